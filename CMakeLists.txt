@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/opalray/opalray.h version_line REGEX "^#define OPR_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(Opalray VERSION ${version} LANGUAGES C)
+
+option(OPALRAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
+option(OPALRAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src/core)
+add_subdirectory(src/io)
+
+if(OPALRAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

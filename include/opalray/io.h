@@ -1,0 +1,125 @@
+/// Opalray's files: volumes, meshes, transfer functions and pictures.
+///
+/// Every message names the file. Numbers are read the same way in every locale.
+/// Threads: any function here may run on any thread.
+#ifndef OPALRAY_IO_H
+#define OPALRAY_IO_H
+
+#include <opalray/opalray.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum opr_file_kind {
+    OPR_FILE_VOLUME = 1,
+    OPR_FILE_MESH = 2,
+    OPR_FILE_TRANSFER = 3,
+} opr_file_kind;
+
+typedef struct opr_format {
+    const char *name;       ///< "NRRD"
+    const char *extensions; ///< ".nrrd .nhdr"
+    opr_file_kind kind;
+} opr_format;
+
+/// The formats built in, from index 0; NULL past the last.
+OPR_API const opr_format *opr_format_at(size_t index);
+
+/// Finds the format of a file or folder, from its content where that tells and else from its
+/// name. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_FORMAT.
+OPR_API opr_status opr_file_identify(const char *path, const opr_format **out, opr_error *err);
+
+// ---- Volumes ----
+
+typedef struct opr_open_params {
+    size_t struct_size;
+
+    /// Replaces the file's spacing, keeping its origin and directions. Default: the file's, or 1.
+    double spacing_mm[3];
+
+    /// For headerless files. A size or type given here makes any file raw; what is left at zero
+    /// comes from a name like `skull_256x256x113_uint16.raw`.
+    int64_t raw_size[3];
+    int64_t raw_offset; ///< Bytes before the first voxel.
+    opr_type raw_type;
+    bool raw_big_endian;
+
+    opr_log log; ///< Used during the call only.
+} opr_open_params;
+#define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
+
+/// Reads a volume's header; the voxels are read when first needed (see opr_volume_load()).
+/// `params` may be NULL. Release it with opr_volume_destroy().
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_FORMAT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY.
+OPR_API opr_status opr_volume_open(const char *path, const opr_open_params *params,
+                                   opr_volume **out, opr_error *err);
+
+// ---- Meshes ----
+
+typedef enum opr_space {
+    OPR_SPACE_DEFAULT = 0, ///< What the file's `SPACE=` tag says, and LPS without one.
+    OPR_SPACE_LPS = 1,
+    OPR_SPACE_RAS = 2,
+} opr_space;
+
+typedef struct opr_mesh_params {
+    size_t struct_size;
+    opr_log log;     ///< Used during the call only.
+    opr_space space; ///< The space that the file's coordinates are in.
+} opr_mesh_params;
+#define opr_mesh_params(...) OPR_SIZED(opr_mesh_params, __VA_ARGS__)
+
+/// At least one triangle, with finite coordinates. Only the library makes these; later releases
+/// may add fields at the end.
+typedef struct opr_mesh {
+    size_t vertex_count;
+    size_t triangle_count;
+    float *positions;             ///< Three a vertex, in LPS millimetres.
+    uint32_t *indices;            ///< Three a triangle.
+    double low_mm[3], high_mm[3]; ///< The box around the triangles, in LPS.
+    opr_space file_space;         ///< What the coordinates were converted from; never the default.
+} opr_mesh;
+
+/// `params` may be NULL. Errors: as opr_volume_open().
+OPR_API opr_status opr_mesh_load(const char *path, const opr_mesh_params *params, opr_mesh **out,
+                                 opr_error *err);
+OPR_API void opr_mesh_destroy(opr_mesh **mesh);
+
+// ---- Transfer functions ----
+
+/// Reads a transfer-function file for use with one channel of `volume`. The volume may be NULL
+/// for formats in absolute data units, such as Slicer's `.vp`. Errors: as opr_volume_open().
+OPR_API opr_status opr_transfer_load(const char *path, const opr_volume *volume, int channel,
+                                     opr_transfer **out, opr_error *err);
+
+typedef struct opr_preset {
+    const char *name;
+    const char *summary;
+} opr_preset;
+
+/// The presets built in, from index 0; NULL past the last.
+OPR_API const opr_preset *opr_preset_at(size_t index);
+
+/// Makes a preset for one channel of `volume`. CT presets are in Hounsfield units and accept a
+/// NULL volume; the others stretch over its values.
+/// Errors: OPR_ERR_ARGUMENT for an unknown name, and those of opr_volume_load().
+OPR_API opr_status opr_transfer_create_preset(const char *name, const opr_volume *volume,
+                                              int channel, opr_transfer **out, opr_error *err);
+
+// ---- Writing ----
+
+/// Writes a file whole or not at all: on failure an older file of that name is untouched.
+/// Devices and pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
+OPR_API opr_status opr_file_write(const char *path, const void *bytes, size_t size, opr_error *err);
+
+/// Writes OPR_PIXEL_RGBA8 pixels, premultiplied and bottom row first as they were rendered, as a
+/// PNG: whole or not at all, and without alpha if all are opaque. Errors: as opr_file_write().
+OPR_API opr_status opr_png_write(const char *path, int width, int height, const uint8_t *pixels,
+                                 opr_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,376 @@
+/// Opalray's core: volumes, transfer functions, and rendering to memory. No OpenGL is needed.
+///
+/// Conventions that hold in every Opalray header:
+///  - World space is LPS millimetres. Matrices are column-major, as in OpenGL.
+///  - A struct that starts with `struct_size` may grow in later releases. In C, make one with the
+///    macro of the same name. In C++, zero it and set `struct_size` to its `sizeof`. A field left
+///    at zero takes its default.
+///  - A function that can fail returns a status and fills `err`, which may be NULL. The libraries
+///    never print and never exit.
+///  - A destructor takes the address of the handle, accepts a NULL handle and leaves it NULL.
+#ifndef OPALRAY_OPALRAY_H
+#define OPALRAY_OPALRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define OPR_VERSION "0.1.0"
+
+#define OPR_API __attribute__((visibility("default")))
+
+/// A pointer to a struct that lives until the end of the enclosing block. C only.
+#define OPR_SIZED(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
+
+/// The version of the library in use, which may be newer than OPR_VERSION. Threads: any.
+OPR_API const char *opr_version(void);
+
+// ---- Errors and notes ----
+
+typedef enum opr_status {
+    OPR_OK = 0,
+    OPR_ERR_ARGUMENT = 1,    ///< The caller passed something invalid.
+    OPR_ERR_IO = 2,          ///< A file could not be opened, read or written.
+    OPR_ERR_FORMAT = 3,      ///< A file is cut short, corrupt or of an unknown kind.
+    OPR_ERR_MEMORY = 4,      ///< Host or device memory ran out.
+    OPR_ERR_UNSUPPORTED = 5, ///< Valid, but not possible with this build, device or context.
+    OPR_ERR_DEVICE = 6,      ///< CUDA or OpenGL failed.
+    OPR_ERR_CANCELLED = 7,   ///< The caller's `cancel` callback asked to stop.
+} opr_status;
+
+typedef struct opr_error {
+    opr_status status;
+    char message[1020]; ///< One line: what failed, why, and what to do about it.
+} opr_error;
+
+/// Fills `err` unless it is NULL, and returns `status`. For callbacks that report a failure.
+/// An argument may point into `err->message`. Threads: any.
+OPR_API opr_status opr_fail(opr_error *err, opr_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/// Receives one-line notes about things that worked, but not as asked: a fallback, a guess.
+/// Runs on the thread of the call that has something to say. `message` lasts until it returns.
+typedef struct opr_log {
+    void (*note)(void *user, const char *message);
+    void *user;
+} opr_log;
+
+// ---- Volumes ----
+
+/// The first four are rendered in their own width. The others are converted when first read.
+typedef enum opr_type {
+    OPR_U8 = 1,
+    OPR_I16 = 2,
+    OPR_U16 = 3,
+    OPR_F32 = 4,
+    OPR_I8 = 5,
+    OPR_I32 = 6,
+    OPR_U32 = 7,
+    OPR_I64 = 8,
+    OPR_U64 = 9,
+    OPR_F64 = 10,
+} opr_type;
+
+/// Bytes in one voxel, or 0 for an unknown type. Threads: any.
+OPR_API size_t opr_type_size(opr_type type);
+
+/// "uint8", "int16", "float32" and so on, or NULL for an unknown type. Threads: any.
+OPR_API const char *opr_type_name(opr_type type);
+
+/// A box of voxels in one channel, frame and level. Level 0 is full resolution.
+typedef struct opr_region {
+    int64_t origin[3];
+    int64_t size[3];
+    int channel;
+    int frame;
+    int level;
+} opr_region;
+
+/// Writes a region, which lies inside the volume, to `voxels`: in the volume's type and the
+/// host's byte order, packed, x fastest. Calls for one volume never overlap.
+typedef opr_status (*opr_read_fn)(void *user, const opr_region *region, void *voxels,
+                                  opr_error *err);
+
+typedef struct opr_volume_params {
+    size_t struct_size;
+    int64_t size[3]; ///< Voxels along x, y and z.
+    opr_type type;
+    int channels; ///< Default 1.
+    int frames;   ///< Time points. Default 1.
+    bool borrow;  ///< Use `voxels` in place. They must outlive the volume, unchanged.
+
+    /// Takes voxel centres (whole indices) to the world. Shear and mirroring are allowed.
+    /// Default: `spacing_mm` along the world's axes, with the first voxel at the origin.
+    double index_to_lps[16];
+    double spacing_mm[3]; ///< Used only where no matrix is given. Default 1.
+
+    double slope; ///< Data value = slope x voxel + intercept. Default 1.
+    double intercept;
+
+    /// Give either `voxels` (packed; x fastest, then y, z, channel, frame) or `read`.
+    const void *voxels;
+    opr_read_fn read;
+    void (*release)(void *user); ///< Called once, when the volume is destroyed. Optional.
+    void *user;
+} opr_volume_params;
+#define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
+
+/// A header and a source of voxels. Threads: any number may use one volume at once.
+typedef struct opr_volume opr_volume;
+
+/// Makes a volume. `read` is not called yet; on failure neither is `release`.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out,
+                                     opr_error *err);
+OPR_API void opr_volume_destroy(opr_volume **volume);
+
+/// The header with every default filled in; `spacing_mm` holds the lengths of the matrix's
+/// columns. Lasts as long as the volume.
+OPR_API const opr_volume_params *opr_volume_header(const opr_volume *volume);
+
+/// The world-aligned box around the volume, which fills indices -0.5 .. size - 0.5.
+OPR_API void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3]);
+
+/// Copies a region out, as opr_read_fn describes. Errors: OPR_ERR_ARGUMENT, and the reader's.
+OPR_API opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, void *voxels,
+                                   opr_error *err);
+
+/// Reads one channel of one frame now, not when first drawn, so that a bad file fails here.
+/// A volume keeps the one it read last. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, the reader's.
+OPR_API opr_status opr_volume_load(const opr_volume *volume, int channel, int frame,
+                                   opr_error *err);
+
+/// In data units, over the finite voxels. With none of those, min, max and mean are 0.
+typedef struct opr_statistics {
+    size_t struct_size;
+    uint64_t finite_count;
+    double min, max, mean;
+    double centroid_lps[3]; ///< Weighted by value - min; the centre where all are equal.
+} opr_statistics;
+
+/// Fills `out`, whose `struct_size` the caller sets. Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_statistics(const opr_volume *volume, int channel, int frame,
+                                         opr_statistics *out, opr_error *err);
+
+/// Counts the finite values in `bins` equal bins from `low` to `high`. Values outside count in
+/// the end bins. Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame,
+                                        double low, double high, uint64_t *counts, size_t bins,
+                                        opr_error *err);
+
+// ---- Transfer functions ----
+
+/// Curves are linear between points and constant beyond the ends. Two points at one value make a
+/// step. Points are in rising order of value.
+typedef struct opr_opacity_point {
+    double value;
+    double opacity; ///< 0..1
+} opr_opacity_point;
+
+typedef struct opr_color_point {
+    double value;
+    double rgb[3]; ///< Display values, 0..1.
+} opr_color_point;
+
+typedef enum opr_lighting {
+    OPR_LIGHTING_DEFAULT = 0,
+    OPR_LIGHTING_OFF = 1,
+    OPR_LIGHTING_PHONG = 2, ///< A two-sided headlight on the gradient.
+} opr_lighting;
+
+typedef enum opr_sampling {
+    OPR_SAMPLING_DEFAULT = 0,
+    OPR_SAMPLING_LINEAR = 1,
+    OPR_SAMPLING_NEAREST = 2,
+} opr_sampling;
+
+/// Lit colour = colour x (ambient + diffuse x f) + specular x f^specular_power, f = |normal . ray|.
+typedef struct opr_material {
+    double ambient, diffuse, specular, specular_power;
+} opr_material;
+
+typedef struct opr_transfer_params {
+    size_t struct_size;
+    const opr_opacity_point *opacity; ///< By data value. At least one point.
+    size_t opacity_count;
+    const opr_color_point *color; ///< By data value. Default: white.
+    size_t color_count;
+
+    /// A factor on opacity, by gradient magnitude: data units per mean voxel spacing, saturating
+    /// at a quarter of the data range. Default: 1 everywhere.
+    const opr_opacity_point *gradient_opacity;
+    size_t gradient_opacity_count;
+
+    /// A path of length L at opacity a lets (1 - a)^(L / unit) through. Default 1.
+    double opacity_unit_mm;
+    opr_lighting lighting; ///< Default off.
+    opr_sampling sampling; ///< Default linear.
+    opr_material material; ///< Default, where all four are zero: 0.25, 0.75, 0.2, 24.
+} opr_transfer_params;
+#define opr_transfer_params(...) OPR_SIZED(opr_transfer_params, __VA_ARGS__)
+
+/// How values look. Immutable: to edit one, create another from its description; a renderer
+/// notices the change by itself. Threads: any number may use one at once.
+typedef struct opr_transfer opr_transfer;
+
+/// Copies the points. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_transfer_create(const opr_transfer_params *params, opr_transfer **out,
+                                       opr_error *err);
+
+/// Makes a function that suits a volume, from its histogram. Errors: as opr_volume_load().
+OPR_API opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, int frame,
+                                                 opr_transfer **out, opr_error *err);
+OPR_API void opr_transfer_destroy(opr_transfer **transfer);
+
+/// The description with every default filled in. Lasts as long as the function.
+OPR_API const opr_transfer_params *opr_transfer_describe(const opr_transfer *transfer);
+
+// ---- What to draw ----
+
+/// One channel of one frame of a volume, and how it looks.
+typedef struct opr_instance {
+    size_t struct_size;
+    const opr_volume *volume;
+    const opr_transfer *transfer;
+    int channel;
+    int frame;
+} opr_instance;
+#define opr_instance(...) OPR_SIZED(opr_instance, __VA_ARGS__)
+
+/// The two diagnostic displays are opaque and span the scene's `display_range`.
+typedef enum opr_display {
+    OPR_DISPLAY_PICTURE = 0,
+    OPR_DISPLAY_DEPTH = 1,   ///< Eye to each ray's stop in mm: white when near, black when far.
+    OPR_DISPLAY_SAMPLES = 2, ///< Samples a pixel took: black, through red and yellow, to white.
+} opr_display;
+
+typedef struct opr_scene {
+    size_t struct_size;
+    const opr_instance *instances; ///< An array. This release draws one instance, or none.
+    size_t instance_count;
+
+    const float *view;       ///< World to eye: 16 floats.
+    const float *projection; ///< Eye to clip: 16 floats. Perspective or orthographic.
+
+    double step_voxels;    ///< Distance between samples, in the smallest spacing. Default 0.5.
+    double end_opacity;    ///< A ray ends at this opacity. Default 1 - 1/255.
+    bool disable_skipping; ///< Sample empty space too. Slower; the pixels are the same.
+    bool count_samples;    ///< Fill `samples` in opr_render_stats.
+
+    opr_display display;
+    double display_range[2]; ///< Default: the volume's own extent in distance or samples.
+
+    /// Polled on the calling thread during a render on the CPU. Return true to abandon it.
+    bool (*cancel)(void *user);
+    void *cancel_user;
+} opr_scene;
+#define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
+
+// ---- Where to draw it ----
+
+typedef enum opr_memory {
+    OPR_MEMORY_HOST = 0,
+    OPR_MEMORY_DEVICE = 1, ///< On the renderer's CUDA device.
+} opr_memory;
+
+/// Both hold red, green, blue and alpha in that order, premultiplied.
+typedef enum opr_pixel_format {
+    OPR_PIXEL_RGBA8 = 0,
+    OPR_PIXEL_RGBA32F = 1,
+} opr_pixel_format;
+
+/// Window depth, four bytes a pixel: 0 at the near plane and 1 at the far plane.
+typedef enum opr_depth_encoding {
+    OPR_DEPTH_FLOAT = 0,
+    OPR_DEPTH_HIGH_24 = 1, ///< Bits 31..8, as GL_UNSIGNED_INT_24_8.
+    OPR_DEPTH_LOW_24 = 2,  ///< Bits 23..0.
+} opr_depth_encoding;
+
+/// Rows are packed and run bottom to top, as in OpenGL. Buffers are aligned to their pixel size
+/// on the device, and to their element size on the host.
+typedef struct opr_target {
+    size_t struct_size;
+    int width, height; ///< Either may be 0: nothing is drawn.
+
+    /// One ray for each square of this many pixels a side, so `pixels` has width / downscale by
+    /// height / downscale of them, rounded up. `depth` keeps its full size. Default 1.
+    int downscale;
+
+    opr_pixel_format pixel_format;
+    void *pixels;
+    const void *depth; ///< Where rays stop. Default: at the far plane.
+    opr_depth_encoding depth_encoding;
+
+    /// Where `pixels` and `depth` lie. A render to host memory is complete when the call returns;
+    /// one to device memory is queued on `cuda_stream`.
+    opr_memory memory;
+    void *cuda_stream; ///< A cudaStream_t. Default: the default stream.
+} opr_target;
+#define opr_target(...) OPR_SIZED(opr_target, __VA_ARGS__)
+
+// ---- Renderers ----
+
+typedef enum opr_backend {
+    OPR_BACKEND_AUTO = 0, ///< CUDA where it works, else the CPU.
+    OPR_BACKEND_CUDA = 1,
+    OPR_BACKEND_CPU = 2,
+} opr_backend;
+
+/// "auto", "cuda" or "cpu"; NULL for any other value. Threads: any.
+OPR_API const char *opr_backend_name(opr_backend backend);
+
+typedef struct opr_renderer_params {
+    size_t struct_size;
+    opr_backend backend;
+    const int *cuda_device; ///< The CUDA ordinal to use. Default: the first that works.
+    opr_log log;
+} opr_renderer_params;
+#define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
+
+/// Holds the voxels and acceleration data of what it drew last. A CUDA renderer makes its device
+/// the calling thread's current one. Threads: one at a time.
+typedef struct opr_renderer opr_renderer;
+
+/// `params` may be NULL. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, and OPR_ERR_UNSUPPORTED when
+/// CUDA was demanded and cannot run.
+OPR_API opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer **out,
+                                       opr_error *err);
+OPR_API void opr_renderer_destroy(opr_renderer **renderer);
+
+typedef struct opr_renderer_info {
+    opr_backend backend; ///< Never OPR_BACKEND_AUTO.
+    int cuda_device;     ///< -1 on the CPU.
+    const char *device;  ///< The GPU's name, or the number of threads.
+    const char *reason;  ///< Why this back end runs.
+} opr_renderer_info;
+
+/// Lasts as long as the renderer. Later releases may add fields at the end.
+OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer);
+
+/// Draws a scene. With the same volume, function, step and size as before it allocates nothing.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
+/// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
+OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
+                              const opr_target *target, opr_error *err);
+
+typedef struct opr_render_stats {
+    size_t struct_size;
+    double march_ms;      ///< The marcher alone.
+    uint64_t samples;     ///< 0 unless the scene asked to count them.
+    uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
+} opr_render_stats;
+
+/// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`
+/// that is the last one begun; without, the call never blocks. Errors: OPR_ERR_ARGUMENT.
+OPR_API opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,
+                                      opr_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,148 @@
+#include "core/grid.h"
+
+#include "core/common.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define WIDEN(type)                                                                                \
+    for (size_t i = 0; i < count; i++)                                                             \
+        out[i] = (double)((const type *)voxels)[first + i];                                        \
+    return
+
+void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out)
+{
+    switch (type) {
+    case OPR_U8:
+        WIDEN(uint8_t);
+    case OPR_I16:
+        WIDEN(int16_t);
+    case OPR_U16:
+        WIDEN(uint16_t);
+    case OPR_F32:
+        WIDEN(float);
+    case OPR_I8:
+        WIDEN(int8_t);
+    case OPR_I32:
+        WIDEN(int32_t);
+    case OPR_U32:
+        WIDEN(uint32_t);
+    case OPR_I64:
+        WIDEN(int64_t);
+    case OPR_U64:
+        WIDEN(uint64_t);
+    case OPR_F64:
+    default:
+        WIDEN(double);
+    }
+}
+
+static void find_range(opr_grid *grid)
+{
+    double low = INFINITY, high = -INFINITY;
+#pragma omp parallel for reduction(min : low) reduction(max : high) if (grid->count > 1 << 16)
+    for (size_t first = 0; first < grid->count; first += OPR_RUN) {
+        double run[OPR_RUN];
+        const size_t length = opr_run_length(first, grid->count);
+        opr_voxels_widen(grid->type, grid->voxels, first, length, run);
+        for (size_t i = 0; i < length; i++) {
+            if (run[i] < low && run[i] >= -DBL_MAX)
+                low = run[i];
+            if (run[i] > high && run[i] <= DBL_MAX)
+                high = run[i];
+        }
+    }
+    grid->low = low <= high ? low : 0;
+    grid->high = low <= high ? high : 0;
+}
+
+static void store(opr_type type, void *voxels, size_t index, double value)
+{
+    const uint16_t whole = type == OPR_F32 ? 0 : (uint16_t)value;
+    const float real = (float)value;
+    unsigned char *bytes = voxels;
+    if (type == OPR_U8)
+        bytes[index] = (unsigned char)whole;
+    else if (type == OPR_U16)
+        memcpy(bytes + index * sizeof whole, &whole, sizeof whole);
+    else
+        memcpy(bytes + index * sizeof real, &real, sizeof real);
+}
+
+// Narrows the voxels in place. Integers that span at most 16 bits stay exact. The rest become
+// floats, after taking off an offset and a power of two that a float could not carry.
+static void narrow(opr_grid *grid)
+{
+    const double span = grid->high - grid->low;
+    const double magnitude = fmax(fabs(grid->low), fabs(grid->high));
+    opr_type type = OPR_F32;
+    if (grid->type != OPR_F64 && span <= UINT16_MAX)
+        type = span <= UINT8_MAX ? OPR_U8 : OPR_U16;
+    const double offset = type != OPR_F32 || span < magnitude / 16 ? grid->low : 0;
+    const double unit = type == OPR_F32 && magnitude > 0 ? ldexp(1, ilogb(magnitude)) : 1;
+
+    for (size_t first = 0; first < grid->count; first += OPR_RUN) {
+        double run[OPR_RUN];
+        const size_t length = opr_run_length(first, grid->count);
+        opr_voxels_widen(grid->type, grid->owned, first, length, run);
+        for (size_t i = 0; i < length; i++)
+            store(type, grid->owned, first + i, (run[i] - offset) / unit);
+    }
+    void *shrunk = realloc(grid->owned, grid->count * opr_type_size(type));
+    grid->voxels = grid->owned = shrunk ? shrunk : grid->owned;
+    grid->type = type;
+    grid->intercept += grid->slope * offset;
+    grid->slope *= unit;
+    grid->low = (grid->low - offset) / unit;
+    grid->high = (grid->high - offset) / unit;
+}
+
+opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
+                           opr_grid **out, opr_error *err)
+{
+    opr_grid *grid = malloc(sizeof *grid);
+    if (!grid) {
+        free(owned);
+        return opr_fail_memory(err, sizeof *grid, "a volume");
+    }
+    const int64_t *size = header->size;
+    *grid = (opr_grid){
+        .references = 1,
+        .size = {(int)size[0], (int)size[1], (int)size[2]},
+        .count = (size_t)(size[0] * size[1] * size[2]),
+        .type = header->type,
+        .voxels = voxels,
+        .owned = owned,
+        .slope = header->slope,
+        .intercept = header->intercept,
+    };
+    find_range(grid);
+    if (!opr_type_is_native(grid->type))
+        narrow(grid);
+    *out = grid;
+    return OPR_OK;
+}
+
+opr_grid *opr_grid_retain(opr_grid *grid)
+{
+    atomic_fetch_add(&grid->references, 1);
+    return grid;
+}
+
+void opr_grid_release(opr_grid **grid)
+{
+    if (*grid && atomic_fetch_sub(&(*grid)->references, 1) == 1) {
+        free((*grid)->owned);
+        free(*grid);
+    }
+    *grid = NULL;
+}
+
+void opr_grid_data_range(const opr_grid *grid, double *min, double *max)
+{
+    const double a = grid->slope * grid->low + grid->intercept;
+    const double b = grid->slope * grid->high + grid->intercept;
+    *min = fmin(a, b);
+    *max = fmax(a, b);
+}

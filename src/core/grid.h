@@ -1,0 +1,48 @@
+// A grid is one channel of one frame in memory, in a type that the marcher can sample. Volumes
+// and renderers share grids by reference count, so either may be destroyed first.
+#ifndef OPR_CORE_GRID_H
+#define OPR_CORE_GRID_H
+
+#include <opalray/opalray.h>
+
+#include <stdatomic.h>
+
+typedef struct opr_grid {
+    atomic_int references;
+    int size[3];
+    size_t count;
+    opr_type type; // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
+    const void *voxels;
+    void *owned;             // the allocation behind `voxels`, unless they are the volume's
+    double slope, intercept; // data value = slope x voxel + intercept
+    double low, high;        // the range of the finite voxels; 0 and 0 if there are none
+} opr_grid;
+
+// Wraps voxels of the header's size and type, converting them if need be. `owned` is NULL or the
+// allocation behind `voxels`, which the grid takes over even on failure. Types that need
+// converting must be owned.
+opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
+                           opr_grid **out, opr_error *err);
+opr_grid *opr_grid_retain(opr_grid *grid);
+void opr_grid_release(opr_grid **grid);
+
+static inline bool opr_type_is_native(opr_type type)
+{
+    return type <= OPR_F32;
+}
+
+// The range in data units, lowest first even where the slope is negative.
+void opr_grid_data_range(const opr_grid *grid, double *min, double *max);
+
+// Widens `count` voxels, from index `first` on, to doubles.
+void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out);
+
+// Passes over a grid widen this many voxels at a time, so that each is written once for all types.
+enum { OPR_RUN = 1024 };
+
+static inline size_t opr_run_length(size_t first, size_t count)
+{
+    return count - first < OPR_RUN ? count - first : OPR_RUN;
+}
+
+#endif

@@ -1,0 +1,278 @@
+#include "core/volume.h"
+
+#include "core/common.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+// Beyond this, a float could no longer address a sixteenth of a voxel.
+enum { MAX_AXIS_VOXELS = 1 << 20 };
+
+struct opr_volume {
+    opr_volume_params header;
+    uint64_t serial;
+    void *copy; // of the caller's voxels, unless borrowed
+
+    pthread_mutex_t lock; // guards the reader and the fields below
+    opr_grid *grid;
+    int grid_channel, grid_frame;
+};
+
+uint64_t opr_next_serial(void)
+{
+    static atomic_uint_least64_t last;
+    return atomic_fetch_add(&last, 1) + 1;
+}
+
+uint64_t opr_volume_serial(const opr_volume *volume)
+{
+    return volume->serial;
+}
+
+static size_t grid_bytes(const opr_volume_params *header)
+{
+    return (size_t)(header->size[0] * header->size[1] * header->size[2]) *
+           opr_type_size(header->type);
+}
+
+static opr_status resolve_shape(opr_volume_params *header, size_t *bytes, opr_error *err)
+{
+    const int64_t *size = header->size;
+    header->channels = header->channels ? header->channels : 1;
+    header->frames = header->frames ? header->frames : 1;
+    if (!opr_type_size(header->type))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the voxel type %d is unknown; use an opr_type",
+                        (int)header->type);
+    if (header->channels < 0 || header->frames < 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "channels (%d) and frames (%d) must be positive",
+                        header->channels, header->frames);
+    for (int axis = 0; axis < 3; axis++)
+        if (size[axis] < 1 || size[axis] > MAX_AXIS_VOXELS)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "the volume has %" PRId64 " voxels along %c; it must have 1 to %d",
+                            size[axis], "xyz"[axis], MAX_AXIS_VOXELS);
+    const size_t grids = (size_t)header->channels * (size_t)header->frames;
+    if (__builtin_mul_overflow(grid_bytes(header), grids, bytes) || *bytes > PTRDIFF_MAX)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the volume's size in bytes overflows 64 bits; check its dimensions");
+    return OPR_OK;
+}
+
+static opr_status resolve_matrix(opr_volume_params *header, opr_error *err)
+{
+    double *m = header->index_to_lps;
+    bool given = false, finite = true;
+    for (int i = 0; i < 16; i++)
+        given |= m[i] != 0;
+    if (!given) {
+        for (int axis = 0; axis < 3; axis++)
+            m[5 * axis] = header->spacing_mm[axis] != 0 ? header->spacing_mm[axis] : 1;
+        m[15] = 1;
+    }
+    for (int i = 0; i < 16; i++)
+        finite &= isfinite(m[i]) != 0;
+    if (!finite || m[3] != 0 || m[7] != 0 || m[11] != 0 || m[15] != 1)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the index-to-world matrix must be finite and affine (column-major, "
+                        "bottom row 0 0 0 1); check the spacing and origin");
+
+    double *spacing = header->spacing_mm;
+    for (int axis = 0; axis < 3; axis++)
+        spacing[axis] = hypot(hypot(m[4 * axis], m[4 * axis + 1]), m[4 * axis + 2]);
+    const double determinant = m[0] * (m[5] * m[10] - m[6] * m[9]) -
+                               m[4] * (m[1] * m[10] - m[2] * m[9]) +
+                               m[8] * (m[1] * m[6] - m[2] * m[5]);
+    if (!(fabs(determinant) > 1e-6 * spacing[0] * spacing[1] * spacing[2]))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the index-to-world matrix flattens the volume; check the spacing and "
+                        "directions");
+    return OPR_OK;
+}
+
+opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, opr_error *err)
+{
+    if (!out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_create: `out` is NULL");
+    *out = NULL;
+    opr_volume_params header;
+    size_t bytes = 0;
+    OPR_TRY(OPR_STRUCT_IN(opr_volume_params, &header, params, err));
+    OPR_TRY(resolve_shape(&header, &bytes, err));
+    OPR_TRY(resolve_matrix(&header, err));
+    header.slope = header.slope != 0 ? header.slope : 1;
+    if (!isfinite(header.slope) || !isfinite(header.intercept))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
+    if (!header.voxels == !header.read)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a volume needs exactly one of `voxels` and `read`");
+
+    opr_volume *volume = calloc(1, sizeof *volume);
+    if (!volume)
+        return opr_fail_memory(err, sizeof *volume, "a volume");
+    if (header.voxels && !header.borrow) {
+        volume->copy = malloc(bytes);
+        if (!volume->copy) {
+            free(volume);
+            return opr_fail_memory(err, bytes, "the voxels");
+        }
+        header.voxels = memcpy(volume->copy, header.voxels, bytes);
+    }
+    volume->header = header;
+    volume->serial = opr_next_serial();
+    pthread_mutex_init(&volume->lock, NULL);
+    *out = volume;
+    return OPR_OK;
+}
+
+void opr_volume_destroy(opr_volume **volume)
+{
+    if (!volume || !*volume)
+        return;
+    opr_volume *self = *volume;
+    opr_grid_release(&self->grid);
+    if (self->header.release)
+        self->header.release(self->header.user);
+    pthread_mutex_destroy(&self->lock);
+    free(self->copy);
+    free(self);
+    *volume = NULL;
+}
+
+const opr_volume_params *opr_volume_header(const opr_volume *volume)
+{
+    return volume ? &volume->header : NULL;
+}
+
+void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3])
+{
+    const double *m = volume->header.index_to_lps;
+    for (int row = 0; row < 3; row++) {
+        low_mm[row] = high_mm[row] = m[12 + row];
+        for (int axis = 0; axis < 3; axis++) {
+            const double first = -0.5 * m[4 * axis + row];
+            const double last = ((double)volume->header.size[axis] - 0.5) * m[4 * axis + row];
+            low_mm[row] += fmin(first, last);
+            high_mm[row] += fmax(first, last);
+        }
+    }
+}
+
+double opr_volume_diagonal_mm(const opr_volume *volume)
+{
+    double low[3], high[3];
+    opr_volume_bounds(volume, low, high);
+    return hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
+}
+
+static opr_status check_grid_exists(const opr_volume *volume, int channel, int frame,
+                                    opr_error *err)
+{
+    if (!volume)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
+    const opr_volume_params *header = &volume->header;
+    if (channel < 0 || channel >= header->channels)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no channel %d; choose one from 0 to %d",
+                        channel, header->channels - 1);
+    if (frame < 0 || frame >= header->frames)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no frame %d; choose one from 0 to %d",
+                        frame, header->frames - 1);
+    return OPR_OK;
+}
+
+static const char *voxels_in_memory(const opr_volume_params *header, int channel, int frame)
+{
+    const size_t index = (size_t)frame * (size_t)header->channels + (size_t)channel;
+    return (const char *)header->voxels + index * grid_bytes(header);
+}
+
+static opr_status read_locked(const opr_volume_params *header, const opr_region *region,
+                              void *voxels, opr_error *err)
+{
+    if (header->read)
+        return header->read(header->user, region, voxels, err);
+    const int64_t *origin = region->origin;
+    const size_t voxel_bytes = opr_type_size(header->type);
+    const size_t row_bytes = (size_t)region->size[0] * voxel_bytes;
+    const char *source = voxels_in_memory(header, region->channel, region->frame);
+    char *row = voxels;
+    for (int64_t z = origin[2]; z < origin[2] + region->size[2]; z++)
+        for (int64_t y = origin[1]; y < origin[1] + region->size[1]; y++, row += row_bytes) {
+            const int64_t first = (z * header->size[1] + y) * header->size[0] + origin[0];
+            memcpy(row, source + (size_t)first * voxel_bytes, row_bytes);
+        }
+    return OPR_OK;
+}
+
+// To its users a volume is constant; only the lock and the cache behind it change.
+static opr_volume *lock(const opr_volume *volume)
+{
+    opr_volume *self = (opr_volume *)(uintptr_t)volume;
+    pthread_mutex_lock(&self->lock);
+    return self;
+}
+
+opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, void *voxels,
+                           opr_error *err)
+{
+    if (!region || !voxels)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_read: `region` or `voxels` is NULL");
+    OPR_TRY(check_grid_exists(volume, region->channel, region->frame, err));
+    if (region->level != 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
+    for (int axis = 0; axis < 3; axis++)
+        if (region->origin[axis] < 0 || region->size[axis] < 1 ||
+            region->size[axis] > volume->header.size[axis] - region->origin[axis])
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "the region is empty or leaves the volume along %c", "xyz"[axis]);
+    opr_volume *self = lock(volume);
+    const opr_status status = read_locked(&self->header, region, voxels, err);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+static opr_status read_grid(const opr_volume_params *header, int channel, int frame, opr_grid **out,
+                            opr_error *err)
+{
+    if (header->voxels && opr_type_is_native(header->type))
+        return opr_grid_create(header, voxels_in_memory(header, channel, frame), NULL, out, err);
+
+    void *voxels = malloc(grid_bytes(header));
+    if (!voxels)
+        return opr_fail_memory(err, grid_bytes(header), "the voxels");
+    const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},
+                              .channel = channel,
+                              .frame = frame};
+    const opr_status status = read_locked(header, &whole, voxels, err);
+    if (status != OPR_OK) {
+        free(voxels);
+        return status;
+    }
+    return opr_grid_create(header, voxels, voxels, out, err);
+}
+
+opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                           opr_error *err)
+{
+    OPR_TRY(check_grid_exists(volume, channel, frame, err));
+    opr_volume *self = lock(volume);
+    opr_status status = OPR_OK;
+    if (!self->grid || self->grid_channel != channel || self->grid_frame != frame) {
+        opr_grid_release(&self->grid);
+        self->grid_channel = channel;
+        self->grid_frame = frame;
+        status = read_grid(&self->header, channel, frame, &self->grid, err);
+    }
+    if (status == OPR_OK)
+        *out = opr_grid_retain(self->grid);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr_error *err)
+{
+    opr_grid *grid = NULL;
+    OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
+    opr_grid_release(&grid);
+    return OPR_OK;
+}

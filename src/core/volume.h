@@ -1,0 +1,19 @@
+// What the rest of the core library needs from a volume.
+#ifndef OPR_CORE_VOLUME_H
+#define OPR_CORE_VOLUME_H
+
+#include "core/grid.h"
+
+// A number that no other volume or transfer function has had. Caches compare these, because a
+// new object can reuse the address of a destroyed one.
+uint64_t opr_next_serial(void);
+uint64_t opr_volume_serial(const opr_volume *volume);
+
+// Reads a grid, or reuses the last one read. Release it with opr_grid_release().
+opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                           opr_error *err);
+
+// The length of the diagonal of the volume's world-aligned box.
+double opr_volume_diagonal_mm(const opr_volume *volume);
+
+#endif
