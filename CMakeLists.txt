@@ -17,9 +17,11 @@ find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 include(cmake/Compiler.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(src/core)
+add_subdirectory(src/render)
 add_subdirectory(src/io)
 
 if(OPALRAY_TESTS)

@@ -1,0 +1,44 @@
+# Finds the CUDA Toolkit, if there is a usable one, and sets OPALRAY_HAVE_CUDA.
+
+set(OPALRAY_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set(OPALRAY_HAVE_CUDA OFF)
+
+if(OPALRAY_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND NOT CMAKE_CUDA_COMPILER)
+    # Looks again each time, so that a toolkit installed later is picked up.
+    unset(CMAKE_CUDA_COMPILER CACHE)
+    set(ENV{CUDACXX} "${CUDAToolkit_NVCC_EXECUTABLE}")
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
+  if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+    set(OPALRAY_HAVE_CUDA ON)
+  elseif(NOT OPALRAY_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "OPALRAY_CUDA is ON, but no working CUDA Toolkit 12 or newer was found. "
+                        "Put nvcc on the PATH or set CUDAToolkit_ROOT.")
+  endif()
+endif()
+
+if(NOT OPALRAY_HAVE_CUDA)
+  message(STATUS "Opalray: building without CUDA; volumes will be drawn by the CPU")
+  add_compile_definitions(OPR_HAVE_CUDA=0)
+  return()
+endif()
+
+# Machine code for Turing, Ampere, Ada and Hopper; the driver compiles the PTX for newer GPUs.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;86-real;90" CACHE STRING "CUDA architectures")
+endif()
+enable_language(CUDA)
+message(STATUS "Opalray: building with CUDA ${CUDAToolkit_VERSION}")
+
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+add_compile_definitions(OPR_HAVE_CUDA=1)
+
+set(cuda_flags --use_fast_math -lineinfo -Xcompiler=-Wall,-Wextra,-Wshadow)
+if(OPALRAY_WERROR)
+  list(APPEND cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

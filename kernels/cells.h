@@ -1,0 +1,68 @@
+// Builds the distance map that skip.h reads, one cell at a time.
+//
+// Cell c serves the positions from 4c up to 4c + 4, so it depends on five voxels a side. Its range
+// of values is found once for a volume. After each change of transfer function, cells are marked
+// visible or empty, and three passes turn the marks into Chebyshev distances (Deakin and
+// Knackstedt, "Efficient ray casting of volumetric images using distance maps for empty space
+// skipping", 2020).
+#ifndef OPR_KERNELS_CELLS_H
+#define OPR_KERNELS_CELLS_H
+
+#include "kernels/classify.h"
+
+OPR_KERNEL size_t opr_cell_index(const opr_field *field, int x, int y, int z)
+{
+    return ((size_t)z * (size_t)field->cells[1] + (size_t)y) * (size_t)field->cells[0] + (size_t)x;
+}
+
+// Over the finite voxels. Without any, low is above high.
+OPR_KERNEL opr_range opr_cell_range(const opr_field *field, unsigned variant, int x, int y, int z)
+{
+    const int first[3] = {x * OPR_CELL_VOXELS, y * OPR_CELL_VOXELS, z * OPR_CELL_VOXELS};
+    int last[3];
+    for (int axis = 0; axis < 3; axis++)
+        last[axis] = opr_min_int(first[axis] + OPR_CELL_VOXELS, field->size[axis] - 1);
+    opr_range range = {FLT_MAX, -FLT_MAX};
+    for (int k = first[2]; k <= last[2]; k++)
+        for (int j = first[1]; j <= last[1]; j++)
+            for (int i = first[0]; i <= last[0]; i++) {
+                const float value = opr_fetch_voxel(field, variant, i, j, k);
+                if (opr_is_finite(value)) {
+                    range.low = opr_min(value, range.low);
+                    range.high = opr_max(value, range.high);
+                }
+            }
+    return range;
+}
+
+// 0 for a cell where some sample could be visible, else OPR_MAX_DISTANCE.
+OPR_KERNEL uint8_t opr_cell_mark(const opr_look *look, const uint16_t *visible_before,
+                                 opr_range range)
+{
+    if (range.low > range.high)
+        return OPR_MAX_DISTANCE;
+    // Rounding can take a filtered value just outside the range of its voxels.
+    const float slack = 0.25F + (range.high - range.low) * look->scale * 4 * FLT_EPSILON;
+    const int first = opr_entry_near(look, range.low, -slack);
+    const int last = opr_entry_near(look, range.high, slack);
+    return visible_before[last + 1] > visible_before[first] ? 0 : OPR_MAX_DISTANCE;
+}
+
+// One pass of the distance transform: the least max(offset, distance) along one axis.
+OPR_KERNEL uint8_t opr_cell_spread(const opr_field *field, const uint8_t *distances, int axis,
+                                   int x, int y, int z)
+{
+    const uint8_t *cell = distances + opr_cell_index(field, x, y, z);
+    const ptrdiff_t stride = (ptrdiff_t)opr_cell_index(field, axis == 0, axis == 1, axis == 2);
+    const int before = axis == 0 ? x : axis == 1 ? y : z;
+    const int after = field->cells[axis] - 1 - before;
+    int best = *cell;
+    for (int offset = 1; offset < best; offset++) {
+        const int nearer = opr_min_int(cell[-opr_min_int(offset, before) * stride],
+                                       cell[opr_min_int(offset, after) * stride]);
+        best = opr_min_int(best, opr_max_int(offset, nearer));
+    }
+    return (uint8_t)best;
+}
+
+#endif

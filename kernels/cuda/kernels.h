@@ -1,0 +1,37 @@
+// The kernels, launched on a CUDA stream. Every pointer inside the arguments is a device pointer.
+#ifndef OPR_KERNELS_CUDA_KERNELS_H
+#define OPR_KERNELS_CUDA_KERNELS_H
+
+#include "kernels/types.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { OPR_CUDA_ENTRY_BYTES = 8, OPR_CUDA_GRADIENT_BYTES = 8 };
+
+// Succeeds if this build has code that the current device can run.
+cudaError_t opr_cuda_check_kernels(void);
+
+// Replaces integer voxels by the unsigned (voxel - low) x gain.
+cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_type type, int low,
+                             int gain, cudaStream_t stream);
+cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t gradients,
+                                     cudaStream_t stream);
+cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream);
+
+cudaError_t opr_cuda_pack_entries(const opr_rgba *entries, void *packed, cudaStream_t stream);
+cudaError_t opr_cuda_find_distances(const opr_medium *medium, const opr_cell_maps *maps,
+                                    cudaStream_t stream);
+
+// Adds the samples taken to `samples`, unless that is NULL.
+cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, unsigned long long *samples,
+                           cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,72 @@
+// Arithmetic for the kernels. Include a device's header first: it defines OPR_KERNEL.
+#ifndef OPR_KERNELS_VECTOR_H
+#define OPR_KERNELS_VECTOR_H
+
+#include "kernels/types.h"
+
+#include <float.h>
+#include <math.h>
+
+OPR_KERNEL opr_vec3 opr_vec(float x, float y, float z)
+{
+    const opr_vec3 v = {x, y, z};
+    return v;
+}
+
+OPR_KERNEL opr_rgba opr_color(float r, float g, float b, float a)
+{
+    const opr_rgba c = {r, g, b, a};
+    return c;
+}
+
+OPR_KERNEL float opr_dot(opr_vec3 a, opr_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+OPR_KERNEL opr_vec3 opr_scaled(opr_vec3 v, float factor)
+{
+    return opr_vec(v.x * factor, v.y * factor, v.z * factor);
+}
+
+OPR_KERNEL opr_vec3 opr_along(opr_vec3 origin, opr_vec3 direction, float t)
+{
+    return opr_vec(origin.x + direction.x * t, origin.y + direction.y * t,
+                   origin.z + direction.z * t);
+}
+
+OPR_KERNEL opr_vec3 opr_transform(const opr_vec3 rows[3], opr_vec3 v)
+{
+    return opr_vec(opr_dot(rows[0], v), opr_dot(rows[1], v), opr_dot(rows[2], v));
+}
+
+// NaN becomes `low`.
+OPR_KERNEL float opr_clamp(float x, float low, float high)
+{
+    return opr_min(opr_max(x, low), high);
+}
+
+OPR_KERNEL int opr_min_int(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+OPR_KERNEL int opr_max_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+OPR_KERNEL bool opr_is_finite(float x)
+{
+    return fabsf(x) <= FLT_MAX;
+}
+
+// The nearest point that lies between the outermost voxel centres.
+OPR_KERNEL opr_vec3 opr_inside(const opr_field *field, opr_vec3 p)
+{
+    return opr_vec(opr_clamp(p.x, 0, (float)(field->size[0] - 1)),
+                   opr_clamp(p.y, 0, (float)(field->size[1] - 1)),
+                   opr_clamp(p.z, 0, (float)(field->size[2] - 1)));
+}
+
+#endif

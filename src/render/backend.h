@@ -1,0 +1,63 @@
+// What the renderer asks of a back end. The renderer decides when data is out of date; a back end
+// owns the memory and runs the kernels.
+#ifndef OPR_RENDER_BACKEND_H
+#define OPR_RENDER_BACKEND_H
+
+#include "core/grid.h"
+#include "render/table.h"
+
+enum { OPR_DEVICE_NAME_SIZE = 256 };
+
+// The first member of every back end's state.
+typedef struct opr_device {
+    const struct opr_backend_ops *ops;
+    opr_log log;
+    int cuda_ordinal;
+    char name[OPR_DEVICE_NAME_SIZE];
+    double fetch_scale, fetch_offset; // voxel = fetched value x scale + offset
+} opr_device;
+
+typedef struct opr_backend_ops {
+    opr_backend backend;
+    opr_status (*open)(const opr_renderer_params *params, opr_device **out, opr_error *err);
+    void (*close)(opr_device *device);
+
+    // Comes first in each render.
+    opr_status (*begin)(opr_device *device, const opr_target *target, opr_error *err);
+
+    // Takes a new grid, which lives until the next one. `field` has its sizes already.
+    opr_status (*set_grid)(opr_device *device, const opr_grid *grid, opr_field *field,
+                           opr_error *err);
+
+    // Takes a new table, which lives until the next one, and rebuilds the distance map. `medium`
+    // has everything but its pointers already.
+    opr_status (*set_table)(opr_device *device, const opr_table *table, opr_medium *medium,
+                            opr_error *err);
+
+    opr_status (*march)(opr_device *device, const opr_frame *frame, unsigned variant,
+                        const opr_scene *scene, const opr_target *target, opr_error *err);
+    void (*stats)(opr_device *device, bool wait, opr_render_stats *stats);
+} opr_backend_ops;
+
+extern const opr_backend_ops opr_cpu_backend;
+extern const opr_backend_ops opr_cuda_backend;
+
+static inline size_t opr_cell_count(const opr_field *field)
+{
+    return (size_t)field->cells[0] * (size_t)field->cells[1] * (size_t)field->cells[2];
+}
+
+// The ranges and both distance buffers share one allocation of this size.
+static inline size_t opr_cell_maps_bytes(const opr_field *field)
+{
+    return opr_cell_count(field) * (sizeof(opr_range) + 2);
+}
+
+static inline opr_cell_maps opr_cell_maps_in(void *memory, const opr_field *field)
+{
+    const size_t count = opr_cell_count(field);
+    uint8_t *distances = (uint8_t *)memory + count * sizeof(opr_range);
+    return (opr_cell_maps){.ranges = memory, .distances = distances, .scratch = distances + count};
+}
+
+#endif

@@ -1,0 +1,104 @@
+// The CPU back end. It samples the grid and the table where they lie.
+#include "core/common.h"
+#include "kernels/cpu/kernels.h"
+#include "render/backend.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+typedef struct cpu_device {
+    opr_device base;
+    opr_cell_maps maps;
+    opr_render_stats stats;
+} cpu_device;
+
+static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, opr_error *err)
+{
+    cpu_device *self = calloc(1, sizeof *self);
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "a renderer");
+    self->base = (opr_device){
+        .ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1, .fetch_scale = 1};
+    const int threads = omp_get_max_threads();
+    snprintf(self->base.name, sizeof self->base.name, "%d thread%s", threads,
+             threads == 1 ? "" : "s");
+    *out = &self->base;
+    return OPR_OK;
+}
+
+static void cpu_close(opr_device *device)
+{
+    cpu_device *self = (cpu_device *)device;
+    free(self->maps.ranges);
+    free(self);
+}
+
+static opr_status cpu_begin(opr_device *device, const opr_target *target, opr_error *err)
+{
+    (void)device;
+    if (target->memory != OPR_MEMORY_HOST)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the CPU back end cannot reach device memory; render to host memory");
+    return OPR_OK;
+}
+
+static opr_status cpu_set_grid(opr_device *device, const opr_grid *grid, opr_field *field,
+                               opr_error *err)
+{
+    cpu_device *self = (cpu_device *)device;
+    free(self->maps.ranges);
+    self->maps = (opr_cell_maps){0};
+    void *memory = malloc(opr_cell_maps_bytes(field));
+    if (!memory)
+        return opr_fail_memory(err, opr_cell_maps_bytes(field), "the map of empty space");
+    self->maps = opr_cell_maps_in(memory, field);
+    field->voxels = grid->voxels;
+    opr_cpu_find_ranges(field, grid->type, self->maps.ranges);
+    self->stats.voxel_bytes = grid->count * opr_type_size(grid->type);
+    return OPR_OK;
+}
+
+static opr_status cpu_set_table(opr_device *device, const opr_table *table, opr_medium *medium,
+                                opr_error *err)
+{
+    (void)err;
+    cpu_device *self = (cpu_device *)device;
+    medium->look.entries = table->entries;
+    medium->look.opacity = table->opacity;
+    medium->look.by_gradient = table->by_gradient;
+    medium->distances = self->maps.distances;
+    self->maps.visible_before = table->visible_before;
+    opr_cpu_find_distances(medium, &self->maps);
+    return OPR_OK;
+}
+
+static opr_status cpu_march(opr_device *device, const opr_frame *frame, unsigned variant,
+                            const opr_scene *scene, const opr_target *target, opr_error *err)
+{
+    (void)target;
+    cpu_device *self = (cpu_device *)device;
+    const double start = opr_now_ms();
+    uint64_t samples = 0;
+    if (!opr_cpu_march(frame, variant, scene, &samples))
+        return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
+    self->stats.march_ms = opr_now_ms() - start;
+    self->stats.samples = scene->count_samples ? samples : 0;
+    return OPR_OK;
+}
+
+static void cpu_stats(opr_device *device, bool wait, opr_render_stats *stats)
+{
+    (void)wait;
+    *stats = ((cpu_device *)device)->stats;
+}
+
+const opr_backend_ops opr_cpu_backend = {
+    .backend = OPR_BACKEND_CPU,
+    .open = cpu_open,
+    .close = cpu_close,
+    .begin = cpu_begin,
+    .set_grid = cpu_set_grid,
+    .set_table = cpu_set_table,
+    .march = cpu_march,
+    .stats = cpu_stats,
+};

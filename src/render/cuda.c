@@ -1,0 +1,262 @@
+// The CUDA back end. All of its work goes on the target's stream.
+#include "kernels/cuda/kernels.h"
+#include "render/cuda_check.h"
+#include "render/cuda_select.h"
+#include "render/cuda_volume.h"
+
+#include <stdlib.h>
+
+// Timings are read a few renders late, so that asking for them never stalls the GPU.
+enum { RECORDS = 4 };
+
+typedef struct record {
+    cudaEvent_t start, stop, done;
+    bool counted;
+} record;
+
+// What stays on the device for the renderer's whole life.
+typedef struct resident {
+    uint64_t packed_entries[OPR_TABLE_ENTRIES];
+    unsigned long long samples;
+    opr_table table;
+} resident;
+
+// A device copy of a buffer in host memory. It only grows.
+typedef struct staging {
+    void *memory;
+    size_t bytes;
+} staging;
+
+typedef struct cuda_device {
+    opr_device base;
+    cudaStream_t stream;
+    cudaEvent_t idle; // follows the last work queued
+    resident *resident;
+    opr_cuda_volume volume;
+    staging depth, pixels;
+
+    record records[RECORDS];
+    unsigned long long *samples; // pinned, one for each record
+    size_t renders;
+    opr_render_stats stats;
+} cuda_device;
+
+static void destroy_event(cudaEvent_t event)
+{
+    if (event)
+        opr_cuda_ignore(cudaEventDestroy(event));
+}
+
+static void cuda_close(opr_device *device)
+{
+    cuda_device *self = (cuda_device *)device;
+    opr_cuda_ignore(cudaSetDevice(device->cuda_ordinal));
+    if (self->idle)
+        opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    opr_cuda_volume_release(&self->volume);
+    destroy_event(self->idle);
+    for (int i = 0; i < RECORDS; i++) {
+        destroy_event(self->records[i].start);
+        destroy_event(self->records[i].stop);
+        destroy_event(self->records[i].done);
+    }
+    opr_cuda_ignore(cudaFree(self->resident));
+    opr_cuda_ignore(cudaFree(self->depth.memory));
+    opr_cuda_ignore(cudaFree(self->pixels.memory));
+    opr_cuda_ignore(cudaFreeHost(self->samples));
+    free(self);
+}
+
+static opr_status create_resources(cuda_device *self, opr_error *err)
+{
+    OPR_TRY(opr_cuda_check_memory(cudaMalloc((void **)&self->resident, sizeof(resident)),
+                                  sizeof(resident), "the transfer table", err));
+    cudaError_t result = cudaMallocHost((void **)&self->samples, RECORDS * sizeof *self->samples);
+    if (result == cudaSuccess)
+        result = cudaEventCreateWithFlags(&self->idle, cudaEventDisableTiming);
+    for (record *r = self->records; r < self->records + RECORDS && result == cudaSuccess; r++) {
+        result = cudaEventCreate(&r->start);
+        if (result == cudaSuccess)
+            result = cudaEventCreate(&r->stop);
+        if (result == cudaSuccess)
+            result = cudaEventCreateWithFlags(&r->done, cudaEventDisableTiming);
+    }
+    return opr_cuda_check(result, "create timers", err);
+}
+
+static opr_status cuda_open(const opr_renderer_params *params, opr_device **out, opr_error *err)
+{
+    opr_device base = {.ops = &opr_cuda_backend, .log = params->log};
+    OPR_TRY(opr_cuda_select(params->cuda_device, &base, err));
+    cuda_device *self = calloc(1, sizeof *self);
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "a renderer");
+    self->base = base;
+    const opr_status status = create_resources(self, err);
+    if (status != OPR_OK) {
+        cuda_close(&self->base);
+        return status;
+    }
+    *out = &self->base;
+    return OPR_OK;
+}
+
+// Ends each operation, failed or not, so that `idle` covers whatever it queued.
+static opr_status queued(cuda_device *self, opr_status status)
+{
+    opr_cuda_ignore(cudaEventRecord(self->idle, self->stream));
+    return status;
+}
+
+static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    OPR_TRY(opr_cuda_check(cudaSetDevice(device->cuda_ordinal), "open the GPU", err));
+    if (target->cuda_stream != self->stream)
+        OPR_TRY(opr_cuda_check(cudaStreamWaitEvent(target->cuda_stream, self->idle, 0),
+                               "use the target's stream", err));
+    self->stream = target->cuda_stream;
+    return OPR_OK;
+}
+
+static opr_status cuda_set_grid(opr_device *device, const opr_grid *grid, opr_field *field,
+                                opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    opr_cuda_volume_release(&self->volume);
+    return queued(self,
+                  opr_cuda_volume_upload(&self->volume, grid, field, device, self->stream, err));
+}
+
+static opr_status cuda_set_table(opr_device *device, const opr_table *table, opr_medium *medium,
+                                 opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    opr_cuda_volume *volume = &self->volume;
+    opr_field *field = &medium->field;
+    field->smooth = volume->voxels.linear;
+    field->values = field->nearest ? volume->voxels.point : volume->voxels.linear;
+    if (table->variant & OPR_VARIANT_SHADED)
+        OPR_TRY(opr_cuda_volume_want_gradients(volume, field, &device->log, self->stream, err));
+    field->gradients = volume->gradients.linear;
+
+    opr_table *copy = &self->resident->table;
+    medium->look.entries = self->resident->packed_entries;
+    medium->look.opacity = copy->opacity;
+    medium->look.by_gradient = copy->by_gradient;
+    medium->distances = volume->maps.distances;
+    volume->maps.visible_before = copy->visible_before;
+    cudaError_t result =
+        cudaMemcpyAsync(copy, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
+    if (result == cudaSuccess)
+        result = opr_cuda_pack_entries(copy->entries, self->resident->packed_entries, self->stream);
+    if (result == cudaSuccess)
+        result = opr_cuda_find_distances(medium, &volume->maps, self->stream);
+    return queued(self, opr_cuda_check(result, "upload the transfer function", err));
+}
+
+static opr_status launch(cuda_device *self, const opr_frame *frame, unsigned variant, bool count,
+                         opr_error *err)
+{
+    const size_t slot = self->renders % RECORDS;
+    record *r = &self->records[slot];
+    unsigned long long *samples = count ? &self->resident->samples : NULL;
+    if (frame->medium.field.gradients)
+        variant |= OPR_VARIANT_STORED_GRADIENTS;
+    if (count)
+        OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),
+                               "count samples", err));
+    opr_cuda_ignore(cudaEventRecord(r->start, self->stream));
+    OPR_TRY(opr_cuda_check(opr_cuda_march(frame, variant, samples, self->stream), "march", err));
+    opr_cuda_ignore(cudaEventRecord(r->stop, self->stream));
+    if (count)
+        OPR_TRY(opr_cuda_check(cudaMemcpyAsync(&self->samples[slot], samples, sizeof *samples,
+                                               cudaMemcpyDeviceToHost, self->stream),
+                               "count samples", err));
+    opr_cuda_ignore(cudaEventRecord(r->done, self->stream));
+    r->counted = count;
+    self->renders++;
+    return OPR_OK;
+}
+
+static opr_status reserve(staging *buffer, size_t bytes, opr_error *err)
+{
+    if (bytes <= buffer->bytes)
+        return OPR_OK;
+    opr_cuda_ignore(cudaFree(buffer->memory));
+    *buffer = (staging){0};
+    OPR_TRY(opr_cuda_check_memory(cudaMalloc(&buffer->memory, bytes), bytes, "the picture", err));
+    buffer->bytes = bytes;
+    return OPR_OK;
+}
+
+static opr_status launch_through_host(cuda_device *self, const opr_frame *frame, unsigned variant,
+                                      bool count, opr_error *err)
+{
+    const opr_film *film = &frame->film;
+    opr_frame staged = *frame;
+    if (film->depth) {
+        const size_t bytes = (size_t)film->depth_width * (size_t)film->depth_height * 4;
+        OPR_TRY(reserve(&self->depth, bytes, err));
+        OPR_TRY(opr_cuda_check(cudaMemcpyAsync(self->depth.memory, film->depth, bytes,
+                                               cudaMemcpyHostToDevice, self->stream),
+                               "upload depth", err));
+        staged.film.depth = self->depth.memory;
+    }
+    const size_t pixel_bytes = film->pixel_format == OPR_PIXEL_RGBA32F ? sizeof(opr_rgba) : 4;
+    const size_t bytes = (size_t)film->width * (size_t)film->height * pixel_bytes;
+    OPR_TRY(reserve(&self->pixels, bytes, err));
+    staged.film.pixels = self->pixels.memory;
+    OPR_TRY(launch(self, &staged, variant, count, err));
+    cudaError_t result = cudaMemcpyAsync(film->pixels, self->pixels.memory, bytes,
+                                         cudaMemcpyDeviceToHost, self->stream);
+    if (result == cudaSuccess)
+        result = cudaStreamSynchronize(self->stream);
+    return opr_cuda_check(result, "finish the picture", err);
+}
+
+static opr_status cuda_march(opr_device *device, const opr_frame *frame, unsigned variant,
+                             const opr_scene *scene, const opr_target *target, opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    const bool count = scene->count_samples;
+    return queued(self, target->memory == OPR_MEMORY_HOST
+                            ? launch_through_host(self, frame, variant, count, err)
+                            : launch(self, frame, variant, count, err));
+}
+
+static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
+{
+    cuda_device *self = (cuda_device *)device;
+    if (wait)
+        opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    for (size_t age = 1; age <= RECORDS && age <= self->renders; age++) {
+        const size_t slot = (self->renders - age) % RECORDS;
+        const record *r = &self->records[slot];
+        float ms = 0;
+        cudaError_t result = cudaEventQuery(r->done);
+        if (result == cudaSuccess)
+            result = cudaEventElapsedTime(&ms, r->start, r->stop);
+        if (result == cudaSuccess) {
+            self->stats.march_ms = ms;
+            self->stats.samples = r->counted ? self->samples[slot] : 0;
+            break;
+        }
+        if (result != cudaErrorNotReady)
+            opr_cuda_ignore(result);
+    }
+    self->stats.voxel_bytes = self->volume.voxels.bytes + self->volume.gradients.bytes;
+    *stats = self->stats;
+}
+
+const opr_backend_ops opr_cuda_backend = {
+    .backend = OPR_BACKEND_CUDA,
+    .open = cuda_open,
+    .close = cuda_close,
+    .begin = cuda_begin,
+    .set_grid = cuda_set_grid,
+    .set_table = cuda_set_table,
+    .march = cuda_march,
+    .stats = cuda_stats,
+};

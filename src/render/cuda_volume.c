@@ -1,0 +1,165 @@
+#include "render/cuda_volume.h"
+
+#include "kernels/cuda/kernels.h"
+#include "render/cuda_check.h"
+
+#include <math.h>
+
+static struct cudaExtent extent_of(const int size[3])
+{
+    return (struct cudaExtent){(size_t)size[0], (size_t)size[1], (size_t)size[2]};
+}
+
+static void release_texture(opr_cuda_texture *texture)
+{
+    if (texture->linear)
+        opr_cuda_ignore(cudaDestroyTextureObject(texture->linear));
+    if (texture->point)
+        opr_cuda_ignore(cudaDestroyTextureObject(texture->point));
+    if (texture->surface)
+        opr_cuda_ignore(cudaDestroySurfaceObject(texture->surface));
+    if (texture->array)
+        opr_cuda_ignore(cudaFreeArray(texture->array));
+    *texture = (opr_cuda_texture){0};
+}
+
+static opr_status create_texture(opr_cuda_texture *texture, const int size[3],
+                                 struct cudaChannelFormatDesc format, const char *purpose,
+                                 opr_error *err)
+{
+    const struct cudaExtent extent = extent_of(size);
+    const size_t bits = (size_t)format.x * (format.y ? 4 : 1);
+    const size_t bytes = extent.width * extent.height * extent.depth * bits / 8;
+    OPR_TRY(opr_cuda_check_memory(
+        cudaMalloc3DArray(&texture->array, &format, extent, cudaArraySurfaceLoadStore), bytes,
+        purpose, err));
+    texture->bytes = bytes;
+
+    const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
+                                              .res.array.array = texture->array};
+    struct cudaTextureDesc sampler = {
+        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp},
+        .filterMode = cudaFilterModePoint,
+        .readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType
+                                                           : cudaReadModeNormalizedFloat,
+    };
+    cudaError_t result = cudaCreateSurfaceObject(&texture->surface, &resource);
+    if (result == cudaSuccess)
+        result = cudaCreateTextureObject(&texture->point, &resource, &sampler, NULL);
+    sampler.filterMode = cudaFilterModeLinear;
+    if (result == cudaSuccess)
+        result = cudaCreateTextureObject(&texture->linear, &resource, &sampler, NULL);
+    return opr_cuda_check(result, "create a texture", err);
+}
+
+static opr_status check_texture_limits(const opr_grid *grid, int ordinal, opr_error *err)
+{
+    static const enum cudaDeviceAttr attributes[] = {cudaDevAttrMaxTexture3DWidth,
+                                                     cudaDevAttrMaxTexture3DHeight,
+                                                     cudaDevAttrMaxTexture3DDepth};
+    for (int axis = 0; axis < 3; axis++) {
+        int limit = 0;
+        OPR_TRY(opr_cuda_check(cudaDeviceGetAttribute(&limit, attributes[axis], ordinal),
+                               "read the texture limit", err));
+        if (grid->size[axis] > limit)
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "the volume has %d voxels along %c, over this GPU's limit of %d; crop "
+                            "it or use the CPU back end",
+                            grid->size[axis], "xyz"[axis], limit);
+    }
+    return OPR_OK;
+}
+
+// The texture unit filters integers in fixed point, so a volume that uses few of its type's values
+// would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
+static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
+                                   opr_device *device, cudaStream_t stream, opr_error *err)
+{
+    const double full = grid->type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
+    const double gain = floor(full / fmax(grid->high - grid->low, 1));
+    device->fetch_scale = full / gain;
+    device->fetch_offset = grid->low;
+    if (gain == 1 && grid->low == 0)
+        return OPR_OK;
+    return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, grid->size, grid->type,
+                                           (int)grid->low, (int)gain, stream),
+                          "prepare the voxels", err);
+}
+
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
+                                  const opr_field *field, opr_device *device, cudaStream_t stream,
+                                  opr_error *err)
+{
+    OPR_TRY(check_texture_limits(grid, device->cuda_ordinal, err));
+    const size_t voxel_bytes = opr_type_size(grid->type);
+    const bool is_float = grid->type == OPR_F32;
+    const struct cudaChannelFormatDesc format = {
+        .x = (int)voxel_bytes * 8,
+        .f = is_float ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
+    OPR_TRY(create_texture(&volume->voxels, grid->size, format, "the voxels", err));
+    void *cells = NULL;
+    const size_t cell_bytes = opr_cell_maps_bytes(field);
+    OPR_TRY(opr_cuda_check_memory(cudaMalloc(&cells, cell_bytes), cell_bytes,
+                                  "the map of empty space", err));
+    volume->maps = opr_cell_maps_in(cells, field);
+
+    const struct cudaExtent extent = extent_of(grid->size);
+    const struct cudaMemcpy3DParms copy = {
+        .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * voxel_bytes, extent.width,
+                   extent.height},
+        .dstArray = volume->voxels.array,
+        .extent = extent,
+        .kind = cudaMemcpyHostToDevice,
+    };
+    OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "upload the voxels", err));
+    // Borrowed voxels may be pinned, and their owner may free them once the render returns.
+    OPR_TRY(opr_cuda_check(cudaStreamSynchronize(stream), "upload the voxels", err));
+    device->fetch_scale = 1;
+    device->fetch_offset = 0;
+    if (!is_float)
+        OPR_TRY(stretch_integers(volume, grid, device, stream, err));
+
+    opr_field unfiltered = *field;
+    unfiltered.values = volume->voxels.point;
+    return opr_cuda_check(opr_cuda_find_ranges(&unfiltered, volume->maps.ranges, stream),
+                          "map empty space", err);
+}
+
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
+                                          const opr_log *log, cudaStream_t stream, opr_error *err)
+{
+    if (volume->gradients_tried)
+        return OPR_OK;
+    volume->gradients_tried = true;
+    const struct cudaExtent extent = extent_of(field->size);
+    const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
+    const struct cudaChannelFormatDesc halves = {16, 16, 16, 16, cudaChannelFormatKindFloat};
+    size_t free_bytes = 0, total_bytes = 0;
+    opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
+    // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
+    if (bytes > free_bytes / 4 * 3 ||
+        create_texture(&volume->gradients, field->size, halves, "gradients", NULL) != OPR_OK) {
+        release_texture(&volume->gradients);
+        opr_note(log,
+                 "the GPU has no room for %zu MiB of stored gradients; lighting will look the "
+                 "same but run slower",
+                 bytes >> 20);
+        return OPR_OK;
+    }
+    opr_field unfiltered = *field;
+    unfiltered.smooth = volume->voxels.point;
+    const cudaError_t result =
+        opr_cuda_store_gradients(&unfiltered, volume->gradients.surface, stream);
+    if (result != cudaSuccess)
+        release_texture(&volume->gradients);
+    return opr_cuda_check(result, "store gradients", err);
+}
+
+void opr_cuda_volume_release(opr_cuda_volume *volume)
+{
+    release_texture(&volume->voxels);
+    release_texture(&volume->gradients);
+    if (volume->maps.ranges)
+        opr_cuda_ignore(cudaFree(volume->maps.ranges));
+    *volume = (opr_cuda_volume){0};
+}

@@ -1,0 +1,35 @@
+// A grid on the GPU: its voxels and stored gradients as 3D textures, and its cell maps.
+#ifndef OPR_RENDER_CUDA_VOLUME_H
+#define OPR_RENDER_CUDA_VOLUME_H
+
+#include "render/backend.h"
+
+#include <cuda_runtime_api.h>
+
+typedef struct opr_cuda_texture {
+    cudaArray_t array;
+    cudaSurfaceObject_t surface;
+    cudaTextureObject_t linear, point;
+    size_t bytes;
+} opr_cuda_texture;
+
+typedef struct opr_cuda_volume {
+    opr_cuda_texture voxels, gradients;
+    bool gradients_tried;
+    opr_cell_maps maps;
+} opr_cuda_volume;
+
+// Fills an empty `volume`, and sets the device's fetch scale and offset. Release the volume even
+// if this fails.
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
+                                  const opr_field *field, opr_device *device, cudaStream_t stream,
+                                  opr_error *err);
+
+// Stores gradients on the first call, if there is room; if not, says so and carries on without.
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
+                                          const opr_log *log, cudaStream_t stream, opr_error *err);
+
+// No kernel may still be using it.
+void opr_cuda_volume_release(opr_cuda_volume *volume);
+
+#endif

@@ -1,0 +1,231 @@
+#include "render/frame.h"
+
+#include "core/common.h"
+#include "core/matrix.h"
+#include "core/volume.h"
+
+#include <math.h>
+
+// The lattice starts at the eye, or a whole multiple of this many steps nearer to a distant volume.
+enum { ANCHOR_INTERVAL = 1 << 14 };
+
+typedef struct scene_space {
+    double centre_mm[3];
+    double step_mm;
+    double radius; // of the volume, in steps
+} scene_space;
+
+// The camera, in scene space.
+typedef struct optics {
+    double from_clip[16];
+    double eye[3];
+    double normal[3]; // of the plane on which lattices start; it points away from the eye
+    double offset;    // height = normal . point - offset
+} optics;
+
+// The fields of opr_camera, for one point of the screen.
+typedef struct exact_ray {
+    double anchor[3], direction[3];
+    double near_height, near_w, far_height, far_w;
+} exact_ray;
+
+static double dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+double opr_step_mm(const opr_scene *scene, const opr_volume *volume)
+{
+    if (!volume)
+        return 1;
+    const double *spacing = opr_volume_header(volume)->spacing_mm;
+    return scene->step_voxels * fmin(fmin(spacing[0], spacing[1]), spacing[2]);
+}
+
+static scene_space find_scene_space(const opr_scene *scene, const opr_volume *volume)
+{
+    scene_space space = {.step_mm = opr_step_mm(scene, volume), .radius = 1};
+    if (volume) {
+        double low[3], high[3];
+        opr_volume_bounds(volume, low, high);
+        for (int i = 0; i < 3; i++)
+            space.centre_mm[i] = (low[i] + high[i]) / 2;
+        space.radius = opr_volume_diagonal_mm(volume) / 2 / space.step_mm;
+    }
+    return space;
+}
+
+// Unprojects the pixel's near and far points, and finds the direction from one to the other.
+static void unproject(const optics *lens, double x, double y, double near[4], double far[4],
+                      double direction[3])
+{
+    opr_matrix_apply(lens->from_clip, (double[]){x, y, -1, 1}, near);
+    opr_matrix_apply(lens->from_clip, (double[]){x, y, 1, 1}, far);
+    for (int i = 0; i < 3; i++)
+        direction[i] = far[i] * near[3] - near[i] * far[3];
+}
+
+static bool invert_floats(const float m[16], double out[16])
+{
+    double wide[16];
+    for (int i = 0; i < 16; i++)
+        wide[i] = m[i];
+    return opr_matrix_invert(wide, out);
+}
+
+static opr_status find_optics(const opr_scene *scene, const scene_space *space, optics *lens,
+                              opr_error *err)
+{
+    double from_eye[16], eye_from_clip[16];
+    if (!invert_floats(scene->view, from_eye) || !invert_floats(scene->projection, eye_from_clip))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the view or projection matrix is singular or not finite; check the "
+                        "camera's eye, up, near and far");
+    for (int i = 0; i < 16; i++)
+        if (i % 4 < 3)
+            from_eye[i] = (from_eye[i] - space->centre_mm[i % 4] * from_eye[i / 4 * 4 + 3]) /
+                          space->step_mm;
+    opr_matrix_multiply(from_eye, eye_from_clip, lens->from_clip);
+
+    // In perspective the plane is the one where clip w is 0, and the eye is the point that also
+    // has clip x = y = 0. In an orthographic view the plane is square to the rays.
+    const float *p = scene->projection, *v = scene->view;
+    const bool perspective = p[3] != 0 || p[7] != 0 || p[11] != 0;
+    const double *eye = perspective ? &lens->from_clip[8] : &from_eye[12];
+    double near[4], far[4];
+    unproject(lens, 0, 0, near, far, lens->normal);
+    for (int i = 0; i < 3; i++) {
+        lens->eye[i] = eye[i] / eye[3];
+        if (perspective)
+            lens->normal[i] = (double)p[3] * v[4 * i] + (double)p[7] * v[4 * i + 1] +
+                              (double)p[11] * v[4 * i + 2];
+    }
+    const double length = sqrt(dot(lens->normal, lens->normal));
+    for (int i = 0; i < 3; i++)
+        lens->normal[i] /= length;
+    const double eye_offset = dot(lens->normal, lens->eye);
+    lens->offset = fmod(eye_offset, ANCHOR_INTERVAL);
+    if (!isfinite(eye_offset))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the view and projection matrices do not describe a camera; pass them "
+                        "column-major");
+    return OPR_OK;
+}
+
+static exact_ray trace(const optics *lens, double x, double y)
+{
+    exact_ray ray;
+    double near[4], far[4];
+    unproject(lens, x, y, near, far, ray.direction);
+    ray.near_w = near[3];
+    ray.near_height = dot(lens->normal, near) - lens->offset * near[3];
+    ray.far_w = far[3];
+    ray.far_height = dot(lens->normal, far) - lens->offset * far[3];
+    const double gain = dot(lens->normal, ray.direction);
+    for (int i = 0; i < 3; i++) {
+        ray.direction[i] /= gain;
+        ray.anchor[i] = (near[i] - ray.direction[i] * ray.near_height) / near[3];
+    }
+    return ray;
+}
+
+static opr_linear linear(double centre, double right, double top, double unit)
+{
+    return (opr_linear){(float)(centre / unit), (float)((right - centre) / unit),
+                        (float)((top - centre) / unit)};
+}
+
+// Everything about a ray is linear across the screen, so three exact rays determine the rest.
+static void set_up_camera(const optics *lens, opr_camera *camera)
+{
+    const exact_ray o = trace(lens, 0, 0), x = trace(lens, 1, 0), y = trace(lens, 0, 1);
+    for (int i = 0; i < 3; i++) {
+        camera->anchor[i] = linear(o.anchor[i], x.anchor[i], y.anchor[i], 1);
+        camera->direction[i] = linear(o.direction[i], x.direction[i], y.direction[i], 1);
+    }
+    const double unit = fabs(o.near_w); // homogeneous numbers may be any size; floats may not
+    camera->near_height = linear(o.near_height, x.near_height, y.near_height, unit);
+    camera->near_w = linear(o.near_w, x.near_w, y.near_w, unit);
+    camera->far_height = linear(o.far_height, x.far_height, y.far_height, unit);
+    camera->far_w = linear(o.far_w, x.far_w, y.far_w, unit);
+    camera->eye_height = (float)(dot(lens->normal, lens->eye) - lens->offset);
+}
+
+static opr_vec3 narrowed(double x, double y, double z, double factor)
+{
+    return (opr_vec3){(float)(x * factor), (float)(y * factor), (float)(z * factor)};
+}
+
+static void set_up_placement(const opr_volume *volume, const scene_space *space, opr_medium *medium)
+{
+    double m[16], index[4];
+    opr_matrix_invert(opr_volume_header(volume)->index_to_lps, m);
+    for (int row = 0; row < 3; row++)
+        medium->to_index[row] = narrowed(m[row], m[4 + row], m[8 + row], space->step_mm);
+    const double *centre = space->centre_mm;
+    opr_matrix_apply(m, (double[]){centre[0], centre[1], centre[2], 1}, index);
+    medium->index_of_origin = narrowed(index[0], index[1], index[2], 1);
+}
+
+void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field)
+{
+    const opr_volume_params *header = opr_volume_header(volume);
+    const double *spacing = header->spacing_mm;
+    const double mean_spacing = (spacing[0] + spacing[1] + spacing[2]) / 3;
+    // Central differences span two voxels. Gradients transform by the inverse transpose.
+    const double factor = value_range > 0 ? OPR_GRADIENT_SCALE * mean_spacing / value_range / 2 : 0;
+    double m[16];
+    opr_matrix_invert(header->index_to_lps, m);
+    for (int row = 0; row < 3; row++)
+        field->to_gradient[row] = narrowed(m[4 * row], m[4 * row + 1], m[4 * row + 2], factor);
+}
+
+static void set_up_film(const opr_scene *scene, const opr_target *target, const scene_space *space,
+                        const optics *lens, opr_film *film)
+{
+    double low = scene->display_range[0], high = scene->display_range[1];
+    const bool given = low != high;
+    if (scene->display == OPR_DISPLAY_DEPTH) {
+        const double distance = sqrt(dot(lens->eye, lens->eye));
+        low = given ? low / space->step_mm : fmax(distance - space->radius, 0);
+        high = given ? high / space->step_mm : distance + space->radius;
+    } else if (!given) {
+        low = 0;
+        high = 2 * space->radius;
+    }
+    const int n = target->downscale;
+    *film = (opr_film){
+        .width = (target->width + n - 1) / n,
+        .height = (target->height + n - 1) / n,
+        .downscale = n,
+        .depth_width = target->width,
+        .depth_height = target->height,
+        .depth_encoding = target->depth_encoding,
+        .pixel_format = target->pixel_format,
+        .display = scene->display,
+        .display_low = (float)low,
+        .display_scale = (float)(1 / (high - low)),
+        .depth = target->depth,
+        .pixels = target->pixels,
+    };
+}
+
+opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
+                            const opr_volume *volume, opr_frame *frame, opr_error *err)
+{
+    const scene_space space = find_scene_space(scene, volume);
+    if (!(space.radius <= OPR_MAX_STEPS / 8.0))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a step of %g voxels gives rays of %.3g samples, over the limit of %d; "
+                        "lengthen the step, or check the spacing",
+                        scene->step_voxels, 2 * space.radius, OPR_MAX_STEPS / 4);
+    optics lens;
+    OPR_TRY(find_optics(scene, &space, &lens, err));
+    set_up_camera(&lens, &frame->camera);
+    set_up_film(scene, target, &space, &lens, &frame->film);
+    frame->end_transmittance = (float)(1 - scene->end_opacity);
+    frame->has_medium = volume != NULL;
+    if (volume)
+        set_up_placement(volume, &space, &frame->medium);
+    return OPR_OK;
+}

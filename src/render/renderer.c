@@ -1,0 +1,225 @@
+// The renderer: checks a request, brings the back end's data up to date, and marches.
+#include "core/common.h"
+#include "core/transfer.h"
+#include "core/volume.h"
+#include "render/backend.h"
+#include "render/frame.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_PIXELS_A_SIDE = 1 << 16 };
+
+// In order of preference.
+static const opr_backend_ops *const backends[] = {&opr_cuda_backend, &opr_cpu_backend};
+
+struct opr_renderer {
+    opr_device *device;
+    opr_renderer_info info;
+    opr_error passed_over; // why the preferred back end does not run
+
+    // What the back end holds. A serial of 0 means nothing.
+    uint64_t volume_serial;
+    int channel, frame;
+    opr_grid *grid;
+    uint64_t transfer_serial;
+    double step_mm;
+    opr_table table;
+    opr_medium medium;
+};
+
+const char *opr_backend_name(opr_backend backend)
+{
+    static const char *const names[] = {"auto", "cuda", "cpu"};
+    return (size_t)backend < OPR_COUNT(names) ? names[backend] : NULL;
+}
+
+opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer **out,
+                               opr_error *err)
+{
+    if (!out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_renderer_create: `out` is NULL");
+    *out = NULL;
+    opr_renderer_params p = {0};
+    if (params)
+        OPR_TRY(OPR_STRUCT_IN(opr_renderer_params, &p, params, err));
+    if (!opr_backend_name(p.backend))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "back end %d is unknown", (int)p.backend);
+    opr_renderer *self = calloc(1, sizeof *self);
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "a renderer");
+
+    for (size_t i = 0; i < OPR_COUNT(backends) && !self->device; i++)
+        if (p.backend == OPR_BACKEND_AUTO || p.backend == backends[i]->backend)
+            backends[i]->open(&p, &self->device, &self->passed_over);
+    if (!self->device) {
+        const opr_error why = self->passed_over;
+        free(self);
+        return OPR_FAIL(err, why.status, "%s", why.message);
+    }
+    const char *automatic =
+        self->passed_over.status ? self->passed_over.message : "a CUDA device is present";
+    self->info = (opr_renderer_info){
+        .backend = self->device->ops->backend,
+        .cuda_device = self->device->cuda_ordinal,
+        .device = self->device->name,
+        .reason = p.backend == OPR_BACKEND_AUTO ? automatic : "it was asked for",
+    };
+    *out = self;
+    return OPR_OK;
+}
+
+void opr_renderer_destroy(opr_renderer **renderer)
+{
+    if (!renderer || !*renderer)
+        return;
+    opr_renderer *self = *renderer;
+    self->device->ops->close(self->device);
+    opr_grid_release(&self->grid);
+    free(self);
+    *renderer = NULL;
+}
+
+const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
+{
+    return renderer ? &renderer->info : NULL;
+}
+
+static opr_status resolve_scene(const opr_scene *given, opr_scene *scene, opr_instance *instance,
+                                opr_error *err)
+{
+    OPR_TRY(OPR_STRUCT_IN(opr_scene, scene, given, err));
+    scene->step_voxels = scene->step_voxels != 0 ? scene->step_voxels : 0.5;
+    scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : 1 - 1 / 255.0;
+    if (!scene->view || !scene->projection)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the scene needs a view and a projection matrix");
+    if (!(scene->step_voxels > 0 && scene->step_voxels <= 1024))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the step is %g voxels; it must be above 0 and at most 1024",
+                        scene->step_voxels);
+    if (!(scene->end_opacity > 0 && scene->end_opacity <= 1))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "end_opacity is %g; it must lie in 0..1",
+                        scene->end_opacity);
+    if ((unsigned)scene->display > OPR_DISPLAY_SAMPLES ||
+        !isfinite(scene->display_range[1] - scene->display_range[0]))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the display is unknown or its range is not finite");
+    if (scene->instance_count > 1)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the scene has %zu volumes, and this release draws one at a time",
+                        scene->instance_count);
+    if (scene->instance_count == 0)
+        return OPR_OK;
+    OPR_TRY(OPR_STRUCT_IN(opr_instance, instance, scene->instances, err));
+    if (!instance->volume || !instance->transfer)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "an instance needs both a volume and a transfer function");
+    return OPR_OK;
+}
+
+static opr_status resolve_target(const opr_target *given, opr_target *target, opr_error *err)
+{
+    OPR_TRY(OPR_STRUCT_IN(opr_target, target, given, err));
+    target->downscale = target->downscale ? target->downscale : 1;
+    if ((unsigned)target->width > MAX_PIXELS_A_SIDE || (unsigned)target->height > MAX_PIXELS_A_SIDE)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target is %dx%d; each side must lie in 0..%d",
+                        target->width, target->height, MAX_PIXELS_A_SIDE);
+    if ((unsigned)target->downscale > MAX_PIXELS_A_SIDE)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "downscale is %d; it must lie in 1..%d",
+                        target->downscale, MAX_PIXELS_A_SIDE);
+    if ((unsigned)target->pixel_format > OPR_PIXEL_RGBA32F ||
+        (unsigned)target->depth_encoding > OPR_DEPTH_LOW_24 ||
+        (unsigned)target->memory > OPR_MEMORY_DEVICE)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the target's pixel format, depth encoding or memory is unknown");
+    if (!target->pixels && target->width && target->height)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target's `pixels` is NULL");
+    return OPR_OK;
+}
+
+static opr_status update_grid(opr_renderer *self, const opr_instance *instance, opr_error *err)
+{
+    const uint64_t serial = opr_volume_serial(instance->volume);
+    if (serial == self->volume_serial && instance->channel == self->channel &&
+        instance->frame == self->frame)
+        return OPR_OK;
+    self->volume_serial = self->transfer_serial = 0;
+    opr_grid_release(&self->grid);
+    OPR_TRY(
+        opr_volume_grid(instance->volume, instance->channel, instance->frame, &self->grid, err));
+
+    const opr_grid *grid = self->grid;
+    opr_field *field = &self->medium.field;
+    for (int axis = 0; axis < 3; axis++) {
+        field->size[axis] = grid->size[axis];
+        field->cells[axis] = (grid->size[axis] + OPR_CELL_VOXELS - 1) / OPR_CELL_VOXELS;
+    }
+    OPR_TRY(self->device->ops->set_grid(self->device, grid, field, err));
+    opr_field_set_up_gradients(instance->volume,
+                               (grid->high - grid->low) / self->device->fetch_scale, field);
+    self->volume_serial = serial;
+    self->channel = instance->channel;
+    self->frame = instance->frame;
+    return OPR_OK;
+}
+
+static opr_status update_table(opr_renderer *self, const opr_transfer *transfer, double step_mm,
+                               opr_error *err)
+{
+    if (opr_transfer_serial(transfer) == self->transfer_serial && step_mm == self->step_mm)
+        return OPR_OK;
+    self->transfer_serial = 0;
+    const opr_transfer_params *params = opr_transfer_describe(transfer);
+    opr_table *table = &self->table;
+    opr_table_build(params, self->grid, step_mm, table);
+
+    opr_device *device = self->device;
+    opr_medium *medium = &self->medium;
+    medium->field.nearest = params->sampling == OPR_SAMPLING_NEAREST;
+    medium->look = table->look;
+    medium->look.origin = (float)((table->origin - device->fetch_offset) / device->fetch_scale);
+    medium->look.scale = (float)(table->scale * device->fetch_scale);
+    OPR_TRY(device->ops->set_table(device, table, medium, err));
+    self->transfer_serial = opr_transfer_serial(transfer);
+    self->step_mm = step_mm;
+    return OPR_OK;
+}
+
+opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_target *target,
+                      opr_error *err)
+{
+    if (!renderer)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_render: the renderer is NULL");
+    opr_scene what;
+    opr_instance instance = {0};
+    opr_target where;
+    OPR_TRY(resolve_scene(scene, &what, &instance, err));
+    OPR_TRY(resolve_target(target, &where, err));
+    if (!where.width || !where.height)
+        return OPR_OK;
+
+    opr_device *device = renderer->device;
+    opr_frame frame = {0};
+    unsigned variant = 0;
+    OPR_TRY(device->ops->begin(device, &where, err));
+    if (instance.volume) {
+        OPR_TRY(update_grid(renderer, &instance, err));
+        OPR_TRY(
+            update_table(renderer, instance.transfer, opr_step_mm(&what, instance.volume), err));
+        frame.medium = renderer->medium;
+        variant = renderer->table.variant;
+    }
+    if (what.disable_skipping)
+        frame.medium.distances = NULL;
+    OPR_TRY(opr_frame_set_up(&what, &where, instance.volume, &frame, err));
+    return device->ops->march(device, &frame, variant, &what, &where, err);
+}
+
+opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,
+                              opr_error *err)
+{
+    if (!renderer)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_renderer_stats: the renderer is NULL");
+    opr_render_stats stats = {0};
+    renderer->device->ops->stats(renderer->device, wait, &stats);
+    return OPR_STRUCT_OUT(opr_render_stats, out, &stats, err);
+}
