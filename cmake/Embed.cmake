@@ -26,3 +26,11 @@ function(opalray_embed target name file)
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
 endfunction()
+
+# Embeds files of shaders/: quad.vert becomes opr_shader_quad_vert.
+function(opalray_embed_shaders target)
+  foreach(file IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "opr_shader_${file}" name)
+    opalray_embed(${target} ${name} "shaders/${file}")
+  endforeach()
+endfunction()

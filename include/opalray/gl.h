@@ -1,0 +1,85 @@
+/// Draws volumes into an OpenGL frame. Rays stop at the depth that is already there.
+///
+/// This header needs no OpenGL header and works beside any loader.
+/// Threads: use a handle only while the context it was created in is current.
+#ifndef OPALRAY_GL_H
+#define OPALRAY_GL_H
+
+#include <opalray/opalray.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// How depth gets from the framebuffer to the marcher. All but `off` give the same picture.
+typedef enum opr_depth_mode {
+    OPR_DEPTH_MODE_AUTO = 0,           ///< The fastest that works and passes a check of its values.
+    OPR_DEPTH_MODE_SHADER = 1,         ///< To a texture; a shader writes that into a pixel buffer.
+    OPR_DEPTH_MODE_DEPTH_TO_COLOR = 2, ///< GL_NV_copy_depth_to_color, then a colour read.
+    OPR_DEPTH_MODE_PBO_PACKED = 3,     ///< glReadPixels of depth and stencil into a pixel buffer.
+    OPR_DEPTH_MODE_PBO_FLOAT = 4,      ///< glReadPixels of depth into a pixel buffer.
+    OPR_DEPTH_MODE_HOST = 5,           ///< Through CPU memory, both ways. Needs no interop.
+    OPR_DEPTH_MODE_OFF = 6,            ///< No depth: the volume covers everything.
+} opr_depth_mode;
+
+/// "auto", "shader", "depth-to-color" and so on. Modes count up from 0; NULL past the last.
+/// Threads: any.
+OPR_API const char *opr_depth_mode_name(opr_depth_mode mode);
+
+typedef struct opr_gl opr_gl;
+
+/// Needs a current desktop OpenGL context, 3.3 or newer. Creates a renderer from `params`, which
+/// may be NULL; its CUDA device defaults to the one behind the context.
+/// Errors: OPR_ERR_UNSUPPORTED, OPR_ERR_DEVICE, and those of opr_renderer_create().
+OPR_API opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_error *err);
+OPR_API void opr_gl_destroy(opr_gl **gl);
+
+/// The renderer inside, for opr_renderer_describe() and the like. Lasts as long as `gl`.
+OPR_API opr_renderer *opr_gl_renderer(opr_gl *gl);
+
+typedef struct opr_gl_draw_params {
+    size_t struct_size;
+    opr_depth_mode depth_mode;
+    int downscale; ///< As in opr_target: march fewer rays and stretch them. Default 1.
+} opr_gl_draw_params;
+#define opr_gl_draw_params(...) OPR_SIZED(opr_gl_draw_params, __VA_ARGS__)
+
+/// Blends a scene over the viewport of the bound draw framebuffer. Call it after the opaque pass,
+/// with the matrices of that pass. `params` may be NULL. OpenGL's state is left as it was.
+///
+/// If CUDA cannot share buffers with the context, every mode falls back to `host`, with one note.
+/// Errors: OPR_ERR_UNSUPPORTED when there is no framebuffer or the mode cannot run on this one,
+/// and those of opr_render(). The frame is then untouched.
+OPR_API opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_params *params,
+                               opr_error *err);
+
+/// Tries a mode on the bound draw framebuffer and checks the values that arrive.
+/// Errors: OPR_ERR_UNSUPPORTED, with the reason; OPR_ERR_ARGUMENT.
+OPR_API opr_status opr_gl_check_depth_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err);
+
+/// Optional: call it before the opaque pass, and `geometry_ms` times that pass.
+OPR_API void opr_gl_begin_frame(opr_gl *gl);
+
+typedef struct opr_gl_stats {
+    size_t struct_size;
+
+    /// What the last draw really used. The strings last as long as the handle.
+    opr_depth_mode depth_mode;
+    int msaa_samples;            ///< 0 without multisampling.
+    const char *depth_format;    ///< "d16", "d24", "d24s8", "d32", "d32f", "d32fs8" or "none".
+    const char *interop_failure; ///< Why it fell back to `host`, or NULL.
+
+    /// Each stage's own time, by OpenGL's timers and CUDA's events.
+    double geometry_ms, depth_ms, march_ms, composite_ms;
+} opr_gl_stats;
+
+/// Fills `out`, whose `struct_size` the caller sets. With `wait` the times are the last frame's;
+/// without, they are the newest that are ready and the call never blocks.
+/// Errors: OPR_ERR_ARGUMENT.
+OPR_API opr_status opr_gl_get_stats(opr_gl *gl, bool wait, opr_gl_stats *out, opr_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

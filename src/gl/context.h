@@ -1,0 +1,39 @@
+// OpenGL itself, and what the current context can do.
+//
+// The library links libOpenGL, whose entry points serve GLX and EGL alike. It therefore has no
+// loader to initialize, and none to clash with the host's.
+#ifndef OPR_GL_CONTEXT_H
+#define OPR_GL_CONTEXT_H
+
+#include "core/common.h"
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+typedef struct opr_context {
+    int version; // 33 for OpenGL 3.3
+    bool compatibility;
+    bool copy_depth_to_color;
+    int draw_buffers, max_texture_size;
+    char renderer[128];
+} opr_context;
+
+opr_status opr_context_inspect(opr_context *context, opr_error *err);
+
+static inline bool opr_has_compute(const opr_context *context)
+{
+    return context->version >= 43;
+}
+
+static inline GLint opr_get_integer(GLenum name)
+{
+    GLint value = 0;
+    glGetIntegerv(name, &value);
+    return value;
+}
+
+// Clears OpenGL's errors and reports the first. `action` completes "OpenGL could not ...".
+opr_status opr_gl_check(const char *action, opr_error *err);
+
+#endif

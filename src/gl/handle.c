@@ -1,0 +1,129 @@
+// Creating an opr_gl, and entering and leaving the host's context.
+#include "gl/interop.h"
+#include "gl/pipeline.h"
+
+#include <stdlib.h>
+
+#if OPR_HAVE_CUDA
+
+static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_error *err)
+{
+    int ordinal = -1;
+    opr_error why = {.message = "they are different GPUs"};
+    if (params.backend != OPR_BACKEND_CPU && opr_interop_find_device(&ordinal, &why) != OPR_OK)
+        ordinal = -1;
+    if (ordinal >= 0 && !params.cuda_device)
+        params.cuda_device = &ordinal;
+    OPR_TRY(opr_renderer_create(&params, &gl->renderer, err));
+    const opr_renderer_info *info = opr_renderer_describe(gl->renderer);
+    if (info->backend != OPR_BACKEND_CUDA)
+        return OPR_OK;
+    gl->direct_link = &opr_link_registered;
+    gl->host_link = &opr_link_pinned;
+    if (info->cuda_device != ordinal) {
+        opr_fail(&why, OPR_ERR_DEVICE,
+                 "OpenGL on \"%s\" cannot share memory with CUDA on \"%s\" (%s); on a laptop with "
+                 "two GPUs, set __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia",
+                 gl->context.renderer, info->device, why.message);
+        opr_abandon_interop(gl, &why);
+    }
+    return OPR_OK;
+}
+
+static void use_device(const opr_gl *gl)
+{
+    if (gl->direct_link == &opr_link_registered)
+        opr_interop_use_device(opr_renderer_describe(gl->renderer)->cuda_device);
+}
+
+#else
+
+static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_error *err)
+{
+    return opr_renderer_create(&params, &gl->renderer, err);
+}
+
+static void use_device(const opr_gl *gl)
+{
+    (void)gl;
+}
+
+#endif
+
+opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_error *err)
+{
+    if (!out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_gl_create: `out` is NULL");
+    *out = NULL;
+    opr_renderer_params p;
+    opr_context context;
+    OPR_TRY(OPR_STRUCT_IN(opr_renderer_params, &p, params ? params : opr_renderer_params(), err));
+    OPR_TRY(opr_context_inspect(&context, err));
+    opr_gl *gl = calloc(1, sizeof *gl);
+    if (!gl)
+        return opr_fail_memory(err, sizeof *gl, "a renderer");
+    gl->context = context;
+    gl->log = p.log;
+    gl->direct_link = &opr_link_mapped;
+    gl->host_link = &opr_link_client;
+    const opr_status status = create_renderer(gl, p, err);
+    if (status != OPR_OK) {
+        free(gl);
+        return status;
+    }
+    glGenVertexArrays(1, &gl->vertex_array);
+    opr_timers_create(&gl->timers);
+    *out = gl;
+    return OPR_OK;
+}
+
+void opr_gl_destroy(opr_gl **gl)
+{
+    if (!gl || !*gl)
+        return;
+    opr_gl *self = *gl;
+    use_device(self);
+    opr_exchange_release(&self->exchange);
+    opr_renderer_destroy(&self->renderer);
+    opr_texture_release(&self->depth_copy);
+    opr_texture_release(&self->depth_as_color);
+    opr_texture_release(&self->picture);
+    glDeleteProgram(self->depth_program);
+    glDeleteProgram(self->composite_program);
+    glDeleteVertexArrays(1, &self->vertex_array);
+    opr_timers_release(&self->timers);
+    free(self);
+    *gl = NULL;
+}
+
+opr_renderer *opr_gl_renderer(opr_gl *gl)
+{
+    return gl ? gl->renderer : NULL;
+}
+
+opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err)
+{
+    // An error from before would be taken for one of ours.
+    opr_error earlier;
+    if (opr_gl_check("do something that the host asked before", &earlier) != OPR_OK)
+        opr_note(&gl->log, "cleared a pending error: %s", earlier.message);
+    use_device(gl);
+    opr_guard_enter(&gl->guard, &gl->context);
+    glBindVertexArray(gl->vertex_array);
+
+    opr_surface now;
+    OPR_TRY(opr_surface_inspect(&gl->context, &now, err));
+    const opr_surface *before = &gl->surface;
+    if (!now.framebuffer != !before->framebuffer || now.depth != before->depth ||
+        now.samples != before->samples)
+        memset(gl->verdicts, 0, sizeof gl->verdicts);
+    gl->surface = now;
+    return OPR_OK;
+}
+
+opr_status opr_pipeline_leave(opr_gl *gl, opr_status status, opr_error *err)
+{
+    opr_guard_leave(&gl->guard);
+    const opr_status last = opr_gl_check("draw the volume", status == OPR_OK ? err : NULL);
+    return status == OPR_OK ? last : status;
+}

@@ -1,0 +1,16 @@
+// The library's shader programs.
+#ifndef OPR_GL_PROGRAM_H
+#define OPR_GL_PROGRAM_H
+
+#include "gl/context.h"
+
+// These do nothing if `*program` exists. `defines` goes between the version line and the source.
+opr_status opr_quad_program(GLuint *program, const char *defines, const char *fragment,
+                            opr_error *err);
+opr_status opr_compute_program(GLuint *program, const char *defines, const char *source,
+                               opr_error *err);
+
+// Covers the viewport, with a program from opr_quad_program().
+void opr_draw_quad(void);
+
+#endif
