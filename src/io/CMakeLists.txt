@@ -1,1 +1,25 @@
 # The library `opalray-io`.
+find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET GLOBAL stb)
+pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET GLOBAL libtiff-4)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
+
+# Neither has a pkg-config file, and Debian's CMake package for NIfTI points at a missing library.
+find_path(TEEM_INCLUDE_DIR teem/nrrd.h REQUIRED)
+find_library(TEEM_LIBRARY teem REQUIRED)
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+
+add_library(opalray-io STATIC
+  foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
+  metaimage.c nifti.c nrrd.c png_slices.c raw.c tiff.c tiff_file.c tiff_ome.c
+  mesh.c obj.c ply.c stl.c triangulate.c
+  slicer_vp.c
+  png_write.c write.c)
+target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")
+target_link_libraries(opalray-io
+  PUBLIC opalray
+  PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
+          ZLIB::ZLIB BZip2::BZip2 Threads::Threads m)

@@ -1,0 +1,308 @@
+// The table of formats, and the public functions that choose from it.
+#include "io/formats.h"
+
+#include "io/mesh.h"
+
+#include <math.h>
+
+enum { MAX_TRANSFER_BYTES = 256 << 20 };
+
+typedef struct format {
+    opr_format about;
+    opr_sniff_fn *sniff;
+    opr_open_fn *open_volume;
+    opr_mesh_fn *parse_mesh;
+    opr_transfer_fn *read_transfer;
+} format;
+
+// The surer a format's mark, the earlier it stands.
+enum { NRRD, NIFTI, METAIMAGE, TIFF, PNG, RAW, PLY, STL, OBJ, SLICER_VP };
+
+static const format formats[] = {
+    [NRRD] = {{"NRRD", ".nrrd .nhdr", OPR_FILE_VOLUME},
+              opr_nrrd_sniff,
+              .open_volume = opr_nrrd_open},
+    [NIFTI] = {{"NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", OPR_FILE_VOLUME},
+               opr_nifti_sniff,
+               .open_volume = opr_nifti_open},
+    [METAIMAGE] = {{"MetaImage", ".mha .mhd", OPR_FILE_VOLUME},
+                   opr_metaimage_sniff,
+                   .open_volume = opr_metaimage_open},
+    [TIFF] = {{"TIFF", ".tif .tiff .btf .tf8", OPR_FILE_VOLUME},
+              opr_tiff_sniff,
+              .open_volume = opr_tiff_open},
+    [PNG] = {{"PNG slices", ".png", OPR_FILE_VOLUME}, opr_png_sniff, .open_volume = opr_png_open},
+    [RAW] = {{"Raw", ".raw .raw.gz", OPR_FILE_VOLUME}, .open_volume = opr_raw_open},
+    [PLY] = {{"PLY", ".ply", OPR_FILE_MESH}, opr_ply_sniff, .parse_mesh = opr_ply_parse},
+    [STL] = {{"STL", ".stl", OPR_FILE_MESH}, opr_stl_sniff, .parse_mesh = opr_stl_parse},
+    [OBJ] = {{"OBJ", ".obj", OPR_FILE_MESH}, opr_obj_sniff, .parse_mesh = opr_obj_parse},
+    [SLICER_VP] = {{"Slicer volume property", ".vp", OPR_FILE_TRANSFER},
+                   opr_vp_sniff,
+                   .read_transfer = opr_vp_read},
+};
+
+const opr_format *opr_format_at(size_t index)
+{
+    return index < OPR_COUNT(formats) ? &formats[index].about : NULL;
+}
+
+// ---- Recognition ----
+
+static const format *find_by_content(const opr_input *input)
+{
+    for (size_t i = 0; i < OPR_COUNT(formats); i++)
+        if (formats[i].sniff && formats[i].sniff(input))
+            return &formats[i];
+    return NULL;
+}
+
+static const format *find_by_name(const opr_input *input)
+{
+    for (size_t i = 0; i < OPR_COUNT(formats); i++)
+        if (opr_has_extension(input->name, formats[i].about.extensions))
+            return &formats[i];
+    return opr_raw_is_named(input) ? &formats[RAW] : NULL;
+}
+
+// `kind` narrows the advice, and may be 0.
+static opr_status fail_unknown(opr_file_kind kind, opr_error *err)
+{
+    char names[512] = "";
+    for (size_t i = 0, used = 0; i < OPR_COUNT(formats) && used < sizeof names; i++)
+        if (!kind || formats[i].about.kind == kind)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                                     formats[i].about.name);
+    return OPR_FAIL(err, OPR_ERR_FORMAT, "is of an unknown format; convert it to one of: %s",
+                    names);
+}
+
+// `kind` is what the caller needs, or 0 for any.
+static opr_status find_format(const opr_input *input, opr_file_kind kind, const format **out,
+                              opr_error *err)
+{
+    static const char *const kinds[] = {[OPR_FILE_VOLUME] = "a volume",
+                                        [OPR_FILE_MESH] = "a mesh",
+                                        [OPR_FILE_TRANSFER] = "a transfer function"};
+    if (input->folder && kind && kind != OPR_FILE_VOLUME)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is a folder, not %s; name a file in it", kinds[kind]);
+    if (input->folder) {
+        *out = &formats[PNG];
+        return OPR_OK;
+    }
+    OPR_TRY(opr_refuse_foreign(input, err));
+    *out = find_by_content(input);
+    if (!*out)
+        *out = find_by_name(input);
+    if (!*out)
+        return fail_unknown(kind, err);
+    const opr_format *about = &(*out)->about;
+    if (kind && about->kind != kind)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is %s (%s), not %s; load it as %s",
+                        kinds[about->kind], about->name, kinds[kind], kinds[about->kind]);
+    return OPR_OK;
+}
+
+static opr_status check_call(const char *function, const char *path, const void *out,
+                             opr_error *err)
+{
+    if (!path || !out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: `path` or `out` is NULL", function);
+    if (!*path)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the file name is empty; name a file");
+    return OPR_OK;
+}
+
+static opr_status identify(const opr_input *input, const opr_format **out, opr_error *err)
+{
+    const format *found = NULL;
+    opr_paths slices = {0};
+    opr_status status = find_format(input, 0, &found, err);
+    if (status == OPR_OK && input->folder)
+        status = opr_folder_list_slices(input, &slices, err);
+    opr_paths_free(&slices);
+    if (status == OPR_OK)
+        *out = &found->about;
+    return status;
+}
+
+opr_status opr_file_identify(const char *path, const opr_format **out, opr_error *err)
+{
+    if (out)
+        *out = NULL;
+    OPR_TRY(check_call(__func__, path, out, err));
+    opr_input input;
+    opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
+    if (status == OPR_OK)
+        status = identify(&input, out, err);
+    opr_input_close(&input);
+    return opr_blame(path, opr_restate(status, OPR_ERR_UNSUPPORTED, OPR_ERR_FORMAT, err), err);
+}
+
+// ---- Volumes ----
+
+// Stands between the core and a format's reader, to put the file's name in its messages.
+typedef struct named_reader {
+    opr_volume_params inner;
+    char name[];
+} named_reader;
+
+static opr_status read_named(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const named_reader *self = user;
+    return opr_blame(self->name, self->inner.read(self->inner.user, region, voxels, err), err);
+}
+
+static void release_named(void *user)
+{
+    named_reader *self = user;
+    if (self->inner.release)
+        self->inner.release(self->inner.user);
+    free(self);
+}
+
+static void replace_spacing(double *matrix, const double spacing_mm[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        double *column = matrix + 4 * axis;
+        const double length = hypot(hypot(column[0], column[1]), column[2]);
+        for (int row = 0; row < 3 && spacing_mm[axis] > 0 && length > 0; row++)
+            column[row] = column[row] / length * spacing_mm[axis];
+    }
+}
+
+static opr_status create_volume(const opr_input *input, const opr_open_params *params,
+                                named_reader *reader, opr_volume **out, opr_error *err)
+{
+    const format *found = &formats[RAW];
+    const int64_t *size = params->raw_size;
+    if (!params->raw_type && !size[0] && !size[1] && !size[2])
+        OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
+    reader->inner = *opr_volume_params(.index_to_lps = {[0] = 1, [5] = 1, [10] = 1, [15] = 1});
+    OPR_TRY(found->open_volume(input, params, &reader->inner, err));
+
+    opr_volume_params header = reader->inner;
+    replace_spacing(header.index_to_lps, params->spacing_mm);
+    header.read = read_named;
+    header.release = release_named;
+    header.user = reader;
+    // What the core takes for a bad argument came from the file.
+    return opr_restate(opr_volume_create(&header, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, err);
+}
+
+static opr_status check_open_params(const opr_open_params *params, opr_error *err)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(params->spacing_mm[axis] >= 0) || !isfinite(params->spacing_mm[axis]))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a spacing of %g mm was given; make it positive",
+                            params->spacing_mm[axis]);
+        if (params->raw_size[axis] < 0)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw size is negative; make it positive");
+    }
+    if (params->raw_offset < 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw offset is negative; give 0 or more bytes");
+    if (params->raw_type && !opr_type_size(params->raw_type))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw type %d is unknown; use an opr_type",
+                        (int)params->raw_type);
+    return OPR_OK;
+}
+
+static opr_status open_volume(const char *path, const opr_open_params *theirs, opr_volume **out,
+                              opr_error *err)
+{
+    opr_open_params params = {0};
+    if (theirs)
+        OPR_TRY(OPR_STRUCT_IN(opr_open_params, &params, theirs, err));
+    OPR_TRY(check_open_params(&params, err));
+    const size_t name_size = strlen(path) + 1;
+    named_reader *reader = calloc(1, sizeof *reader + name_size);
+    if (!reader)
+        return opr_fail_memory(err, sizeof *reader + name_size, "a volume");
+    memcpy(reader->name, path, name_size);
+
+    opr_input input;
+    opr_status status = opr_input_open(path, &params.log, &input, err);
+    if (status == OPR_OK)
+        status = create_volume(&input, &params, reader, out, err);
+    opr_input_close(&input);
+    if (status != OPR_OK)
+        release_named(reader);
+    return status;
+}
+
+opr_status opr_volume_open(const char *path, const opr_open_params *params, opr_volume **out,
+                           opr_error *err)
+{
+    if (out)
+        *out = NULL;
+    OPR_TRY(check_call(__func__, path, out, err));
+    return opr_blame(path, open_volume(path, params, out, err), err);
+}
+
+// ---- Meshes and transfer functions ----
+
+typedef struct whole_file {
+    const format *format;
+    char *bytes;
+    size_t size;
+} whole_file;
+
+static opr_status load_whole(const char *path, opr_file_kind kind, whole_file *file, opr_error *err)
+{
+    opr_input input;
+    opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
+    if (status == OPR_OK)
+        status = find_format(&input, kind, &file->format, err);
+    file->size = input.file.size;
+    if (status == OPR_OK && kind == OPR_FILE_TRANSFER && file->size > MAX_TRANSFER_BYTES)
+        status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for a transfer function" OPR_AGAIN);
+    if (status == OPR_OK)
+        status = opr_file_load(&input.file, file->size, &file->bytes, err);
+    opr_input_close(&input);
+    return status;
+}
+
+static opr_status load_mesh(const char *path, const opr_mesh_params *theirs, opr_mesh **out,
+                            opr_error *err)
+{
+    opr_mesh_params params = {0};
+    if (theirs)
+        OPR_TRY(OPR_STRUCT_IN(opr_mesh_params, &params, theirs, err));
+    if ((unsigned)params.space > OPR_SPACE_RAS)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the space %d is unknown; use an opr_space",
+                        (int)params.space);
+    whole_file file;
+    OPR_TRY(load_whole(path, OPR_FILE_MESH, &file, err));
+    opr_mesh_builder builder = {0};
+    opr_status status = file.format->parse_mesh(file.bytes, file.size, &builder, err);
+    free(file.bytes);
+    if (status == OPR_OK)
+        status = opr_mesh_finish(&builder, params.space, out, err);
+    if (status == OPR_OK && builder.tagged && builder.tagged != (*out)->file_space)
+        opr_input_note(&(opr_input){.name = path, .log = params.log},
+                       "its SPACE tag is overridden by the space that was asked for");
+    opr_mesh_builder_free(&builder);
+    return status;
+}
+
+opr_status opr_mesh_load(const char *path, const opr_mesh_params *params, opr_mesh **out,
+                         opr_error *err)
+{
+    if (out)
+        *out = NULL;
+    OPR_TRY(check_call(__func__, path, out, err));
+    return opr_blame(path, load_mesh(path, params, out, err), err);
+}
+
+opr_status opr_transfer_load(const char *path, const opr_volume *volume, int channel,
+                             opr_transfer **out, opr_error *err)
+{
+    if (out)
+        *out = NULL;
+    OPR_TRY(check_call(__func__, path, out, err));
+    whole_file file;
+    OPR_TRY(opr_blame(path, load_whole(path, OPR_FILE_TRANSFER, &file, err), err));
+    const opr_text text = opr_decode_text(file.bytes, file.size);
+    const opr_status status = file.format->read_transfer(text, volume, channel, out, err);
+    free(file.bytes);
+    return opr_blame(path, status, err);
+}

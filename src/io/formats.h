@@ -1,0 +1,45 @@
+// What each format's file gives to the table in formats.c.
+//
+// Readers report "cause; remedy" and leave naming the file to their caller.
+#ifndef OPR_IO_FORMATS_H
+#define OPR_IO_FORMATS_H
+
+#include <opalray/io.h>
+
+#include "io/input.h"
+
+// Whether the content of the input marks it as this format.
+typedef bool opr_sniff_fn(const opr_input *input);
+
+// Fills in `header`, reader included. Once `release` is set the caller runs it, even on failure.
+typedef opr_status opr_open_fn(const opr_input *input, const opr_open_params *params,
+                               opr_volume_params *header, opr_error *err);
+
+// Parses a whole file, whose bytes it may overwrite.
+struct opr_mesh_builder;
+typedef opr_status opr_mesh_fn(char *bytes, size_t size, struct opr_mesh_builder *mesh,
+                               opr_error *err);
+
+typedef opr_status opr_transfer_fn(opr_text text, const opr_volume *volume, int channel,
+                                   opr_transfer **out, opr_error *err);
+
+opr_sniff_fn opr_nrrd_sniff, opr_nifti_sniff, opr_metaimage_sniff, opr_tiff_sniff, opr_png_sniff;
+opr_open_fn opr_nrrd_open, opr_nifti_open, opr_metaimage_open, opr_tiff_open, opr_png_open;
+
+// Raw files have no content to go by, only a size and type in their name.
+opr_sniff_fn opr_raw_is_named;
+opr_open_fn opr_raw_open;
+
+opr_sniff_fn opr_stl_sniff, opr_obj_sniff, opr_ply_sniff;
+opr_mesh_fn opr_stl_parse, opr_obj_parse, opr_ply_parse;
+
+opr_sniff_fn opr_vp_sniff;
+opr_transfer_fn opr_vp_read;
+
+// Fails for a file that is recognisably of a format not built in.
+opr_status opr_refuse_foreign(const opr_input *input, opr_error *err);
+
+// Lists the PNG files of a folder in no order, or says what the folder holds instead.
+opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, opr_error *err);
+
+#endif

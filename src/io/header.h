@@ -1,0 +1,28 @@
+// Help with filling in a volume's header from what a file says.
+#ifndef OPR_IO_HEADER_H
+#define OPR_IO_HEADER_H
+
+#include "io/input.h"
+
+// The most voxels along an axis that the core takes. Channels, frames and files share the limit.
+enum { OPR_MAX_COUNT = 1 << 20 };
+
+// Sets the size (x, y, z, channels, frames) of a header that has its type, after checking it.
+opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err);
+
+// The bytes in all channels and frames, once the shape is set.
+uint64_t opr_header_bytes(const opr_volume_params *header);
+
+// Starts the matrix from a spacing, in which zero and non-finite values mean 1.
+void opr_header_set_spacing(opr_volume_params *header, const double spacing[3]);
+
+// Multiplies each world coordinate by a factor: for units, and with -1, -1, 1 from RAS to LPS.
+void opr_header_scale_world(opr_volume_params *header, double x, double y, double z);
+
+// Gives a single slice a third axis: 1 mm along its normal.
+void opr_header_complete_plane(opr_volume_params *header);
+
+// Millimetres in a named unit. An empty one counts as 1; so does an unknown one, with a note.
+double opr_unit_mm(const opr_input *input, opr_text unit);
+
+#endif

@@ -1,0 +1,49 @@
+// Collects the vertices and faces that a mesh reader finds.
+#ifndef OPR_IO_MESH_H
+#define OPR_IO_MESH_H
+
+#include <opalray/io.h>
+
+#include "io/support.h"
+#include "io/text.h"
+
+// A face of four or more corners, stored as a fan until all vertices are known.
+typedef struct opr_polygon {
+    size_t first_triangle, corners;
+} opr_polygon;
+
+// Starts out zeroed.
+typedef struct opr_mesh_builder {
+    float (*positions)[3];
+    size_t vertex_count, vertex_capacity;
+    uint32_t (*triangles)[3];
+    size_t triangle_count, triangle_capacity;
+    opr_polygon *polygons;
+    size_t polygon_count, polygon_capacity;
+
+    size_t corners;       // so far, in the face being added
+    uint32_t first, last; // of those
+    opr_space tagged;     // what a SPACE= tag said
+} opr_mesh_builder;
+
+opr_status opr_mesh_add_vertex(opr_mesh_builder *mesh, const double position[3], opr_error *err);
+
+// Takes the next three words as a vertex.
+opr_status opr_mesh_parse_vertex(opr_mesh_builder *mesh, opr_text *text, opr_error *err);
+
+// A face is its corners, as indices from 0, and then its end. Their vertices may come later.
+// Faces of fewer than three corners are dropped.
+opr_status opr_mesh_add_corner(opr_mesh_builder *mesh, int64_t vertex, opr_error *err);
+opr_status opr_mesh_end_face(opr_mesh_builder *mesh, opr_error *err);
+
+// Looks for SPACE=LPS or SPACE=RAS in a comment.
+void opr_mesh_read_tag(opr_mesh_builder *mesh, opr_text comment);
+
+// Checks and triangulates what was added, and moves it into a mesh in LPS.
+opr_status opr_mesh_finish(opr_mesh_builder *mesh, opr_space space, opr_mesh **out, opr_error *err);
+void opr_mesh_builder_free(opr_mesh_builder *mesh);
+
+// Replaces the polygon's fan if it is concave, where a fan would cover what lies outside it.
+opr_status opr_mesh_triangulate(opr_mesh_builder *mesh, opr_polygon polygon, opr_error *err);
+
+#endif

@@ -1,0 +1,309 @@
+// A folder of PNG files, one a slice, decoded by stb_image.
+#include "io/formats.h"
+#include "io/header.h"
+#include "io/stream.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stb_image.h>
+#include <zlib.h>
+
+enum { SIGNATURE_BYTES = 8, CHUNK_FRAME_BYTES = 12, HEADER_BYTES = 33 };
+enum { HAS_COLOR = 2, HAS_ALPHA = 4 }; // bits of the colour type
+
+static const char signature[] = "\x89PNG\r\n\x1A\n";
+
+typedef struct picture {
+    int64_t width, height;
+    opr_type type;
+    int color_type;
+} picture;
+
+typedef struct reader {
+    opr_paths slices;
+    picture shape;
+    int channels;
+} reader;
+
+bool opr_png_sniff(const opr_input *input)
+{
+    return !memcmp(input->head, signature, SIGNATURE_BYTES);
+}
+
+// ---- One file ----
+
+static opr_status read_shape(const opr_file *file, picture *out, opr_error *err)
+{
+    uint8_t head[HEADER_BYTES];
+    OPR_TRY(opr_file_read(file, 0, head, sizeof head, err));
+    if (memcmp(head, signature, SIGNATURE_BYTES) || memcmp(head + 12, "IHDR", 4))
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a PNG file" OPR_AGAIN);
+    const uint64_t width = opr_unpack(head + 16, 4, true), height = opr_unpack(head + 20, 4, true);
+    *out = (picture){(int64_t)width, (int64_t)height, head[24] == 16 ? OPR_U16 : OPR_U8, head[25]};
+    if (!head[24] || width * height / 8 / OPR_DEFLATE_MAX_RATIO * head[24] > file->size)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "is too small to hold %" PRIu64 "x%" PRIu64 " pixels" OPR_AGAIN, width,
+                        height);
+    if (file->size > INT_MAX || width * height > INT_MAX / 8)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "is too large for a PNG slice; use a TIFF stack");
+    return OPR_OK;
+}
+
+static opr_status check_same_shape(const picture *found, const picture *first, opr_error *err)
+{
+    if (found->width == first->width && found->height == first->height &&
+        found->type == first->type)
+        return OPR_OK;
+    return OPR_FAIL(err, OPR_ERR_FORMAT,
+                    "is %" PRId64 "x%" PRId64 " %s where the first slice is %" PRId64 "x%" PRId64
+                    " %s; keep only slices of one size and depth in the folder",
+                    found->width, found->height, opr_type_name(found->type), first->width,
+                    first->height, opr_type_name(first->type));
+}
+
+// stb_image checks no checksums, and reads zeros past the end of a file.
+static opr_status check_chunks(const uint8_t *bytes, size_t size, opr_error *err)
+{
+    for (size_t at = SIGNATURE_BYTES; size - at >= CHUNK_FRAME_BYTES;) {
+        const size_t length = opr_unpack(bytes + at, 4, true);
+        const uint8_t *name = bytes + at + 4;
+        if (length > size - at - CHUNK_FRAME_BYTES)
+            break;
+        const bool critical = opr_lower(name[0]) != name[0];
+        if (critical && crc32_z(0, name, 4 + length) != opr_unpack(name + 4 + length, 4, true))
+            return OPR_FAIL(err, OPR_ERR_FORMAT, "is corrupt (a checksum is wrong)" OPR_AGAIN);
+        if (!memcmp(name, "IEND", 4))
+            return OPR_OK;
+        at += CHUNK_FRAME_BYTES + length;
+    }
+    return OPR_FAIL(err, OPR_ERR_FORMAT, "is cut short" OPR_AGAIN);
+}
+
+static opr_status decode(const reader *self, const opr_file *file, void **pixels, opr_error *err)
+{
+    picture shape;
+    char *bytes = NULL;
+    OPR_TRY(read_shape(file, &shape, err));
+    OPR_TRY(check_same_shape(&shape, &self->shape, err));
+    OPR_TRY(opr_file_load(file, file->size, &bytes, err));
+    const stbi_uc *data = (const stbi_uc *)bytes;
+    const opr_status status = check_chunks(data, file->size, err);
+    int size = (int)file->size, width = 0, height = 0, stored = 0;
+    if (status == OPR_OK && shape.type == OPR_U16)
+        *pixels = stbi_load_16_from_memory(data, size, &width, &height, &stored, self->channels);
+    else if (status == OPR_OK)
+        *pixels = stbi_load_from_memory(data, size, &width, &height, &stored, self->channels);
+    free(bytes);
+    if (status == OPR_OK && !*pixels)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "cannot be decoded (%s)" OPR_AGAIN,
+                        stbi_failure_reason() ? stbi_failure_reason() : "corrupt");
+    return status;
+}
+
+// OpenGL programs often set stb_image's global flag that flips rows. It has no getter.
+static bool stb_flips_rows(void)
+{
+    static const stbi_uc dark_over_light[] = "P5 1 2 255 \x01\xFF";
+    int width = 0, height = 0, channels = 0;
+    stbi_uc *pixels = stbi_load_from_memory(dark_over_light, sizeof dark_over_light, &width,
+                                            &height, &channels, 1);
+    const bool flipped = pixels && pixels[0] > pixels[1];
+    stbi_image_free(pixels);
+    return flipped;
+}
+
+static opr_status read_slice(const reader *self, const char *path, const opr_region *region,
+                             char *out, opr_error *err)
+{
+    opr_file file;
+    void *pixels = NULL;
+    OPR_TRY(opr_file_open(path, &file, err));
+    const opr_status status = decode(self, &file, &pixels, err);
+    opr_file_close(&file);
+    OPR_TRY(status);
+
+    const bool flipped = stb_flips_rows();
+    const size_t size = opr_type_size(self->shape.type), count = (size_t)region->size[0];
+    for (int64_t y = region->origin[1]; y < region->origin[1] + region->size[1]; y++) {
+        const int64_t row = flipped ? self->shape.height - 1 - y : y;
+        const int64_t first =
+            (row * self->shape.width + region->origin[0]) * self->channels + region->channel;
+        opr_gather(out, (char *)pixels + (size_t)first * size, count, (size_t)self->channels, size);
+        out += count * size;
+    }
+    stbi_image_free(pixels);
+    return OPR_OK;
+}
+
+static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const reader *self = user;
+    const size_t bytes =
+        (size_t)(region->size[0] * region->size[1]) * opr_type_size(self->shape.type);
+    for (int64_t z = 0; z < region->size[2]; z++) {
+        const char *path = self->slices.items[region->origin[2] + z];
+        char *out = (char *)voxels + (size_t)z * bytes;
+        OPR_TRY(opr_blame(opr_base_name(path), read_slice(self, path, region, out, err), err));
+    }
+    return OPR_OK;
+}
+
+// ---- Which files, in which order ----
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+// Compares names without regard to case: runs of digits by value, or all alike if not `by_value`.
+static int compare_names(const char *a, const char *b, bool by_value)
+{
+    while (*a || *b) {
+        if (opr_is_digit(*a) && opr_is_digit(*b)) {
+            a += strspn(a, "0");
+            b += strspn(b, "0");
+            const size_t in_a = count_digits(a), in_b = count_digits(b);
+            const int order = in_a == in_b ? memcmp(a, b, in_a) : in_a < in_b ? -1 : 1;
+            if (by_value && order)
+                return order;
+            a += in_a;
+            b += in_b;
+        } else if (opr_lower(*a++) != opr_lower(*b++)) {
+            return opr_lower(a[-1]) - opr_lower(b[-1]);
+        }
+    }
+    return 0;
+}
+
+static int compare_series(const char *a, const char *b)
+{
+    return compare_names(opr_base_name(a), opr_base_name(b), false);
+}
+
+// Brings the files of each series together, in order of their numbers.
+static int compare_paths(const void *left, const void *right)
+{
+    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    int order = compare_series(a, b);
+    if (!order)
+        order = compare_names(opr_base_name(a), opr_base_name(b), true);
+    return order ? order : strcmp(a, b);
+}
+
+// A series is two or more names that differ only in their numbers. Beside one, the rest are strays.
+static opr_status keep_series(const opr_input *input, opr_paths *slices, opr_error *err)
+{
+    char **items = slices->items;
+    size_t first = 0, count = 0;
+    for (size_t start = 0, end = 0; start < slices->count; start = end) {
+        while (end < slices->count && !compare_series(items[start], items[end]))
+            end++;
+        if (end - start < 2)
+            continue;
+        if (count)
+            return OPR_FAIL(err, OPR_ERR_FORMAT,
+                            "holds more than one series (%s, %s); give each a folder of its own",
+                            opr_base_name(items[first]), opr_base_name(items[start]));
+        first = start;
+        count = end - start;
+    }
+    if (!count)
+        return OPR_OK;
+    for (size_t i = 0; i < slices->count; i++)
+        if (i < first || i >= first + count) {
+            opr_input_note(input, "ignoring %s, which is not named like the slices",
+                           opr_base_name(items[i]));
+            free(items[i]);
+        }
+    memmove(items, items + first, count * sizeof *items);
+    slices->count = count;
+    return OPR_OK;
+}
+
+// The number at the first place where two names of one series differ, in `b` less that in `a`.
+static double number_step(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++) {
+        if (!opr_is_digit(*a))
+            continue;
+        double from = 0, to = 0;
+        opr_parse_double((opr_text){a, a + count_digits(a), a}, &from);
+        opr_parse_double((opr_text){b, b + count_digits(b), b}, &to);
+        if (from != to || !opr_is_digit(*b))
+            return to - from;
+        a += count_digits(a) - 1;
+        b += count_digits(b) - 1;
+    }
+    return 0;
+}
+
+static void note_uneven_numbers(const opr_input *input, const opr_paths *slices)
+{
+    for (size_t i = 2; i < slices->count; i++) {
+        const char *a = opr_base_name(slices->items[i - 2]);
+        const char *b = opr_base_name(slices->items[i - 1]), *c = opr_base_name(slices->items[i]);
+        if (number_step(a, b) != number_step(b, c)) {
+            opr_input_note(input, "the numbering is uneven at %s, %s, %s; is a slice missing?", a,
+                           b, c);
+            return;
+        }
+    }
+}
+
+static opr_status list_slices(const opr_input *input, opr_paths *slices, opr_error *err)
+{
+    if (!input->folder) {
+        opr_input_note(input, "is a single slice; name its folder to read a stack");
+        return opr_paths_add(slices, "", opr_text_string(input->path), err);
+    }
+    OPR_TRY(opr_folder_list_slices(input, slices, err));
+    qsort(slices->items, slices->count, sizeof *slices->items, compare_paths);
+    OPR_TRY(keep_series(input, slices, err));
+    note_uneven_numbers(input, slices);
+    return OPR_OK;
+}
+
+// ---- Opening ----
+
+static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
+{
+    opr_file file;
+    picture shape;
+    OPR_TRY(opr_file_open(self->slices.items[index], &file, err));
+    const opr_status status = read_shape(&file, &shape, err);
+    opr_file_close(&file);
+    OPR_TRY(status);
+    if (index == 0)
+        self->shape = shape;
+    // Optimisers store each slice in the smallest colour type that fits it.
+    self->shape.color_type |= shape.color_type;
+    return check_same_shape(&shape, &self->shape, err);
+}
+
+static void release(void *user)
+{
+    reader *self = user;
+    opr_paths_free(&self->slices);
+    free(self);
+}
+
+opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
+                        opr_volume_params *header, opr_error *err)
+{
+    (void)params;
+    reader *self = header->user = calloc(1, sizeof *self);
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "reading");
+    header->read = read_region;
+    header->release = release;
+    OPR_TRY(list_slices(input, &self->slices, err));
+    for (size_t i = 0; i < self->slices.count; i++)
+        OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));
+
+    const picture *first = &self->shape;
+    self->channels = (first->color_type & HAS_COLOR ? 3 : 1) + !!(first->color_type & HAS_ALPHA);
+    header->type = first->type;
+    const int64_t depth = (int64_t)self->slices.count;
+    return opr_header_set_shape(
+        header, (int64_t[]){first->width, first->height, depth, self->channels, 1}, err);
+}

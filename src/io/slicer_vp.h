@@ -1,0 +1,11 @@
+// 3D Slicer's volume property files.
+#ifndef OPR_IO_SLICER_VP_H
+#define OPR_IO_SLICER_VP_H
+
+#include <opalray/opalray.h>
+
+// Parses the text of a .vp file, which need not end in a NUL. Messages start with `name`.
+opr_status opr_vp_parse(const char *name, const char *text, size_t size, opr_transfer **out,
+                        opr_error *err);
+
+#endif

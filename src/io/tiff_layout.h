@@ -1,0 +1,28 @@
+// How the pages of a TIFF make slices, channels and frames, as its description tells.
+#ifndef OPR_IO_TIFF_LAYOUT_H
+#define OPR_IO_TIFF_LAYOUT_H
+
+#include "io/input.h"
+
+enum { OPR_TIFF_Z, OPR_TIFF_C, OPR_TIFF_T };
+
+// A plane is the page for one z, c and t. Each of its samples is a channel of the volume.
+typedef struct opr_tiff_layout {
+    int64_t count[3];     // planes along z, c and t
+    double spacing_mm[3]; // 0 where not stated
+    size_t *pages;        // OME only: the page of each plane. The caller frees it.
+} opr_tiff_layout;
+
+// Planes are numbered as ImageJ stores them: c fastest, then z, then t.
+static inline size_t opr_tiff_plane(const opr_tiff_layout *layout, int64_t z, int64_t c, int64_t t)
+{
+    return (size_t)((t * layout->count[OPR_TIFF_Z] + z) * layout->count[OPR_TIFF_C] + c);
+}
+
+bool opr_is_ome_xml(opr_text description);
+
+// Reads the first image that the XML describes. Every entry of `pages` is below `page_count`.
+opr_status opr_ome_layout(const opr_input *input, opr_text xml, size_t page_count, int samples,
+                          opr_tiff_layout *layout, opr_error *err);
+
+#endif
