@@ -72,17 +72,27 @@ bool opr_is_utf16(const char *bytes, size_t size)
     return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
 }
 
-opr_text opr_decode_text(char *bytes, size_t size)
+static size_t narrow_utf16(char *bytes, size_t size)
 {
-    if (!opr_is_utf16(bytes, size))
-        return opr_text_of(bytes, size);
     const bool big_endian = bytes[0] == '\xFE';
     const size_t count = size / 2 - 1;
     for (size_t i = 0; i < count; i++) {
         const uint64_t unit = opr_unpack(bytes + 2 + 2 * i, 2, big_endian);
         bytes[i] = (char)(unit < 128 ? unit : '?');
     }
-    return opr_text_of(bytes, count);
+    return count;
+}
+
+opr_text opr_decode_text(char *bytes, size_t size)
+{
+    if (opr_is_utf16(bytes, size))
+        size = narrow_utf16(bytes, size);
+    // Classic Mac OS ends lines with a lone carriage return.
+    if (!memchr(bytes, '\n', size) && !memchr(bytes, '\0', size))
+        for (size_t i = 0; i < size; i++)
+            if (bytes[i] == '\r')
+                bytes[i] = '\n';
+    return opr_text_of(bytes, size);
 }
 
 // Symbolic links stay, so that detached data are looked for beside the name the user gave.

@@ -45,7 +45,7 @@ __attribute__((format(printf, 2, 3))) void opr_input_note(const opr_input *input
 
 bool opr_is_utf16(const char *bytes, size_t size);
 
-// A file's bytes as text. UTF-16 is narrowed in place, with '?' for what ASCII lacks.
+// A file's bytes as text, converted in place. UTF-16 gets a '?' for what ASCII lacks.
 opr_text opr_decode_text(char *bytes, size_t size);
 
 const char *opr_base_name(const char *path);

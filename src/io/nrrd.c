@@ -32,6 +32,9 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
     if (size > MAX_FIELD_BYTES || size + 2 > sizeof header->fields - header->used ||
         memchr(line.at, '\0', size) || memchr(line.at, '\r', size))
         return opr_text_unexpected(line, "a NRRD field", err);
+    // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
+    if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))
+        return opr_text_unexpected(line, "a field with decimal points, not commas,", err);
     memcpy(header->fields + header->used, line.at, size);
     header->used += size;
     header->fields[header->used++] = '\n';
@@ -49,6 +52,12 @@ static bool is_free_text(opr_text key, opr_text value)
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
 {
     opr_text line, key;
+    // Given any other first line, Teem tries its other formats and leaks memory.
+    opr_text_line(&text, &line);
+    if (!opr_text_contains(line, "NRRD") ||
+        !opr_text_among(line, "NRRD00.01 NRRD0001 NRRD0002 NRRD0003 NRRD0004 NRRD0005 NRRD0006"))
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
+    OPR_TRY(keep_field(header, line, err));
     while (opr_text_line(&text, &line)) {
         header->rest = text;
         if (!opr_text_size(line))
@@ -106,6 +115,19 @@ static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, 
     return status;
 }
 
+// Teem checks this only on its way to the data.
+static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_error *err)
+{
+    static const int needed[] = {nrrdField_type, nrrdField_dimension, nrrdField_sizes,
+                                 nrrdField_encoding, nrrdField_endian};
+    const bool ordered = io->encoding->endianMatters && nrrdTypeSize[nrrd->type] > 1;
+    for (size_t i = 0; i < OPR_COUNT(needed); i++)
+        if (!io->seen[needed[i]] && (needed[i] != nrrdField_endian || ordered))
+            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
+                            airEnumStr(nrrdField, needed[i]));
+    return OPR_OK;
+}
+
 // ---- Axes ----
 
 static bool has_direction(const Nrrd *nrrd, const NrrdAxisInfo *axis)
@@ -119,8 +141,9 @@ static char stated_role(const Nrrd *nrrd, const NrrdAxisInfo *axis, bool any_dir
     const double *direction = axis->spaceDirection;
     if (axis->kind == nrrdKindTime)
         return 't';
+    const bool still = direction[0] == 0 && direction[1] == 0 && direction[2] == 0;
     if (has_direction(nrrd, axis))
-        return nrrd->spaceDim > 3 && !direction[0] && !direction[1] && !direction[2] ? 't' : 's';
+        return nrrd->spaceDim > 3 && still ? 't' : 's';
     return any_direction || (axis->kind && !nrrdKindIsDomain(axis->kind)) ? 'c' : 's';
 }
 
@@ -272,11 +295,10 @@ static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_
 static opr_status describe(const opr_input *input, opr_text text, Nrrd *nrrd, NrrdIoState *io,
                            opr_payload *payload, opr_volume_params *header, opr_error *err)
 {
-    if (!opr_nrrd_sniff(input))
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
     OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    OPR_TRY(check_complete(nrrd, io, err));
 
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};

@@ -34,7 +34,10 @@ static bool take_size(opr_text *text, const char *separator, int64_t size[3])
 static void find_size(opr_text text, const char *separator, raw_name *name)
 {
     for (int64_t size[3]; text.at < text.end;) {
-        if (take_size(&text, separator, size)) {
+        // With a separator other than x, the 2 in "ct2_64_64_32" could pass for a size.
+        const bool in_word =
+            strchr("_-", *separator) && text.at > text.file && !strchr("_-. ", text.at[-1]);
+        if (!in_word && take_size(&text, separator, size)) {
             name->conflicting |= name->size[0] && memcmp(size, name->size, sizeof size);
             memcpy(name->size, size, sizeof size);
         } else if (!take_count(&text, size) && text.at < text.end) {
