@@ -114,6 +114,17 @@ static void check_entry(void **state)
     assert_contains(err.message, strstr(self->path, "formats/dicom/") ? "DICOM" : self->path);
 }
 
+// This header understates CompressedDataSize. The readers behind expected.json stop there and
+// leave the last slices at zero; these values are from Python's zlib on the whole stream.
+static void correct_expectation(const char *name, json_t *expected)
+{
+    if (strcmp(name, "formats/metaimage/frogtissue.mhd"))
+        return;
+    json_object_set_new(expected, "mean", json_real(0.3842137672));
+    json_object_set_new(expected, "centroid_lps",
+                        json_pack("[fff]", 223.0900932, 229.114371, 103.544511));
+}
+
 int main(void)
 {
     const char *folder = getenv("OPALRAY_CORPUS");
@@ -136,6 +147,7 @@ int main(void)
     for (size_t i = 0; i < count; i++) {
         entries[i].expected = json_array_get(all, i);
         const char *name = json_string_value(json_object_get(entries[i].expected, "path"));
+        correct_expectation(name, json_array_get(all, i));
         snprintf(entries[i].path, sizeof entries[i].path, "%s/%s", folder, name);
         tests[i] = (struct CMUnitTest){name, check_entry, .initial_state = &entries[i]};
     }

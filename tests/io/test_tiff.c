@@ -1,0 +1,193 @@
+#include "fixture.h"
+
+#include <tiffio.h>
+
+enum { TILE = 16 };
+
+typedef struct stack {
+    const char *mode, *description;
+    const char *order; // of the pages, out of "zct"
+    int width, height, channels, frames, samples, compression;
+    bool tiled, apart;
+} stack;
+
+static void write_block(TIFF *tiff, const stack *s, const int at[3], int x0, int y0, int plane)
+{
+    int16_t pixels[4096];
+    const int width = s->tiled ? TILE : s->width, samples = s->apart ? 1 : s->samples;
+    const int rows = s->tiled ? TILE : y0 + 3 < s->height ? 3 : s->height - y0;
+    for (int i = 0; i < width * rows * samples; i++)
+        pixels[i] = ramp(x0 + i / samples % width, y0 + i / samples / width, at[0],
+                         at[1] + plane + i % samples, at[2]);
+    const tmsize_t size = 2L * width * rows * samples;
+    if (s->tiled)
+        TIFFWriteEncodedTile(tiff, TIFFComputeTile(tiff, x0, y0, 0, plane), pixels, size);
+    else
+        TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, y0, plane), pixels, size);
+}
+
+static void write_page(TIFF *tiff, const stack *s, const int at[3])
+{
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, s->width);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, s->height);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
+    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, s->samples);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
+                 s->samples > 1 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
+                 s->apart ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, s->compression ? s->compression : COMPRESSION_NONE);
+    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 2.0);
+    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 4.0);
+    TIFFSetField(tiff, s->tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, s->tiled ? TILE : 3);
+    if (s->tiled)
+        TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
+    for (int plane = 0; plane < (s->apart ? s->samples : 1); plane++)
+        for (int y = 0; y < s->height; y += s->tiled ? TILE : 3)
+            for (int x = 0; x < s->width; x += s->tiled ? TILE : s->width)
+                write_block(tiff, s, at, x, y, plane);
+    require(TIFFWriteDirectory(tiff));
+}
+
+static int or_default(int value, int otherwise)
+{
+    return value ? value : otherwise;
+}
+
+static const char *save_stack(stack s)
+{
+    const char *path = scratch_path("stack.tif");
+    s.width = or_default(s.width, NX);
+    s.height = or_default(s.height, NY);
+    s.samples = or_default(s.samples, 1);
+    const int shape[] = {NZ, or_default(s.channels, 1), or_default(s.frames, 1)};
+    TIFF *tiff = TIFFOpen(path, s.mode ? s.mode : "w");
+    require(tiff);
+    if (s.description)
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, s.description);
+    for (int page = 0; page < shape[0] * shape[1] * shape[2]; page++) {
+        int at[3] = {0}, rest = page;
+        for (const char *letter = s.order ? s.order : "z"; *letter; letter++) {
+            const int axis = *letter == 'z' ? 0 : *letter == 'c' ? 1 : 2;
+            at[axis] = rest % shape[axis];
+            rest /= shape[axis];
+        }
+        write_page(tiff, &s, at);
+    }
+    TIFFClose(tiff);
+    return path;
+}
+
+static void strips_and_tiles_in_every_flavour(void **state)
+{
+    (void)state;
+    const char *modes[] = {"wl", "wb", "w8"};
+    const int codecs[] = {COMPRESSION_NONE, COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE};
+    for (int i = 0; i < 18; i++) {
+        const stack s = {modes[i % 3],
+                         .width = 21,
+                         .height = 19,
+                         .tiled = i % 2,
+                         .apart = i / 6 == 2,
+                         .samples = i < 6 ? 1 : 3,
+                         .compression = codecs[i / 2 % 3]};
+        assert_ramp(open_volume(save_stack(s)), s.samples, 1);
+    }
+    for (int i = 0; i < 3; i++) {
+        const char *path = save_stack((stack){modes[i], .compression = codecs[i], .tiled = i == 2});
+        assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
+    }
+}
+
+static void imagej_hyperstacks(void **state)
+{
+    (void)state;
+    stack s = {.description = "ImageJ=1.54f\nimages=12\nchannels=2\nslices=3\nframes=2\n"
+                              "unit=\\u00B5m\nspacing=1.5\n",
+               .order = "czt",
+               .channels = 2,
+               .frames = 2};
+    const char *path = save_stack(s);
+    assert_ramp(open_volume(path), 2, 2);
+    assert_matrix(path, (double[]){5e-4, 0, 0, 0, 0, 2.5e-4, 0, 0, 0, 0, 1.5e-3, 0});
+    assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
+    s.frames = 1;
+    assert_bad_volume(save_stack(s), "6 pages where its ImageJ description has 12");
+}
+
+static void imagej_stacks_behind_one_directory(void **state)
+{
+    (void)state;
+    const char description[] = "ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\n";
+    enum { TAGS = 7, TEXT = 8 + 2 + 12 * TAGS + 4, DATA = TEXT + sizeof description };
+    const uint32_t tags[TAGS][4] = {
+        {TIFFTAG_IMAGEWIDTH, TIFF_LONG, 1, NX},
+        {TIFFTAG_IMAGELENGTH, TIFF_LONG, 1, NY},
+        {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 1, 16 << 16},
+        {TIFFTAG_PHOTOMETRIC, TIFF_SHORT, 1, PHOTOMETRIC_MINISBLACK << 16},
+        {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, sizeof description, TEXT},
+        {TIFFTAG_STRIPOFFSETS, TIFF_LONG, 1, DATA},
+        {TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, 1, 2 * NX * NY},
+    };
+    blob file = {0};
+    add_integer(add_bytes(&file, "MM\0*\0\0\0\x08", 8), TAGS, 2, true);
+    for (int i = 0; i < 4 * TAGS; i++)
+        add_integer(&file, tags[i / 4][i % 4], i % 4 < 2 ? 2 : 4, true);
+    add_bytes(add_integer(&file, 0, 4, true), description, sizeof description);
+    const char *path = save("large.tif", add_ramp(&file, "xycz", 2, 1, true));
+    assert_ramp(open_volume(path), 2, 1);
+    assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
+}
+
+static const char *save_ome(const char *stated, const char *stored, const char *data)
+{
+    blob xml = {0};
+    add_text(&xml,
+             "<?xml version='1.0'?><OME UUID='urn:a'><Image><Pixels DimensionOrder='XY%s' "
+             "SizeZ='3' SizeC='2' SizeT='2' PhysicalSizeX='0.5' PhysicalSizeZ='2' "
+             "PhysicalSizeZUnit='nm'>%s</Pixels></Image></OME>",
+             stated, data);
+    return save_stack(
+        (stack){.description = xml.bytes, .order = stored, .channels = 2, .frames = 2});
+}
+
+static void ome_dimension_orders(void **state)
+{
+    (void)state;
+    const char *orders[][2] = {{"ZCT", "zct"}, {"ZTC", "ztc"}, {"CZT", "czt"},
+                               {"CTZ", "ctz"}, {"TZC", "tzc"}, {"TCZ", "tcz"}};
+    for (size_t i = 0; i < COUNT(orders); i++)
+        assert_ramp(open_volume(save_ome(orders[i][0], orders[i][1], "<TiffData/>")), 2, 2);
+
+    const char *path = save_ome("ZCT", "ztc",
+                                "<TiffData PlaneCount='3'><UUID>urn:a</UUID></TiffData>"
+                                "<TiffData IFD='3' FirstT='1' PlaneCount='3'/>"
+                                "<TiffData IFD='6' FirstC='1' PlaneCount='3'/>"
+                                "<TiffData IFD='9' FirstC='1' FirstT='1' PlaneCount='3'/>");
+    assert_ramp(open_volume(path), 2, 2);
+    assert_matrix(path, (double[]){5e-4, 0, 0, 0, 0, 1, 0, 0, 0, 0, 2e-6, 0});
+    assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
+}
+
+static void what_cannot_be_read_whole_is_refused(void **state)
+{
+    (void)state;
+    assert_bad_volume(save_ome("ZCT", "zct", "<TiffData PlaneCount='11'/>"), "every plane");
+    assert_refused(save_ome("ZCT", "zct", "<TiffData><UUID FileName='b'>urn:b</UUID></TiffData>"),
+                   OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "multi-file");
+    save_stack((stack){0});
+    assert_bad_volume(save_stack((stack){"a", .width = 6}), "5x4x1 uint16 and of 6x4x1");
+    assert_refused(scratch_path("."), OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "folder of TIFF");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(strips_and_tiles_in_every_flavour),
+        cmocka_unit_test(imagej_hyperstacks),
+        cmocka_unit_test(imagej_stacks_behind_one_directory),
+        cmocka_unit_test(ome_dimension_orders),
+        cmocka_unit_test(what_cannot_be_read_whole_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
