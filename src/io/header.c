@@ -3,6 +3,17 @@
 #include <inttypes.h>
 #include <math.h>
 
+opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
+                                 void (*release)(void *user), size_t size, opr_error *err)
+{
+    header->user = calloc(1, size);
+    if (!header->user)
+        return opr_fail_memory(err, size, "reading");
+    header->read = read;
+    header->release = release;
+    return OPR_OK;
+}
+
 opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err)
 {
     static const char *const names[] = {"voxels along x", "voxels along y", "voxels along z",

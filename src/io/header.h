@@ -7,6 +7,10 @@
 // The most voxels along an axis that the core takes. Channels, frames and files share the limit.
 enum { OPR_MAX_COUNT = 1 << 20 };
 
+// Gives the header its callbacks, and `size` zeroed bytes as their `user`.
+opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
+                                 void (*release)(void *user), size_t size, opr_error *err);
+
 // Sets the size (x, y, z, channels, frames) of a header that has its type, after checking it.
 opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err);
 

@@ -228,20 +228,13 @@ static opr_status describe(const opr_input *input, opr_text text, opr_payload *p
     OPR_TRY(set_shape(&file, header, err));
     OPR_TRY(set_geometry(input, &file, header, err));
     const int64_t slices = file.dimensions == 4 ? header->frames : header->size[2];
-    OPR_TRY(locate_data(input, &file, slices, payload, err));
-    return opr_payload_attach(payload, input, header, err);
+    *payload = (opr_payload){.order = "cxyzt"};
+    return locate_data(input, &file, slices, payload, err);
 }
 
 opr_status opr_metaimage_open(const opr_input *input, const opr_open_params *params,
                               opr_volume_params *header, opr_error *err)
 {
     (void)params;
-    char *bytes = NULL;
-    const size_t size = opr_min(input->file.size, OPR_MAX_HEADER_BYTES);
-    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
-    opr_payload payload = {.order = "cxyzt"};
-    const opr_status status = describe(input, opr_decode_text(bytes, size), &payload, header, err);
-    opr_paths_free(&payload.files);
-    free(bytes);
-    return status;
+    return opr_payload_open_described(input, describe, header, err);
 }

@@ -52,10 +52,8 @@ static bool is_free_text(opr_text key, opr_text value)
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
 {
     opr_text line, key;
-    // Given any other first line, Teem tries its other formats and leaks memory.
     opr_text_line(&text, &line);
-    if (!opr_text_contains(line, "NRRD") ||
-        !opr_text_among(line, "NRRD00.01 NRRD0001 NRRD0002 NRRD0003 NRRD0004 NRRD0005 NRRD0006"))
+    if (!opr_text_contains(line, "NRRD00"))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     OPR_TRY(keep_field(header, line, err));
     while (opr_text_line(&text, &line)) {
@@ -99,22 +97,6 @@ static opr_status fail_teem(opr_error *err)
     return OPR_ERR_FORMAT;
 }
 
-// Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
-static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const locale_t locale = uselocale(opr_c_locale());
-    const int verbosity = nrrdStateVerboseIO;
-    nrrdStateVerboseIO = 0;
-    io->skipData = AIR_TRUE;
-    const opr_status status = nrrdStringRead(nrrd, fields, io) ? fail_teem(err) : OPR_OK;
-    nrrdStateVerboseIO = verbosity;
-    uselocale(locale);
-    pthread_mutex_unlock(&lock);
-    return status;
-}
-
 // Teem checks this only on its way to the data.
 static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_error *err)
 {
@@ -126,6 +108,33 @@ static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_er
             return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
                             airEnumStr(nrrdField, needed[i]));
     return OPR_OK;
+}
+
+// The steps of nrrdStringRead(), which itself leaks memory when its last check fails.
+static opr_status read_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+{
+    unsigned length = 0;
+    io->headerStringRead = fields;
+    io->skipData = AIR_TRUE;
+    if (_nrrdOneLine(&length, io, NULL) || nrrdFormatNRRD->read(NULL, nrrd, io))
+        return fail_teem(err);
+    OPR_TRY(check_complete(nrrd, io, err));
+    return _nrrdCheck(nrrd, AIR_FALSE, AIR_TRUE) ? fail_teem(err) : OPR_OK;
+}
+
+// Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
+static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const locale_t locale = uselocale(opr_c_locale());
+    const int verbosity = nrrdStateVerboseIO;
+    nrrdStateVerboseIO = 0;
+    const opr_status status = read_fields(fields, nrrd, io, err);
+    nrrdStateVerboseIO = verbosity;
+    uselocale(locale);
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 // ---- Axes ----
@@ -292,13 +301,12 @@ static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_
     return OPR_OK;
 }
 
-static opr_status describe(const opr_input *input, opr_text text, Nrrd *nrrd, NrrdIoState *io,
-                           opr_payload *payload, opr_volume_params *header, opr_error *err)
+static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrrd, NrrdIoState *io,
+                                opr_payload *payload, opr_volume_params *header, opr_error *err)
 {
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
     OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
-    OPR_TRY(check_complete(nrrd, io, err));
 
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};
@@ -308,29 +316,27 @@ static opr_status describe(const opr_input *input, opr_text text, Nrrd *nrrd, Nr
     set_geometry(input, nrrd, spatial, header);
     OPR_TRY(set_encoding(io, payload, err));
     if (parts.detached)
-        OPR_TRY(opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err));
-    else
-        OPR_TRY(opr_payload_follow_header(payload, input, parts.rest, err));
-    return opr_payload_attach(payload, input, header, err);
+        return opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err);
+    return opr_payload_follow_header(payload, input, parts.rest, err);
+}
+
+static opr_status describe(const opr_input *input, opr_text text, opr_payload *payload,
+                           opr_volume_params *header, opr_error *err)
+{
+    Nrrd *nrrd = nrrdNew();
+    NrrdIoState *io = nrrdIoStateNew();
+    const opr_status status = nrrd && io
+                                  ? describe_with(input, text, nrrd, io, payload, header, err)
+                                  : opr_fail_memory(err, sizeof *nrrd, "the header");
+    if (io)
+        nrrdIoStateNix(io);
+    nrrdNuke(nrrd);
+    return status;
 }
 
 opr_status opr_nrrd_open(const opr_input *input, const opr_open_params *params,
                          opr_volume_params *header, opr_error *err)
 {
     (void)params;
-    char *bytes = NULL;
-    const size_t size = opr_min(input->file.size, OPR_MAX_HEADER_BYTES);
-    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
-    Nrrd *nrrd = nrrdNew();
-    NrrdIoState *io = nrrdIoStateNew();
-    opr_payload payload = {0};
-    const opr_status status =
-        nrrd && io ? describe(input, opr_decode_text(bytes, size), nrrd, io, &payload, header, err)
-                   : opr_fail_memory(err, sizeof *nrrd, "the header");
-    opr_paths_free(&payload.files);
-    if (io)
-        nrrdIoStateNix(io);
-    nrrdNuke(nrrd);
-    free(bytes);
-    return status;
+    return opr_payload_open_described(input, describe, header, err);
 }

@@ -241,17 +241,15 @@ opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
     if (!detached)
         OPR_TRY(opr_paths_add(&payload->files, "", opr_text_string(input->path), err));
     const size_t files = payload->files.count, size = sizeof(reader) + files * sizeof(part);
-    reader *self = calloc(1, size);
-    if (!self) {
+    const opr_status status = opr_header_set_reader(header, read_region, release, size, err);
+    if (status != OPR_OK) {
         opr_paths_free(&payload->files);
-        return opr_fail_memory(err, size, "reading");
+        return status;
     }
+    reader *self = header->user;
     self->payload = *payload;
     self->detached = detached;
     payload->files = (opr_paths){0};
-    header->read = read_region;
-    header->release = release;
-    header->user = self;
 
     OPR_TRY(lay_out(self, header, err));
     for (size_t i = files; i-- > 0;)

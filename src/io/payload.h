@@ -7,9 +7,6 @@
 // As a payload's `skip`: the voxels are the last bytes of the data.
 enum { OPR_SKIP_TO_END = -1 };
 
-// How much of a file is searched for the end of a text header.
-enum { OPR_MAX_HEADER_BYTES = 4 << 20 };
-
 typedef struct opr_payload {
     opr_paths files;        // each holds an equal share; none means the input itself
     opr_stream_start start; // in each file
@@ -23,6 +20,14 @@ typedef struct opr_payload {
 // Gives a header, whose type and shape are set, a reader for the payload. Takes over the files.
 opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
                               opr_volume_params *header, opr_error *err);
+
+// Fills in the payload and the header from `text`, which is the start of the input.
+typedef opr_status opr_describe_fn(const opr_input *input, opr_text text, opr_payload *payload,
+                                   opr_volume_params *header, opr_error *err);
+
+// Opens a format whose header is text.
+opr_status opr_payload_open_described(const opr_input *input, opr_describe_fn *describe,
+                                      opr_volume_params *header, opr_error *err);
 
 // Places the data at `rest`, which follows a text header in the input.
 opr_status opr_payload_follow_header(opr_payload *payload, const opr_input *input, opr_text rest,

@@ -5,6 +5,24 @@
 #include <inttypes.h>
 #include <limits.h>
 
+// How much of a file is searched for the end of its header.
+enum { MAX_HEADER_BYTES = 4 << 20 };
+
+opr_status opr_payload_open_described(const opr_input *input, opr_describe_fn *describe,
+                                      opr_volume_params *header, opr_error *err)
+{
+    char *bytes = NULL;
+    const size_t size = opr_min(input->file.size, MAX_HEADER_BYTES);
+    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
+    opr_payload payload = {0};
+    opr_status status = describe(input, opr_decode_text(bytes, size), &payload, header, err);
+    if (status == OPR_OK)
+        status = opr_payload_attach(&payload, input, header, err);
+    opr_paths_free(&payload.files);
+    free(bytes);
+    return status;
+}
+
 opr_status opr_payload_follow_header(opr_payload *payload, const opr_input *input, opr_text rest,
                                      opr_error *err)
 {

@@ -291,11 +291,8 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
                         opr_volume_params *header, opr_error *err)
 {
     (void)params;
-    reader *self = header->user = calloc(1, sizeof *self);
-    if (!self)
-        return opr_fail_memory(err, sizeof *self, "reading");
-    header->read = read_region;
-    header->release = release;
+    OPR_TRY(opr_header_set_reader(header, read_region, release, sizeof(reader), err));
+    reader *self = header->user;
     OPR_TRY(list_slices(input, &self->slices, err));
     for (size_t i = 0; i < self->slices.count; i++)
         OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));

@@ -366,11 +366,8 @@ opr_status opr_tiff_open(const opr_input *input, const opr_open_params *params,
                          opr_volume_params *header, opr_error *err)
 {
     (void)params;
-    reader *self = header->user = calloc(1, sizeof *self);
-    if (!self)
-        return opr_fail_memory(err, sizeof *self, "reading");
-    header->read = read_region;
-    header->release = release;
+    OPR_TRY(opr_header_set_reader(header, read_region, release, sizeof(reader), err));
+    reader *self = header->user;
     OPR_TRY(opr_tiff_file_open(input->path, &self->file, err));
     OPR_TRY(list_pages(self, err));
     OPR_TRY(find_layout(input, self, err));
