@@ -1,5 +1,5 @@
 // Version, errors and voxel types.
-#include "core/common.h"
+#include "util/common.h"
 
 const char *opr_version(void)
 {

@@ -1,6 +1,6 @@
 #include "core/grid.h"
 
-#include "core/common.h"
+#include "util/common.h"
 
 #include <float.h>
 #include <math.h>
@@ -59,7 +59,7 @@ static void find_range(opr_grid *grid)
 
 static void store(opr_type type, void *voxels, size_t index, double value)
 {
-    const uint16_t whole = type == OPR_F32 ? 0 : (uint16_t)value;
+    const uint16_t whole = (uint16_t)(type == OPR_F32 ? 0 : value);
     const float real = (float)value;
     unsigned char *bytes = voxels;
     if (type == OPR_U8)

@@ -1,7 +1,7 @@
 // Range, mean, centroid and histogram of a volume.
-#include "core/common.h"
 #include "core/matrix.h"
 #include "core/volume.h"
+#include "util/common.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "core/transfer.h"
 
-#include "core/common.h"
 #include "core/volume.h"
+#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "core/volume.h"
 
-#include "core/common.h"
+#include "util/common.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -15,7 +15,7 @@ add_library(opalray-io STATIC
   foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
   metaimage.c nifti.c nrrd.c png_slices.c raw.c tiff.c tiff_file.c tiff_ome.c
   mesh.c obj.c ply.c stl.c triangulate.c
-  slicer_vp.c
+  presets.c slicer_vp.c
   png_write.c write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")
@@ -23,3 +23,8 @@ target_link_libraries(opalray-io
   PUBLIC opalray
   PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
           ZLIB::ZLIB BZip2::BZip2 Threads::Threads m)
+
+foreach(preset ct-bone ct-angio ct-skin mri mri-glass fire)
+  string(MAKE_C_IDENTIFIER "opr_preset_${preset}" name)
+  opalray_embed(opalray-io ${name} "data/presets/${preset}.vp")
+endforeach()

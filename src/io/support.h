@@ -2,7 +2,7 @@
 #ifndef OPR_IO_SUPPORT_H
 #define OPR_IO_SUPPORT_H
 
-#include "core/common.h"
+#include "util/common.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef OPR_IO_TEXT_H
 #define OPR_IO_TEXT_H
 
-#include "core/common.h"
+#include "util/common.h"
 
 #include <locale.h>
 

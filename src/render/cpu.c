@@ -1,7 +1,7 @@
 // The CPU back end. It samples the grid and the table where they lie.
-#include "core/common.h"
 #include "kernels/cpu/kernels.h"
 #include "render/backend.h"
+#include "util/common.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef OPR_RENDER_CUDA_CHECK_H
 #define OPR_RENDER_CUDA_CHECK_H
 
-#include "core/common.h"
+#include "util/common.h"
 
 #include <cuda_runtime_api.h>
 

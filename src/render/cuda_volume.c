@@ -54,9 +54,8 @@ static opr_status create_texture(opr_cuda_texture *texture, const int size[3],
 
 static opr_status check_texture_limits(const opr_grid *grid, int ordinal, opr_error *err)
 {
-    static const enum cudaDeviceAttr attributes[] = {cudaDevAttrMaxTexture3DWidth,
-                                                     cudaDevAttrMaxTexture3DHeight,
-                                                     cudaDevAttrMaxTexture3DDepth};
+    static const enum cudaDeviceAttr attributes[] = {
+        cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
     for (int axis = 0; axis < 3; axis++) {
         int limit = 0;
         OPR_TRY(opr_cuda_check(cudaDeviceGetAttribute(&limit, attributes[axis], ordinal),
@@ -93,9 +92,9 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
     OPR_TRY(check_texture_limits(grid, device->cuda_ordinal, err));
     const size_t voxel_bytes = opr_type_size(grid->type);
     const bool is_float = grid->type == OPR_F32;
-    const struct cudaChannelFormatDesc format = {
-        .x = (int)voxel_bytes * 8,
-        .f = is_float ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
+    const struct cudaChannelFormatDesc format = {.x = (int)voxel_bytes * 8,
+                                                 .f = is_float ? cudaChannelFormatKindFloat
+                                                               : cudaChannelFormatKindUnsigned};
     OPR_TRY(create_texture(&volume->voxels, grid->size, format, "the voxels", err));
     void *cells = NULL;
     const size_t cell_bytes = opr_cell_maps_bytes(field);

@@ -1,8 +1,8 @@
 #include "render/frame.h"
 
-#include "core/common.h"
 #include "core/matrix.h"
 #include "core/volume.h"
+#include "util/common.h"
 
 #include <math.h>
 
@@ -83,8 +83,8 @@ static opr_status find_optics(const opr_scene *scene, const scene_space *space, 
                         "camera's eye, up, near and far");
     for (int i = 0; i < 16; i++)
         if (i % 4 < 3)
-            from_eye[i] = (from_eye[i] - space->centre_mm[i % 4] * from_eye[i / 4 * 4 + 3]) /
-                          space->step_mm;
+            from_eye[i] =
+                (from_eye[i] - space->centre_mm[i % 4] * from_eye[i / 4 * 4 + 3]) / space->step_mm;
     opr_matrix_multiply(from_eye, eye_from_clip, lens->from_clip);
 
     // In perspective the plane is the one where clip w is 0, and the eye is the point that also

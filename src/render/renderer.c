@@ -1,9 +1,9 @@
 // The renderer: checks a request, brings the back end's data up to date, and marches.
-#include "core/common.h"
 #include "core/transfer.h"
 #include "core/volume.h"
 #include "render/backend.h"
 #include "render/frame.h"
+#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

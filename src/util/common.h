@@ -1,6 +1,7 @@
-// Small helpers for all three libraries. They are inline so that no library has to export them.
-#ifndef OPR_CORE_COMMON_H
-#define OPR_CORE_COMMON_H
+// Small helpers over the public header, for the libraries and the program alike. They are inline so
+// that no library has to export them.
+#ifndef OPR_UTIL_COMMON_H
+#define OPR_UTIL_COMMON_H
 
 #include <opalray/opalray.h>
 

@@ -1,0 +1,102 @@
+// The built-in transfer functions. Each is a Slicer .vp file in data/presets/.
+#include "io/slicer_vp.h"
+#include "util/common.h"
+
+#include <opalray/io.h>
+
+#include <math.h>
+
+enum { BINS = 4096, MAX_POINTS = 32 };
+
+typedef struct preset {
+    opr_preset about;
+    const char *text;
+    bool relative; // its values run from 0 to 1 across the volume's, and its unit scales too
+} preset;
+
+extern const char opr_preset_ct_bone[], opr_preset_ct_angio[], opr_preset_ct_skin[],
+    opr_preset_mri[], opr_preset_mri_glass[], opr_preset_fire[];
+
+static const preset presets[] = {
+    {{"ct-bone", "bone alone"}, opr_preset_ct_bone, false},
+    {{"ct-angio", "vessels with contrast, and bone"}, opr_preset_ct_angio, false},
+    {{"ct-skin", "translucent skin over bone"}, opr_preset_ct_skin, false},
+    {{"mri", "the solid outer surface"}, opr_preset_mri, true},
+    {{"mri-glass", "boundaries only, to see what is inside"}, opr_preset_mri_glass, true},
+    {{"fire", "an unlit glow, for simulations and fluorescence"}, opr_preset_fire, true},
+};
+
+const opr_preset *opr_preset_at(size_t index)
+{
+    return index < OPR_COUNT(presets) ? &presets[index].about : NULL;
+}
+
+// From the lowest value to the one that only the brightest few of the others pass.
+static opr_status find_window(const opr_volume *volume, int channel, double *low, double *width,
+                              opr_error *err)
+{
+    opr_statistics stats = {.struct_size = sizeof stats};
+    OPR_TRY(opr_volume_statistics(volume, channel, 0, &stats, err));
+    *low = stats.min;
+    *width = 1;
+    if (stats.max == stats.min)
+        return OPR_OK;
+    uint64_t counts[BINS];
+    OPR_TRY(opr_volume_histogram(volume, channel, 0, stats.min, stats.max, counts, BINS, err));
+    int top = BINS - 1;
+    uint64_t spare = (stats.finite_count - counts[0]) / 500;
+    while (top > 0 && counts[top] <= spare)
+        spare -= counts[top--];
+    *width = (stats.max - stats.min) * (top + 1) / BINS;
+    return OPR_OK;
+}
+
+static opr_status stretch(const opr_transfer *unit, const opr_volume *volume, int channel,
+                          opr_transfer **out, opr_error *err)
+{
+    double low = 0, width = 0, from[3], to[3];
+    OPR_TRY(find_window(volume, channel, &low, &width, err));
+    opr_transfer_params p = *opr_transfer_describe(unit);
+    opr_opacity_point opacity[MAX_POINTS], gradient[MAX_POINTS];
+    opr_color_point color[MAX_POINTS];
+    for (size_t i = 0; i < MAX_POINTS; i++) {
+        if (i < p.opacity_count)
+            opacity[i] =
+                (opr_opacity_point){low + p.opacity[i].value * width, p.opacity[i].opacity};
+        if (i < p.gradient_opacity_count)
+            gradient[i] = (opr_opacity_point){p.gradient_opacity[i].value * width,
+                                              p.gradient_opacity[i].opacity};
+        if (i < p.color_count) {
+            color[i] = p.color[i];
+            color[i].value = low + p.color[i].value * width;
+        }
+    }
+    p.opacity = opacity;
+    p.gradient_opacity = gradient;
+    p.color = color;
+    opr_volume_bounds(volume, from, to);
+    p.opacity_unit_mm = hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]) / 300;
+    return opr_transfer_create(&p, out, err);
+}
+
+opr_status opr_transfer_create_preset(const char *name, const opr_volume *volume, int channel,
+                                      opr_transfer **out, opr_error *err)
+{
+    if (!name || !out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "opr_transfer_create_preset: `name` or `out` is NULL");
+    *out = NULL;
+    const preset *p = presets;
+    while (p < presets + OPR_COUNT(presets) && strcmp(p->about.name, name) != 0)
+        p++;
+    if (p == presets + OPR_COUNT(presets))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "there is no preset \"%s\"; opr_preset_at() lists them", name);
+    if (!p->relative)
+        return opr_vp_parse(name, p->text, strlen(p->text), out, err);
+    opr_transfer *unit = NULL;
+    OPR_TRY(opr_vp_parse(name, p->text, strlen(p->text), &unit, err));
+    const opr_status status = stretch(unit, volume, channel, out, err);
+    opr_transfer_destroy(&unit);
+    return status;
+}
