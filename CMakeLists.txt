@@ -14,6 +14,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 include(cmake/Compiler.cmake)
@@ -22,7 +23,10 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(src/core)
 add_subdirectory(src/render)
+add_subdirectory(src/gl)
 add_subdirectory(src/io)
+add_subdirectory(src/app)
+add_subdirectory(bench)
 
 if(OPALRAY_TESTS)
   enable_testing()

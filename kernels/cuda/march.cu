@@ -9,8 +9,9 @@
 constexpr unsigned block_width = 8, block_height = 16;
 
 template <unsigned variant>
-static __global__ __launch_bounds__(block_width *block_height) void march(
-    const __grid_constant__ opr_frame frame, unsigned long long *total)
+static __global__
+__launch_bounds__(block_width *block_height) void march(const __grid_constant__ opr_frame frame,
+                                                        unsigned long long *total)
 {
     const int3 at = opr_thread_position();
     int samples = 0;

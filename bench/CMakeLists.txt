@@ -1,0 +1,9 @@
+# `opalray bench`. Unlike the rest of the program it looks inside the libraries, to time one stage.
+add_library(opalray-bench STATIC bench.c measure.c measure_depth.c scenes.c)
+target_include_directories(opalray-bench PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(opalray-bench PRIVATE opalray-app OpenMP::OpenMP_C)
+
+if(OPALRAY_HAVE_CUDA)
+  target_sources(opalray-bench PRIVATE measure_cuda.c probes.cu textbook.cu)
+  target_link_libraries(opalray-bench PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,40 @@
+// The measurements. Whatever was not measured is NaN.
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "bench/scenes.h"
+
+#include <opalray/gl.h>
+
+// One scene, lit or not: means over its views.
+typedef struct case_result {
+    double ms, samples;
+    double textbook_ms, floor_ms, visible_samples, psnr_db;
+    double equal_error_ms;
+} case_result;
+
+typedef struct bench_case {
+    opr_renderer *renderer;
+    const bench_scene *scene;
+    const opr_transfer *transfer;
+    bool lit;
+    int width, height;
+} bench_case;
+
+// Calls `run`, which reports its own time, a few times to warm up and then until it has enough
+// times or has used its allowance. Gives their median.
+typedef opr_status (*timed_fn)(void *user, double *ms, opr_error *err);
+opr_status median_ms(timed_fn run, void *user, double *ms, opr_error *err);
+
+// The product's marcher on one view. A step of 0 is the product's default. `samples` may be NULL.
+opr_status measure_product(const bench_case *job, int view, double step_voxels,
+                           const opr_target *target, double *ms, double *samples, opr_error *err);
+
+opr_status measure_case_on_cpu(const bench_case *job, case_result *result, opr_error *err);
+opr_status measure_case_on_cuda(const bench_case *job, case_result *result, opr_error *err);
+
+// From a finished frame in the current context until the marcher's device has read every depth.
+// With OPR_DEPTH_MODE_OFF it is colour that is read, for scale.
+opr_status measure_depth(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err);
+
+#endif

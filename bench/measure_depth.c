@@ -1,0 +1,107 @@
+// Times the depth hand-over by itself. It calls the same stages as opr_gl_draw(), state guard
+// included, but puts a kernel that only reads in the marcher's place.
+#include "bench/measure.h"
+#include "gl/pipeline.h"
+
+#if OPR_HAVE_CUDA
+#include "bench/textbook.h"
+#include "render/cuda_check.h"
+#endif
+
+typedef struct depth_run {
+    opr_gl *gl;
+    opr_depth_mode mode;
+    void *staging; // on the device, where CUDA is in use
+} depth_run;
+
+// Stripes at different depths, so that the driver cannot keep the buffer as one cleared value.
+static void draw_frame(void)
+{
+    enum { STRIPES = 16 };
+    GLint viewport[4];
+    glGetIntegerv(GL_VIEWPORT, viewport);
+    glEnable(GL_SCISSOR_TEST);
+    for (int i = 0; i < STRIPES; i++) {
+        glScissor(i * viewport[2] / STRIPES + i, 0, viewport[2], viewport[3]);
+        glClearDepth(0.9 - 0.05 * i);
+        glClearColor((float)i / STRIPES, 0.5F, 0.25F, 1);
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    }
+    glDisable(GL_SCISSOR_TEST);
+    glFinish();
+}
+
+static opr_status read_all(const depth_run *run, opr_error *err)
+{
+    const opr_exchange *exchange = &run->gl->exchange;
+    const uint32_t *words = exchange->mapped[OPR_BUFFER_DEPTH];
+    const size_t count = opr_surface_pixels(&run->gl->surface);
+#if OPR_HAVE_CUDA
+    if (run->staging) {
+        cudaError_t result = cudaSuccess;
+        if (exchange->link->memory == OPR_MEMORY_HOST) {
+            result = cudaMemcpyAsync(run->staging, words, count * 4, cudaMemcpyHostToDevice, NULL);
+            words = run->staging;
+        }
+        if (result == cudaSuccess)
+            result = probe_read_all(words, count, run->staging);
+        return opr_cuda_check(result, "read depth", err);
+    }
+#endif
+    (void)err;
+    uint32_t mixed = 0;
+    for (size_t i = 0; i < count; i++)
+        mixed ^= words[i];
+    *(uint32_t *)exchange->mapped[OPR_BUFFER_PIXELS] = mixed;
+    return OPR_OK;
+}
+
+static opr_status hand_over_and_read(const depth_run *run, opr_error *err)
+{
+    opr_gl *gl = run->gl;
+    opr_exchange *exchange = &gl->exchange;
+    opr_depth_mode mode = OPR_DEPTH_MODE_OFF;
+    OPR_TRY(opr_choose_mode(gl, run->mode, &mode, err));
+    if (mode == OPR_DEPTH_MODE_OFF && exchange->link) // a warm-up run allocates it
+        glReadPixels(0, 0, gl->surface.width, gl->surface.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                     opr_exchange_bind(exchange, OPR_BUFFER_DEPTH, GL_PIXEL_PACK_BUFFER));
+    OPR_TRY(opr_hand_over(gl, mode, err));
+    const opr_status status = read_all(run, err);
+    const opr_status unmapped = exchange->link->unmap(exchange, status == OPR_OK ? err : NULL);
+    return status == OPR_OK ? unmapped : status;
+}
+
+static opr_status run_once(void *user, double *ms, opr_error *err)
+{
+    const depth_run *run = user;
+    draw_frame();
+    const double start = opr_now_ms();
+    opr_status status = opr_pipeline_enter(run->gl, err);
+    if (status == OPR_OK)
+        status = hand_over_and_read(run, err);
+    OPR_TRY(opr_pipeline_leave(run->gl, status, err));
+#if OPR_HAVE_CUDA
+    if (run->staging)
+        OPR_TRY(opr_cuda_check(cudaStreamSynchronize(NULL), "read depth", err));
+#endif
+    *ms = opr_now_ms() - start;
+    return OPR_OK;
+}
+
+opr_status measure_depth(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err)
+{
+    depth_run run = {.gl = gl, .mode = mode};
+    draw_frame();
+    OPR_TRY(opr_gl_check_depth_mode(gl, mode, err));
+#if OPR_HAVE_CUDA
+    const size_t bytes = opr_surface_pixels(&gl->surface) * 4;
+    if (opr_renderer_describe(gl->renderer)->backend == OPR_BACKEND_CUDA)
+        OPR_TRY(opr_cuda_check_memory(cudaMalloc(&run.staging, bytes), bytes, "depth", err));
+#endif
+    const opr_status status = median_ms(run_once, &run, ms, err);
+#if OPR_HAVE_CUDA
+    if (run.staging)
+        opr_cuda_ignore(cudaFree(run.staging));
+#endif
+    return status;
+}

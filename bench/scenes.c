@@ -1,0 +1,165 @@
+#include "bench/scenes.h"
+
+#include "core/grid.h"
+#include "util/common.h"
+
+#include <cglm/cglm.h>
+#include <stdlib.h>
+
+const bench_scan bench_scans[BENCH_SCANS] = {
+    {"stent", "cta_stent.nrrd", {250, 800, 0.5, 1}},
+    {"skull", "ct_skull_phantom.nrrd", {150, 600, 0.5, 1}},
+    {"head", "mri_head.nii.gz", {30, 150, 0.04, 1}},
+    {"heptane", "sim_heptane.mha", {5, 250, 0.02, 1}},
+};
+
+const double bench_colors[2][3] = {{0.8, 0.4, 0.3}, {1, 1, 0.9}};
+
+// The source's values, from 0 at its minimum to 65535 at its maximum.
+static opr_status read_levels(const opr_volume *source, const bench_scene *self, float **out,
+                              opr_error *err)
+{
+    const opr_volume_params *h = opr_volume_header(source);
+    const size_t count = (size_t)(h->size[0] * h->size[1] * h->size[2]);
+    void *voxels = malloc(count * opr_type_size(h->type));
+    float *levels = *out = calloc(count, sizeof *levels);
+    const opr_region whole = {.size = {h->size[0], h->size[1], h->size[2]}};
+    const opr_status status = voxels && levels
+                                  ? opr_volume_read(source, &whole, voxels, err)
+                                  : opr_fail_memory(err, count * sizeof *levels, "the benchmark");
+    for (size_t i = 0; i < count && status == OPR_OK; i++) {
+        double value = 0;
+        opr_voxels_widen(h->type, voxels, i, 1, &value);
+        if (isfinite(value))
+            levels[i] = (float)((value * h->slope + h->intercept - self->intercept) / self->slope);
+    }
+    free(voxels);
+    return status;
+}
+
+// The two source voxels around a new voxel's centre, as offsets, and the weight of the second.
+typedef struct tap {
+    size_t first, second;
+    float weight;
+} tap;
+
+static tap tap_at(int index, int new_size, int64_t old_size, int64_t stride)
+{
+    const double last = (double)(old_size - 1);
+    const double position = fmin(fmax((index + 0.5) * (double)old_size / new_size - 0.5, 0), last);
+    return (tap){(size_t)position * (size_t)stride, (size_t)ceil(position) * (size_t)stride,
+                 (float)(position - floor(position))};
+}
+
+static float blend_rows(const float *levels, tap x, tap y)
+{
+    const float *a = levels + y.first, *b = levels + y.second;
+    return glm_lerp(glm_lerp(a[x.first], a[x.second], x.weight),
+                    glm_lerp(b[x.first], b[x.second], x.weight), y.weight);
+}
+
+static void resample(const float *levels, const int64_t old_size[3], bench_scene *self)
+{
+    const int *size = self->size;
+#pragma omp parallel for
+    for (int k = 0; k < size[2]; k++) {
+        const tap z = tap_at(k, size[2], old_size[2], old_size[0] * old_size[1]);
+        uint16_t *voxel = self->voxels + (size_t)k * (size_t)size[0] * (size_t)size[1];
+        for (int j = 0; j < size[1]; j++) {
+            const tap y = tap_at(j, size[1], old_size[1], old_size[0]);
+            for (int i = 0; i < size[0]; i++) {
+                const tap x = tap_at(i, size[0], old_size[0], 1);
+                const float level = glm_lerp(blend_rows(levels + z.first, x, y),
+                                             blend_rows(levels + z.second, x, y), z.weight);
+                *voxel++ = (uint16_t)lrintf(glm_clamp(level, 0, UINT16_MAX));
+            }
+        }
+    }
+}
+
+opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const bench_ramp *ramp,
+                              int side, opr_error *err)
+{
+    opr_statistics stats = {.struct_size = sizeof stats};
+    OPR_TRY(opr_volume_statistics(source, 0, 0, &stats, err));
+    const double range = stats.max > stats.min ? stats.max - stats.min : 1;
+    self->slope = range / UINT16_MAX;
+    self->intercept = stats.min;
+
+    const opr_volume_params *h = opr_volume_header(source);
+    double extent_mm[3];
+    for (int axis = 0; axis < 3; axis++)
+        extent_mm[axis] = (double)h->size[axis] * h->spacing_mm[axis];
+    const double longest_mm = fmax(fmax(extent_mm[0], extent_mm[1]), extent_mm[2]);
+    const double mm = self->voxel_mm = longest_mm / side;
+    self->ramp = ramp ? *ramp
+                      : (bench_ramp){stats.min + 0.12 * range, stats.min + 0.6 * range, 0.04,
+                                     longest_mm / 200};
+    size_t count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        self->size[axis] = (int)fmax(round(extent_mm[axis] / mm), 1);
+        count *= (size_t)self->size[axis];
+    }
+    self->voxels = malloc(count * sizeof *self->voxels);
+    if (!self->voxels)
+        return opr_fail_memory(err, count * sizeof *self->voxels, "the benchmark");
+    float *levels = NULL;
+    const opr_status status = read_levels(source, self, &levels, err);
+    if (status == OPR_OK)
+        resample(levels, h->size, self);
+    free(levels);
+    OPR_TRY(status);
+    return opr_volume_create(
+        opr_volume_params(.size = {self->size[0], self->size[1], self->size[2]}, .type = OPR_U16,
+                          .spacing_mm = {mm, mm, mm}, .slope = self->slope,
+                          .intercept = self->intercept, .voxels = self->voxels, .borrow = true),
+        &self->volume, err);
+}
+
+void bench_scene_release(bench_scene *self)
+{
+    opr_volume_destroy(&self->volume);
+    free(self->voxels);
+    self->voxels = NULL;
+}
+
+opr_status bench_transfer(const bench_scene *self, bool lit, opr_transfer **out, opr_error *err)
+{
+    const bench_ramp *ramp = &self->ramp;
+    const opr_opacity_point opacity[2] = {{ramp->low, 0}, {ramp->high, ramp->top}};
+    opr_color_point color[2] = {{.value = ramp->low}, {.value = ramp->high}};
+    for (int i = 0; i < 2; i++)
+        memcpy(color[i].rgb, bench_colors[i], sizeof color[i].rgb);
+    return opr_transfer_create(
+        opr_transfer_params(.opacity = opacity, .opacity_count = 2, .color = color,
+                            .color_count = 2, .opacity_unit_mm = ramp->unit_mm,
+                            .lighting = lit ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
+                            .material = {BENCH_AMBIENT, BENCH_DIFFUSE, 0, 1}),
+        out, err);
+}
+
+bench_camera bench_camera_for(const bench_scene *self, int view, double aspect)
+{
+    static const float angles[BENCH_VIEWS] = {0.3F, 1.1F, 2.2F, 4.0F};
+    const float fov = glm_rad(30), mm = (float)self->voxel_mm;
+    vec3 size = {(float)self->size[0], (float)self->size[1], (float)self->size[2]};
+    const float diagonal = glm_vec3_norm(size);
+
+    bench_camera c = {.forward = {cosf(angles[view]), sinf(angles[view]), -0.35F}};
+    glm_vec3_normalize(c.forward);
+    glm_vec3_crossn(c.forward, GLM_ZUP, c.right);
+    glm_vec3_cross(c.right, c.forward, c.up);
+    glm_vec3_scale(c.up, tanf(fov / 2), c.up);
+    glm_vec3_scale(c.right, tanf(fov / 2) * (float)aspect, c.right);
+    vec3 eye_mm;
+    for (int axis = 0; axis < 3; axis++) {
+        c.eye[axis] = (size[axis] - 1) / 2 - 1.3F * diagonal * c.forward[axis];
+        eye_mm[axis] = c.eye[axis] * mm;
+    }
+    mat4 m;
+    glm_look(eye_mm, c.forward, GLM_ZUP, m);
+    memcpy(c.view, m, sizeof m);
+    glm_perspective(fov, (float)aspect, 0.1F * diagonal * mm, 3 * diagonal * mm, m);
+    memcpy(c.projection, m, sizeof m);
+    return c;
+}

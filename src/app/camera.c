@@ -1,0 +1,196 @@
+#include "app/camera.h"
+
+#include "util/common.h"
+
+const camera_settings camera_unset = {
+    {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN};
+
+static double dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static void cross(const double a[3], const double b[3], double out[3])
+{
+    for (int i = 0; i < 3; i++)
+        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+// Returns the length it had.
+static double normalize(double v[3])
+{
+    const double length = sqrt(dot(v, v));
+    for (int i = 0; i < 3 && length > 0; i++)
+        v[i] /= length;
+    return length;
+}
+
+// Turns two perpendicular axes in their plane, `a` towards `b`.
+static void turn(double a[3], double b[3], double angle)
+{
+    for (int i = 0; i < 3; i++) {
+        const double turned = a[i] * cos(angle) + b[i] * sin(angle);
+        b[i] = b[i] * cos(angle) - a[i] * sin(angle);
+        a[i] = turned;
+    }
+}
+
+static double radius_of(bounds box)
+{
+    const double *low = box.low, *high = box.high;
+    const double radius = hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]) / 2;
+    return radius > 0 ? radius : 1;
+}
+
+static void eye_to_centre(const camera *self, bounds box, double out[3])
+{
+    for (int i = 0; i < 3; i++)
+        out[i] = (box.low[i] + box.high[i]) / 2 - self->target[i] - self->back[i] * self->distance;
+}
+
+static double view_height(const camera *self)
+{
+    return self->ortho_height > 0 ? self->ortho_height : 2 * self->distance * tan(self->fov / 2);
+}
+
+// False if `up` lies along the line of sight.
+static bool set_axes(camera *self, const double back[3], const double up[3])
+{
+    memmove(self->back, back, sizeof self->back);
+    normalize(self->back);
+    cross(up, self->back, self->right);
+    const bool square = normalize(self->right) > 1e-6 * sqrt(dot(up, up));
+    cross(self->back, self->right, self->up);
+    return square;
+}
+
+void camera_look_from(camera *self, const double back[3], const double up[3])
+{
+    set_axes(self, back, up);
+}
+
+// The distance at which every corner of the box is just in view.
+static double fitting_distance(const camera *self, bounds box, double aspect)
+{
+    const double slope = tan(self->fov / 2) / 1.04;
+    double distance = radius_of(box);
+    for (int corner = 0; corner < 8; corner++) {
+        double p[3];
+        for (int i = 0; i < 3; i++)
+            p[i] = (corner >> i & 1 ? box.high[i] : box.low[i]) - self->target[i];
+        const double reach = fmax(fabs(dot(p, self->up)), fabs(dot(p, self->right)) / aspect);
+        distance = fmax(distance, dot(p, self->back) + reach / slope);
+    }
+    return distance;
+}
+
+opr_status camera_init(camera *self, const camera_settings *given, bounds box, double aspect,
+                       opr_error *err)
+{
+    *self = (camera){
+        .fov = (isnan(given->fov_degrees) ? 30 : given->fov_degrees) * GLM_PI / 180,
+        .ortho_height = isnan(given->ortho_height) ? 0 : given->ortho_height,
+        .near = given->near,
+        .far = given->far,
+    };
+    // From the patient's front and left; more from above if the scene is a flat stack.
+    const double width = fmin(box.high[0] - box.low[0], box.high[1] - box.low[1]);
+    double back[3] = {0.6, -1, box.high[2] - box.low[2] < width / 2 ? 1.1 : 0.3};
+    const bool has_eye = !isnan(given->eye[0]), has_up = !isnan(given->up[0]);
+    for (int i = 0; i < 3; i++) {
+        self->target[i] =
+            isnan(given->target[i]) ? (box.low[i] + box.high[i]) / 2 : given->target[i];
+        back[i] = has_eye ? given->eye[i] - self->target[i] : back[i];
+    }
+    self->distance = sqrt(dot(back, back));
+    if (self->distance == 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the eye is at the target; give a --target to look towards");
+    if (has_up && !set_axes(self, back, given->up))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "--up is zero or lies along the line of sight; choose one across it");
+    if (!has_up && !set_axes(self, back, (double[]){0, 0, 1}))
+        set_axes(self, back, (double[]){0, 1, 0});
+    if (!has_eye)
+        self->distance = fitting_distance(self, box, aspect);
+    return OPR_OK;
+}
+
+void camera_orbit(camera *self, double rightwards, double upwards)
+{
+    turn(self->right, self->back, rightwards);
+    turn(self->up, self->back, upwards);
+}
+
+void camera_roll(camera *self, double clockwise)
+{
+    turn(self->right, self->up, clockwise);
+}
+
+void camera_pan(camera *self, double rightwards, double upwards)
+{
+    const double height = view_height(self);
+    for (int i = 0; i < 3; i++)
+        self->target[i] -= (self->right[i] * rightwards + self->up[i] * upwards) * height;
+}
+
+void camera_zoom(camera *self, double factor, bounds box)
+{
+    double *size = self->ortho_height > 0 ? &self->ortho_height : &self->distance;
+    *size = fmin(fmax(*size / factor, radius_of(box) * 1e-3), radius_of(box) * 1e3);
+}
+
+void camera_toggle_projection(camera *self)
+{
+    if (self->ortho_height > 0) {
+        self->distance = self->ortho_height / 2 / tan(self->fov / 2);
+        self->ortho_height = 0;
+        self->near = self->near > 0 ? self->near : NAN;
+    } else {
+        self->ortho_height = view_height(self);
+    }
+}
+
+void camera_distance_range(const camera *self, bounds box, double range[2])
+{
+    double offset[3];
+    eye_to_centre(self, box, offset);
+    const double centre =
+        self->ortho_height > 0 ? -dot(offset, self->back) : sqrt(dot(offset, offset));
+    range[0] = fmax(centre - radius_of(box), 0);
+    range[1] = fmax(centre, 0) + radius_of(box);
+}
+
+// The planes hug the scene, which gives the depth buffer its best precision.
+static void find_planes(const camera *self, bounds box, double *near, double *far)
+{
+    double offset[3];
+    eye_to_centre(self, box, offset);
+    const double centre = -dot(offset, self->back);
+    const double reach = radius_of(box) * 1.01 + fabs(centre) * 1e-5;
+    *far = isnan(self->far) ? fmax(centre, 0) + reach : self->far;
+    const double nearest = self->ortho_height > 0 ? 0 : fmin(reach, *far) * 5e-4;
+    *near = isnan(self->near) ? fmax(centre - reach, nearest) : self->near;
+    if (*near >= *far && isnan(self->far))
+        *far = 2 * *near;
+    else if (*near >= *far)
+        *near = *far / 2;
+}
+
+void camera_matrices(const camera *self, bounds box, double aspect, mat4 view, mat4 projection)
+{
+    const double *axes[3] = {self->right, self->up, self->back};
+    glm_mat4_identity(view);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            view[column][row] = (float)axes[row][column];
+        view[3][row] = (float)(-dot(axes[row], self->target) - (row == 2 ? self->distance : 0));
+    }
+    double near = 0, far = 0;
+    find_planes(self, box, &near, &far);
+    const float top = (float)(self->ortho_height / 2), right = top * (float)aspect;
+    if (self->ortho_height > 0)
+        glm_ortho(-right, right, -top, top, (float)near, (float)far, projection);
+    else
+        glm_perspective((float)self->fov, (float)aspect, (float)near, (float)far, projection);
+}

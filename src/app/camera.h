@@ -1,0 +1,37 @@
+// A trackball camera. Its state is in doubles so that long orbits do not drift.
+#ifndef APP_CAMERA_H
+#define APP_CAMERA_H
+
+#include "app/scene.h"
+
+#include <cglm/cglm.h>
+
+typedef struct camera {
+    double target[3];
+    double right[3], up[3], back[3]; // unit axes; the eye is `distance` behind the target
+    double distance;
+    double fov;          // vertical, in radians
+    double ortho_height; // 0 in perspective
+    double near, far;    // NaN to fit the scene
+} camera;
+
+// Takes what is given, and frames `box` for the rest. `aspect` is width over height.
+opr_status camera_init(camera *self, const camera_settings *given, bounds box, double aspect,
+                       opr_error *err);
+extern const camera_settings camera_unset;
+
+// Looks from `back` at the same target.
+void camera_look_from(camera *self, const double back[3], const double up[3]);
+
+// Angles are in radians, and a pan is in heights of the view. The scene follows the motion.
+void camera_orbit(camera *self, double rightwards, double upwards);
+void camera_roll(camera *self, double clockwise);
+void camera_pan(camera *self, double rightwards, double upwards);
+void camera_zoom(camera *self, double factor, bounds box);
+void camera_toggle_projection(camera *self);
+
+// The distances from the eye between which everything in `box` lies.
+void camera_distance_range(const camera *self, bounds box, double range[2]);
+void camera_matrices(const camera *self, bounds box, double aspect, mat4 view, mat4 projection);
+
+#endif

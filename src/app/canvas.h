@@ -1,0 +1,19 @@
+// A framebuffer object to draw into or keep a picture in.
+#ifndef APP_CANVAS_H
+#define APP_CANVAS_H
+
+#include "app/display.h"
+
+typedef struct canvas {
+    GLuint framebuffer, color;
+    int width, height;
+} canvas;
+
+// Allocates only when the size has changed.
+void canvas_resize(canvas *self, int width, int height);
+void canvas_release(canvas *self);
+
+// Copies colour between two framebuffers of one size, and leaves `to` bound.
+void canvas_copy(GLuint from, GLuint to, int width, int height);
+
+#endif

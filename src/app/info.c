@@ -1,0 +1,140 @@
+// opalray info: what was read from a file.
+#include "app/commands.h"
+#include "app/report.h"
+#include "util/common.h"
+
+static json_t *matrix_rows(const double m[16])
+{
+    json_t *rows = json_array();
+    for (int row = 0; row < 4; row++)
+        json_array_append_new(
+            rows, json_numbers((double[]){m[row], m[4 + row], m[8 + row], m[12 + row]}, 4));
+    return rows;
+}
+
+static opr_status describe_volume(const volume_settings *file, json_t **out, opr_error *err)
+{
+    opr_volume *volume = NULL;
+    OPR_TRY(open_volume(file, stderr_log, &volume, err));
+    opr_statistics stats = {.struct_size = sizeof stats};
+    const opr_status status =
+        opr_volume_statistics(volume, file->channel, file->frame, &stats, err);
+    const opr_volume_params *h = opr_volume_header(volume);
+    if (!stats.finite_count)
+        stats.min = stats.max = stats.mean = NAN;
+    // clang-format off
+    if (status == OPR_OK)
+        *out = json_pack("{ss s[III] si si ss so so so so so so}",
+            "kind", "volume",
+            "size", (json_int_t)h->size[0], (json_int_t)h->size[1], (json_int_t)h->size[2],
+            "channels", h->channels,
+            "frames", h->frames,
+            "type", opr_type_name(h->type),
+            "spacing", json_numbers(h->spacing_mm, 3),
+            "index_to_lps", matrix_rows(h->index_to_lps),
+            "min", json_number(stats.min),
+            "max", json_number(stats.max),
+            "mean", json_number(stats.mean),
+            "centroid_lps", json_numbers(stats.centroid_lps, 3));
+    // clang-format on
+    opr_volume_destroy(&volume);
+    return status == OPR_OK ? OPR_OK : blame_file(file->path, err);
+}
+
+static opr_status describe_mesh(const char *path, opr_space space, json_t **out, opr_error *err)
+{
+    opr_mesh *mesh = NULL;
+    OPR_TRY(opr_mesh_load(path, opr_mesh_params(.log = stderr_log, .space = space), &mesh, err));
+    const bool ras = mesh->file_space == OPR_SPACE_RAS;
+    double low[3], high[3]; // as the file has them
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = ras && axis < 2 ? -mesh->high_mm[axis] : mesh->low_mm[axis];
+        high[axis] = ras && axis < 2 ? -mesh->low_mm[axis] : mesh->high_mm[axis];
+    }
+    // clang-format off
+    *out = json_pack("{ss sI ss s[oo] s[oo]}",
+        "kind", "mesh",
+        "triangles", (json_int_t)mesh->triangle_count,
+        "space", ras ? "ras" : "lps",
+        "bounds", json_numbers(low, 3), json_numbers(high, 3),
+        "bounds_lps", json_numbers(mesh->low_mm, 3), json_numbers(mesh->high_mm, 3));
+    // clang-format on
+    opr_mesh_destroy(&mesh);
+    return OPR_OK;
+}
+
+static opr_status describe_transfer(const char *path, json_t **out, opr_error *err)
+{
+    opr_transfer *transfer = NULL;
+    OPR_TRY(opr_transfer_load(path, NULL, 0, &transfer, err));
+    const opr_transfer_params *p = opr_transfer_describe(transfer);
+    // clang-format off
+    *out = json_pack("{ss s[ff] sI sI ss}",
+        "kind", "transfer function",
+        "range", p->opacity[0].value, p->opacity[p->opacity_count - 1].value,
+        "opacity_points", (json_int_t)p->opacity_count,
+        "color_points", (json_int_t)p->color_count,
+        "lighting", p->lighting == OPR_LIGHTING_PHONG ? "phong" : "off");
+    // clang-format on
+    opr_transfer_destroy(&transfer);
+    return OPR_OK;
+}
+
+static void print_scalar(const json_t *value)
+{
+    if (json_is_string(value))
+        printf(" %s", json_string_value(value));
+    else if (json_is_integer(value))
+        printf(" %" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        printf(" %.7g", json_real_value(value));
+    else
+        printf(" none");
+}
+
+// A line for each key, or for each row of a table.
+static void print_plainly(json_t *document)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (document, key, value) {
+        printf("%-14s", key);
+        if (!json_is_array(value))
+            print_scalar(value);
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            const json_t *item = json_array_get(value, i);
+            if (!json_is_array(item))
+                print_scalar(item);
+            else if (i > 0)
+                printf("\n%14s", "");
+            for (size_t j = 0; j < json_array_size(item); j++)
+                print_scalar(json_array_get(item, j));
+        }
+        puts("");
+    }
+    json_decref(document);
+}
+
+static opr_status info(const settings *given, opr_error *err)
+{
+    const volume_settings *file = &given->files[0];
+    opr_file_kind kind = OPR_FILE_VOLUME;
+    json_t *document = NULL;
+    OPR_TRY(identify_file(file, &kind, err));
+    if (kind == OPR_FILE_MESH)
+        OPR_TRY(describe_mesh(file->path, (opr_space)given->meshes[0].space, &document, err));
+    else if (kind == OPR_FILE_TRANSFER)
+        OPR_TRY(describe_transfer(file->path, &document, err));
+    else
+        OPR_TRY(describe_volume(file, &document, err));
+    if (given->json)
+        return json_emit(document, NULL, err);
+    print_plainly(document);
+    return OPR_OK;
+}
+
+int run_info(const settings *given)
+{
+    opr_error err;
+    return exit_status(info(given, &err), &err);
+}

@@ -1,0 +1,154 @@
+// The mouse, the keyboard and dropped files.
+#include "app/viewer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static viewer *viewer_of(GLFWwindow *window)
+{
+    return glfwGetWindowUserPointer(window);
+}
+
+static void on_button(GLFWwindow *window, int button, int action, int mods)
+{
+    viewer *self = viewer_of(window);
+    if (action == GLFW_RELEASE)
+        self->dragging = DRAG_NONE;
+    else if (button == GLFW_MOUSE_BUTTON_MIDDLE || (mods & GLFW_MOD_SHIFT))
+        self->dragging = DRAG_PAN;
+    else if (button == GLFW_MOUSE_BUTTON_RIGHT)
+        self->dragging = DRAG_ZOOM;
+    else if (button == GLFW_MOUSE_BUTTON_LEFT)
+        self->dragging = mods & GLFW_MOD_CONTROL ? DRAG_ROLL : DRAG_ORBIT;
+}
+
+static void on_cursor(GLFWwindow *window, double x, double y)
+{
+    // The cursor is in the window's units, which need not be pixels.
+    viewer *self = viewer_of(window);
+    int width = 0, height = 0;
+    glfwGetWindowSize(window, &width, &height);
+    const double right = (x - self->cursor[0]) / fmax(height, 1);
+    const double up = (self->cursor[1] - y) / fmax(height, 1);
+    self->cursor[0] = x;
+    self->cursor[1] = y;
+    if (self->dragging == DRAG_ORBIT)
+        camera_orbit(&self->eye, right * GLM_PI, up * GLM_PI);
+    else if (self->dragging == DRAG_PAN)
+        camera_pan(&self->eye, right, up);
+    else if (self->dragging == DRAG_ZOOM)
+        camera_zoom(&self->eye, exp(3 * up), scene_bounds(self->shown));
+    else if (self->dragging == DRAG_ROLL)
+        camera_roll(&self->eye, right * GLM_PI);
+    self->changed |= self->dragging != DRAG_NONE;
+}
+
+static void on_enter(GLFWwindow *window, int entered)
+{
+    viewer *self = viewer_of(window);
+    if (entered && self->dragging == DRAG_NONE)
+        glfwGetCursorPos(window, &self->cursor[0], &self->cursor[1]);
+}
+
+static void on_scroll(GLFWwindow *window, double sideways, double forwards)
+{
+    (void)sideways;
+    viewer *self = viewer_of(window);
+    camera_zoom(&self->eye, pow(1.15, forwards), scene_bounds(self->shown));
+    self->changed = true;
+}
+
+static void on_key(GLFWwindow *window, int key, int scancode, int action, int mods)
+{
+    viewer *self = viewer_of(window);
+    const bool is_arrow = key >= GLFW_KEY_RIGHT && key <= GLFW_KEY_UP;
+    if (action == GLFW_RELEASE || (action == GLFW_REPEAT && !is_arrow) ||
+        (mods & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)))
+        return;
+    // GLFW's codes are places on a US keyboard; letters should be what the key says.
+    const char *name = glfwGetKeyName(key, scancode);
+    if (name && name[0] >= 'a' && name[0] <= 'z' && !name[1])
+        key = GLFW_KEY_A + (name[0] - 'a');
+    if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9)
+        key += GLFW_KEY_0 - GLFW_KEY_KP_0;
+    if (self->key_count < MAX_PENDING)
+        self->keys[self->key_count++] = (key_press){key, mods & GLFW_MOD_SHIFT};
+}
+
+static void on_drop(GLFWwindow *window, int count, const char **paths)
+{
+    viewer *self = viewer_of(window);
+    for (int i = 0; i < count && self->drop_count < MAX_PENDING; i++) {
+        char *copy = strdup(paths[i]);
+        if (copy)
+            self->dropped[self->drop_count++] = copy;
+    }
+}
+
+static void on_resize(GLFWwindow *window, int width, int height)
+{
+    (void)width, (void)height;
+    viewer_of(window)->changed = true;
+}
+
+static void on_refresh(GLFWwindow *window)
+{
+    viewer_of(window)->overlay_changed = true;
+}
+
+static void on_rescale(GLFWwindow *window, float x, float y)
+{
+    (void)x, (void)y;
+    on_refresh(window);
+}
+
+void input_attach(viewer *self)
+{
+    GLFWwindow *window = self->window;
+    glfwSetWindowUserPointer(window, self);
+    glfwGetCursorPos(window, &self->cursor[0], &self->cursor[1]);
+    glfwSetMouseButtonCallback(window, on_button);
+    glfwSetCursorPosCallback(window, on_cursor);
+    glfwSetCursorEnterCallback(window, on_enter);
+    glfwSetScrollCallback(window, on_scroll);
+    glfwSetKeyCallback(window, on_key);
+    glfwSetDropCallback(window, on_drop);
+    glfwSetFramebufferSizeCallback(window, on_resize);
+    glfwSetWindowRefreshCallback(window, on_refresh);
+    glfwSetWindowContentScaleCallback(window, on_rescale);
+}
+
+static void open_dropped(viewer *self, const char *path)
+{
+    volume_settings file = default_volume_settings;
+    file.path = path;
+    opr_file_kind kind = OPR_FILE_VOLUME;
+    opr_error err;
+    overlay_tell(self, INK_PLAIN, "Opened %s", path); // unless a note or an error replaces it
+    if (scene_open_file(self->shown, &file, &kind, &err) != OPR_OK) {
+        overlay_tell(self, INK_WARNING, "%s", err.message);
+        return;
+    }
+    camera_init(&self->home, &camera_unset, scene_bounds(self->shown),
+                fmax(self->width, 1) / fmax(self->height, 1), NULL);
+    if (kind == OPR_FILE_VOLUME) {
+        self->eye = self->home;
+        self->preset = -1;
+    }
+    self->changed = true;
+}
+
+void input_apply(viewer *self)
+{
+    for (int i = 0; i < self->drop_count; i++) {
+        open_dropped(self, self->dropped[i]);
+        free(self->dropped[i]);
+    }
+    self->drop_count = 0;
+    // Keys after a screenshot wait until it has been taken.
+    int used = 0;
+    while (used < self->key_count && !self->wants_screenshot)
+        keys_press(self, self->keys[used++]);
+    self->key_count -= used;
+    memmove(self->keys, self->keys + used, (size_t)self->key_count * sizeof *self->keys);
+}

@@ -1,0 +1,188 @@
+// What each key does. One table drives both the keys and their help.
+#include "app/viewer.h"
+
+#include "util/common.h"
+
+typedef struct binding {
+    int key;
+    bool redraws;
+    void (*act)(viewer *self, key_press press);
+    const char *label, *help; // NULL where another row describes this key too
+} binding;
+
+static void step_depth_mode(viewer *self, key_press press)
+{
+    int count = 1;
+    while (opr_depth_mode_name((opr_depth_mode)count))
+        count++;
+    opr_error err;
+    int *mode = &self->view.depth_mode;
+    for (int tried = 0; tried < count; tried++) {
+        *mode = (*mode + (press.shift ? count - 1 : 1)) % count;
+        if (stage_check_mode(&self->set, (opr_depth_mode)*mode, &err) == OPR_OK)
+            break;
+        overlay_tell(self, INK_WARNING, "skipped: %s", err.message);
+    }
+    *self->set.warning = '\0';
+    self->rate = (frame_rate){0};
+}
+
+static void toggle_display(viewer *self, key_press press)
+{
+    const int wanted = press.key == GLFW_KEY_Z ? OPR_DISPLAY_DEPTH : OPR_DISPLAY_SAMPLES;
+    self->view.display = self->view.display == wanted ? OPR_DISPLAY_PICTURE : wanted;
+}
+
+static void toggle_skipping(viewer *self, key_press press)
+{
+    (void)press;
+    const bool on = self->view.skipping == TOGGLE_OFF;
+    self->view.skipping = on ? TOGGLE_ON : TOGGLE_OFF;
+    overlay_tell(self, INK_PLAIN, "Empty-space skipping %s", on ? "on" : "off");
+}
+
+static void toggle_box(viewer *self, key_press press)
+{
+    (void)press;
+    self->view.box = self->view.box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
+}
+
+static void restyle(viewer *self, key_press press)
+{
+    if (!self->shown->volume)
+        return;
+    const opr_transfer_params *now = opr_transfer_describe(self->shown->transfer);
+    volume_settings *options = &self->shown->options;
+    if (press.key == GLFW_KEY_L) {
+        const bool on = now->lighting == OPR_LIGHTING_OFF;
+        options->lighting = on ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF;
+        overlay_tell(self, INK_PLAIN, "Lighting %s", on ? "on" : "off");
+    } else if (press.key == GLFW_KEY_N) {
+        const bool nearest = now->sampling == OPR_SAMPLING_LINEAR;
+        options->sampling = nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
+        overlay_tell(self, INK_PLAIN, "Sampling %s", nearest ? "nearest" : "linear");
+    } else {
+        options->opacity_unit_mm = now->opacity_unit_mm * (press.shift ? 1 / 1.5 : 1.5);
+        overlay_tell(self, INK_PLAIN, "Opacity unit %.3g mm", options->opacity_unit_mm);
+    }
+    opr_error err;
+    if (scene_restyle(self->shown, &err) != OPR_OK)
+        overlay_tell(self, INK_WARNING, "%s", err.message);
+}
+
+static void step_preset(viewer *self, key_press press)
+{
+    int count = 0;
+    while (opr_preset_at((size_t)count))
+        count++;
+    self->preset = (self->preset + 1 + (press.shift ? count : 1)) % (count + 1) - 1;
+    const opr_preset *preset = self->preset < 0 ? NULL : opr_preset_at((size_t)self->preset);
+    self->shown->options.opacity_unit_mm = NAN;
+    opr_error err;
+    if (scene_set_look(self->shown, (look_source){.preset = preset ? preset->name : NULL}, &err) !=
+        OPR_OK)
+        overlay_tell(self, INK_WARNING, "%s", err.message);
+    else if (preset)
+        overlay_tell(self, INK_PLAIN, "Preset %s: %s", preset->name, preset->summary);
+    else
+        overlay_tell(self, INK_PLAIN, "Automatic transfer function");
+}
+
+static void view_along_axis(viewer *self, key_press press)
+{
+    const double side = press.shift ? -1 : 1;
+    if (press.key == GLFW_KEY_1)
+        camera_look_from(&self->eye, (double[]){0, -side, 0}, (double[]){0, 0, 1});
+    else if (press.key == GLFW_KEY_3)
+        camera_look_from(&self->eye, (double[]){side, 0, 0}, (double[]){0, 0, 1});
+    else
+        camera_look_from(&self->eye, (double[]){0, 0, side}, (double[]){0, -1, 0});
+}
+
+static void nudge(viewer *self, key_press press)
+{
+    const double step = GLM_PI / 36;
+    camera_orbit(&self->eye, step * ((press.key == GLFW_KEY_RIGHT) - (press.key == GLFW_KEY_LEFT)),
+                 step * ((press.key == GLFW_KEY_UP) - (press.key == GLFW_KEY_DOWN)));
+}
+
+static void toggle_projection(viewer *self, key_press press)
+{
+    (void)press;
+    camera_toggle_projection(&self->eye);
+    overlay_tell(self, INK_PLAIN, self->eye.ortho_height > 0 ? "Orthographic" : "Perspective");
+}
+
+static void reset_camera(viewer *self, key_press press)
+{
+    (void)press;
+    self->eye = self->home;
+}
+
+static void toggle_flag(viewer *self, key_press press)
+{
+    bool *flag = press.key == GLFW_KEY_SPACE ? &self->spinning
+                 : press.key == GLFW_KEY_H   ? &self->show_help
+                 : press.key == GLFW_KEY_I   ? &self->show_overlay
+                                             : &self->wants_screenshot;
+    *flag = !*flag;
+}
+
+static void quit(viewer *self, key_press press)
+{
+    (void)press;
+    glfwSetWindowShouldClose(self->window, GLFW_TRUE);
+}
+
+static const binding bindings[] = {
+    {GLFW_KEY_D, true, step_depth_mode, "D, Shift+D", "next, previous depth mode"},
+    {GLFW_KEY_Z, true, toggle_display, "Z", "show depth as eye distance"},
+    {GLFW_KEY_C, true, toggle_display, "C", "show samples per pixel"},
+    {GLFW_KEY_E, true, toggle_skipping, "E", "empty-space skipping"},
+    {GLFW_KEY_P, true, step_preset, "P, Shift+P", "next, previous preset"},
+    {GLFW_KEY_T, true, restyle, "T, Shift+T", "more, less translucent"},
+    {GLFW_KEY_L, true, restyle, "L", "lighting"},
+    {GLFW_KEY_N, true, restyle, "N", "nearest sampling"},
+    {GLFW_KEY_B, true, toggle_box, "B", "bounding box"},
+    {GLFW_KEY_1, true, view_along_axis, "1, 3, 7", "front, left, top (Shift: opposite)"},
+    {GLFW_KEY_3, true, view_along_axis, NULL, NULL},
+    {GLFW_KEY_7, true, view_along_axis, NULL, NULL},
+    {GLFW_KEY_5, true, toggle_projection, "5, O", "perspective or orthographic"},
+    {GLFW_KEY_O, true, toggle_projection, NULL, NULL},
+    {GLFW_KEY_R, true, reset_camera, "R, 0", "reset the view"},
+    {GLFW_KEY_0, true, reset_camera, NULL, NULL},
+    {GLFW_KEY_LEFT, true, nudge, "Arrows", "orbit by 5 degrees"},
+    {GLFW_KEY_RIGHT, true, nudge, NULL, NULL},
+    {GLFW_KEY_UP, true, nudge, NULL, NULL},
+    {GLFW_KEY_DOWN, true, nudge, NULL, NULL},
+    {GLFW_KEY_SPACE, false, toggle_flag, "Space", "spin"},
+    {GLFW_KEY_S, false, toggle_flag, "S", "save a screenshot"},
+    {GLFW_KEY_I, false, toggle_flag, "I", "timings"},
+    {GLFW_KEY_H, false, toggle_flag, "H", "this list"},
+    {GLFW_KEY_ESCAPE, false, quit, "Esc", "quit"},
+};
+
+void keys_press(viewer *self, key_press press)
+{
+    for (const binding *b = bindings; b < bindings + OPR_COUNT(bindings); b++)
+        if (b->key == press.key) {
+            b->act(self, press);
+            self->changed |= b->redraws;
+            self->overlay_changed = true;
+        }
+}
+
+void keys_describe(text_panel *panel)
+{
+    static const char *const mouse[][2] = {
+        {"Left drag", "orbit (Shift: pan, Ctrl: roll)"},
+        {"Middle drag", "pan"},
+        {"Right drag", "zoom, as does the wheel"},
+        {"Drop a file", "volume, mesh or transfer function"},
+    };
+    for (size_t i = 0; i < OPR_COUNT(mouse); i++)
+        text_line(panel, INK_DIM, "%-12s %s", mouse[i][0], mouse[i][1]);
+    for (const binding *b = bindings; b < bindings + OPR_COUNT(bindings); b++)
+        if (b->label)
+            text_line(panel, INK_PLAIN, "%-12s %s", b->label, b->help);
+}

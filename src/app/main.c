@@ -1,0 +1,39 @@
+#include "app/commands.h"
+#include "app/options.h"
+#include "app/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int run(const settings *given)
+{
+    static int (*const commands[COMMAND_COUNT])(const settings *) = {
+        [COMMAND_WINDOW] = run_window, [COMMAND_RENDER] = run_render, [COMMAND_INFO] = run_info,
+        [COMMAND_BENCH] = run_bench,   [COMMAND_DOCTOR] = run_doctor,
+    };
+    if (given->help)
+        print_help();
+    else if (given->version)
+        printf("opalray %s\n", opr_version());
+    else
+        return commands[given->command](given);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    static settings given;
+    opr_error err;
+    if (settings_parse(argc, argv, &given, &err) != OPR_OK) {
+        say("%s (see opalray --help)", err.message);
+        return EXIT_USAGE;
+    }
+    const int status = run(&given);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        say("standard output could not be written: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,136 @@
+#include "app/options.h"
+
+#include "util/common.h"
+
+#include <limits.h>
+
+const char *const command_names[COMMAND_COUNT] = {"", "render", "info", "bench", "doctor"};
+
+// Defines a function from a value to its name, for values that count up from 0.
+#define CHOICES(function, ...)                                                                     \
+    static const char *function(int value)                                                         \
+    {                                                                                              \
+        static const char *const names[] = {__VA_ARGS__};                                          \
+        return (size_t)value < OPR_COUNT(names) ? names[value] : NULL;                             \
+    }
+
+CHOICES(toggles, NULL, "off", "on")
+CHOICES(lightings, NULL, "off", "phong")
+CHOICES(samplings, NULL, "linear", "nearest")
+CHOICES(spaces, NULL, "lps", "ras")
+CHOICES(displays, "picture", "depth", "samples")
+CHOICES(byte_orders, "little", "big")
+
+static const char *backends(int value)
+{
+    return opr_backend_name((opr_backend)value);
+}
+
+static const char *depth_modes(int value)
+{
+    return opr_depth_mode_name((opr_depth_mode)value);
+}
+
+static const char *voxel_types(int value)
+{
+    return opr_type_name((opr_type)value);
+}
+
+static const char *presets(int value)
+{
+    const opr_preset *preset = opr_preset_at((size_t)value);
+    return preset ? preset->name : NULL;
+}
+
+#define ALL(field) SCOPE_ALL, offsetof(settings, field)
+#define VOLUME(field) SCOPE_VOLUME, offsetof(volume_settings, field)
+#define MESH(field) SCOPE_MESH, offsetof(mesh_settings, field)
+
+#define NUMBERS(n, from, to) .kind = OPTION_NUMBERS, .count = (n), .low = (from), .high = (to)
+#define POSITIVE(n, to) .kind = OPTION_POSITIVE, .count = (n), .high = (to)
+#define INTEGERS(n, from, to) .kind = OPTION_INTEGERS, .count = (n), .low = (from), .high = (to)
+#define CHOICE(names, first) .kind = OPTION_CHOICE, .choice = (names), .low = (first)
+#define FAR 1e18 // a float still holds its square
+
+// clang-format off
+const option options[] = {
+    {"Image", "output", "FILE", "the PNG to write", ALL(output), .kind = OPTION_TEXT, .letter = 'o'},
+    {0, "size", "WxH", "in pixels (default 1280x720)", ALL(size), INTEGERS(2, 1, 32768)},
+    {0, "background", "R,G,B", "each 0..1, or `transparent`", ALL(view.background),
+     .kind = OPTION_BACKGROUND, .count = 3, .high = 1},
+    {0, "show", 0, "the picture, the depth received, or samples per pixel", ALL(view.display),
+     CHOICE(displays, 0)},
+    {0, "box", 0, "the volume's outline (default: in the window only)", ALL(view.box),
+     CHOICE(toggles, 1)},
+    {0, "overlay", 0, "the window's on-screen display", ALL(overlay), CHOICE(toggles, 1)},
+
+    {"Camera, in LPS millimetres", "eye", "X,Y,Z", "default: far enough to see everything",
+     ALL(camera.eye), NUMBERS(3, -FAR, FAR)},
+    {0, "target", "X,Y,Z", "default: the scene's centre", ALL(camera.target), NUMBERS(3, -FAR, FAR)},
+    {0, "up", "X,Y,Z", "default 0,0,1", ALL(camera.up), NUMBERS(3, -FAR, FAR)},
+    {0, "fov", "DEGREES", "vertical field of view (default 30)", ALL(camera.fov_degrees),
+     POSITIVE(1, 179)},
+    {0, "ortho", "HEIGHT", "an orthographic view of this height", ALL(camera.ortho_height),
+     POSITIVE(1, FAR)},
+    {0, "near", "D", "near plane (default: fitted to the scene)", ALL(camera.near),
+     NUMBERS(1, -FAR, FAR)},
+    {0, "far", "D", "far plane (default: fitted to the scene)", ALL(camera.far), POSITIVE(1, FAR)},
+
+    {"Volume (the last one named)", "tf", "FILE", "transfer function (default: from the histogram)",
+     VOLUME(look), .kind = OPTION_LOOK_FILE},
+    {0, "preset", "NAME", "a built-in transfer function; see below", VOLUME(look),
+     .kind = OPTION_PRESET, .choice = presets},
+    {0, "opacity-unit", "MM", "the length that opacity refers to; longer is clearer",
+     VOLUME(opacity_unit_mm), POSITIVE(1, FAR)},
+    {0, "lighting", 0, "default: what the transfer function says", VOLUME(lighting),
+     CHOICE(lightings, 1)},
+    {0, "sampling", 0, "default: what the transfer function says", VOLUME(sampling),
+     CHOICE(samplings, 1)},
+    {0, "step", "VOXELS", "distance between samples (default 0.5)", ALL(view.step_voxels),
+     POSITIVE(1, 1024)},
+    {0, "channel", "N", "counted from 0", VOLUME(channel), INTEGERS(1, 0, INT_MAX)},
+    {0, "frame", "N", "time point, counted from 0", VOLUME(frame), INTEGERS(1, 0, INT_MAX)},
+    {0, "spacing", "X,Y,Z", "voxel size in mm, in place of the file's", VOLUME(spacing_mm),
+     POSITIVE(3, FAR)},
+    {0, "raw-size", "XxYxZ", "read the file as bare voxels", VOLUME(raw_size),
+     INTEGERS(3, 1, INT_MAX)},
+    {0, "raw-type", "TYPE", "uint8, int16, uint16, float32, float64 and so on", VOLUME(raw_type),
+     CHOICE(voxel_types, 1)},
+    {0, "raw-endian", 0, "byte order (default little)", VOLUME(raw_big_endian),
+     CHOICE(byte_orders, 0)},
+    {0, "raw-offset", "BYTES", "before the first voxel", VOLUME(raw_offset),
+     INTEGERS(1, 0, INT_MAX)},
+
+    {"Mesh (the last one named)", "mesh", "FILE", "add an opaque mesh", MESH(path),
+     .kind = OPTION_MESH},
+    {0, "mesh-color", "R,G,B", "each 0..1", MESH(color), NUMBERS(3, 0, 1)},
+    {0, "mesh-space", 0, "default: the file's SPACE= tag, else lps", MESH(space), CHOICE(spaces, 1)},
+
+    {"Pipeline", "backend", 0, "default auto", ALL(backend), CHOICE(backends, 0)},
+    {0, "depth-mode", "MODE", "how depth reaches the marcher; see below", ALL(view.depth_mode),
+     CHOICE(depth_modes, 0)},
+    {0, "skipping", 0, "skip empty space; the pixels are the same", ALL(view.skipping),
+     CHOICE(toggles, 1)},
+
+    {"Reports", "stats", "FILE", "write what was used and each stage's time, as JSON", ALL(stats),
+     .kind = OPTION_TEXT},
+    {0, "json", 0, "info, bench and doctor print JSON", ALL(json), .kind = OPTION_FLAG},
+    {0, "scans", "DIR", "bench: the folder with the benchmark's scans", ALL(scans),
+     .kind = OPTION_TEXT},
+    {0, "voxels", "N", "bench: resample to this longest side (default 512)", ALL(bench_voxels),
+     INTEGERS(1, 8, 2048)},
+    {0, "help", 0, "show this text", ALL(help), .kind = OPTION_FLAG, .letter = 'h'},
+    {0, "version", 0, "show the version", ALL(version), .kind = OPTION_FLAG},
+};
+// clang-format on
+
+const size_t option_count = OPR_COUNT(options);
+
+void option_list_choices(const option *o, const char *separator, char *text, size_t size)
+{
+    size_t used = 0;
+    *text = '\0';
+    for (int value = (int)o->low; o->choice(value) && used < size; value++)
+        used += (size_t)snprintf(text + used, size - used, "%s%s", used ? separator : "",
+                                 o->choice(value));
+}

@@ -1,0 +1,45 @@
+// The table of options, which drives both parsing and help.
+#ifndef APP_OPTIONS_H
+#define APP_OPTIONS_H
+
+#include "app/settings.h"
+
+typedef enum option_kind {
+    OPTION_FLAG,       // bool
+    OPTION_TEXT,       // const char *
+    OPTION_NUMBERS,    // double[count], each in low..high
+    OPTION_POSITIVE,   // the same, but above zero
+    OPTION_INTEGERS,   // int[count], each in low..high
+    OPTION_CHOICE,     // int
+    OPTION_BACKGROUND, // double[4]
+    OPTION_LOOK_FILE,  // look_source
+    OPTION_PRESET,     // look_source
+    OPTION_MESH,       // starts a new mesh_settings
+} option_kind;
+
+typedef enum option_scope { SCOPE_ALL, SCOPE_VOLUME, SCOPE_MESH } option_scope;
+
+typedef struct option {
+    const char *heading; // on the first option of each group
+    const char *name;
+    const char *argument; // for help; a choice lists its own
+    const char *help;
+    option_scope scope;
+    size_t offset; // into the scope's struct
+    option_kind kind;
+    int count;
+    double low, high;                 // a choice's values start at `low`
+    const char *(*choice)(int value); // NULL past the last
+    char letter;
+} option;
+
+extern const option options[];
+extern const size_t option_count;
+extern const char *const command_names[COMMAND_COUNT];
+
+// Writes a choice's names, separated by `separator`.
+void option_list_choices(const option *o, const char *separator, char *text, size_t size);
+
+void print_help(void);
+
+#endif

@@ -1,0 +1,86 @@
+// The on-screen display.
+#include "app/viewer.h"
+
+#include "util/common.h"
+
+void overlay_tell(viewer *self, ink color, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->message, sizeof self->message, format, arguments);
+    va_end(arguments);
+    self->message_ink = color;
+    self->message_until_ms = opr_now_ms() + (color == INK_WARNING ? 10000 : 2500);
+    self->overlay_changed = true;
+    if (color == INK_WARNING)
+        say("%s", self->message);
+}
+
+void overlay_name_mode(const viewer *self, char *name, size_t size)
+{
+    const opr_depth_mode asked = (opr_depth_mode)self->view.depth_mode;
+    const opr_depth_mode used = self->stats.depth_mode;
+    const char *remark = asked == OPR_DEPTH_MODE_AUTO ? " (auto)" : " (fallback)";
+    snprintf(name, size, "%s%s", opr_depth_mode_name(used), used == asked ? "" : remark);
+}
+
+static void describe_frame(const viewer *self, text_panel *panel)
+{
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->set.gl));
+    const opr_gl_stats *stats = &self->stats;
+    char mode[64];
+    overlay_name_mode(self, mode, sizeof mode);
+    text_line(panel, INK_ACCENT, "%s: %s", opr_backend_name(info->backend), info->device);
+    text_line(panel, INK_ACCENT, "depth mode %s", mode);
+    if (self->rate.per_second > 0)
+        text_line(panel, INK_PLAIN, "%-9s %8.1f", "frames/s", self->rate.per_second);
+    text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "geometry", stats->geometry_ms);
+    text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "depth", stats->depth_ms);
+    text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "march", stats->march_ms);
+    text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "composite", stats->composite_ms);
+    char size[32] = "";
+    if (self->downscale > 1)
+        snprintf(size, sizeof size, " at 1/%d", self->downscale);
+    text_line(panel, INK_DIM, "%dx%d%s, H for keys", self->width, self->height, size);
+}
+
+static void describe_notices(const viewer *self, text_panel *panel)
+{
+    double range[2];
+    const shot frame = viewer_shot(self);
+    stage_display_range(&frame, range);
+    if (self->view.display == OPR_DISPLAY_DEPTH)
+        text_line(panel, INK_ACCENT, "Eye distance: white is %.4g mm, black %.4g mm or more",
+                  range[0], range[1]);
+    if (self->view.display == OPR_DISPLAY_SAMPLES)
+        text_line(panel, INK_ACCENT,
+                  "Samples per pixel: black is 0, red %.0f, yellow %.0f, white %.0f or more",
+                  range[1] / 3, range[1] * 2 / 3, range[1]);
+    if (self->show_overlay && *self->set.warning)
+        text_line(panel, INK_WARNING, "OpenGL: %s", self->set.warning);
+    if (*self->message)
+        text_line(panel, self->message_ink, "%s", self->message);
+}
+
+void overlay_draw(viewer *self)
+{
+    static text_panel panel; // too large for the stack
+    float scale = 1;
+    glfwGetWindowContentScale(self->window, &scale, NULL);
+    text_begin(&self->text, self->width, self->height, scale);
+
+    panel.count = 0;
+    if (self->show_overlay)
+        describe_frame(self, &panel);
+    text_add_panel(&self->text, &panel, TEXT_TOP_LEFT);
+
+    panel.count = 0;
+    if (self->show_help)
+        keys_describe(&panel);
+    text_add_panel(&self->text, &panel, TEXT_TOP_RIGHT);
+
+    panel.count = 0;
+    describe_notices(self, &panel);
+    text_add_panel(&self->text, &panel, TEXT_BOTTOM_LEFT);
+    text_draw(&self->text);
+}

@@ -1,0 +1,79 @@
+#include "app/report.h"
+
+#include "util/common.h"
+
+#include <opalray/io.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("opalray: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static void say_note(void *user, const char *message)
+{
+    (void)user;
+    say("%s", message);
+}
+
+const opr_log stderr_log = {.note = say_note};
+
+opr_status blame_file(const char *path, opr_error *err)
+{
+    if (!strstr(err->message, path))
+        opr_fail(err, err->status, "%s: %s", path, err->message);
+    return err->status;
+}
+
+json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value + 0.0) : json_null(); // adding 0 turns -0 into 0
+}
+
+json_t *json_numbers(const double *values, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_number(values[i]));
+    return array;
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    json_t *string = json_string(text);
+    char *plain = string ? NULL : strdup(text);
+    if (!plain)
+        return string;
+    for (char *c = plain; *c; c++)
+        if ((unsigned char)*c > 127)
+            *c = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
+}
+
+opr_status json_emit(json_t *document, const char *path, opr_error *err)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    json_decref(document);
+    if (!text)
+        return OPR_FAIL(err, OPR_ERR_MEMORY, "out of memory while writing JSON");
+    const size_t length = strlen(text) + 1;
+    text[length - 1] = '\n';
+    opr_status status = OPR_OK;
+    if (path)
+        status = opr_file_write(path, text, length, err);
+    else
+        fwrite(text, 1, length, stdout);
+    free(text);
+    return status;
+}

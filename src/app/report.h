@@ -1,0 +1,27 @@
+// What the program says: messages on stderr, and JSON.
+#ifndef APP_REPORT_H
+#define APP_REPORT_H
+
+#include <opalray/opalray.h>
+
+#include <jansson.h>
+
+// One line on stderr, after "opalray: ".
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Passes the libraries' notes to say().
+extern const opr_log stderr_log;
+
+// Puts a file's name before a message that lacks it. Returns the message's status.
+opr_status blame_file(const char *path, opr_error *err);
+
+// These give null for a number that is not finite and for a NULL string. Bytes that are not
+// UTF-8 become question marks.
+json_t *json_number(double value);
+json_t *json_numbers(const double *values, size_t count);
+json_t *json_text(const char *text);
+
+// Prints `document`, or writes it to `path` if that is not NULL, and releases it.
+opr_status json_emit(json_t *document, const char *path, opr_error *err);
+
+#endif

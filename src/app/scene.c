@@ -1,0 +1,207 @@
+#include "app/scene.h"
+
+#include "app/demo.h"
+#include "app/report.h"
+#include "util/common.h"
+
+#include <math.h>
+
+// Cool colours, which stand out from the warm ones of most transfer functions.
+static const float palette[][3] = {
+    {0.35F, 0.70F, 0.95F}, {0.40F, 0.85F, 0.55F}, {0.72F, 0.58F, 0.98F}, {0.95F, 0.85F, 0.30F}};
+
+opr_status identify_file(const volume_settings *file, opr_file_kind *kind, opr_error *err)
+{
+    const opr_format *format = NULL;
+    if (!file->raw_size[0] && !file->raw_type)
+        OPR_TRY(opr_file_identify(file->path, &format, err));
+    *kind = format ? format->kind : OPR_FILE_VOLUME;
+    return OPR_OK;
+}
+
+opr_status open_volume(const volume_settings *file, opr_log log, opr_volume **out, opr_error *err)
+{
+    opr_open_params *params =
+        opr_open_params(.raw_offset = file->raw_offset, .raw_type = (opr_type)file->raw_type,
+                        .raw_big_endian = file->raw_big_endian, .log = log);
+    for (int axis = 0; axis < 3; axis++) {
+        params->spacing_mm[axis] = file->spacing_mm[axis];
+        params->raw_size[axis] = file->raw_size[axis];
+    }
+    return opr_volume_open(file->path, params, out, err);
+}
+
+static opr_status load_look(const opr_volume *volume, const volume_settings *options,
+                            look_source source, opr_transfer **out, opr_error *err)
+{
+    if (source.file)
+        return opr_transfer_load(source.file, volume, options->channel, out, err);
+    if (source.preset)
+        return opr_transfer_create_preset(source.preset, volume, options->channel, out, err);
+    return opr_transfer_create_automatic(volume, options->channel, options->frame, out, err);
+}
+
+static opr_status replace_transfer(scene *self, const opr_transfer *look,
+                                   const volume_settings *options, opr_error *err)
+{
+    opr_transfer_params params = *opr_transfer_describe(look);
+    if (options->lighting)
+        params.lighting = (opr_lighting)options->lighting;
+    if (options->sampling)
+        params.sampling = (opr_sampling)options->sampling;
+    if (!isnan(options->opacity_unit_mm))
+        params.opacity_unit_mm = options->opacity_unit_mm;
+    opr_transfer *transfer = NULL;
+    OPR_TRY(opr_transfer_create(&params, &transfer, err));
+    opr_transfer_destroy(&self->transfer);
+    self->transfer = transfer;
+    return OPR_OK;
+}
+
+static opr_status replace_look(scene *self, const opr_volume *volume,
+                               const volume_settings *options, look_source source, opr_error *err)
+{
+    opr_transfer *look = NULL;
+    OPR_TRY(load_look(volume, options, source, &look, err));
+    const opr_status status = replace_transfer(self, look, options, err);
+    if (status == OPR_OK) {
+        opr_transfer_destroy(&self->look);
+        self->look = look;
+    } else {
+        opr_transfer_destroy(&look);
+    }
+    return status;
+}
+
+opr_status scene_set_look(scene *self, look_source source, opr_error *err)
+{
+    if (!self->volume)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a transfer function needs a volume; open one first");
+    return replace_look(self, self->volume, &self->options, source, err);
+}
+
+opr_status scene_restyle(scene *self, opr_error *err)
+{
+    return self->volume ? replace_transfer(self, self->look, &self->options, err) : OPR_OK;
+}
+
+static void remove_meshes(scene *self)
+{
+    while (self->mesh_count)
+        opr_mesh_destroy(&self->meshes[--self->mesh_count].mesh);
+    self->mesh_revision++;
+}
+
+static const char *last_component(const char *path)
+{
+    const char *start = path;
+    for (const char *c = path; *c; c++)
+        if (c[0] == '/' && c[1] && c[1] != '/')
+            start = c + 1;
+    return start;
+}
+
+opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
+                            const volume_settings *options, opr_error *err)
+{
+    opr_status status = opr_volume_load(volume, options->channel, options->frame, err);
+    if (status != OPR_OK)
+        blame_file(name, err);
+    else
+        status = replace_look(self, volume, options, options->look, err);
+    if (status != OPR_OK) {
+        opr_volume_destroy(&volume);
+        return status;
+    }
+    opr_volume_destroy(&self->volume);
+    self->volume = volume;
+    snprintf(self->name, sizeof self->name, "%s", last_component(name));
+    self->options = *options;
+    self->options.path = NULL;
+    self->options.look = (look_source){0};
+    if (self->is_demo)
+        remove_meshes(self);
+    self->is_demo = false;
+    return OPR_OK;
+}
+
+opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *err)
+{
+    if (self->mesh_count == MAX_MESHES)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: the scene has %d meshes already; merge some",
+                        options->path, MAX_MESHES);
+    scene_mesh *added = &self->meshes[self->mesh_count];
+    OPR_TRY(opr_mesh_load(options->path,
+                          opr_mesh_params(.log = self->log, .space = (opr_space)options->space),
+                          &added->mesh, err));
+    const float *fallback = palette[(size_t)self->mesh_count % OPR_COUNT(palette)];
+    for (int i = 0; i < 3; i++)
+        added->color[i] = isnan(options->color[i]) ? fallback[i] : (float)options->color[i];
+    self->mesh_count++;
+    self->mesh_revision++;
+    return OPR_OK;
+}
+
+static opr_status open_as(scene *self, const volume_settings *file, opr_file_kind kind,
+                          opr_error *err)
+{
+    if (kind == OPR_FILE_TRANSFER)
+        return scene_set_look(self, (look_source){.file = file->path}, err);
+    if (kind == OPR_FILE_MESH) {
+        mesh_settings mesh = default_mesh_settings;
+        mesh.path = file->path;
+        return scene_add_mesh(self, &mesh, err);
+    }
+    opr_volume *volume = NULL;
+    OPR_TRY(open_volume(file, self->log, &volume, err));
+    return scene_set_volume(self, volume, file->path, file, err);
+}
+
+opr_status scene_open_file(scene *self, const volume_settings *file, opr_file_kind *kind,
+                           opr_error *err)
+{
+    OPR_TRY(identify_file(file, kind, err));
+    return open_as(self, file, *kind, err) == OPR_OK ? OPR_OK : blame_file(file->path, err);
+}
+
+opr_status scene_load(scene *self, const settings *given, opr_error *err)
+{
+    *self = (scene){.log = stderr_log};
+    if (!given->file_count && !given->mesh_count)
+        return demo_load(self, given, err);
+    for (const volume_settings *file = given->files; file < given->files + given->file_count;
+         file++) {
+        opr_file_kind kind = OPR_FILE_VOLUME;
+        OPR_TRY(identify_file(file, &kind, err));
+        if (kind == OPR_FILE_VOLUME && self->volume)
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "%s: this release shows one volume at a time; name only one",
+                            file->path);
+        OPR_TRY(open_as(self, file, kind, err));
+    }
+    for (int i = 0; i < given->mesh_count; i++)
+        OPR_TRY(scene_add_mesh(self, &given->meshes[i], err));
+    return OPR_OK;
+}
+
+void scene_release(scene *self)
+{
+    remove_meshes(self);
+    opr_transfer_destroy(&self->transfer);
+    opr_transfer_destroy(&self->look);
+    opr_volume_destroy(&self->volume);
+}
+
+bounds scene_bounds(const scene *self)
+{
+    bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    if (self->volume)
+        opr_volume_bounds(self->volume, box.low, box.high);
+    for (int i = 0; i < self->mesh_count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = fmin(box.low[axis], self->meshes[i].mesh->low_mm[axis]);
+            box.high[axis] = fmax(box.high[axis], self->meshes[i].mesh->high_mm[axis]);
+        }
+    return box;
+}

@@ -1,0 +1,54 @@
+// What is shown: a volume, its transfer function, and meshes. Nothing here touches OpenGL.
+// A call that fails leaves the scene as it was.
+#ifndef APP_SCENE_H
+#define APP_SCENE_H
+
+#include "app/settings.h"
+
+typedef struct scene_mesh {
+    opr_mesh *mesh;
+    float color[3];
+} scene_mesh;
+
+typedef struct scene {
+    opr_volume *volume; // may be NULL
+    char name[256];
+    volume_settings options; // its path and look are not kept
+    opr_transfer *look;      // as loaded
+    opr_transfer *transfer;  // with the options applied
+
+    scene_mesh meshes[MAX_MESHES];
+    int mesh_count;
+    unsigned mesh_revision; // changes with the meshes
+    bool is_demo;
+    opr_log log;
+} scene;
+
+typedef struct bounds {
+    double low[3], high[3];
+} bounds;
+
+// Loads what the command line names, or else the demonstration. Release it even on failure.
+opr_status scene_load(scene *self, const settings *given, opr_error *err);
+void scene_release(scene *self);
+
+// A volume replaces the present one, a mesh is added, and a transfer function is applied.
+opr_status scene_open_file(scene *self, const volume_settings *file, opr_file_kind *kind,
+                           opr_error *err);
+
+// Takes over `volume`, even on failure.
+opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
+                            const volume_settings *options, opr_error *err);
+opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *err);
+opr_status scene_set_look(scene *self, look_source source, opr_error *err);
+
+// Applies a change to the lighting, sampling or opacity unit in `options`.
+opr_status scene_restyle(scene *self, opr_error *err);
+
+bounds scene_bounds(const scene *self);
+
+// Opens a file's header as the options say.
+opr_status open_volume(const volume_settings *file, opr_log log, opr_volume **out, opr_error *err);
+opr_status identify_file(const volume_settings *file, opr_file_kind *kind, opr_error *err);
+
+#endif

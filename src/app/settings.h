@@ -1,0 +1,90 @@
+// Everything that the command line can say. Numbers that were not given are NaN.
+#ifndef APP_SETTINGS_H
+#define APP_SETTINGS_H
+
+#include <opalray/gl.h>
+#include <opalray/io.h>
+
+enum { MAX_FILES = 64, MAX_MESHES = 64 };
+enum { EXIT_USAGE = 2 };
+
+typedef enum command {
+    COMMAND_WINDOW,
+    COMMAND_RENDER,
+    COMMAND_INFO,
+    COMMAND_BENCH,
+    COMMAND_DOCTOR,
+    COMMAND_COUNT,
+} command;
+
+// For switches whose default depends on the command.
+typedef enum toggle { TOGGLE_DEFAULT, TOGGLE_OFF, TOGGLE_ON } toggle;
+
+// A transfer-function file or a preset, whichever was named last. Neither means automatic.
+typedef struct look_source {
+    const char *file, *preset;
+} look_source;
+
+typedef struct volume_settings {
+    const char *path;
+    look_source look;
+    double opacity_unit_mm;
+    double spacing_mm[3];
+    int lighting; // opr_lighting
+    int sampling; // opr_sampling
+    int channel, frame;
+    int raw_size[3];
+    int raw_type; // opr_type
+    int raw_offset;
+    int raw_big_endian;
+} volume_settings;
+
+typedef struct mesh_settings {
+    const char *path;
+    double color[3];
+    int space; // opr_space
+} mesh_settings;
+
+typedef struct camera_settings {
+    double eye[3], target[3], up[3];
+    double fov_degrees, ortho_height, near, far;
+} camera_settings;
+
+// How a frame is drawn. The window's keys change a copy of this.
+typedef struct view_settings {
+    double background[4]; // premultiplied
+    double step_voxels;   // 0 for the library's default
+    int depth_mode;       // opr_depth_mode
+    int display;          // opr_display
+    int box, skipping;    // toggle
+} view_settings;
+
+typedef struct settings {
+    command command;
+    bool help, version, json;
+    const char *output, *stats;
+    int size[2]; // 0 where not given
+    int backend; // opr_backend
+    int overlay; // toggle
+    camera_settings camera;
+    view_settings view;
+
+    volume_settings files[MAX_FILES]; // the arguments that are not options
+    int file_count;
+    mesh_settings meshes[MAX_MESHES];
+    int mesh_count;
+
+    const char *scans;
+    int bench_voxels;
+} settings;
+
+extern const volume_settings default_volume_settings;
+extern const mesh_settings default_mesh_settings;
+
+// The strings in `out` point into `argv`. Any failure is bad usage.
+opr_status settings_parse(int argc, char **argv, settings *out, opr_error *err);
+
+// The picture's size: as given, or else the default.
+void settings_size(const settings *given, int *width, int *height);
+
+#endif

@@ -1,0 +1,12 @@
+// The program's own shaders.
+#ifndef APP_SHADER_H
+#define APP_SHADER_H
+
+#include "app/display.h"
+
+opr_status shader_build(const char *vertex, const char *fragment, GLuint *out, opr_error *err);
+
+// Declares attribute `index` as `count` floats, `offset` bytes into each vertex.
+void shader_attribute(GLuint index, int count, size_t stride, size_t offset);
+
+#endif

@@ -1,0 +1,155 @@
+#include "app/stage.h"
+
+#include "util/common.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void GLAPIENTRY keep_warning(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                    GLsizei length, const GLchar *message, const void *user)
+{
+    (void)source, (void)type, (void)id, (void)severity, (void)length;
+    stage *self = (stage *)(uintptr_t)user;
+    snprintf(self->warning, sizeof self->warning, "%s", message);
+}
+
+static void listen_for_warnings(stage *self)
+{
+    if (!GLEW_KHR_debug)
+        return;
+    glDebugMessageCallback(keep_warning, self);
+    glDebugMessageControl(GL_DONT_CARE, GL_DONT_CARE, GL_DONT_CARE, 0, NULL, GL_FALSE);
+    glDebugMessageControl(GL_DONT_CARE, GL_DEBUG_TYPE_PERFORMANCE, GL_DONT_CARE, 0, NULL, GL_TRUE);
+    glEnable(GL_DEBUG_OUTPUT);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS); // so the callback runs on this thread
+}
+
+opr_status stage_create(stage *self, opr_backend backend, opr_log log, opr_error *err)
+{
+    *self = (stage){0};
+    OPR_TRY(geometry_create(&self->shapes, err));
+    const opr_status status =
+        opr_gl_create(opr_renderer_params(.backend = backend, .log = log), &self->gl, err);
+    if (status == OPR_ERR_UNSUPPORTED && backend == OPR_BACKEND_CUDA)
+        return OPR_FAIL(err, status, "CUDA cannot run: %s; --backend cpu works anywhere",
+                        err->message);
+    OPR_TRY(status);
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
+    say("back end %s (%s): %s", opr_backend_name(info->backend), info->device, info->reason);
+    listen_for_warnings(self);
+    return OPR_OK;
+}
+
+void stage_release(stage *self)
+{
+    if (GLEW_KHR_debug)
+        glDebugMessageCallback(NULL, NULL);
+    opr_gl_destroy(&self->gl);
+    geometry_release(&self->shapes);
+}
+
+void stage_display_range(const shot *frame, double range[2])
+{
+    range[0] = 0;
+    range[1] = 1;
+    if (frame->view->display == OPR_DISPLAY_DEPTH) {
+        camera_distance_range(frame->eye, scene_bounds(frame->shown), range);
+    } else if (frame->shown->volume) {
+        // One sample for each voxel of the longest side: half of what a plain march would take.
+        const int64_t *size = opr_volume_header(frame->shown->volume)->size;
+        for (int axis = 0; axis < 3; axis++)
+            range[1] = fmax(range[1], (double)size[axis]);
+    }
+}
+
+opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
+{
+    const scene *shown = frame->shown;
+    const view_settings *look = frame->view;
+    OPR_TRY(geometry_update(&self->shapes, shown, err));
+    mat4 view, projection;
+    camera_matrices(frame->eye, scene_bounds(shown), (double)frame->width / frame->height, view,
+                    projection);
+
+    opr_gl_begin_frame(self->gl);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glViewport(0, 0, frame->width, frame->height);
+    const double *background = look->background;
+    glClearColor((float)background[0], (float)background[1], (float)background[2],
+                 (float)background[3]);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    glDisable(GL_DITHER);
+    glEnable(GL_DEPTH_TEST);
+    geometry_draw(&self->shapes, shown, look->box == TOGGLE_ON, view, projection);
+    glDisable(GL_DEPTH_TEST);
+
+    opr_scene *volumes =
+        opr_scene(.instances = opr_instance(.volume = shown->volume, .transfer = shown->transfer,
+                                            .channel = shown->options.channel,
+                                            .frame = shown->options.frame),
+                  .instance_count = shown->volume ? 1 : 0, .view = view[0],
+                  .projection = projection[0], .step_voxels = look->step_voxels,
+                  .disable_skipping = look->skipping == TOGGLE_OFF,
+                  .count_samples = frame->count_samples, .display = (opr_display)look->display,
+                  .cancel = frame->cancel, .cancel_user = frame->cancel_user);
+    stage_display_range(frame, volumes->display_range);
+    return opr_gl_draw(self->gl, volumes,
+                       opr_gl_draw_params(.depth_mode = (opr_depth_mode)look->depth_mode,
+                                          .downscale = frame->downscale),
+                       err);
+}
+
+opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err)
+{
+    // After a swap the buffers' contents are undefined, so the check gets a depth of its own.
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glClearBufferfi(GL_DEPTH_STENCIL, 0, 0.3125F, 0);
+    return opr_gl_check_depth_mode(self->gl, mode, err);
+}
+
+opr_status stage_save_png(const char *path, int width, int height, opr_error *err)
+{
+    const size_t bytes = (size_t)width * (size_t)height * 4;
+    uint8_t *pixels = malloc(bytes);
+    if (!pixels)
+        return opr_fail_memory(err, bytes, "the picture");
+    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    const opr_status status = opr_png_write(path, width, height, pixels, err);
+    free(pixels);
+    return status;
+}
+
+void next_picture_name(char *name, size_t size)
+{
+    int number = 1;
+    do
+        snprintf(name, size, "opalray-%03d.png", number++);
+    while (access(name, F_OK) == 0);
+}
+
+json_t *stage_stats(stage *self)
+{
+    opr_renderer *renderer = opr_gl_renderer(self->gl);
+    const opr_renderer_info *info = opr_renderer_describe(renderer);
+    opr_gl_stats gl = {.struct_size = sizeof gl};
+    opr_render_stats marcher = {.struct_size = sizeof marcher};
+    opr_gl_get_stats(self->gl, true, &gl, NULL);
+    opr_renderer_stats(renderer, true, &marcher, NULL);
+    const json_int_t samples = (json_int_t)marcher.samples;
+    // clang-format off
+    return json_pack("{ss so ss ss si sb sI s[I] sf s{sf sf sf sf} so so}",
+        "backend", opr_backend_name(info->backend),
+        "device", json_text(info->device),
+        "depth_mode", opr_depth_mode_name(gl.depth_mode),
+        "depth_format", gl.depth_format,
+        "msaa", gl.msaa_samples,
+        "reversed_z", false,
+        "samples", samples,
+        "rank_samples", samples,
+        "peak_mib", (double)marcher.voxel_bytes / (1 << 20),
+        "ms", "geometry", gl.geometry_ms, "depth", gl.depth_ms, "march", gl.march_ms,
+              "composite", gl.composite_ms,
+        "interop_failure", json_text(gl.interop_failure),
+        "gl_warning", json_text(*self->warning ? self->warning : NULL));
+    // clang-format on
+}

@@ -1,0 +1,47 @@
+// Draws the frame. The window and `render` both come here, so they give the same pixels.
+#ifndef APP_STAGE_H
+#define APP_STAGE_H
+
+#include "app/geometry.h"
+#include "app/report.h"
+
+typedef struct stage {
+    opr_gl *gl;
+    geometry shapes;
+    char warning[400]; // the driver's latest performance warning
+} stage;
+
+typedef struct shot {
+    const scene *shown;
+    const camera *eye;
+    const view_settings *view;
+    int width, height;
+    int downscale;
+    bool count_samples;
+    bool (*cancel)(void *user);
+    void *cancel_user;
+} shot;
+
+// Needs a current context. Says which back end runs, and why. Release it even on failure.
+opr_status stage_create(stage *self, opr_backend backend, opr_log log, opr_error *err);
+void stage_release(stage *self);
+
+// Draws into the default framebuffer.
+opr_status stage_draw(stage *self, const shot *frame, opr_error *err);
+
+// Whether a depth mode works on the framebuffer that stage_draw() uses.
+opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err);
+
+// What the diagnostic displays span: millimetres or samples.
+void stage_display_range(const shot *frame, double range[2]);
+
+// Writes the bound read framebuffer.
+opr_status stage_save_png(const char *path, int width, int height, opr_error *err);
+
+// The first of opalray-001.png, opalray-002.png, ... that does not exist yet.
+void next_picture_name(char *name, size_t size);
+
+// What --stats writes, for the last frame.
+json_t *stage_stats(stage *self);
+
+#endif

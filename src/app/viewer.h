@@ -1,0 +1,86 @@
+// The interactive window's state, shared by its parts:
+//
+//   window.c   the loop, and when to draw what
+//   input.c    GLFW's callbacks
+//   keys.c     what each key does
+//   overlay.c  the on-screen display
+#ifndef APP_VIEWER_H
+#define APP_VIEWER_H
+
+#include "app/stage.h"
+#include "app/text.h"
+
+enum { MAX_PENDING = 64 };
+
+typedef struct key_press {
+    int key;
+    bool shift;
+} key_press;
+
+typedef enum drag { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_ZOOM, DRAG_ROLL } drag;
+
+// Frames a second, over an unbroken run of frames.
+typedef struct frame_rate {
+    double since_ms, last_ms;
+    int frames;
+    double per_second;
+} frame_rate;
+
+typedef struct viewer {
+    GLFWwindow *window;
+    const settings *given;
+    scene *shown;
+    stage set;
+    text_painter text;
+
+    camera eye, home;
+    view_settings view;
+    int width, height; // in pixels
+    int preset;        // -1 for the automatic function
+    bool show_overlay, show_help, spinning;
+
+    // Callbacks also run in the middle of a frame, so they only move the camera and leave notes.
+    drag dragging;
+    double cursor[2];
+    key_press keys[MAX_PENDING];
+    int key_count;
+    char *dropped[MAX_PENDING];
+    int drop_count;
+
+    bool changed;         // the picture is out of date
+    bool overlay_changed; // only what is drawn over it is
+    bool wants_screenshot;
+
+    opr_gl_stats stats;
+    int downscale; // of the frame on screen
+    frame_rate rate;
+    char message[TEXT_LINE_BYTES];
+    ink message_ink;
+    double message_until_ms;
+} viewer;
+
+void input_attach(viewer *self);
+// Acts on the keys and files that have arrived.
+void input_apply(viewer *self);
+
+void keys_press(viewer *self, key_press press);
+void keys_describe(text_panel *panel);
+
+// Shows a line for a few seconds. A warning goes to stderr too.
+void overlay_tell(viewer *self, ink color, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void overlay_draw(viewer *self);
+
+// The depth mode in use, as the title and the overlay name it.
+void overlay_name_mode(const viewer *self, char *name, size_t size);
+
+static inline shot viewer_shot(const viewer *self)
+{
+    return (shot){.shown = self->shown,
+                  .eye = &self->eye,
+                  .view = &self->view,
+                  .width = self->width,
+                  .height = self->height};
+}
+
+#endif

@@ -1,0 +1,292 @@
+// The window's loop. It draws only when something has changed, and sleeps otherwise.
+//
+// A change gets a moving frame at once: the CPU marches it at whatever resolution keeps the frame
+// rate up. Once things have been still for a moment a resting frame follows, at full resolution;
+// new input cancels that. The resting frame is kept, for screenshots and to redraw the overlay on.
+#include "app/canvas.h"
+#include "app/commands.h"
+#include "app/viewer.h"
+#include "util/common.h"
+
+#include <stdlib.h>
+
+static const double rest_after_ms = 150;
+static const double moving_frame_ms = 48; // about 20 frames a second
+static const double least_march_ms = 15;
+static const double spin_radians_per_ms = 0.0006;
+enum { MAX_DOWNSCALE = 24 };
+
+typedef struct pacing {
+    canvas kept;
+    bool at_rest;       // `kept` is up to date
+    double moved_ms;    // when the last moving frame ended
+    double polled_ms;   // when a resting frame last looked for input
+    double ray_ms;      // what marching one pixel costs
+    double overhead_ms; // what the rest of a frame costs
+    char title[400];
+} pacing;
+
+typedef struct window_loop {
+    viewer self;
+    pacing pace;
+} window_loop;
+
+static int downscale_for_motion(const viewer *self, const pacing *pace)
+{
+    if (opr_renderer_describe(opr_gl_renderer(self->set.gl))->backend != OPR_BACKEND_CPU)
+        return 1;
+    const double budget_ms = fmax(moving_frame_ms - pace->overhead_ms, least_march_ms);
+    const double needed = sqrt(pace->ray_ms * self->width * self->height / budget_ms);
+    return (int)fmin(fmax(ceil(needed), 1), MAX_DOWNSCALE);
+}
+
+static void learn_costs(const viewer *self, pacing *pace, double frame_ms)
+{
+    const double rays = (double)self->width * self->height / (self->downscale * self->downscale);
+    const double march_ms = self->stats.march_ms;
+    pace->ray_ms += (march_ms / rays - pace->ray_ms) / 2;
+    pace->overhead_ms += (fmin(frame_ms - march_ms, moving_frame_ms) - pace->overhead_ms) / 4;
+}
+
+static void count_frame(frame_rate *rate, double start_ms, double end_ms)
+{
+    if (start_ms - rate->last_ms > rest_after_ms)
+        *rate = (frame_rate){.since_ms = start_ms, .per_second = 1000 / (end_ms - start_ms)};
+    rate->frames++;
+    rate->last_ms = end_ms;
+    if (end_ms - rate->since_ms > 500) {
+        rate->per_second = rate->frames * 1000 / (end_ms - rate->since_ms);
+        rate->since_ms = end_ms;
+        rate->frames = 0;
+    }
+}
+
+static void update_title(const viewer *self, pacing *pace)
+{
+    char mode[64], title[sizeof pace->title];
+    overlay_name_mode(self, mode, sizeof mode);
+    const char *name = self->shown->name;
+    snprintf(title, sizeof title, "Opalray - %s%s%s", name, *name ? " - " : "", mode);
+    if (strcmp(title, pace->title) != 0)
+        glfwSetWindowTitle(self->window, memcpy(pace->title, title, sizeof title));
+}
+
+static void present(viewer *self, pacing *pace)
+{
+    self->overlay_changed = false;
+    overlay_draw(self);
+    glfwSwapBuffers(self->window);
+    update_title(self, pace);
+}
+
+static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
+{
+    const double start_ms = opr_now_ms();
+    self->changed = pace->at_rest = false;
+    shot frame = viewer_shot(self);
+    frame.downscale = self->downscale = downscale_for_motion(self, pace);
+    OPR_TRY(stage_draw(&self->set, &frame, err));
+    opr_gl_get_stats(self->set.gl, false, &self->stats, NULL);
+    present(self, pace);
+    pace->moved_ms = opr_now_ms();
+    learn_costs(self, pace, pace->moved_ms - start_ms);
+    count_frame(&self->rate, start_ms, pace->moved_ms);
+    return OPR_OK;
+}
+
+static bool input_arrived(void *user)
+{
+    window_loop *loop = user;
+    const viewer *self = &loop->self;
+    if (opr_now_ms() - loop->pace.polled_ms > 10) {
+        loop->pace.polled_ms = opr_now_ms();
+        glfwPollEvents();
+    }
+    return self->changed || self->key_count || self->drop_count ||
+           glfwWindowShouldClose(self->window);
+}
+
+static opr_status draw_resting(window_loop *loop, bool may_cancel, opr_error *err)
+{
+    viewer *self = &loop->self;
+    pacing *pace = &loop->pace;
+    shot frame = viewer_shot(self);
+    frame.count_samples = true;
+    frame.cancel = may_cancel ? input_arrived : NULL;
+    frame.cancel_user = loop;
+    const opr_status status = stage_draw(&self->set, &frame, err);
+    if (status != OPR_OK)
+        return status == OPR_ERR_CANCELLED ? OPR_OK : status;
+    canvas_resize(&pace->kept, self->width, self->height);
+    canvas_copy(0, pace->kept.framebuffer, self->width, self->height);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    pace->at_rest = true;
+    self->downscale = 1;
+    // No frame follows this one, so waiting for its own times stalls nothing.
+    opr_gl_get_stats(self->set.gl, true, &self->stats, NULL);
+    present(self, pace);
+    return OPR_OK;
+}
+
+static void save_screenshot(viewer *self, const pacing *pace)
+{
+    char name[64];
+    next_picture_name(name, sizeof name);
+    const char *path = self->given->output ? self->given->output : name;
+    opr_error err;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, pace->kept.framebuffer);
+    if (stage_save_png(path, pace->kept.width, pace->kept.height, &err) == OPR_OK) {
+        say("saved %s", path);
+        overlay_tell(self, INK_PLAIN, "Saved %s", path);
+    } else {
+        overlay_tell(self, INK_WARNING, "%s", err.message);
+    }
+    self->wants_screenshot = false;
+}
+
+static void wait_for_work(const viewer *self, const pacing *pace)
+{
+    double wake_ms = *self->message ? self->message_until_ms : INFINITY;
+    if (!pace->at_rest)
+        wake_ms = fmin(wake_ms, pace->moved_ms + rest_after_ms);
+    if (self->changed || self->spinning || self->key_count || self->drop_count ||
+        (self->overlay_changed && pace->at_rest))
+        wake_ms = 0;
+    const double seconds = (wake_ms - opr_now_ms()) / 1000;
+    if (isinf(seconds) || glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width ||
+        !self->height)
+        glfwWaitEvents();
+    else if (seconds > 0)
+        glfwWaitEventsTimeout(seconds);
+    else
+        glfwPollEvents();
+}
+
+static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
+    pacing *pace = &loop->pace;
+    const double now_ms = opr_now_ms();
+    if (*self->message && now_ms >= self->message_until_ms) {
+        *self->message = '\0';
+        self->overlay_changed = true;
+    }
+    if (self->spinning) {
+        const double elapsed_ms = fmin(now_ms - pace->polled_ms, 100);
+        camera_orbit(&self->eye, spin_radians_per_ms * elapsed_ms, 0);
+        pace->polled_ms = now_ms;
+        self->changed = true;
+    }
+    if (self->changed)
+        OPR_TRY(draw_moving(self, pace, err));
+    else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms && !self->wants_screenshot)
+        OPR_TRY(draw_resting(loop, true, err));
+    if (self->wants_screenshot) {
+        if (!pace->at_rest)
+            OPR_TRY(draw_resting(loop, false, err));
+        save_screenshot(self, pace);
+    }
+    if (self->overlay_changed && pace->at_rest && !self->changed) {
+        canvas_copy(pace->kept.framebuffer, 0, self->width, self->height);
+        present(self, pace);
+    }
+    return OPR_OK;
+}
+
+// The first frame's failure ends the program. A later one is shown, and the window stays.
+static opr_status run_loop(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
+    pacing *pace = &loop->pace;
+    while (!glfwWindowShouldClose(self->window)) {
+        glfwGetFramebufferSize(self->window, &self->width, &self->height);
+        input_apply(self);
+        if (self->width && self->height && draw_what_is_due(loop, err) != OPR_OK) {
+            if (!*pace->title)
+                return err->status;
+            overlay_tell(self, INK_WARNING, "%s", err->message);
+            self->spinning = self->wants_screenshot = false;
+            pace->at_rest = true;
+        }
+        if (!glfwWindowShouldClose(self->window))
+            wait_for_work(self, pace);
+    }
+    if (!self->given->stats)
+        return OPR_OK;
+    const double per_second = self->rate.per_second;
+    if (!pace->at_rest && self->width && self->height)
+        OPR_TRY(draw_resting(loop, false, err));
+    json_t *stats = stage_stats(&self->set);
+    json_object_set_new(stats, "frames_per_second", json_number(per_second));
+    return json_emit(stats, self->given->stats, err);
+}
+
+static void show_note(void *user, const char *message)
+{
+    overlay_tell(user, INK_WARNING, "%s", message);
+}
+
+static opr_status run_viewer(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
+    self->view = self->given->view;
+    self->view.box = self->view.box == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
+    self->show_overlay = self->given->overlay != TOGGLE_OFF;
+    self->preset = -1;
+    self->changed = true;
+    self->stats.struct_size = sizeof self->stats;
+    self->shown->log = (opr_log){show_note, self};
+    loop->pace.ray_ms = 1e-3; // a slow first guess
+    glfwSwapInterval(1);
+    input_attach(self);
+
+    opr_status status =
+        stage_create(&self->set, (opr_backend)self->given->backend, self->shown->log, err);
+    if (status == OPR_OK)
+        status = text_create(&self->text, err);
+    if (status == OPR_OK)
+        status = run_loop(loop, err);
+    while (self->drop_count)
+        free(self->dropped[--self->drop_count]);
+    canvas_release(&loop->pace.kept);
+    text_release(&self->text);
+    stage_release(&self->set);
+    return status;
+}
+
+static opr_status write_picture_instead(const settings *given, const scene *shown,
+                                        const camera *eye, opr_error *err)
+{
+    char name[64];
+    next_picture_name(name, sizeof name);
+    const char *path = given->output ? given->output : name;
+    OPR_TRY(render_to_png(given, shown, eye, path, err));
+    char *full = realpath(path, NULL);
+    say("there is no display, so the picture is in %s", full ? full : path);
+    free(full);
+    return OPR_OK;
+}
+
+static opr_status open_window(const settings *given, scene *shown, camera *eye, opr_error *err)
+{
+    display_request request = {.scale_to_monitor = true};
+    settings_size(given, &request.width, &request.height);
+    display screen;
+    opr_status status = display_open_window(&screen, request, err);
+    if (status != OPR_OK)
+        return status == OPR_ERR_UNSUPPORTED ? write_picture_instead(given, shown, eye, err)
+                                             : status;
+    static window_loop loop; // too large for the stack
+    loop.self.window = screen.window;
+    loop.self.given = given;
+    loop.self.shown = shown;
+    loop.self.eye = loop.self.home = *eye;
+    status = run_viewer(&loop, err);
+    display_close(&screen);
+    return status;
+}
+
+int run_window(const settings *given)
+{
+    return with_scene(given, open_window);
+}
