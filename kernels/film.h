@@ -9,20 +9,31 @@ OPR_KERNEL float opr_read_depth(const opr_film *film, int x, int y)
     if (!film->depth)
         return 1;
     const size_t index = (size_t)y * (size_t)film->depth_width + (size_t)x;
-    if (film->depth_encoding == OPR_DEPTH_FLOAT) // NaN counts as the far plane
-        return opr_max(opr_min(((const float *)film->depth)[index], 1), 0);
+    if (film->depth_encoding == OPR_DEPTH_FLOAT) {
+        const float depth = ((const float *)film->depth)[index];
+        return opr_is_finite(depth) ? opr_saturate(depth) : 1;
+    }
     const uint32_t word = ((const uint32_t *)film->depth)[index];
     const uint32_t bits = film->depth_encoding == OPR_DEPTH_HIGH_24 ? word >> 8 : word & 0xffffffU;
     return opr_divide_exactly((float)bits, 16777215.0F);
 }
 
-// The ray of one pixel. A downscaled pixel takes the depth nearest to its centre.
+OPR_KERNEL float opr_read_depth_near(const opr_film *film, int x, int y)
+{
+    return opr_read_depth(film, opr_min_int(x, film->depth_width - 1),
+                          opr_min_int(y, film->depth_height - 1));
+}
+
+// A downscaled pixel takes the farthest of three depths at its centre, so that a thin line does
+// not punch a hole the size of the whole square.
 OPR_KERNEL opr_ray opr_ray_of_pixel(const opr_frame *frame, int x, int y)
 {
     const opr_film *film = &frame->film;
-    const int n = film->downscale;
-    const float depth = opr_read_depth(film, opr_min_int(x * n + n / 2, film->depth_width - 1),
-                                       opr_min_int(y * n + n / 2, film->depth_height - 1));
+    const int n = film->downscale, centre_x = x * n + n / 2, centre_y = y * n + n / 2;
+    float depth = opr_read_depth_near(film, centre_x, centre_y);
+    if (n > 1)
+        depth = opr_max(depth, opr_max(opr_read_depth_near(film, centre_x - 1, centre_y),
+                                       opr_read_depth_near(film, centre_x, centre_y - 1)));
     const float screen_x = (float)((2 * x + 1) * n - film->depth_width) / (float)film->depth_width;
     const float screen_y =
         (float)((2 * y + 1) * n - film->depth_height) / (float)film->depth_height;

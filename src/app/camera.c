@@ -56,7 +56,9 @@ static double view_height(const camera *self)
 // False if `up` lies along the line of sight.
 static bool set_axes(camera *self, const double back[3], const double up[3])
 {
-    memmove(self->back, back, sizeof self->back);
+    memcpy(self->pole, up, sizeof self->pole);
+    normalize(self->pole);
+    memcpy(self->back, back, sizeof self->back);
     normalize(self->back);
     cross(up, self->back, self->right);
     const bool square = normalize(self->right) > 1e-6 * sqrt(dot(up, up));
@@ -120,6 +122,18 @@ void camera_orbit(camera *self, double rightwards, double upwards)
 {
     turn(self->right, self->back, rightwards);
     turn(self->up, self->back, upwards);
+}
+
+void camera_spin(camera *self, double angle)
+{
+    double *axes[3] = {self->right, self->up, self->back};
+    for (int i = 0; i < 3; i++) { // Rodrigues' formula
+        double across[3];
+        cross(axes[i], self->pole, across);
+        const double along = dot(self->pole, axes[i]) * (1 - cos(angle));
+        for (int j = 0; j < 3; j++)
+            axes[i][j] = axes[i][j] * cos(angle) + across[j] * sin(angle) + self->pole[j] * along;
+    }
 }
 
 void camera_roll(camera *self, double clockwise)

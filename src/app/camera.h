@@ -10,6 +10,7 @@ typedef struct camera {
     double target[3];
     double right[3], up[3], back[3]; // unit axes; the eye is `distance` behind the target
     double distance;
+    double pole[3];      // what camera_spin() turns about
     double fov;          // vertical, in radians
     double ortho_height; // 0 in perspective
     double near, far;    // NaN to fit the scene
@@ -25,6 +26,7 @@ void camera_look_from(camera *self, const double back[3], const double up[3]);
 
 // Angles are in radians, and a pan is in heights of the view. The scene follows the motion.
 void camera_orbit(camera *self, double rightwards, double upwards);
+void camera_spin(camera *self, double angle);
 void camera_roll(camera *self, double clockwise);
 void camera_pan(camera *self, double rightwards, double upwards);
 void camera_zoom(camera *self, double factor, bounds box);

@@ -34,6 +34,8 @@ static void describe_frame(const viewer *self, text_panel *panel)
     text_line(panel, INK_ACCENT, "depth mode %s", mode);
     if (self->rate.per_second > 0)
         text_line(panel, INK_PLAIN, "%-9s %8.1f", "frames/s", self->rate.per_second);
+    else
+        text_line(panel, INK_PLAIN, "%-9s %8s", "frames/s", "-");
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "geometry", stats->geometry_ms);
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "depth", stats->depth_ms);
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "march", stats->march_ms);

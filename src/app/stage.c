@@ -55,10 +55,10 @@ void stage_display_range(const shot *frame, double range[2])
     if (frame->view->display == OPR_DISPLAY_DEPTH) {
         camera_distance_range(frame->eye, scene_bounds(frame->shown), range);
     } else if (frame->shown->volume) {
-        // One sample for each voxel of the longest side: half of what a plain march would take.
+        // What a plain march along the longest side would take.
         const int64_t *size = opr_volume_header(frame->shown->volume)->size;
         for (int axis = 0; axis < 3; axis++)
-            range[1] = fmax(range[1], (double)size[axis]);
+            range[1] = fmax(range[1], (double)size[axis] / stage_step_voxels(frame->view));
     }
 }
 

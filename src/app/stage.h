@@ -32,6 +32,11 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err);
 // Whether a depth mode works on the framebuffer that stage_draw() uses.
 opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err);
 
+static inline double stage_step_voxels(const view_settings *view)
+{
+    return view->step_voxels > 0 ? view->step_voxels : 0.5;
+}
+
 // What the diagnostic displays span: millimetres or samples.
 void stage_display_range(const shot *frame, double range[2]);
 

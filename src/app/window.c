@@ -21,6 +21,7 @@ typedef struct pacing {
     bool at_rest;       // `kept` is up to date
     double moved_ms;    // when the last moving frame ended
     double polled_ms;   // when a resting frame last looked for input
+    double spun_ms;     // when the spin last advanced
     double ray_ms;      // what marching one pixel costs
     double overhead_ms; // what the rest of a frame costs
     char title[400];
@@ -31,20 +32,33 @@ typedef struct window_loop {
     pacing pace;
 } window_loop;
 
+// Rays that are far apart may as well take longer steps.
+static int step_factor(int downscale)
+{
+    return downscale < 3 ? 1 : downscale < 5 ? 2 : 3;
+}
+
+// In rays at the full step.
+static double work_at(const viewer *self, int downscale)
+{
+    return (double)self->width * self->height / (downscale * downscale * step_factor(downscale));
+}
+
 static int downscale_for_motion(const viewer *self, const pacing *pace)
 {
     if (opr_renderer_describe(opr_gl_renderer(self->set.gl))->backend != OPR_BACKEND_CPU)
         return 1;
     const double budget_ms = fmax(moving_frame_ms - pace->overhead_ms, least_march_ms);
-    const double needed = sqrt(pace->ray_ms * self->width * self->height / budget_ms);
-    return (int)fmin(fmax(ceil(needed), 1), MAX_DOWNSCALE);
+    int downscale = 1;
+    while (downscale < MAX_DOWNSCALE && pace->ray_ms * work_at(self, downscale) > budget_ms)
+        downscale++;
+    return downscale;
 }
 
 static void learn_costs(const viewer *self, pacing *pace, double frame_ms)
 {
-    const double rays = (double)self->width * self->height / (self->downscale * self->downscale);
     const double march_ms = self->stats.march_ms;
-    pace->ray_ms += (march_ms / rays - pace->ray_ms) / 2;
+    pace->ray_ms += (march_ms / work_at(self, self->downscale) - pace->ray_ms) / 2;
     pace->overhead_ms += (fmin(frame_ms - march_ms, moving_frame_ms) - pace->overhead_ms) / 4;
 }
 
@@ -85,12 +99,19 @@ static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
     self->changed = pace->at_rest = false;
     shot frame = viewer_shot(self);
     frame.downscale = self->downscale = downscale_for_motion(self, pace);
+    view_settings coarse = self->view;
+    if (coarse.display == OPR_DISPLAY_PICTURE && frame.downscale > 1)
+        coarse.step_voxels = fmin(stage_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
+    frame.view = &coarse;
+    const bool is_first = !*pace->title; // it compiles and uploads, so says nothing of speed
     OPR_TRY(stage_draw(&self->set, &frame, err));
     opr_gl_get_stats(self->set.gl, false, &self->stats, NULL);
     present(self, pace);
     pace->moved_ms = opr_now_ms();
-    learn_costs(self, pace, pace->moved_ms - start_ms);
-    count_frame(&self->rate, start_ms, pace->moved_ms);
+    if (!is_first) {
+        learn_costs(self, pace, pace->moved_ms - start_ms);
+        count_frame(&self->rate, start_ms, pace->moved_ms);
+    }
     return OPR_OK;
 }
 
@@ -172,9 +193,9 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         self->overlay_changed = true;
     }
     if (self->spinning) {
-        const double elapsed_ms = fmin(now_ms - pace->polled_ms, 100);
-        camera_orbit(&self->eye, spin_radians_per_ms * elapsed_ms, 0);
-        pace->polled_ms = now_ms;
+        const double elapsed_ms = fmin(now_ms - pace->spun_ms, 100);
+        camera_spin(&self->eye, spin_radians_per_ms * elapsed_ms);
+        pace->spun_ms = now_ms;
         self->changed = true;
     }
     if (self->changed)

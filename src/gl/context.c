@@ -32,6 +32,7 @@ opr_status opr_context_inspect(opr_context *context, opr_error *err)
     context->max_texture_size = opr_get_integer(GL_MAX_TEXTURE_SIZE);
     snprintf(context->renderer, sizeof context->renderer, "%s",
              (const char *)glGetString(GL_RENDERER));
+    context->software = strstr(context->renderer, "llvmpipe") != NULL;
     return OPR_OK;
 }
 

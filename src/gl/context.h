@@ -14,6 +14,7 @@
 typedef struct opr_context {
     int version; // 33 for OpenGL 3.3
     bool compatibility;
+    bool software;
     bool copy_depth_to_color;
     int draw_buffers, max_texture_size;
     char renderer[128];

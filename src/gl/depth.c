@@ -88,7 +88,10 @@ static void disable_fixed_function(void)
 static opr_status capture_as_color(opr_gl *gl, opr_error *err)
 {
     const opr_surface *s = &gl->surface;
+    OPR_TRY(opr_texture_prepare(&gl->depth_copy, GL_DEPTH24_STENCIL8, s->width, s->height, err));
     OPR_TRY(draw_into_depth_as_color(gl, GL_RGBA8, err));
+    // Mesa wants depth and stencil in the destination too, though it writes neither.
+    glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, gl->depth_copy.name, 0);
     glPushAttrib(GL_CURRENT_BIT | GL_ENABLE_BIT | GL_PIXEL_MODE_BIT);
     disable_fixed_function();
     // BGRA puts depth's top byte in blue, so the bytes R, G, B are a little-endian number.

@@ -72,7 +72,7 @@ opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_er
         return status;
     }
     glGenVertexArrays(1, &gl->vertex_array);
-    opr_timers_create(&gl->timers);
+    opr_timers_create(&gl->timers, &gl->context);
     *out = gl;
     return OPR_OK;
 }

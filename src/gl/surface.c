@@ -41,7 +41,11 @@ static const opr_depth_format *find_depth_format(bool is_default)
 opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface, opr_error *err)
 {
     const GLenum status = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
-    if (status == GL_FRAMEBUFFER_UNDEFINED)
+    const GLuint framebuffer = (GLuint)opr_get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
+    // NVIDIA calls the default framebuffer complete even where there is none.
+    if (status == GL_FRAMEBUFFER_UNDEFINED ||
+        (!framebuffer && !attachment_value(GL_BACK_LEFT, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) &&
+         !attachment_value(GL_FRONT_LEFT, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE)))
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the context has no surface and no framebuffer is bound; bind a "
                         "framebuffer object, or give the context a window or pbuffer");
@@ -52,7 +56,6 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
                         status);
     GLint viewport[4];
     glGetIntegerv(GL_VIEWPORT, viewport);
-    const GLuint framebuffer = (GLuint)opr_get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
     *surface = (opr_surface){
         .framebuffer = framebuffer,
         .x = viewport[0],

@@ -1,7 +1,8 @@
 #include "gl/timers.h"
 
-void opr_timers_create(opr_timers *timers)
+void opr_timers_create(opr_timers *timers, const opr_context *context)
 {
+    timers->software = context->software;
     for (int i = 0; i < OPR_TIMED_FRAMES; i++)
         glGenQueries(OPR_MOMENTS, timers->queries[i]);
 }
@@ -16,6 +17,12 @@ void opr_timers_mark(opr_timers *timers, opr_moment moment)
 {
     const size_t slot = timers->frames % OPR_TIMED_FRAMES;
     glQueryCounter(timers->queries[slot][moment], GL_TIMESTAMP);
+    // llvmpipe runs each batch tile by tile, so timestamps within one say nothing. Elsewhere, one
+    // that stayed in the queue during the march would take in the march's time.
+    if (timers->software)
+        glFinish();
+    else if (moment == OPR_AFTER_DEPTH)
+        glFlush();
     if (moment == OPR_BEFORE_GEOMETRY)
         timers->has_geometry[slot] = true;
     if (moment == OPR_AFTER_COMPOSITE)

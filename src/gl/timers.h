@@ -20,10 +20,11 @@ typedef struct opr_timers {
     GLuint queries[OPR_TIMED_FRAMES][OPR_MOMENTS];
     bool has_geometry[OPR_TIMED_FRAMES];
     size_t frames;
+    bool software;
     double geometry_ms, depth_ms, composite_ms;
 } opr_timers;
 
-void opr_timers_create(opr_timers *timers);
+void opr_timers_create(opr_timers *timers, const opr_context *context);
 void opr_timers_release(opr_timers *timers);
 void opr_timers_mark(opr_timers *timers, opr_moment moment);
 

@@ -1,0 +1,28 @@
+// Lets clang-tidy read the .cu files as plain C++, because Debian's clang cannot parse a current
+// CUDA Toolkit as CUDA. It declares what only nvcc provides. No build includes it.
+#pragma clang system_header
+
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+#include <math.h>
+#include <string.h>
+
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#define OPR_LINT_INTRINSIC(type, name) template <typename... Arguments> type name(Arguments...)
+
+OPR_LINT_INTRINSIC(float, __saturatef);
+OPR_LINT_INTRINSIC(float, __fdiv_rn);
+OPR_LINT_INTRINSIC(unsigned, __float2uint_rn);
+OPR_LINT_INTRINSIC(void, __syncthreads);
+OPR_LINT_INTRINSIC(void, surf3Dwrite);
+OPR_LINT_INTRINSIC(void, surf2Dwrite);
+float rsqrtf(float);
+template <typename T> T __ldg(const T *);
+template <typename T> T __shfl_down_sync(unsigned, T, int);
+template <typename T> T atomicAdd(T *, T);
+template <typename T> T tex1D(cudaTextureObject_t, float);
+template <typename T> T tex2D(cudaTextureObject_t, float, float);
+template <typename T> T tex3D(cudaTextureObject_t, float, float, float);
+template <typename T> T surf3Dread(cudaSurfaceObject_t, int, int, int);
+template <typename... Arguments> cudaError_t cudaLaunchKernelEx(Arguments...);

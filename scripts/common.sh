@@ -1,0 +1,47 @@
+# Shared by the scripts in this folder. Source it; it runs nothing.
+# shellcheck shell=bash disable=SC2034
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+
+build_packages=(build-essential cmake ninja-build pkg-config
+  libglfw3-dev libglew-dev libcglm-dev libstb-dev libegl-dev libgl-dev libopengl-dev
+  libegl-mesa0 libgl1-mesa-dri fonts-dejavu-core libjansson-dev
+  libteem-dev libnifti2-dev libtiff-dev libexpat1-dev zlib1g-dev libbz2-dev)
+test_packages=(libcmocka-dev libx11-dev xvfb xauth xdotool locales)
+
+# install_packages PACKAGE...: installs those that are missing, and says which.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. The Debian names are: $*" >&2
+    return 0
+  fi
+  local package missing=() sudo=()
+  for package; do
+    dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing: ${missing[*]}" >&2
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  # One unreachable repository fails the update, yet the packages may still be there.
+  "${sudo[@]}" apt-get update -qq >&2 || true
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build FOLDER TARGET [CMAKE_OPTION...]: configures and builds, showing details only on failure.
+build() {
+  local folder=$root/$1 target=$2 generator=()
+  shift 2
+  mkdir -p "$folder"
+  if [ ! -f "$folder/CMakeCache.txt" ]; then
+    echo "Building in $folder; the first time takes a minute or two." >&2
+    ! command -v ninja >/dev/null || generator=(-G Ninja)
+  fi
+  if ! { cmake -S "$root" -B "$folder" "${generator[@]}" "$@" &&
+    cmake --build "$folder" --target "$target" --parallel "$(nproc)"; } >"$folder/build.log" 2>&1; then
+    tail -n 60 "$folder/build.log" >&2
+    echo "The build failed; the whole log is $folder/build.log" >&2
+    return 1
+  fi
+}

@@ -1,0 +1,37 @@
+// Plays the user at a real window: xdotool for the mouse and keys, Xlib for the rest.
+#ifndef TESTS_APP_DESKTOP_H
+#define TESTS_APP_DESKTOP_H
+
+#include "support/program.h"
+
+// False where there is no display.
+bool desktop_connect(void);
+
+// Sets the desktop's scale for windows opened from now on.
+void desktop_set_dpi(int dpi);
+
+// Starts the program and waits for its first frame.
+pid_t open_window(const char *const words[]);
+// Presses Esc and expects a clean exit.
+void close_window(void);
+// cmocka's tear-down: removes the window that a failed test left.
+int kill_window(void **state);
+
+#define xdotool(...) run_tool(WORDS("xdotool", __VA_ARGS__))
+
+void resize_window(int width, int height);
+void drop_file(const char *path);
+const char *window_title(void);
+
+// These fail after a generous wait.
+void await_title(const char *words);
+void await_message(const char *words);
+
+// Presses the screenshot key and loads what it wrote.
+image screenshot(void);
+// What is on the screen, overlay included.
+image grab_window(void);
+
+void pause_ms(int ms);
+
+#endif

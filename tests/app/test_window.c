@@ -1,0 +1,231 @@
+// The real window, driven from outside. Run it on a display of its own, such as Xvfb.
+#include "desktop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BALL "ball.nrrd", "--mesh", "wall.obj", "--size", "320x240"
+
+// What `render` makes of the same options.
+#define RENDERED(...)                                                                              \
+    (require(opalray("render", "-o", "rendered.png", "--box", "on", __VA_ARGS__) == 0),            \
+     load_png("rendered.png"))
+
+static void at_rest_the_window_shows_what_render_writes(void **state)
+{
+    const image expected = RENDERED(BALL), larger = RENDERED(BALL, "--size", "432x324");
+    open_window(WORDS(BALL, "--overlay", "off"));
+    int tries = 0;
+    while (compare_and_free(grab_window(), expected) != 0 && ++tries < 100)
+        pause_ms(100);
+    assert_true(tries < 100);
+
+    xdotool("key", "i"); // the overlay is on the screen but not in screenshots
+    assert_int_equal(compare_and_free(screenshot(), expected), 0);
+    pause_ms(300);
+    assert_true(compare_and_free(grab_window(), expected) > 100);
+    resize_window(1, 1);
+    resize_window(432, 324);
+    assert_in_range(compare_and_free(screenshot(), larger), 0, 1);
+    close_window();
+    free(expected.pixels);
+    free(larger.pixels);
+}
+
+static void d_steps_through_the_modes_that_work(void **state)
+{
+    assert_int_equal(opalray("doctor", "--json"), 0);
+    json_t *modes = json_incref(json_object_get(file_json("out.txt"), "depth_modes"));
+    open_window(WORDS(BALL, "--stats", "stats.json"));
+    await_title("(auto)");
+    const image expected = screenshot();
+    int visited = 0;
+    for (size_t i = 1; i < json_array_size(modes); i++) {
+        const json_t *mode = json_array_get(modes, i);
+        if (!json_is_true(json_object_get(mode, "available")))
+            continue;
+        xdotool("key", "d");
+        const int difference = compare_and_free(screenshot(), expected);
+        const char *name = json_text_at(mode, "name");
+        assert_string_equal(strrchr(window_title(), ' ') + 1, name);
+        assert_true(strcmp(name, "off") == 0 ? difference > 50 : difference <= 1);
+        visited++;
+    }
+    assert_true(visited >= 5);
+    xdotool("key", "d");
+    await_title("(auto)");
+    xdotool("key", "shift+d", "shift+d");
+    await_title(" - host");
+    close_window();
+    assert_string_equal(json_text_at(file_json("stats.json"), "depth_mode"), "host");
+    free(expected.pixels);
+    json_decref(modes);
+}
+
+static void drag(const char *button)
+{
+    xdotool("mousemove", "100", "70", "mousedown", button, "mousemove", "120", "80", "mousemove",
+            "140", "100", "mouseup", button);
+}
+
+static void the_mouse_moves_the_camera_and_r_resets_it(void **state)
+{
+    open_window(WORDS(BALL));
+    const image home = screenshot();
+    image panned = {0};
+    for (int gesture = 0; gesture < 5; gesture++) {
+        if (gesture < 3)
+            drag((const char *[]){"1", "2", "3"}[gesture]);
+        if (gesture == 3)
+            xdotool("click", "--repeat", "25", "--delay", "5", "4"); // into the volume
+        if (gesture == 4) {
+            xdotool("keydown", "shift");
+            drag("1");
+            xdotool("keyup", "shift");
+            assert_in_range(compare_and_free(screenshot(), panned), 0, 1);
+        }
+        if (gesture == 1)
+            panned = screenshot();
+        assert_true(compare_and_free(screenshot(), home) > 50);
+        xdotool("key", "r");
+        assert_int_equal(compare_and_free(screenshot(), home), 0);
+    }
+    close_window();
+    free(home.pixels);
+    free(panned.pixels);
+}
+
+static void keys_change_the_picture_and_change_it_back(void **state)
+{
+    static const char *const pairs[][2] = {{"z", "z"},       {"c", "c"},       {"l", "l"},
+                                           {"n", "n"},       {"b", "b"},       {"5", "o"},
+                                           {"p", "shift+p"}, {"t", "shift+t"}, {"Left", "0"}};
+    open_window(WORDS(BALL));
+    const image home = screenshot();
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        xdotool("key", pairs[i][0]);
+        if (compare_and_free(screenshot(), home) <= 2)
+            fail_msg("%s changed nothing", pairs[i][0]);
+        xdotool("key", pairs[i][1]);
+        assert_in_range(compare_and_free(screenshot(), home), 0, 1);
+    }
+    xdotool("key", "e");
+    assert_in_range(compare_and_free(screenshot(), home), 0, 1);
+    close_window();
+    free(home.pixels);
+}
+
+static void number_keys_look_along_the_axes(void **state)
+{
+    static const char *const views[][3] = {
+        {"1", "0,-6,0", "0,0,1"}, {"shift+3", "-6,0,0", "0,0,1"}, {"7", "0,0,6", "0,-1,0"}};
+    for (size_t i = 0; i < COUNT(views); i++) {
+        const image expected =
+            RENDERED(BALL, "--target", "0,0,0", "--eye", views[i][1], "--up", views[i][2]);
+        open_window(WORDS(BALL, "--target", "0,0,0", "--eye", "4,4,2"));
+        xdotool("key", views[i][0]);
+        assert_in_range(compare_and_free(screenshot(), expected), 0, 1);
+        close_window();
+        free(expected.pixels);
+    }
+}
+
+static void geometry_and_volume_coincide_on_a_scaled_desktop(void **state)
+{
+    for (int halves = 3; halves <= 4; halves++) {
+        desktop_set_dpi(48 * halves);
+        open_window(WORDS("slab.nrrd", "--tf", "fog.vp", "--mesh", "wall.obj", "--mesh-color",
+                          "1,0,0", "--size", "200x150", "--background", "0,0,0", "--eye",
+                          "0.2,1.2,3", "--target", "0.2,1.2,0", "--up", "0,1,0", "--ortho", "1.2"));
+        const image picture = screenshot();
+        assert_int_equal(picture.width, 100 * halves);
+        assert_int_equal(picture.height, 75 * halves);
+        int covered = 0;
+        for (int i = 0; i < picture.width * picture.height; i++) {
+            const uint8_t *pixel = picture.pixels[i];
+            const bool on_wall = pixel[0] > pixel[1] + 50;
+            covered += on_wall;
+            // The wall's highlight shines through the fog too.
+            assert_near(pixel[1] * LEVEL, on_wall ? 0.393 + 0.607 * 0.3 : 0.632, 2 * LEVEL);
+        }
+        assert_near(covered / (double)(picture.width * picture.height), 0.375 * 0.75, 0.005);
+        free(picture.pixels);
+        close_window();
+    }
+}
+
+static void a_dropped_file_opens_and_a_bad_one_changes_nothing(void **state)
+{
+    const image expected = RENDERED("ball.nrrd", "--size", "320x240");
+    open_window(WORDS("slab.nrrd", "--size", "320x240"));
+    drop_file(scratch_path("ball.nrrd"));
+    await_title("ball.nrrd");
+    assert_int_equal(compare_and_free(screenshot(), expected), 0);
+
+    drop_file(scratch_text("broken.nrrd", "NRRD0004\ntype: uint8\n"));
+    await_message("broken.nrrd");
+    assert_int_equal(compare_and_free(screenshot(), expected), 0);
+    await_title("ball.nrrd");
+
+    drop_file(scratch_path("wall.obj"));
+    const image with_wall = screenshot();
+    drop_file(scratch_path("fog.vp"));
+    assert_true(compare_and_free(screenshot(), with_wall) > 50);
+    assert_true(compare_and_free(with_wall, expected) > 50);
+    close_window();
+    free(expected.pixels);
+}
+
+// Processor time, in clock ticks, of all the process's threads.
+static long ticks_used(pid_t process)
+{
+    char path[64], line[1024];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
+    FILE *file = fopen(path, "r");
+    require(file && fgets(line, sizeof line, file));
+    fclose(file);
+    char *field = strrchr(line, ')');
+    for (int i = 0; i < 12 && field; i++)
+        field = strchr(field + 1, ' ');
+    require(field);
+    const long user = strtol(field, &field, 10);
+    return user + strtol(field, NULL, 10);
+}
+
+static void an_idle_window_does_no_work(void **state)
+{
+    const pid_t process = open_window(WORDS(BALL, "--stats", "stats.json"));
+    xdotool("key", "space");
+    long before = ticks_used(process);
+    pause_ms(1200);
+    assert_true(ticks_used(process) - before > 10);
+    xdotool("key", "space");
+    free(screenshot().pixels);
+    pause_ms(3000); // until the message about the screenshot has gone
+    before = ticks_used(process);
+    xdotool("mousemove", "50", "50");
+    pause_ms(1500);
+    assert_in_range(ticks_used(process) - before, 0, 2);
+    close_window();
+    assert_true(json_number_at(file_json("stats.json"), "frames_per_second") > 1);
+}
+
+int main(int argc, char **argv)
+{
+    choose_backend(argc, argv);
+    if (!desktop_connect()) {
+        puts("skipped: there is no display");
+        return EXIT_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(at_rest_the_window_shows_what_render_writes, kill_window),
+        cmocka_unit_test_teardown(d_steps_through_the_modes_that_work, kill_window),
+        cmocka_unit_test_teardown(the_mouse_moves_the_camera_and_r_resets_it, kill_window),
+        cmocka_unit_test_teardown(keys_change_the_picture_and_change_it_back, kill_window),
+        cmocka_unit_test_teardown(number_keys_look_along_the_axes, kill_window),
+        cmocka_unit_test_teardown(geometry_and_volume_coincide_on_a_scaled_desktop, kill_window),
+        cmocka_unit_test_teardown(a_dropped_file_opens_and_a_bad_one_changes_nothing, kill_window),
+        cmocka_unit_test_teardown(an_idle_window_does_no_work, kill_window),
+    };
+    return cmocka_run_group_tests(tests, prepare_files, NULL);
+}

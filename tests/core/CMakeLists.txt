@@ -1,0 +1,2 @@
+opalray_test(volume)
+opalray_test(transfer opalray-io)

@@ -1,0 +1,145 @@
+// Volumes: headers, readers, conversion and statistics.
+#include "support/check.h"
+
+#include <math.h>
+#include <string.h>
+
+static opr_statistics statistics_of(opr_volume_params *params)
+{
+    opr_volume *volume = NULL;
+    opr_statistics stats = {.struct_size = sizeof stats};
+    assert_ok(opr_volume_create(params, &volume, &err));
+    assert_ok(opr_volume_statistics(volume, 0, 0, &stats, &err));
+    opr_volume_destroy(&volume);
+    assert_null(volume);
+    return stats;
+}
+
+static void statistics_are_in_data_units_and_world_space(void **state)
+{
+    const int16_t voxels[4] = {10, 10, 10, 2};
+    const opr_statistics stats =
+        statistics_of(opr_volume_params(.size = {2, 2, 1}, .type = OPR_I16, .voxels = voxels,
+                                        .slope = -2, .intercept = 100, .spacing_mm = {3, 5, 7}));
+    assert_near(stats.min, 80, 0);
+    assert_near(stats.max, 96, 0);
+    assert_near(stats.mean, 84, 1e-12);
+    assert_near(stats.centroid_lps[0], 3, 1e-12);
+    assert_near(stats.centroid_lps[1], 5, 1e-12);
+    assert_near(stats.centroid_lps[2], 0, 0);
+}
+
+#define assert_survives(c_type, opr, low, middle, high)                                            \
+    do {                                                                                           \
+        const c_type voxels[3] = {middle, high, low};                                              \
+        const opr_statistics stats =                                                               \
+            statistics_of(opr_volume_params(.size = {3, 1, 1}, .type = (opr), .voxels = voxels));  \
+        const double span = (double)(high) - (double)(low);                                        \
+        assert_near(stats.min, (double)(low), 1e-12 * span);                                       \
+        assert_near(stats.max, (double)(high), 1e-12 * span);                                      \
+        assert_near(stats.mean, (double)(low) / 3 + (double)(middle) / 3 + (double)(high) / 3,     \
+                    1e-6 * span);                                                                  \
+    } while (0)
+
+static void converted_types_keep_their_values(void **state)
+{
+    assert_survives(int8_t, OPR_I8, -128, 3, 127);
+    assert_survives(int32_t, OPR_I32, -1024, 40, 3071);
+    assert_survives(int32_t, OPR_I32, INT32_MIN, 5, INT32_MAX);
+    assert_survives(uint32_t, OPR_U32, 4000000000U, 4000000001U, 4000000900U);
+    assert_survives(int64_t, OPR_I64, -5000000000, 0, 7000000000);
+    assert_survives(uint64_t, OPR_U64, 0, 9, UINT64_MAX);
+    assert_survives(double, OPR_F64, 1e9, 1e9 + 0.25, 1e9 + 1); // a float would merge these
+    assert_survives(double, OPR_F64, 0, 1e-70, 4e-70);          // and lose these
+    assert_survives(double, OPR_F64, -1e200, 0, 3e200);
+}
+
+typedef struct reader {
+    int reads, releases;
+    bool broken;
+} reader;
+
+static opr_status read_sevens(void *user, const opr_region *region, void *voxels, opr_error *error)
+{
+    reader *self = user;
+    self->reads++;
+    memset(voxels, 7 + region->frame, region->size[0] * region->size[1] * region->size[2]);
+    return self->broken ? opr_fail(error, OPR_ERR_IO, "the disk\nis gone") : OPR_OK;
+}
+
+static void release_reader(void *user)
+{
+    ((reader *)user)->releases++;
+}
+
+static void a_reader_is_called_late_and_once(void **state)
+{
+    reader source = {.broken = true};
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(opr_volume_params(.size = {3, 4, 5}, .type = OPR_U8, .frames = 2,
+                                                  .read = read_sevens, .release = release_reader,
+                                                  .user = &source),
+                                &volume, &err));
+    assert_int_equal(source.reads, 0);
+    assert_fails(opr_volume_load(volume, 0, 1, &err), OPR_ERR_IO, "the disk is gone");
+    source.broken = false;
+    assert_ok(opr_volume_load(volume, 0, 1, &err));
+    uint64_t counts[4];
+    assert_ok(opr_volume_histogram(volume, 0, 1, 6, 10, counts, 4, &err));
+    assert_memory_equal(counts, ((uint64_t[]){0, 0, 60, 0}), sizeof counts);
+    assert_int_equal(source.reads, 2);
+    opr_volume_destroy(&volume);
+    assert_int_equal(source.releases, 1);
+}
+
+static void regions_come_from_the_right_place(void **state)
+{
+    uint16_t voxels[2 * 4 * 3 * 2], part[4];
+    for (size_t i = 0; i < COUNT(voxels); i++)
+        voxels[i] = i;
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(opr_volume_params(.size = {4, 3, 2}, .type = OPR_U16, .channels = 2,
+                                                  .voxels = voxels, .borrow = true),
+                                &volume, &err));
+    opr_region region = {.origin = {2, 1, 1}, .size = {2, 2, 1}, .channel = 1};
+    assert_ok(opr_volume_read(volume, &region, part, &err));
+    assert_memory_equal(part, ((uint16_t[]){42, 43, 46, 47}), sizeof part);
+    region.origin[1] = 2;
+    assert_fails(opr_volume_read(volume, &region, part, &err), OPR_ERR_ARGUMENT, "along y");
+    opr_volume_destroy(&volume);
+}
+
+#define assert_refused(words, ...)                                                                 \
+    assert_fails(opr_volume_create(opr_volume_params(__VA_ARGS__), &volume, &err),                 \
+                 OPR_ERR_ARGUMENT, words)
+
+static void bad_headers_are_refused(void **state)
+{
+    opr_volume *volume = NULL;
+    const uint8_t voxel = 0;
+    assert_refused("type", .size = {1, 1, 1}, .voxels = &voxel);
+    assert_refused("along z", .size = {1, 1, 0}, .type = OPR_U8, .voxels = &voxel);
+    assert_refused("overflows", .size = {1 << 20, 1 << 20, 1 << 20}, .type = OPR_F64, .frames = 9,
+                   .voxels = &voxel);
+    assert_refused("exactly one", .size = {1, 1, 1}, .type = OPR_U8);
+    assert_refused("finite", .size = {1, 1, 1}, .type = OPR_U8, .voxels = &voxel,
+                   .spacing_mm = {1, NAN, 1});
+    assert_refused("slope", .size = {1, 1, 1}, .type = OPR_U8, .voxels = &voxel, .slope = NAN);
+    assert_refused("flattens", .size = {1, 1, 1}, .type = OPR_U8, .voxels = &voxel,
+                   .index_to_lps = {1, 0, 0, 0, 2, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+    assert_refused("column-major", .size = {1, 1, 1}, .type = OPR_U8, .voxels = &voxel,
+                   .index_to_lps = {1, 0, 0, 5, 0, 1, 0, 5, 0, 0, 1, 5, 0, 0, 0, 1});
+    assert_null(volume);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(statistics_are_in_data_units_and_world_space),
+        cmocka_unit_test(converted_types_keep_their_values),
+        cmocka_unit_test(a_reader_is_called_late_and_once),
+        cmocka_unit_test(regions_come_from_the_right_place),
+        cmocka_unit_test(bad_headers_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

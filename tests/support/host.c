@@ -1,0 +1,152 @@
+#include "support/host.h"
+
+#include "app/shader.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void open_host(host *h, int width, int height)
+{
+    display screen;
+    assert_ok(
+        display_open_headless(&screen, (display_request){.width = width, .height = height}, &err));
+    start_host(h, width, height);
+    h->screen = screen;
+}
+
+void start_host(host *h, int width, int height)
+{
+    *h = (host){.width = width, .height = height};
+    assert_ok(opr_gl_create(opr_renderer_params(.backend = backend, .log = {collect_note, &h->log}),
+                            &h->gl, &err));
+    assert_ok(shader_build("uniform mat4 view, projection; uniform vec3 corners[3];"
+                           "void main() {"
+                           "    gl_Position = projection * view * vec4(corners[gl_VertexID], 1);"
+                           "}",
+                           "uniform vec3 paint; out vec4 color;"
+                           "void main() { color = vec4(paint, 1); }",
+                           &h->program, &err));
+    glGenVertexArrays(1, &h->vertex_array);
+    glViewport(0, 0, width, height);
+    glDisable(GL_DITHER);
+}
+
+void close_host(host *h)
+{
+    opr_gl_destroy(&h->gl);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    display_close(&h->screen);
+}
+
+void use_framebuffer(host *h, int width, int height, GLenum color, GLenum depth, int samples)
+{
+    glDeleteFramebuffers(1, &h->framebuffer);
+    glDeleteRenderbuffers(2, h->renderbuffers);
+    glGenFramebuffers(1, &h->framebuffer);
+    glGenRenderbuffers(2, h->renderbuffers);
+    glBindFramebuffer(GL_FRAMEBUFFER, h->framebuffer);
+    const bool stencil = depth == GL_DEPTH24_STENCIL8 || depth == GL_DEPTH32F_STENCIL8;
+    const GLenum attachments[] = {GL_COLOR_ATTACHMENT0,
+                                  stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT};
+    for (int i = 0; i < (depth ? 2 : 1); i++) {
+        glBindRenderbuffer(GL_RENDERBUFFER, h->renderbuffers[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? depth : color, width,
+                                         height);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachments[i], GL_RENDERBUFFER,
+                                  h->renderbuffers[i]);
+    }
+    assert_int_equal(glCheckFramebufferStatus(GL_FRAMEBUFFER), GL_FRAMEBUFFER_COMPLETE);
+    h->width = width;
+    h->height = height;
+    glViewport(0, 0, width, height);
+}
+
+void clear_frame(float grey)
+{
+    glClearColor(grey, grey, grey, 1);
+    glClearStencil(0x5a);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+}
+
+void draw_triangle(host *h, setup *s, const float corners[3][3], const float color[3])
+{
+    const GLuint program = h->program;
+    glUseProgram(program);
+    glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, s->view[0]);
+    glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, s->projection[0]);
+    glUniform3fv(glGetUniformLocation(program, "corners"), 3, corners[0]);
+    glUniform3fv(glGetUniformLocation(program, "paint"), 1, color);
+    glBindVertexArray(h->vertex_array);
+    glEnable(GL_DEPTH_TEST);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+void draw_half_wall(host *h, setup *s)
+{
+    draw_triangle(h, s, (const float[3][3]){{0, -9, 0}, {0, 9, 0}, {-9, 0, 0}}, (float[]){0, 0, 0});
+}
+
+void draw_slanted(host *h, setup *s)
+{
+    draw_triangle(h, s, (const float[3][3]){{-1.1F, -0.9F, 0.6F}, {1, -0.2F, -0.7F}, {0, 1, 0.7F}},
+                  (float[]){0.2F, 0.6F, 0.9F});
+}
+
+opr_status draw_volume(host *h, setup *s, opr_depth_mode mode)
+{
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    const opr_status status =
+        opr_gl_draw(h->gl, scene_of(s), opr_gl_draw_params(.depth_mode = mode), &err);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    return status;
+}
+
+opr_gl_stats stats_of(host *h)
+{
+    opr_gl_stats stats = {.struct_size = sizeof stats};
+    assert_ok(opr_gl_get_stats(h->gl, true, &stats, &err));
+    return stats;
+}
+
+bool mode_runs(host *h, opr_depth_mode mode)
+{
+    if (opr_gl_check_depth_mode(h->gl, mode, &err) == OPR_OK)
+        return true;
+    const bool excused = strstr(err.message, "lacks GL_NV") || strstr(err.message, "compatibility");
+    if (!excused)
+        fail_msg("%s", err.message);
+    return false;
+}
+
+image read_frame(host *h)
+{
+    image result = {h->width, h->height, malloc((size_t)h->width * h->height * 4)};
+    require(result.pixels);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, h->framebuffer);
+    glReadPixels(0, 0, h->width, h->height, GL_RGBA, GL_UNSIGNED_BYTE, result.pixels);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    return result;
+}
+
+int compare_and_free(image actual, image expected)
+{
+    require(actual.width == expected.width && actual.height == expected.height);
+    int largest = 0;
+    for (int i = 0; i < actual.width * actual.height; i++)
+        for (int c = 0; c < 4; c++)
+            largest = glm_max(largest, abs(actual.pixels[i][c] - expected.pixels[i][c]));
+    free(actual.pixels);
+    return largest;
+}
+
+size_t resident_kib(void)
+{
+    malloc_trim(0);
+    FILE *file = fopen("/proc/self/statm", "r");
+    char line[256];
+    require(file && fgets(line, sizeof line, file));
+    fclose(file);
+    return strtoul(strchr(line, ' '), NULL, 10) * 4;
+}

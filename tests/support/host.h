@@ -1,0 +1,64 @@
+// A small OpenGL application for the library to draw into.
+#ifndef TESTS_SUPPORT_HOST_H
+#define TESTS_SUPPORT_HOST_H
+
+#include "app/display.h"
+#include "support/fixtures.h"
+
+#include <opalray/gl.h>
+
+typedef struct host {
+    display screen;
+    opr_gl *gl;
+    notes log;
+    GLuint program, vertex_array;
+    GLuint framebuffer, renderbuffers[2];
+    int width, height;
+} host;
+
+typedef struct image {
+    int width, height;
+    uint8_t (*pixels)[4];
+} image;
+
+// In a pbuffer, with a handle on the back end under test.
+void open_host(host *h, int width, int height);
+// In whatever context is current.
+void start_host(host *h, int width, int height);
+void close_host(host *h);
+
+// Moves to a new framebuffer object. `depth` may be 0.
+void use_framebuffer(host *h, int width, int height, GLenum color, GLenum depth, int samples);
+
+// Starts a frame: fills the framebuffer with `grey`, the far plane and a busy stencil value.
+void clear_frame(float grey);
+void draw_triangle(host *h, setup *s, const float corners[3][3], const float color[3]);
+
+// Black, through the middle of the slab, covering x < 0.
+void draw_half_wall(host *h, setup *s);
+// A coloured triangle that cuts through the blobs at a slant.
+void draw_slanted(host *h, setup *s);
+
+// Fails if the call leaves an OpenGL error.
+opr_status draw_volume(host *h, setup *s, opr_depth_mode mode);
+opr_gl_stats stats_of(host *h);
+
+// Whether the mode runs here. Only depth-to-color may be missing from a D24S8 framebuffer.
+bool mode_runs(host *h, opr_depth_mode mode);
+
+image read_frame(host *h);
+static inline const uint8_t *pixel_at(image picture, int x, int y)
+{
+    return picture.pixels[(size_t)y * picture.width + x];
+}
+
+// The largest difference in any byte. Frees `actual`.
+int compare_and_free(image actual, image expected);
+
+size_t resident_kib(void);
+
+#define FOR_MODES(mode)                                                                            \
+    for (opr_depth_mode mode = OPR_DEPTH_MODE_AUTO; opr_depth_mode_name(mode); (mode)++)           \
+        if ((mode) != OPR_DEPTH_MODE_OFF)
+
+#endif

@@ -1,0 +1,34 @@
+// Running the program, and other programs, as a user would.
+#ifndef TESTS_SUPPORT_PROGRAM_H
+#define TESTS_SUPPORT_PROGRAM_H
+
+#include "support/host.h"
+#include "support/scratch.h"
+
+#include <jansson.h>
+#include <sys/types.h>
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// Moves to the scratch folder, and writes ball.nrrd, slab.nrrd, fog.vp and wall.obj there. The
+// program is the one in OPALRAY_PROGRAM, or else `opalray` on the PATH.
+int prepare_files(void **state);
+
+// These add --backend for the back end under test. Output goes to out.txt and err.txt.
+pid_t start_opalray(const char *const words[]);
+int wait_for_exit(pid_t child);
+#define opalray(...) wait_for_exit(start_opalray(WORDS(__VA_ARGS__)))
+
+// Runs a tool to its end and fails unless it succeeds. Returns its output, as file_text() does.
+const char *run_tool(const char *const words[]);
+
+// Lasts until the next call.
+const char *file_text(const char *name);
+json_t *file_json(const char *name);
+double json_number_at(const json_t *object, const char *key);
+const char *json_text_at(const json_t *object, const char *key);
+
+// Top row first.
+image load_png(const char *name);
+
+#endif
