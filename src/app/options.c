@@ -42,9 +42,9 @@ static const char *presets(int value)
     return preset ? preset->name : NULL;
 }
 
-#define ALL(field) SCOPE_ALL, offsetof(settings, field)
-#define VOLUME(field) SCOPE_VOLUME, offsetof(volume_settings, field)
-#define MESH(field) SCOPE_MESH, offsetof(mesh_settings, field)
+#define ALL(field) offsetof(settings, field), SCOPE_ALL
+#define VOLUME(field) offsetof(volume_settings, field), SCOPE_VOLUME
+#define MESH(field) offsetof(mesh_settings, field), SCOPE_MESH
 
 #define NUMBERS(n, from, to) .kind = OPTION_NUMBERS, .count = (n), .low = (from), .high = (to)
 #define POSITIVE(n, to) .kind = OPTION_POSITIVE, .count = (n), .high = (to)

@@ -24,13 +24,13 @@ typedef struct option {
     const char *name;
     const char *argument; // for help; a choice lists its own
     const char *help;
-    option_scope scope;
     size_t offset; // into the scope's struct
+    option_scope scope;
     option_kind kind;
     int count;
+    char letter;
     double low, high;                 // a choice's values start at `low`
     const char *(*choice)(int value); // NULL past the last
-    char letter;
 } option;
 
 extern const option options[];

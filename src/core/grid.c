@@ -89,7 +89,8 @@ static void narrow(opr_grid *grid)
         for (size_t i = 0; i < length; i++)
             store(type, grid->owned, first + i, (run[i] - offset) / unit);
     }
-    void *shrunk = realloc(grid->owned, grid->count * opr_type_size(type));
+    const size_t bytes = grid->count * opr_type_size(type);
+    void *shrunk = bytes ? realloc(grid->owned, bytes) : NULL;
     grid->voxels = grid->owned = shrunk ? shrunk : grid->owned;
     grid->type = type;
     grid->intercept += grid->slope * offset;

@@ -49,7 +49,7 @@ static inline opr_status opr_struct_size(const void *theirs, const char *type, s
 {
     if (!theirs)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the %s argument is NULL", type);
-    memcpy(size, theirs, sizeof *size);
+    *size = *(const size_t *)theirs;
     if (*size < sizeof *size || *size > 4096)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "%s has struct_size %zu; set it to sizeof(%s) before the call", type, *size,

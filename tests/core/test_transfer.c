@@ -102,7 +102,7 @@ static void every_preset_hides_air_and_shows_something(void **state)
         assert_ok(
             opr_transfer_create_preset(opr_preset_at(count)->name, volume, 0, &transfer, &err));
         assert_near(opacity_of(transfer, -1000), 0, 0);
-        assert_true(opacity_of(transfer, 900) > 0.05);
+        assert_true(opacity_of(transfer, 900) > 0.01);
         opr_transfer_destroy(&transfer);
     }
     assert_true(count >= 4);

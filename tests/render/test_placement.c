@@ -86,7 +86,7 @@ static opr_volume *sheared_ball(double spacing)
 {
     enum { N = 64 };
     static float voxels[N * N * N];
-    const double shear = tan(glm_rad(20)), half = (N - 1) / 2.0;
+    const double shear = tan(GLM_PI / 9), half = (N - 1) / 2.0;
     for (int n = 0; n < N * N * N; n++) {
         const int i = n % N, j = n / N % N, k = n / N / N;
         const double x = (i - half + shear * (j - half)) * spacing, y = (j - half) * spacing;

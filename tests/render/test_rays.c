@@ -35,7 +35,7 @@ static void orthographic_depth_holds_at_every_angle_and_range(void **state)
 {
     static const float planes[][2] = {{0.1F, 10}, {2, 4}, {-50, 1000}};
     for (int angle = 0; angle < 360; angle += 10) {
-        const double c = cos(glm_rad(angle)), n = sin(glm_rad(angle));
+        const double c = cos(angle * GLM_PI / 180), n = sin(angle * GLM_PI / 180);
         const uint8_t voxel = 1;
         setup s = {.transfer = fog_transfer(1)};
         assert_ok(

@@ -39,8 +39,10 @@ double largest_difference(const picture *a, const picture *b);
 double mean_difference(const picture *a, const picture *b);
 double mean_alpha(const picture *p);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare
 #define FOR_PIXELS(x, y)                                                                           \
-    for (int y = 0; (y) < SIDE; (y)++)                                                             \
-        for (int x = 0; (x) < SIDE; (x)++)
+    for (int y = 0; y < SIDE; y++)                                                                 \
+        for (int x = 0; x < SIDE; x++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
