@@ -14,6 +14,8 @@
 OPR_LINT_INTRINSIC(float, __saturatef);
 OPR_LINT_INTRINSIC(float, __fdiv_rn);
 OPR_LINT_INTRINSIC(unsigned, __float2uint_rn);
+OPR_LINT_INTRINSIC(unsigned, __float_as_uint);
+OPR_LINT_INTRINSIC(float, __uint_as_float);
 OPR_LINT_INTRINSIC(void, __syncthreads);
 OPR_LINT_INTRINSIC(void, surf3Dwrite);
 OPR_LINT_INTRINSIC(void, surf2Dwrite);
@@ -21,6 +23,7 @@ float rsqrtf(float);
 template <typename T> T __ldg(const T *);
 template <typename T> T __shfl_down_sync(unsigned, T, int);
 template <typename T> T atomicAdd(T *, T);
+template <typename T> T atomicMax(T *, T);
 template <typename T> T tex1D(cudaTextureObject_t, float);
 template <typename T> T tex2D(cudaTextureObject_t, float, float);
 template <typename T> T tex3D(cudaTextureObject_t, float, float, float);

@@ -10,15 +10,27 @@ typedef struct opr_light {
     float r, g, b; // premultiplied
     float transmittance;
     int samples;
+    float surface; // the t at which it passed the frame's surface opacity, or FLT_MAX
 } opr_light;
 
-// Composites up to `size` segments from `k` on, each `length` steps long, stopping before `end`.
+// Notes where, in a segment that is about to be composited, the surface opacity is reached.
+OPR_KERNEL void opr_find_surface(const opr_frame *frame, float start, float length, float alpha,
+                                 opr_light *light)
+{
+    const float remaining = frame->surface_transmittance / light->transmittance;
+    if (light->surface == FLT_MAX && 1 - alpha <= remaining)
+        light->surface = start + length * opr_saturate(log2f(remaining) / log2f(1 - alpha));
+}
+
+// Composites up to `size` segments from `k` on, stopping before `end`. The first begins at t =
+// `start`, and each is `length` steps long.
 // Returns whether the last of them was visible.
 //
 // The work is done stage by stage, not sample by sample, so that each stage's fetches are all in
 // flight at once. `size` is a compile-time constant, and the arrays live in registers.
 OPR_KERNEL bool opr_march_batch(const opr_frame *frame, unsigned variant, const opr_path *path,
-                                int k, int end, int size, float length, opr_light *light)
+                                int k, int end, int size, float start, float length,
+                                opr_light *light)
 {
     const opr_field *field = &frame->medium.field;
     const opr_look *look = &frame->medium.look;
@@ -56,6 +68,8 @@ OPR_KERNEL bool opr_march_batch(const opr_frame *frame, unsigned variant, const 
         }
         if (variant & OPR_VARIANT_SHADED)
             color = opr_shade(look, color, gradients[i], path->heading);
+        if (variant & OPR_VARIANT_EXTRAS)
+            opr_find_surface(frame, start + (float)i, length, color.a, light);
         const float weight = light->transmittance * color.a;
         light->r += weight * color.r;
         light->g += weight * color.g;
@@ -68,11 +82,11 @@ OPR_KERNEL bool opr_march_batch(const opr_frame *frame, unsigned variant, const 
 
 // Part of segment `k`, counted by its length. This is what keeps contact with geometry smooth.
 OPR_KERNEL void opr_march_part(const opr_frame *frame, unsigned variant, const opr_path *path,
-                               int k, float length, opr_light *light)
+                               int k, float from, float to, opr_light *light)
 {
-    if (length > 0 && light->transmittance > frame->end_transmittance &&
+    if (from < to && light->transmittance > frame->end_transmittance &&
         opr_skip_empty(&frame->medium, path, k, k + 1) == k)
-        opr_march_batch(frame, variant, path, k, k + 1, 1, length, light);
+        opr_march_batch(frame, variant, path, k, k + 1, 1, from, to - from, light);
 }
 
 // Adds what the path meets between t = `from` and `to`.
@@ -84,7 +98,7 @@ OPR_KERNEL void opr_march(const opr_frame *frame, unsigned variant, const opr_pa
     if (!(from < to))
         return;
     const int first = (int)opr_floor(from), last = (int)opr_floor(to);
-    opr_march_part(frame, variant, path, first, opr_min(to, (float)(first + 1)) - from, light);
+    opr_march_part(frame, variant, path, first, from, opr_min(to, (float)(first + 1)), light);
 
     bool in_matter = false; // there the distance map would only say to go on
     for (int k = first + 1; light->transmittance > frame->end_transmittance; k += OPR_BATCH) {
@@ -92,10 +106,10 @@ OPR_KERNEL void opr_march(const opr_frame *frame, unsigned variant, const opr_pa
             k = opr_skip_empty(&frame->medium, path, k, last);
         if (k >= last)
             break;
-        in_matter = opr_march_batch(frame, variant, path, k, last, OPR_BATCH, 1, light);
+        in_matter = opr_march_batch(frame, variant, path, k, last, OPR_BATCH, (float)k, 1, light);
     }
     if (last > first)
-        opr_march_part(frame, variant, path, last, to - (float)last, light);
+        opr_march_part(frame, variant, path, last, (float)last, to, light);
 }
 
 #endif

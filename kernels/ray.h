@@ -9,7 +9,8 @@
 
 typedef struct opr_ray {
     opr_vec3 anchor, direction; // in scene space; the direction has length 1
-    float eye;                  // the t of the eye
+    float x, y;                 // on the screen
+    float steps_per_height;
     float start;
     float stops[OPR_MAX_STOPS]; // in rising order
 } opr_ray;
@@ -33,26 +34,53 @@ OPR_KERNEL opr_vec3 opr_linear3_at(const opr_linear f[3], float x, float y)
 }
 
 // Window depth is linear in homogeneous coordinates, under any projection. Blending the near and
-// far planes by it avoids the cancellation in the usual formula with its (far - near) terms.
-OPR_KERNEL float opr_height_at_depth(const opr_camera *camera, float x, float y, float depth)
+// far planes by it avoids the cancellation in the usual formula with its (far - near) terms, and
+// keeps all the precision of reversed Z.
+OPR_KERNEL float opr_t_between_planes(const opr_camera *camera, const opr_ray *ray, float near,
+                                      float far)
 {
-    const float height = opr_linear_at(camera->near_height, x, y) * (1 - depth) +
-                         opr_linear_at(camera->far_height, x, y) * depth;
-    const float w = opr_linear_at(camera->near_w, x, y) * (1 - depth) +
-                    opr_linear_at(camera->far_w, x, y) * depth;
-    return w > 0 ? height / w : FLT_MAX;
+    const float height = opr_linear_at(camera->near_height, ray->x, ray->y) * near +
+                         opr_linear_at(camera->far_height, ray->x, ray->y) * far;
+    const float w = opr_linear_at(camera->near_w, ray->x, ray->y) * near +
+                    opr_linear_at(camera->far_w, ray->x, ray->y) * far;
+    return w > 0 ? height / w * ray->steps_per_height : FLT_MAX;
 }
 
-OPR_KERNEL opr_ray opr_ray_through(const opr_camera *camera, float x, float y, float depth)
+OPR_KERNEL float opr_t_at_depth(const opr_camera *camera, const opr_ray *ray, float depth)
+{
+    if (camera->log_range > 0) {
+        const float w = exp2f(opr_saturate(depth) * camera->log_range) - 1;
+        return (camera->eye_height + w * camera->height_per_w) * ray->steps_per_height;
+    }
+    const float sign = camera->far_depth > camera->near_depth ? 1.0F : -1.0F;
+    return opr_t_between_planes(camera, ray, opr_max((camera->far_depth - depth) * sign, 0),
+                                opr_max((depth - camera->near_depth) * sign, 0));
+}
+
+// The inverse of opr_t_at_depth().
+OPR_KERNEL float opr_depth_at_t(const opr_camera *camera, const opr_ray *ray, float t)
+{
+    const float height = t / ray->steps_per_height;
+    if (camera->log_range > 0)
+        return log2f(1 + (height - camera->eye_height) / camera->height_per_w) / camera->log_range;
+    const float far = height * opr_linear_at(camera->near_w, ray->x, ray->y) -
+                      opr_linear_at(camera->near_height, ray->x, ray->y);
+    const float near = opr_linear_at(camera->far_height, ray->x, ray->y) -
+                       height * opr_linear_at(camera->far_w, ray->x, ray->y);
+    return camera->far_depth + (camera->near_depth - camera->far_depth) * near / (near + far);
+}
+
+// Its stops are left to the caller.
+OPR_KERNEL opr_ray opr_ray_through(const opr_camera *camera, float x, float y)
 {
     const opr_vec3 direction = opr_linear3_at(camera->direction, x, y);
-    const float length = sqrtf(opr_dot(direction, direction));
     opr_ray ray;
+    ray.x = x;
+    ray.y = y;
+    ray.steps_per_height = sqrtf(opr_dot(direction, direction));
     ray.anchor = opr_linear3_at(camera->anchor, x, y);
-    ray.direction = opr_scaled(direction, 1 / length);
-    ray.eye = camera->eye_height * length;
-    ray.start = opr_height_at_depth(camera, x, y, 0) * length;
-    ray.stops[0] = opr_height_at_depth(camera, x, y, depth) * length;
+    ray.direction = opr_scaled(direction, 1 / ray.steps_per_height);
+    ray.start = opr_t_between_planes(camera, &ray, 1, 0);
     return ray;
 }
 

@@ -18,7 +18,7 @@ enum {
 
     OPR_CELL_VOXELS = 4,   // the side of a cell, the unit of skipping
     OPR_MAX_DISTANCE = 32, // in cells: the longest single skip
-    OPR_MAX_STOPS = 1,
+    OPR_MAX_STOPS = 2,
     OPR_MAX_STEPS = 1 << 22, // from a ray's anchor: a float still holds every half step
 
     // A gradient of the whole data range per mean spacing has this length. It is chosen so that
@@ -33,6 +33,7 @@ enum {
     OPR_VARIANT_SHADED = 8,
     OPR_VARIANT_GRADIENT_OPACITY = 16, // always together with OPR_VARIANT_SHADED
     OPR_VARIANT_STORED_GRADIENTS = 32,
+    OPR_VARIANT_EXTRAS = 64, // a second stop, or the volume's own depth
 };
 
 typedef struct opr_vec3 {
@@ -61,6 +62,8 @@ typedef struct opr_camera {
     opr_linear near_height, near_w;
     opr_linear far_height, far_w;
     float eye_height;
+    float near_depth, far_depth;   // in the window
+    float log_range, height_per_w; // for logarithmic depth, where `log_range` is not 0
 } opr_camera;
 
 // The voxels. Values are in the back end's own "fetched" units; the host allows for that.
@@ -100,17 +103,37 @@ typedef struct opr_film {
     opr_pixel_format pixel_format;
     opr_display display;
     float display_low, display_scale; // steps or samples to 0..1
-    const void *depth;
-    void *pixels;
+    const void *depth[OPR_MAX_STOPS]; // in any order
+    void *pixels[OPR_MAX_STOPS];      // for each of those
+    float *surface_depth;
 } opr_film;
 
 typedef struct opr_frame {
     opr_camera camera;
     opr_medium medium;
     opr_film film;
-    float end_transmittance;
+    float end_transmittance, surface_transmittance;
     bool has_medium;
 } opr_frame;
+
+// One convolution: out(x, y) = the sum of weight(i, j) x in(x + i - anchor_x, y + j - anchor_y).
+// A separable filter is two such passes with one column each, both writing their result transposed.
+typedef struct opr_filter_pass {
+    const void *source;
+    void *pixels;
+    opr_pixel_format source_format, pixel_format;
+    int width, height; // of the source
+    int columns, rows, anchor_x, anchor_y;
+    const float *weights; // column by column, each padded with zeros to `padded_rows`
+    int padded_rows;
+    bool transposed;
+    float threshold; // if positive, this is taken off the source's colour first
+
+    // If not NULL, the unfiltered picture, laid out like `pixels`. It supplies alpha, and this
+    // share of its colour is added.
+    const void *original;
+    float original_share;
+} opr_filter_pass;
 
 // What the passes that build the distance map read and write.
 typedef struct opr_cell_maps {

@@ -11,15 +11,18 @@
 extern "C" {
 #endif
 
-/// How depth gets from the framebuffer to the marcher. All but `off` give the same picture.
+/// How depth gets from the framebuffer to the marcher. All but `off` give the same picture,
+/// except that only `shader`, `shared` and `image` keep multisampled silhouettes exact.
 typedef enum opr_depth_mode {
     OPR_DEPTH_MODE_AUTO = 0,           ///< The fastest that works and passes a check of its values.
     OPR_DEPTH_MODE_SHADER = 1,         ///< To a texture; a shader writes that into a pixel buffer.
-    OPR_DEPTH_MODE_DEPTH_TO_COLOR = 2, ///< GL_NV_copy_depth_to_color, then a colour read.
-    OPR_DEPTH_MODE_PBO_PACKED = 3,     ///< glReadPixels of depth and stencil into a pixel buffer.
-    OPR_DEPTH_MODE_PBO_FLOAT = 4,      ///< glReadPixels of depth into a pixel buffer.
-    OPR_DEPTH_MODE_HOST = 5,           ///< Through CPU memory, both ways. Needs no interop.
-    OPR_DEPTH_MODE_OFF = 6,            ///< No depth: the volume covers everything.
+    OPR_DEPTH_MODE_SHARED = 2,         ///< The same, into memory that CUDA owns and OpenGL imports.
+    OPR_DEPTH_MODE_IMAGE = 3,          ///< The same, into a texture registered with CUDA.
+    OPR_DEPTH_MODE_DEPTH_TO_COLOR = 4, ///< GL_NV_copy_depth_to_color, then a colour read.
+    OPR_DEPTH_MODE_PBO_PACKED = 5,     ///< glReadPixels of depth and stencil into a pixel buffer.
+    OPR_DEPTH_MODE_PBO_FLOAT = 6,      ///< glReadPixels of depth into a pixel buffer.
+    OPR_DEPTH_MODE_HOST = 7,           ///< Through CPU memory, both ways. Needs no interop.
+    OPR_DEPTH_MODE_OFF = 8,            ///< No depth: the volume covers everything.
 } opr_depth_mode;
 
 /// "auto", "shader", "depth-to-color" and so on. Modes count up from 0; NULL past the last.
@@ -40,12 +43,22 @@ OPR_API opr_renderer *opr_gl_renderer(opr_gl *gl);
 typedef struct opr_gl_draw_params {
     size_t struct_size;
     opr_depth_mode depth_mode;
-    int downscale; ///< As in opr_target: march fewer rays and stretch them. Default 1.
+    int downscale;     ///< As in opr_target: march fewer rays and stretch them. Default 1.
+    void *cuda_stream; ///< The cudaStream_t that fills a device volume. Default: the default one.
+
+    /// Also write, to the depth buffer, the place where opacity passes `surface_opacity`.
+    bool write_depth;
+    double surface_opacity; ///< Default 0.5.
 } opr_gl_draw_params;
 #define opr_gl_draw_params(...) OPR_SIZED(opr_gl_draw_params, __VA_ARGS__)
 
 /// Blends a scene over the viewport of the bound draw framebuffer. Call it after the opaque pass,
 /// with the matrices of that pass. `params` may be NULL. OpenGL's state is left as it was.
+///
+/// Each call finds out afresh what is bound: depth format, samples, viewport, scissor, depth range
+/// and clip control. It writes the first draw buffer only, and blends display values whether or
+/// not that buffer is sRGB. No query or transform feedback may be active. An OpenGL error that was
+/// pending before the call is cleared, with a note.
 ///
 /// If CUDA cannot share buffers with the context, every mode falls back to `host`, with one note.
 /// Errors: OPR_ERR_UNSUPPORTED when there is no framebuffer or the mode cannot run on this one,
@@ -57,6 +70,24 @@ OPR_API opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_
 /// Errors: OPR_ERR_UNSUPPORTED, with the reason; OPR_ERR_ARGUMENT.
 OPR_API opr_status opr_gl_check_depth_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err);
 
+/// Filters the viewport of the bound draw framebuffer's first draw buffer, in place and inside the
+/// scissor. Samples are resolved first. Errors: as opr_gl_draw().
+OPR_API opr_status opr_gl_filter(opr_gl *gl, const opr_filter *filter, opr_error *err);
+
+/// A colour texture or renderbuffer of the host's, registered with CUDA so that it can be filtered
+/// without a copy through OpenGL. Destroy it before the object is resized or deleted, and before
+/// `gl`. Formats other than GL_RGBA8 and GL_RGBA32F work, but take the copy.
+typedef struct opr_gl_image opr_gl_image;
+
+/// `target` is GL_TEXTURE_2D or GL_RENDERBUFFER. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_gl_image_create(opr_gl *gl, unsigned target, unsigned name,
+                                       opr_gl_image **out, opr_error *err);
+OPR_API void opr_gl_image_destroy(opr_gl_image **image);
+
+/// Filters all of the image in place. Errors: as opr_gl_draw().
+OPR_API opr_status opr_gl_image_filter(opr_gl_image *image, const opr_filter *filter,
+                                       opr_error *err);
+
 /// Optional: call it before the opaque pass, and `geometry_ms` times that pass.
 OPR_API void opr_gl_begin_frame(opr_gl *gl);
 
@@ -66,6 +97,7 @@ typedef struct opr_gl_stats {
     /// What the last draw really used. The strings last as long as the handle.
     opr_depth_mode depth_mode;
     int msaa_samples;            ///< 0 without multisampling.
+    bool reversed_z;             ///< Window depth fell with distance.
     const char *depth_format;    ///< "d16", "d24", "d24s8", "d32", "d32f", "d32fs8" or "none".
     const char *interop_failure; ///< Why it fell back to `host`, or NULL.
 

@@ -107,6 +107,12 @@ OPR_API const opr_preset *opr_preset_at(size_t index);
 OPR_API opr_status opr_transfer_create_preset(const char *name, const opr_volume *volume,
                                               int channel, opr_transfer **out, opr_error *err);
 
+// ---- Filters ----
+
+/// Reads a convolution kernel: a text file with a row of numbers on each line, top row first,
+/// separated by spaces or commas. `#` starts a comment. Errors: as opr_volume_open().
+OPR_API opr_status opr_filter_load(const char *path, opr_filter **out, opr_error *err);
+
 // ---- Writing ----
 
 /// Writes a file whole or not at all: on failure an older file of that name is untouched.

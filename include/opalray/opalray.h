@@ -81,6 +81,11 @@ OPR_API size_t opr_type_size(opr_type type);
 /// "uint8", "int16", "float32" and so on, or NULL for an unknown type. Threads: any.
 OPR_API const char *opr_type_name(opr_type type);
 
+typedef enum opr_memory {
+    OPR_MEMORY_HOST = 0,
+    OPR_MEMORY_DEVICE = 1, ///< On the renderer's CUDA device.
+} opr_memory;
+
 /// A box of voxels in one channel, frame and level. Level 0 is full resolution.
 typedef struct opr_region {
     int64_t origin[3];
@@ -101,7 +106,7 @@ typedef struct opr_volume_params {
     opr_type type;
     int channels; ///< Default 1.
     int frames;   ///< Time points. Default 1.
-    bool borrow;  ///< Use `voxels` in place. They must outlive the volume, unchanged.
+    bool borrow;  ///< Use `voxels` in place. They must outlive the volume.
 
     /// Takes voxel centres (whole indices) to the world. Shear and mirroring are allowed.
     /// Default: `spacing_mm` along the world's axes, with the first voxel at the origin.
@@ -116,6 +121,11 @@ typedef struct opr_volume_params {
     opr_read_fn read;
     void (*release)(void *user); ///< Called once, when the volume is destroyed. Optional.
     void *user;
+
+    /// Where `voxels` lie. Device memory is always borrowed and must hold one of the first four
+    /// types. A renderer copies from it on the target's stream. Such a volume can only be drawn:
+    /// calls that need its values on the host fail with OPR_ERR_UNSUPPORTED.
+    opr_memory memory;
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -127,6 +137,12 @@ typedef struct opr_volume opr_volume;
 OPR_API opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out,
                                      opr_error *err);
 OPR_API void opr_volume_destroy(opr_volume **volume);
+
+/// Says that the voxels have changed; renderers pick them up on their next render, in the memory
+/// they already have. `voxels` replaces the pointer of a borrowing volume and is copied by any
+/// other; pass NULL if they changed in place or come from a reader.
+/// Errors: OPR_ERR_ARGUMENT. Threads: not while another thread uses the volume.
+OPR_API opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err);
 
 /// The header with every default filled in; `spacing_mm` holds the lengths of the matrix's
 /// columns. Lasts as long as the volume.
@@ -248,13 +264,26 @@ typedef enum opr_display {
     OPR_DISPLAY_SAMPLES = 2, ///< Samples a pixel took: black, through red and yellow, to white.
 } opr_display;
 
+/// Which end of the projection's depth range is the near plane.
+typedef enum opr_z_order {
+    /// A perspective matrix shows it. An orthographic one is taken to look along -z in eye space.
+    OPR_Z_DETECT = 0,
+    OPR_Z_STANDARD = 1, ///< Clip z grows with distance.
+    OPR_Z_REVERSED = 2,
+} opr_z_order;
+
 typedef struct opr_scene {
     size_t struct_size;
     const opr_instance *instances; ///< An array. This release draws one instance, or none.
     size_t instance_count;
 
     const float *view;       ///< World to eye: 16 floats.
-    const float *projection; ///< Eye to clip: 16 floats. Perspective or orthographic.
+    const float *projection; ///< Eye to clip: 16 floats. The far plane may be at infinity.
+    opr_z_order z_order;
+
+    /// Set this if the depth buffer holds log2(1 + clip w) / log2(1 + log_depth_far), which no
+    /// matrix reveals. Perspective only. Default: ordinary depth.
+    double log_depth_far;
 
     double step_voxels;    ///< Distance between samples, in the smallest spacing. Default 0.5.
     double end_opacity;    ///< A ray ends at this opacity. Default 1 - 1/255.
@@ -272,18 +301,13 @@ typedef struct opr_scene {
 
 // ---- Where to draw it ----
 
-typedef enum opr_memory {
-    OPR_MEMORY_HOST = 0,
-    OPR_MEMORY_DEVICE = 1, ///< On the renderer's CUDA device.
-} opr_memory;
-
 /// Both hold red, green, blue and alpha in that order, premultiplied.
 typedef enum opr_pixel_format {
     OPR_PIXEL_RGBA8 = 0,
     OPR_PIXEL_RGBA32F = 1,
 } opr_pixel_format;
 
-/// Window depth, four bytes a pixel: 0 at the near plane and 1 at the far plane.
+/// Window depth, 0..1, in four bytes a pixel.
 typedef enum opr_depth_encoding {
     OPR_DEPTH_FLOAT = 0,
     OPR_DEPTH_HIGH_24 = 1, ///< Bits 31..8, as GL_UNSIGNED_INT_24_8.
@@ -305,10 +329,25 @@ typedef struct opr_target {
     const void *depth; ///< Where rays stop. Default: at the far plane.
     opr_depth_encoding depth_encoding;
 
-    /// Where `pixels` and `depth` lie. A render to host memory is complete when the call returns;
+    /// Where the buffers lie. A render to host memory is complete when the call returns;
     /// one to device memory is queued on `cuda_stream`.
     opr_memory memory;
     void *cuda_stream; ///< A cudaStream_t. Default: the default stream.
+
+    /// How clip coordinates became this window's, as set by glDepthRange and glClipControl.
+    double depth_range[2]; ///< Default 0, 1.
+    bool clip_zero_to_one; ///< Clip z runs from 0, not -1.
+    bool top_row_first;    ///< In all of the buffers.
+
+    /// Another stop for each ray, nearer or farther, and the picture up to it: both from one
+    /// march. For the two extremes of a multisampled pixel. Give both or neither.
+    const void *second_depth;
+    void *second_pixels;
+
+    /// Receives, at the size of `pixels`, the window depth at which opacity passes
+    /// `surface_opacity`, and NaN where it never does. Optional.
+    float *surface_depth;
+    double surface_opacity; ///< Below the scene's `end_opacity`. Default 0.5.
 } opr_target;
 #define opr_target(...) OPR_SIZED(opr_target, __VA_ARGS__)
 
@@ -362,12 +401,54 @@ typedef struct opr_render_stats {
     double march_ms;      ///< The marcher alone.
     uint64_t samples;     ///< 0 unless the scene asked to count them.
     uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
+    bool reversed_z;      ///< Window depth fell with distance, in the last render begun.
 } opr_render_stats;
 
 /// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`
 /// that is the last one begun; without, the call never blocks. Errors: OPR_ERR_ARGUMENT.
 OPR_API opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,
                                       opr_error *err);
+
+// ---- Post-processing ----
+
+enum { OPR_MAX_KERNEL_SIDE = 64, OPR_MAX_SIGMA = 32 };
+
+typedef enum opr_filter_kind {
+    OPR_FILTER_KERNEL = 1,
+    OPR_FILTER_SHARPEN = 2, ///< Five times a pixel, less its four neighbours.
+    OPR_FILTER_BLUR = 3,    ///< A Gaussian, out to four sigma.
+    OPR_FILTER_BLOOM = 4,   ///< Adds a blurred copy of whatever is brighter than a threshold.
+} opr_filter_kind;
+
+typedef struct opr_filter_params {
+    size_t struct_size;
+    opr_filter_kind kind;
+
+    /// For a kernel. The weights lie over the picture as written, top row first, with the one at
+    /// (width / 2, height / 2) on the pixel being computed. They are not normalized.
+    int width, height;
+    const float *weights;
+
+    double sigma;    ///< For blur and bloom, in pixels, up to OPR_MAX_SIGMA. Default 2 and 12.
+    double headroom; ///< For bloom: levels above 1 - headroom glow. Default 0.4.
+    double strength; ///< For bloom. Default 1.5.
+} opr_filter_params;
+#define opr_filter_params(...) OPR_SIZED(opr_filter_params, __VA_ARGS__)
+
+/// A convolution, with the picture's edges clamped. Alpha is filtered along with colour if the
+/// weights sum to 1, and is kept otherwise and under bloom. Immutable. Threads: any number.
+typedef struct opr_filter opr_filter;
+
+/// Copies the weights. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_filter_create(const opr_filter_params *params, opr_filter **out,
+                                     opr_error *err);
+OPR_API void opr_filter_destroy(opr_filter **filter);
+
+/// Filters `source` into the target's `pixels`. It has their size, format and memory, and must not
+/// overlap them. The target's depth fields and `downscale` play no part.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE.
+OPR_API opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter,
+                                    const void *source, const opr_target *target, opr_error *err);
 
 #ifdef __cplusplus
 }

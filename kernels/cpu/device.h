@@ -50,12 +50,43 @@ OPR_KERNEL float opr_divide_exactly(float a, float b)
     return a / b;
 }
 
-// Stores the low byte first, at any alignment.
+OPR_KERNEL uint32_t opr_bits_of(float x)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+OPR_KERNEL float opr_float_of(uint32_t bits)
+{
+    float x = 0;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "red is a pixel's low byte");
+
+// Bytes may have any alignment.
+OPR_KERNEL uint32_t opr_load_bytes(const void *pixels, size_t index)
+{
+    uint32_t word = 0;
+    memcpy(&word, (const uint8_t *)pixels + sizeof word * index, sizeof word);
+    return word;
+}
+
 OPR_KERNEL void opr_store_bytes(void *pixels, size_t index, uint32_t word)
 {
-    const uint8_t bytes[4] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16),
-                              (uint8_t)(word >> 24)};
-    memcpy((uint8_t *)pixels + sizeof bytes * index, bytes, sizeof bytes);
+    memcpy((uint8_t *)pixels + sizeof word * index, &word, sizeof word);
+}
+
+OPR_KERNEL opr_rgba opr_load_floats(const void *pixels, size_t index)
+{
+    return ((const opr_rgba *)pixels)[index];
+}
+
+OPR_KERNEL void opr_store_floats(void *pixels, size_t index, opr_rgba color)
+{
+    ((opr_rgba *)pixels)[index] = color;
 }
 
 #include "kernels/vector.h"

@@ -50,15 +50,25 @@ OPR_KERNEL uint64_t march_tile(const opr_frame *shared, unsigned variant, int le
     return samples;
 }
 
-OPR_KERNEL uint64_t march_tile_of_type(const opr_frame *frame, unsigned variant, unsigned type,
+// In these, `known` is the part of the variant that is already a compile-time constant.
+OPR_KERNEL uint64_t march_tile_shaded(const opr_frame *frame, unsigned variant, unsigned known,
+                                      int left, int bottom)
+{
+    if (variant & OPR_VARIANT_EXTRAS)
+        return march_tile(frame, known | OPR_VARIANT_EXTRAS, left, bottom);
+    return march_tile(frame, known, left, bottom);
+}
+
+OPR_KERNEL uint64_t march_tile_of_type(const opr_frame *frame, unsigned variant, unsigned known,
                                        int left, int bottom)
 {
+    const unsigned shaded = known | OPR_VARIANT_SHADED;
     if (variant & OPR_VARIANT_GRADIENT_OPACITY)
-        return march_tile(frame, type | OPR_VARIANT_SHADED | OPR_VARIANT_GRADIENT_OPACITY, left,
-                          bottom);
+        return march_tile_shaded(frame, variant, shaded | OPR_VARIANT_GRADIENT_OPACITY, left,
+                                 bottom);
     if (variant & OPR_VARIANT_SHADED)
-        return march_tile(frame, type | OPR_VARIANT_SHADED, left, bottom);
-    return march_tile(frame, type, left, bottom);
+        return march_tile_shaded(frame, variant, shaded, left, bottom);
+    return march_tile_shaded(frame, variant, known, left, bottom);
 }
 
 // Turns the variant from a run-time value into a compile-time one.

@@ -11,4 +11,6 @@ void opr_cpu_find_distances(const opr_medium *medium, const opr_cell_maps *maps)
 bool opr_cpu_march(const opr_frame *frame, unsigned variant, const opr_scene *scene,
                    uint64_t *samples);
 
+void opr_cpu_convolve(const opr_filter_pass *pass);
+
 #endif

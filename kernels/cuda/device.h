@@ -48,6 +48,32 @@ OPR_KERNEL float opr_divide_exactly(float a, float b)
     return __fdiv_rn(a, b);
 }
 
+OPR_KERNEL uint32_t opr_bits_of(float x)
+{
+    return __float_as_uint(x);
+}
+
+OPR_KERNEL float opr_float_of(uint32_t bits)
+{
+    return __uint_as_float(bits);
+}
+
+OPR_KERNEL opr_rgba opr_load_floats(const void *pixels, size_t index)
+{
+    const float4 color = static_cast<const float4 *>(pixels)[index];
+    return {color.x, color.y, color.z, color.w};
+}
+
+OPR_KERNEL void opr_store_floats(void *pixels, size_t index, opr_rgba color)
+{
+    static_cast<float4 *>(pixels)[index] = make_float4(color.r, color.g, color.b, color.a);
+}
+
+OPR_KERNEL uint32_t opr_load_bytes(const void *pixels, size_t index)
+{
+    return static_cast<const uint32_t *>(pixels)[index];
+}
+
 OPR_KERNEL void opr_store_bytes(void *pixels, size_t index, uint32_t word)
 {
     static_cast<uint32_t *>(pixels)[index] = word;

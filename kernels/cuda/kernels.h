@@ -15,6 +15,11 @@ enum { OPR_CUDA_ENTRY_BYTES = 8, OPR_CUDA_GRADIENT_BYTES = 8 };
 // Succeeds if this build has code that the current device can run.
 cudaError_t opr_cuda_check_kernels(void);
 
+// Waits for the range of the finite voxels; without any, low is above high. `range` is on the host,
+// and `scratch` is eight bytes on the device.
+cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
+                                opr_range *range, cudaStream_t stream);
+
 // Replaces integer voxels by the unsigned (voxel - low) x gain.
 cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_type type, int low,
                              int gain, cudaStream_t stream);
@@ -29,6 +34,8 @@ cudaError_t opr_cuda_find_distances(const opr_medium *medium, const opr_cell_map
 // Adds the samples taken to `samples`, unless that is NULL.
 cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, unsigned long long *samples,
                            cudaStream_t stream);
+
+cudaError_t opr_cuda_convolve(const opr_filter_pass *pass, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -25,16 +25,23 @@ __launch_bounds__(block_width *block_height) void march(const __grid_constant__ 
         atomicAdd(total, (unsigned long long)samples);
 }
 
-template <unsigned shading> static auto with_gradients(unsigned variant)
+// In these, `known` is the part of the variant that is already a compile-time constant.
+template <unsigned known> static auto with_extras(unsigned variant)
 {
-    return variant & OPR_VARIANT_STORED_GRADIENTS ? march<shading | OPR_VARIANT_STORED_GRADIENTS>
-                                                  : march<shading>;
+    return variant & OPR_VARIANT_EXTRAS ? march<known | OPR_VARIANT_EXTRAS> : march<known>;
+}
+
+template <unsigned known> static auto with_gradients(unsigned variant)
+{
+    return variant & OPR_VARIANT_STORED_GRADIENTS
+               ? with_extras<known | OPR_VARIANT_STORED_GRADIENTS>(variant)
+               : with_extras<known>(variant);
 }
 
 cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, unsigned long long *samples,
                            cudaStream_t stream)
 {
-    auto kernel = march<0>;
+    auto kernel = with_extras<0>(variant);
     if (variant & OPR_VARIANT_GRADIENT_OPACITY)
         kernel = with_gradients<OPR_VARIANT_SHADED | OPR_VARIANT_GRADIENT_OPACITY>(variant);
     else if (variant & OPR_VARIANT_SHADED)
@@ -46,5 +53,5 @@ cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, unsigned lo
 cudaError_t opr_cuda_check_kernels(void)
 {
     cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, march<0>);
+    return cudaFuncGetAttributes(&attributes, reinterpret_cast<const void *>(march<0>));
 }

@@ -23,6 +23,63 @@ OPR_KERNEL bool within(int3 at, const int size[3])
     return at.x < size[0] && at.y < size[1] && at.z < size[2];
 }
 
+// Maps floats to unsigned integers of the same order, and back.
+OPR_KERNEL unsigned rank_of(float x)
+{
+    const unsigned bits = opr_bits_of(x);
+    return bits >> 31 ? ~bits : bits | 1U << 31;
+}
+
+static float float_of_rank(unsigned rank)
+{
+    const unsigned bits = rank >> 31 ? rank ^ 1U << 31 : ~rank;
+    float x = 0;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+// `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum.
+template <typename T>
+static __global__ void find_range(const void *voxels, size_t count, unsigned *ranks)
+{
+    float low = FLT_MAX, high = -FLT_MAX;
+    for (size_t i = opr_thread_position().x; i < count; i += (size_t)gridDim.x * blockDim.x) {
+        const float value = static_cast<const T *>(voxels)[i];
+        if (opr_is_finite(value)) {
+            low = fminf(low, value);
+            high = fmaxf(high, value);
+        }
+    }
+    for (int lanes = 16; lanes > 0; lanes /= 2) {
+        low = fminf(low, __shfl_down_sync(~0U, low, lanes));
+        high = fmaxf(high, __shfl_down_sync(~0U, high, lanes));
+    }
+    if (threadIdx.x % 32 == 0) {
+        atomicMax(&ranks[0], rank_of(-low));
+        atomicMax(&ranks[1], rank_of(high));
+    }
+}
+
+cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
+                                opr_range *range, cudaStream_t stream)
+{
+    const auto kernel = type == OPR_U8    ? find_range<uint8_t>
+                        : type == OPR_I16 ? find_range<int16_t>
+                        : type == OPR_U16 ? find_range<uint16_t>
+                                          : find_range<float>;
+    unsigned ranks[2] = {0, 0};
+    cudaError_t result = cudaMemsetAsync(scratch, 0, sizeof ranks, stream);
+    if (result == cudaSuccess)
+        result = opr_launch(kernel, dim3(1 << 18), dim3(256), stream, voxels, count,
+                            static_cast<unsigned *>(scratch));
+    if (result == cudaSuccess)
+        result = cudaMemcpyAsync(ranks, scratch, sizeof ranks, cudaMemcpyDeviceToHost, stream);
+    if (result == cudaSuccess)
+        result = cudaStreamSynchronize(stream);
+    *range = {-float_of_rank(ranks[0]), float_of_rank(ranks[1])};
+    return result;
+}
+
 template <typename T>
 static __global__ void stretch(cudaSurfaceObject_t voxels, int3 size, int low, int gain)
 {
@@ -54,7 +111,7 @@ static __global__ void store_gradients(const __grid_constant__ opr_field field,
         opr_gradient_from_values(&field, 0, opr_vec((float)at.x, (float)at.y, (float)at.z));
     const opr_half4 halves = opr_to_half4(g.x, g.y, g.z, 0);
     ushort4 bits;
-    memcpy(&bits, &halves, sizeof bits);
+    memcpy(&bits, static_cast<const void *>(&halves), sizeof bits);
     surf3Dwrite(bits, gradients, at.x * OPR_CUDA_GRADIENT_BYTES, at.y, at.z);
 }
 

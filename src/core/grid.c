@@ -113,12 +113,14 @@ opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, 
         .size = {(int)size[0], (int)size[1], (int)size[2]},
         .count = (size_t)(size[0] * size[1] * size[2]),
         .type = header->type,
+        .memory = header->memory,
         .voxels = voxels,
         .owned = owned,
         .slope = header->slope,
         .intercept = header->intercept,
     };
-    find_range(grid);
+    if (grid->memory == OPR_MEMORY_HOST)
+        find_range(grid);
     if (!opr_type_is_native(grid->type))
         narrow(grid);
     *out = grid;
@@ -138,6 +140,14 @@ void opr_grid_release(opr_grid **grid)
         free(*grid);
     }
     *grid = NULL;
+}
+
+void opr_grid_view(const opr_grid *grid, opr_grid *view)
+{
+    // Other threads may be changing the count of references, which comes first.
+    const size_t skipped = offsetof(opr_grid, size);
+    memcpy((char *)view + skipped, (const char *)grid + skipped, sizeof *view - skipped);
+    view->owned = NULL;
 }
 
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max)

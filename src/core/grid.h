@@ -11,7 +11,8 @@ typedef struct opr_grid {
     atomic_int references;
     int size[3];
     size_t count;
-    opr_type type; // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
+    opr_type type;     // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
+    opr_memory memory; // on a device, `low` and `high` are left for the back end to find
     const void *voxels;
     void *owned;             // the allocation behind `voxels`, unless they are the volume's
     double slope, intercept; // data value = slope x voxel + intercept
@@ -25,6 +26,9 @@ opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, 
                            opr_grid **out, opr_error *err);
 opr_grid *opr_grid_retain(opr_grid *grid);
 void opr_grid_release(opr_grid **grid);
+
+// Copies the description. The copy owns nothing, and lasts only as long as the grid.
+void opr_grid_view(const opr_grid *grid, opr_grid *view);
 
 static inline bool opr_type_is_native(opr_type type)
 {

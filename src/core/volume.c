@@ -91,6 +91,20 @@ static opr_status resolve_matrix(opr_volume_params *header, opr_error *err)
     return OPR_OK;
 }
 
+static opr_status resolve_source(opr_volume_params *header, opr_error *err)
+{
+    if (!header->voxels == !header->read)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a volume needs exactly one of `voxels` and `read`");
+    if (header->memory == OPR_MEMORY_HOST)
+        return OPR_OK;
+    if (header->memory != OPR_MEMORY_DEVICE || header->read || !opr_type_is_native(header->type))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a volume outside host memory needs `voxels` in device memory, of type "
+                        "uint8, int16, uint16 or float32");
+    header->borrow = true;
+    return OPR_OK;
+}
+
 opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, opr_error *err)
 {
     if (!out)
@@ -104,8 +118,7 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     header.slope = header.slope != 0 ? header.slope : 1;
     if (!isfinite(header.slope) || !isfinite(header.intercept))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
-    if (!header.voxels == !header.read)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a volume needs exactly one of `voxels` and `read`");
+    OPR_TRY(resolve_source(&header, err));
 
     opr_volume *volume = calloc(1, sizeof *volume);
     if (!volume)
@@ -137,6 +150,24 @@ void opr_volume_destroy(opr_volume **volume)
     free(self->copy);
     free(self);
     *volume = NULL;
+}
+
+opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err)
+{
+    if (!volume)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_update: the volume is NULL");
+    opr_volume_params *header = &volume->header;
+    if (voxels && header->read)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "this volume gets its voxels from a reader; update it with NULL");
+    if (voxels && volume->copy)
+        memmove(volume->copy, voxels,
+                grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
+    else if (voxels)
+        header->voxels = voxels;
+    opr_grid_release(&volume->grid);
+    volume->serial = opr_next_serial();
+    return OPR_OK;
 }
 
 const opr_volume_params *opr_volume_header(const opr_volume *volume)
@@ -180,6 +211,14 @@ static opr_status check_grid_exists(const opr_volume *volume, int channel, int f
     return OPR_OK;
 }
 
+static opr_status check_on_host(const opr_volume *volume, opr_error *err)
+{
+    if (volume && volume->header.memory != OPR_MEMORY_HOST)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the volume lies in device memory, where only a CUDA renderer can read it");
+    return OPR_OK;
+}
+
 static const char *voxels_in_memory(const opr_volume_params *header, int channel, int frame)
 {
     const size_t index = (size_t)frame * (size_t)header->channels + (size_t)channel;
@@ -218,6 +257,7 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
     if (!region || !voxels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_read: `region` or `voxels` is NULL");
     OPR_TRY(check_grid_exists(volume, region->channel, region->frame, err));
+    OPR_TRY(check_on_host(volume, err));
     if (region->level != 0)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
     for (int axis = 0; axis < 3; axis++)
@@ -251,8 +291,8 @@ static opr_status read_grid(const opr_volume_params *header, int channel, int fr
     return opr_grid_create(header, voxels, voxels, out, err);
 }
 
-opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                           opr_error *err)
+opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
+                                    opr_grid **out, opr_error *err)
 {
     OPR_TRY(check_grid_exists(volume, channel, frame, err));
     opr_volume *self = lock(volume);
@@ -267,6 +307,13 @@ opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr
         *out = opr_grid_retain(self->grid);
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                           opr_error *err)
+{
+    OPR_TRY(check_on_host(volume, err));
+    return opr_volume_grid_anywhere(volume, channel, frame, out, err);
 }
 
 opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr_error *err)

@@ -13,6 +13,10 @@ uint64_t opr_volume_serial(const opr_volume *volume);
 opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                            opr_error *err);
 
+// The same, but the grid may lie in device memory.
+opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
+                                    opr_grid **out, opr_error *err);
+
 // The length of the diagonal of the volume's world-aligned box.
 double opr_volume_diagonal_mm(const opr_volume *volume);
 

@@ -15,7 +15,7 @@ add_library(opalray-io STATIC
   foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
   metaimage.c nifti.c nrrd.c png_slices.c raw.c tiff.c tiff_file.c tiff_ome.c
   mesh.c obj.c ply.c stl.c triangulate.c
-  presets.c slicer_vp.c
+  kernel.c presets.c slicer_vp.c
   png_write.c write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")

@@ -25,9 +25,9 @@ typedef struct opr_backend_ops {
     // Comes first in each render.
     opr_status (*begin)(opr_device *device, const opr_target *target, opr_error *err);
 
-    // Takes a new grid, which lives until the next one. `field` has its sizes already.
-    opr_status (*set_grid)(opr_device *device, const opr_grid *grid, opr_field *field,
-                           opr_error *err);
+    // Takes a new grid, which lives until the next one. `field` has its sizes already. Fills in
+    // the range of a grid in device memory.
+    opr_status (*set_grid)(opr_device *device, opr_grid *grid, opr_field *field, opr_error *err);
 
     // Takes a new table, which lives until the next one, and rebuilds the distance map. `medium`
     // has everything but its pointers already.
@@ -36,11 +36,23 @@ typedef struct opr_backend_ops {
 
     opr_status (*march)(opr_device *device, const opr_frame *frame, unsigned variant,
                         const opr_scene *scene, const opr_target *target, opr_error *err);
+    opr_status (*filter)(opr_device *device, const opr_filter *filter, const void *source,
+                         const opr_target *target, opr_error *err);
     void (*stats)(opr_device *device, bool wait, opr_render_stats *stats);
 } opr_backend_ops;
 
 extern const opr_backend_ops opr_cpu_backend;
 extern const opr_backend_ops opr_cuda_backend;
+
+// Lays out a filter's passes and returns how many there are. `weights` is the back end's copy of
+// the filter's, and `between` holds a picture in floats if there are two passes.
+int opr_plan_filter(const opr_filter *filter, const float *weights, const void *source,
+                    void *between, const opr_target *target, opr_filter_pass passes[2]);
+
+static inline size_t opr_picture_bytes(int width, int height, opr_pixel_format format)
+{
+    return (size_t)width * (size_t)height * (format == OPR_PIXEL_RGBA32F ? sizeof(opr_rgba) : 4);
+}
 
 static inline size_t opr_cell_count(const opr_field *field)
 {

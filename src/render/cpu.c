@@ -1,4 +1,5 @@
 // The CPU back end. It samples the grid and the table where they lie.
+#include "core/filter.h"
 #include "kernels/cpu/kernels.h"
 #include "render/backend.h"
 #include "util/common.h"
@@ -9,6 +10,10 @@
 typedef struct cpu_device {
     opr_device base;
     opr_cell_maps maps;
+    void *maps_memory;
+    size_t maps_bytes;
+    void *between; // the two passes of a filter
+    size_t between_bytes;
     opr_render_stats stats;
 } cpu_device;
 
@@ -29,7 +34,8 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
 static void cpu_close(opr_device *device)
 {
     cpu_device *self = (cpu_device *)device;
-    free(self->maps.ranges);
+    free(self->maps_memory);
+    free(self->between);
     free(self);
 }
 
@@ -42,16 +48,28 @@ static opr_status cpu_begin(opr_device *device, const opr_target *target, opr_er
     return OPR_OK;
 }
 
-static opr_status cpu_set_grid(opr_device *device, const opr_grid *grid, opr_field *field,
-                               opr_error *err)
+// Keeps the memory if it is of the right size already.
+static opr_status resize(void **memory, size_t *bytes, size_t wanted, const char *purpose,
+                         opr_error *err)
+{
+    if (*bytes == wanted)
+        return OPR_OK;
+    free(*memory);
+    *memory = malloc(wanted);
+    *bytes = *memory ? wanted : 0;
+    return *memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
+}
+
+static opr_status cpu_set_grid(opr_device *device, opr_grid *grid, opr_field *field, opr_error *err)
 {
     cpu_device *self = (cpu_device *)device;
-    free(self->maps.ranges);
-    self->maps = (opr_cell_maps){0};
-    void *memory = malloc(opr_cell_maps_bytes(field));
-    if (!memory)
-        return opr_fail_memory(err, opr_cell_maps_bytes(field), "the map of empty space");
-    self->maps = opr_cell_maps_in(memory, field);
+    if (grid->memory != OPR_MEMORY_HOST)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the CPU back end cannot reach a volume in device memory; use CUDA, or "
+                        "keep the voxels on the host");
+    OPR_TRY(resize(&self->maps_memory, &self->maps_bytes, opr_cell_maps_bytes(field),
+                   "the map of empty space", err));
+    self->maps = opr_cell_maps_in(self->maps_memory, field);
     field->voxels = grid->voxels;
     opr_cpu_find_ranges(field, grid->type, self->maps.ranges);
     self->stats.voxel_bytes = grid->count * opr_type_size(grid->type);
@@ -86,6 +104,22 @@ static opr_status cpu_march(opr_device *device, const opr_frame *frame, unsigned
     return OPR_OK;
 }
 
+static opr_status cpu_filter(opr_device *device, const opr_filter *filter, const void *source,
+                             const opr_target *target, opr_error *err)
+{
+    cpu_device *self = (cpu_device *)device;
+    if (filter->separable)
+        OPR_TRY(resize(&self->between, &self->between_bytes,
+                       opr_picture_bytes(target->width, target->height, OPR_PIXEL_RGBA32F),
+                       "filtering", err));
+    opr_filter_pass passes[2];
+    const int count =
+        opr_plan_filter(filter, filter->weights, source, self->between, target, passes);
+    for (int i = 0; i < count; i++)
+        opr_cpu_convolve(&passes[i]);
+    return OPR_OK;
+}
+
 static void cpu_stats(opr_device *device, bool wait, opr_render_stats *stats)
 {
     (void)wait;
@@ -100,5 +134,6 @@ const opr_backend_ops opr_cpu_backend = {
     .set_grid = cpu_set_grid,
     .set_table = cpu_set_table,
     .march = cpu_march,
+    .filter = cpu_filter,
     .stats = cpu_stats,
 };

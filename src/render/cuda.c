@@ -1,45 +1,9 @@
 // The CUDA back end. All of its work goes on the target's stream.
 #include "kernels/cuda/kernels.h"
-#include "render/cuda_check.h"
+#include "render/cuda_device.h"
 #include "render/cuda_select.h"
-#include "render/cuda_volume.h"
 
 #include <stdlib.h>
-
-// Timings are read a few renders late, so that asking for them never stalls the GPU.
-enum { RECORDS = 4 };
-
-typedef struct record {
-    cudaEvent_t start, stop, done;
-    bool counted;
-} record;
-
-// What stays on the device for the renderer's whole life.
-typedef struct resident {
-    uint64_t packed_entries[OPR_TABLE_ENTRIES];
-    unsigned long long samples;
-    opr_table table;
-} resident;
-
-// A device copy of a buffer in host memory. It only grows.
-typedef struct staging {
-    void *memory;
-    size_t bytes;
-} staging;
-
-typedef struct cuda_device {
-    opr_device base;
-    cudaStream_t stream;
-    cudaEvent_t idle; // follows the last work queued
-    resident *resident;
-    opr_cuda_volume volume;
-    staging depth, pixels;
-
-    record records[RECORDS];
-    unsigned long long *samples; // pinned, one for each record
-    size_t renders;
-    opr_render_stats stats;
-} cuda_device;
 
 static void destroy_event(cudaEvent_t event)
 {
@@ -61,8 +25,8 @@ static void cuda_close(opr_device *device)
         destroy_event(self->records[i].done);
     }
     opr_cuda_ignore(cudaFree(self->resident));
-    opr_cuda_ignore(cudaFree(self->depth.memory));
-    opr_cuda_ignore(cudaFree(self->pixels.memory));
+    opr_cuda_ignore(cudaFree(self->transfers.memory));
+    opr_cuda_ignore(cudaFree(self->between.memory));
     opr_cuda_ignore(cudaFreeHost(self->samples));
     free(self);
 }
@@ -112,6 +76,10 @@ static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_e
 {
     cuda_device *self = (cuda_device *)device;
     OPR_TRY(opr_cuda_check(cudaSetDevice(device->cuda_ordinal), "open the GPU", err));
+    const void *buffers[] = {target->pixels, target->depth, target->second_pixels,
+                             target->second_depth, target->surface_depth};
+    for (size_t i = 0; i < OPR_COUNT(buffers) && target->memory == OPR_MEMORY_DEVICE; i++)
+        OPR_TRY(opr_cuda_check_pointer(buffers[i], "the target's buffers", err));
     if (target->cuda_stream != self->stream)
         OPR_TRY(opr_cuda_check(cudaStreamWaitEvent(target->cuda_stream, self->idle, 0),
                                "use the target's stream", err));
@@ -119,12 +87,14 @@ static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_e
     return OPR_OK;
 }
 
-static opr_status cuda_set_grid(opr_device *device, const opr_grid *grid, opr_field *field,
+static opr_status cuda_set_grid(opr_device *device, opr_grid *grid, opr_field *field,
                                 opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    opr_cuda_ignore(cudaEventSynchronize(self->idle));
-    opr_cuda_volume_release(&self->volume);
+    if (!opr_cuda_volume_fits(&self->volume, grid)) {
+        opr_cuda_ignore(cudaEventSynchronize(self->idle));
+        opr_cuda_volume_release(&self->volume);
+    }
     return queued(self,
                   opr_cuda_volume_upload(&self->volume, grid, field, device, self->stream, err));
 }
@@ -180,40 +150,23 @@ static opr_status launch(cuda_device *self, const opr_frame *frame, unsigned var
     return OPR_OK;
 }
 
-static opr_status reserve(staging *buffer, size_t bytes, opr_error *err)
-{
-    if (bytes <= buffer->bytes)
-        return OPR_OK;
-    opr_cuda_ignore(cudaFree(buffer->memory));
-    *buffer = (staging){0};
-    OPR_TRY(opr_cuda_check_memory(cudaMalloc(&buffer->memory, bytes), bytes, "the picture", err));
-    buffer->bytes = bytes;
-    return OPR_OK;
-}
-
 static opr_status launch_through_host(cuda_device *self, const opr_frame *frame, unsigned variant,
                                       bool count, opr_error *err)
 {
-    const opr_film *film = &frame->film;
     opr_frame staged = *frame;
-    if (film->depth) {
-        const size_t bytes = (size_t)film->depth_width * (size_t)film->depth_height * 4;
-        OPR_TRY(reserve(&self->depth, bytes, err));
-        OPR_TRY(opr_cuda_check(cudaMemcpyAsync(self->depth.memory, film->depth, bytes,
-                                               cudaMemcpyHostToDevice, self->stream),
-                               "upload depth", err));
-        staged.film.depth = self->depth.memory;
-    }
-    const size_t pixel_bytes = film->pixel_format == OPR_PIXEL_RGBA32F ? sizeof(opr_rgba) : 4;
-    const size_t bytes = (size_t)film->width * (size_t)film->height * pixel_bytes;
-    OPR_TRY(reserve(&self->pixels, bytes, err));
-    staged.film.pixels = self->pixels.memory;
+    opr_film *film = &staged.film;
+    const size_t depth = (size_t)film->depth_width * (size_t)film->depth_height * 4;
+    const size_t pixels = opr_picture_bytes(film->width, film->height, film->pixel_format);
+    transfer list[] = {
+        {.pointer = &film->depth[0], .bytes = depth, .is_input = true},
+        {.pointer = &film->depth[1], .bytes = depth, .is_input = true},
+        {.pointer = &film->pixels[0], .bytes = pixels},
+        {.pointer = &film->pixels[1], .bytes = pixels},
+        {.pointer = &film->surface_depth, .bytes = (size_t)film->width * (size_t)film->height * 4},
+    };
+    OPR_TRY(opr_cuda_stage(self, list, OPR_COUNT(list), err));
     OPR_TRY(launch(self, &staged, variant, count, err));
-    cudaError_t result = cudaMemcpyAsync(film->pixels, self->pixels.memory, bytes,
-                                         cudaMemcpyDeviceToHost, self->stream);
-    if (result == cudaSuccess)
-        result = cudaStreamSynchronize(self->stream);
-    return opr_cuda_check(result, "finish the picture", err);
+    return opr_cuda_unstage(self, list, OPR_COUNT(list), err);
 }
 
 static opr_status cuda_march(opr_device *device, const opr_frame *frame, unsigned variant,
@@ -224,6 +177,41 @@ static opr_status cuda_march(opr_device *device, const opr_frame *frame, unsigne
     return queued(self, target->memory == OPR_MEMORY_HOST
                             ? launch_through_host(self, frame, variant, count, err)
                             : launch(self, frame, variant, count, err));
+}
+
+static opr_status convolve(cuda_device *self, const opr_filter *filter, const void *source,
+                           opr_target target, opr_error *err)
+{
+    const size_t bytes = opr_picture_bytes(target.width, target.height, target.pixel_format);
+    transfer list[] = {{.pointer = &source, .bytes = bytes, .is_input = true},
+                       {.pointer = &target.pixels, .bytes = bytes}};
+    const bool staged = target.memory == OPR_MEMORY_HOST;
+    if (staged)
+        OPR_TRY(opr_cuda_stage(self, list, OPR_COUNT(list), err));
+    if (filter->separable)
+        OPR_TRY(opr_cuda_reserve(&self->between,
+                                 opr_picture_bytes(target.width, target.height, OPR_PIXEL_RGBA32F),
+                                 err));
+    float *weights = self->resident->weights;
+    if (filter->serial != self->filter_serial)
+        OPR_TRY(opr_cuda_check(cudaMemcpyAsync(weights, filter->weights, sizeof filter->weights,
+                                               cudaMemcpyHostToDevice, self->stream),
+                               "upload the filter", err));
+    self->filter_serial = filter->serial;
+
+    opr_filter_pass passes[2];
+    const int count =
+        opr_plan_filter(filter, weights, source, self->between.memory, &target, passes);
+    for (int i = 0; i < count; i++)
+        OPR_TRY(opr_cuda_check(opr_cuda_convolve(&passes[i], self->stream), "filter", err));
+    return staged ? opr_cuda_unstage(self, list, OPR_COUNT(list), err) : OPR_OK;
+}
+
+static opr_status cuda_filter(opr_device *device, const opr_filter *filter, const void *source,
+                              const opr_target *target, opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    return queued(self, convolve(self, filter, source, *target, err));
 }
 
 static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
@@ -258,5 +246,6 @@ const opr_backend_ops opr_cuda_backend = {
     .set_grid = cuda_set_grid,
     .set_table = cuda_set_table,
     .march = cuda_march,
+    .filter = cuda_filter,
     .stats = cuda_stats,
 };

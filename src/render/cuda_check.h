@@ -28,6 +28,20 @@ static inline opr_status opr_cuda_check_memory(cudaError_t result, size_t bytes,
                     bytes, purpose);
 }
 
+// A kernel that touched ordinary host memory would end the host's whole CUDA context.
+static inline opr_status opr_cuda_check_pointer(const void *pointer, const char *what,
+                                                opr_error *err)
+{
+    struct cudaPointerAttributes attributes;
+    if (!pointer)
+        return OPR_OK;
+    OPR_TRY(opr_cuda_check(cudaPointerGetAttributes(&attributes, pointer), "find a buffer", err));
+    if (attributes.type == cudaMemoryTypeUnregistered)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%s should be in device memory but are not; use OPR_MEMORY_HOST", what);
+    return OPR_OK;
+}
+
 // For results that change nothing, as when releasing a resource.
 static inline void opr_cuda_ignore(cudaError_t result)
 {

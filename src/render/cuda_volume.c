@@ -85,37 +85,66 @@ static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid
                           "prepare the voxels", err);
 }
 
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
-                                  const opr_field *field, opr_device *device, cudaStream_t stream,
-                                  opr_error *err)
+bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid)
 {
-    OPR_TRY(check_texture_limits(grid, device->cuda_ordinal, err));
-    const size_t voxel_bytes = opr_type_size(grid->type);
-    const bool is_float = grid->type == OPR_F32;
-    const struct cudaChannelFormatDesc format = {.x = (int)voxel_bytes * 8,
-                                                 .f = is_float ? cudaChannelFormatKindFloat
-                                                               : cudaChannelFormatKindUnsigned};
+    return volume->type == grid->type && !memcmp(volume->size, grid->size, sizeof grid->size);
+}
+
+static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const opr_field *field,
+                           int ordinal, opr_error *err)
+{
+    OPR_TRY(check_texture_limits(grid, ordinal, err));
+    const struct cudaChannelFormatDesc format = {
+        .x = (int)opr_type_size(grid->type) * 8,
+        .f = grid->type == OPR_F32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
     OPR_TRY(create_texture(&volume->voxels, grid->size, format, "the voxels", err));
     void *cells = NULL;
     const size_t cell_bytes = opr_cell_maps_bytes(field);
     OPR_TRY(opr_cuda_check_memory(cudaMalloc(&cells, cell_bytes), cell_bytes,
                                   "the map of empty space", err));
     volume->maps = opr_cell_maps_in(cells, field);
+    volume->type = grid->type;
+    memcpy(volume->size, grid->size, sizeof volume->size);
+    return OPR_OK;
+}
 
+// Waits for the copy, so that the voxels' owner may change or free them once the render returns.
+static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cudaStream_t stream,
+                              opr_error *err)
+{
+    const bool on_device = grid->memory == OPR_MEMORY_DEVICE;
+    if (on_device)
+        OPR_TRY(opr_cuda_check_pointer(grid->voxels, "the volume's voxels", err));
     const struct cudaExtent extent = extent_of(grid->size);
     const struct cudaMemcpy3DParms copy = {
-        .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * voxel_bytes, extent.width,
-                   extent.height},
+        .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * opr_type_size(grid->type),
+                   extent.width, extent.height},
         .dstArray = volume->voxels.array,
         .extent = extent,
-        .kind = cudaMemcpyHostToDevice,
+        .kind = cudaMemcpyDefault,
     };
-    OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "upload the voxels", err));
-    // Borrowed voxels may be pinned, and their owner may free them once the render returns.
-    OPR_TRY(opr_cuda_check(cudaStreamSynchronize(stream), "upload the voxels", err));
+    OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "copy the voxels", err));
+    if (!on_device)
+        return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
+    opr_range range;
+    OPR_TRY(opr_cuda_check(opr_cuda_find_range(grid->voxels, grid->count, grid->type,
+                                               volume->maps.ranges, &range, stream),
+                           "measure the voxels", err));
+    grid->low = range.low <= range.high ? range.low : 0;
+    grid->high = range.low <= range.high ? range.high : 0;
+    return OPR_OK;
+}
+
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, const opr_field *field,
+                                  opr_device *device, cudaStream_t stream, opr_error *err)
+{
+    if (!opr_cuda_volume_fits(volume, grid))
+        OPR_TRY(allocate(volume, grid, field, device->cuda_ordinal, err));
+    volume->gradients_current = false;
+    OPR_TRY(copy_voxels(volume, grid, stream, err));
     device->fetch_scale = 1;
     device->fetch_offset = 0;
-    if (!is_float)
+    if (grid->type != OPR_F32)
         OPR_TRY(stretch_integers(volume, grid, device, stream, err));
 
     opr_field unfiltered = *field;
@@ -124,34 +153,38 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
                           "map empty space", err);
 }
 
-opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
-                                          const opr_log *log, cudaStream_t stream, opr_error *err)
+static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
 {
-    if (volume->gradients_tried)
-        return OPR_OK;
-    volume->gradients_tried = true;
-    const struct cudaExtent extent = extent_of(field->size);
+    const struct cudaExtent extent = extent_of(volume->size);
     const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
     const struct cudaChannelFormatDesc halves = {16, 16, 16, 16, cudaChannelFormatKindFloat};
     size_t free_bytes = 0, total_bytes = 0;
     opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
     // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
-    if (bytes > free_bytes / 4 * 3 ||
-        create_texture(&volume->gradients, field->size, halves, "gradients", NULL) != OPR_OK) {
-        release_texture(&volume->gradients);
-        opr_note(log,
-                 "the GPU has no room for %zu MiB of stored gradients; lighting will look the "
-                 "same but run slower",
-                 bytes >> 20);
+    if (bytes <= free_bytes / 4 * 3 &&
+        create_texture(&volume->gradients, volume->size, halves, "gradients", NULL) == OPR_OK)
+        return true;
+    release_texture(&volume->gradients);
+    opr_note(log,
+             "the GPU has no room for %zu MiB of stored gradients; lighting will look the same "
+             "but run slower",
+             bytes >> 20);
+    return false;
+}
+
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
+                                          const opr_log *log, cudaStream_t stream, opr_error *err)
+{
+    if (!volume->gradients.array && !volume->gradients_refused)
+        volume->gradients_refused = !allocate_gradients(volume, log);
+    if (volume->gradients_refused || volume->gradients_current)
         return OPR_OK;
-    }
     opr_field unfiltered = *field;
     unfiltered.smooth = volume->voxels.point;
-    const cudaError_t result =
-        opr_cuda_store_gradients(&unfiltered, volume->gradients.surface, stream);
-    if (result != cudaSuccess)
-        release_texture(&volume->gradients);
-    return opr_cuda_check(result, "store gradients", err);
+    OPR_TRY(opr_cuda_check(opr_cuda_store_gradients(&unfiltered, volume->gradients.surface, stream),
+                           "store gradients", err));
+    volume->gradients_current = true;
+    return OPR_OK;
 }
 
 void opr_cuda_volume_release(opr_cuda_volume *volume)

@@ -15,17 +15,20 @@ typedef struct opr_cuda_texture {
 
 typedef struct opr_cuda_volume {
     opr_cuda_texture voxels, gradients;
-    bool gradients_tried;
+    bool gradients_current, gradients_refused;
+    int size[3];
+    opr_type type;
     opr_cell_maps maps;
 } opr_cuda_volume;
 
-// Fills an empty `volume`, and sets the device's fetch scale and offset. Release the volume even
-// if this fails.
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, const opr_grid *grid,
-                                  const opr_field *field, opr_device *device, cudaStream_t stream,
-                                  opr_error *err);
+bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
 
-// Stores gradients on the first call, if there is room; if not, says so and carries on without.
+// Fills a volume that is empty or fits, and sets the device's fetch scale and offset. Release the
+// volume even if this fails.
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, const opr_field *field,
+                                  opr_device *device, cudaStream_t stream, opr_error *err);
+
+// Brings the stored gradients up to date if there is room; if not, says so and carries on without.
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
                                           const opr_log *log, cudaStream_t stream, opr_error *err);
 

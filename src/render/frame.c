@@ -18,6 +18,8 @@ typedef struct scene_space {
 // The camera, in scene space.
 typedef struct optics {
     double from_clip[16];
+    double near_z, far_z, up; // in normalized device coordinates
+    double height_per_w;      // 0 in an orthographic view
     double eye[3];
     double normal[3]; // of the plane on which lattices start; it points away from the eye
     double offset;    // height = normal . point - offset
@@ -59,8 +61,8 @@ static scene_space find_scene_space(const opr_scene *scene, const opr_volume *vo
 static void unproject(const optics *lens, double x, double y, double near[4], double far[4],
                       double direction[3])
 {
-    opr_matrix_apply(lens->from_clip, (double[]){x, y, -1, 1}, near);
-    opr_matrix_apply(lens->from_clip, (double[]){x, y, 1, 1}, far);
+    opr_matrix_apply(lens->from_clip, (double[]){x, y * lens->up, lens->near_z, 1}, near);
+    opr_matrix_apply(lens->from_clip, (double[]){x, y * lens->up, lens->far_z, 1}, far);
     for (int i = 0; i < 3; i++)
         direction[i] = far[i] * near[3] - near[i] * far[3];
 }
@@ -73,8 +75,20 @@ static bool invert_floats(const float m[16], double out[16])
     return opr_matrix_invert(wide, out);
 }
 
-static opr_status find_optics(const opr_scene *scene, const scene_space *space, optics *lens,
-                              opr_error *err)
+// Unprojected w is the reciprocal of distance, so in perspective it shows which end is near.
+static void find_z_order(const opr_scene *scene, const opr_target *target, bool perspective,
+                         const double eye_from_clip[16], optics *lens)
+{
+    const bool detected = eye_from_clip[perspective ? 11 : 10] > 0;
+    const bool reversed = scene->z_order ? scene->z_order == OPR_Z_REVERSED : detected;
+    const double low = target->clip_zero_to_one ? 0 : -1;
+    lens->near_z = reversed ? 1 : low;
+    lens->far_z = reversed ? low : 1;
+    lens->up = target->top_row_first ? -1 : 1;
+}
+
+static opr_status find_optics(const opr_scene *scene, const opr_target *target,
+                              const scene_space *space, optics *lens, opr_error *err)
 {
     double from_eye[16], eye_from_clip[16];
     if (!invert_floats(scene->view, from_eye) || !invert_floats(scene->projection, eye_from_clip))
@@ -91,6 +105,9 @@ static opr_status find_optics(const opr_scene *scene, const scene_space *space, 
     // has clip x = y = 0. In an orthographic view the plane is square to the rays.
     const float *p = scene->projection, *v = scene->view;
     const bool perspective = p[3] != 0 || p[7] != 0 || p[11] != 0;
+    if (scene->log_depth_far > 0 && !perspective)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "logarithmic depth needs a perspective projection");
+    find_z_order(scene, target, perspective, eye_from_clip, lens);
     const double *eye = perspective ? &lens->from_clip[8] : &from_eye[12];
     double near[4], far[4];
     unproject(lens, 0, 0, near, far, lens->normal);
@@ -103,6 +120,7 @@ static opr_status find_optics(const opr_scene *scene, const scene_space *space, 
     const double length = sqrt(dot(lens->normal, lens->normal));
     for (int i = 0; i < 3; i++)
         lens->normal[i] /= length;
+    lens->height_per_w = perspective ? 1 / (length * space->step_mm) : 0;
     const double eye_offset = dot(lens->normal, lens->eye);
     lens->offset = fmod(eye_offset, ANCHOR_INTERVAL);
     if (!isfinite(eye_offset))
@@ -149,6 +167,17 @@ static void set_up_camera(const optics *lens, opr_camera *camera)
     camera->far_height = linear(o.far_height, x.far_height, y.far_height, unit);
     camera->far_w = linear(o.far_w, x.far_w, y.far_w, unit);
     camera->eye_height = (float)(dot(lens->normal, lens->eye) - lens->offset);
+}
+
+static void set_up_depth(const opr_scene *scene, const opr_target *target, const optics *lens,
+                         opr_camera *camera)
+{
+    const bool reversed = lens->near_z > lens->far_z;
+    const bool logarithmic = scene->log_depth_far > 0;
+    camera->near_depth = logarithmic ? 0 : (float)target->depth_range[reversed];
+    camera->far_depth = logarithmic ? 1 : (float)target->depth_range[!reversed];
+    camera->log_range = (float)log2(1 + scene->log_depth_far);
+    camera->height_per_w = (float)lens->height_per_w;
 }
 
 static opr_vec3 narrowed(double x, double y, double z, double factor)
@@ -205,8 +234,9 @@ static void set_up_film(const opr_scene *scene, const opr_target *target, const 
         .display = scene->display,
         .display_low = (float)low,
         .display_scale = (float)(1 / (high - low)),
-        .depth = target->depth,
-        .pixels = target->pixels,
+        .depth = {target->depth, target->second_depth},
+        .pixels = {target->pixels, target->second_pixels},
+        .surface_depth = target->surface_depth,
     };
 }
 
@@ -220,11 +250,13 @@ opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
                         "lengthen the step, or check the spacing",
                         scene->step_voxels, 2 * space.radius, OPR_MAX_STEPS / 4);
     optics lens;
-    OPR_TRY(find_optics(scene, &space, &lens, err));
+    OPR_TRY(find_optics(scene, target, &space, &lens, err));
     set_up_camera(&lens, &frame->camera);
+    set_up_depth(scene, target, &lens, &frame->camera);
     set_up_film(scene, target, &space, &lens, &frame->film);
+    frame->surface_transmittance = (float)(1 - target->surface_opacity);
     frame->end_transmittance = (float)(1 - scene->end_opacity);
-    frame->has_medium = volume != NULL;
+    frame->has_medium = volume && scene->display != OPR_DISPLAY_DEPTH;
     if (volume)
         set_up_placement(volume, &space, &frame->medium);
     return OPR_OK;

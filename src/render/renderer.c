@@ -1,14 +1,13 @@
 // The renderer: checks a request, brings the back end's data up to date, and marches.
+#include "core/filter.h"
 #include "core/transfer.h"
 #include "core/volume.h"
 #include "render/backend.h"
 #include "render/frame.h"
+#include "render/request.h"
 #include "util/common.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-enum { MAX_PIXELS_A_SIDE = 1 << 16 };
 
 // In order of preference.
 static const opr_backend_ops *const backends[] = {&opr_cuda_backend, &opr_cpu_backend};
@@ -22,10 +21,12 @@ struct opr_renderer {
     uint64_t volume_serial;
     int channel, frame;
     opr_grid *grid;
+    opr_grid measured; // the same, with its range known even if it lies on the device
     uint64_t transfer_serial;
     double step_mm;
     opr_table table;
     opr_medium medium;
+    bool reversed_z;
 };
 
 const char *opr_backend_name(opr_backend backend)
@@ -85,57 +86,6 @@ const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
     return renderer ? &renderer->info : NULL;
 }
 
-static opr_status resolve_scene(const opr_scene *given, opr_scene *scene, opr_instance *instance,
-                                opr_error *err)
-{
-    OPR_TRY(OPR_STRUCT_IN(opr_scene, scene, given, err));
-    scene->step_voxels = scene->step_voxels != 0 ? scene->step_voxels : 0.5;
-    scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : 1 - 1 / 255.0;
-    if (!scene->view || !scene->projection)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the scene needs a view and a projection matrix");
-    if (!(scene->step_voxels > 0 && scene->step_voxels <= 1024))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "the step is %g voxels; it must be above 0 and at most 1024",
-                        scene->step_voxels);
-    if (!(scene->end_opacity > 0 && scene->end_opacity <= 1))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "end_opacity is %g; it must lie in 0..1",
-                        scene->end_opacity);
-    if ((unsigned)scene->display > OPR_DISPLAY_SAMPLES ||
-        !isfinite(scene->display_range[1] - scene->display_range[0]))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the display is unknown or its range is not finite");
-    if (scene->instance_count > 1)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "the scene has %zu volumes, and this release draws one at a time",
-                        scene->instance_count);
-    if (scene->instance_count == 0)
-        return OPR_OK;
-    OPR_TRY(OPR_STRUCT_IN(opr_instance, instance, scene->instances, err));
-    if (!instance->volume || !instance->transfer)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "an instance needs both a volume and a transfer function");
-    return OPR_OK;
-}
-
-static opr_status resolve_target(const opr_target *given, opr_target *target, opr_error *err)
-{
-    OPR_TRY(OPR_STRUCT_IN(opr_target, target, given, err));
-    target->downscale = target->downscale ? target->downscale : 1;
-    if ((unsigned)target->width > MAX_PIXELS_A_SIDE || (unsigned)target->height > MAX_PIXELS_A_SIDE)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target is %dx%d; each side must lie in 0..%d",
-                        target->width, target->height, MAX_PIXELS_A_SIDE);
-    if ((unsigned)target->downscale > MAX_PIXELS_A_SIDE)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "downscale is %d; it must lie in 1..%d",
-                        target->downscale, MAX_PIXELS_A_SIDE);
-    if ((unsigned)target->pixel_format > OPR_PIXEL_RGBA32F ||
-        (unsigned)target->depth_encoding > OPR_DEPTH_LOW_24 ||
-        (unsigned)target->memory > OPR_MEMORY_DEVICE)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "the target's pixel format, depth encoding or memory is unknown");
-    if (!target->pixels && target->width && target->height)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target's `pixels` is NULL");
-    return OPR_OK;
-}
-
 static opr_status update_grid(opr_renderer *self, const opr_instance *instance, opr_error *err)
 {
     const uint64_t serial = opr_volume_serial(instance->volume);
@@ -144,10 +94,11 @@ static opr_status update_grid(opr_renderer *self, const opr_instance *instance, 
         return OPR_OK;
     self->volume_serial = self->transfer_serial = 0;
     opr_grid_release(&self->grid);
-    OPR_TRY(
-        opr_volume_grid(instance->volume, instance->channel, instance->frame, &self->grid, err));
+    OPR_TRY(opr_volume_grid_anywhere(instance->volume, instance->channel, instance->frame,
+                                     &self->grid, err));
 
-    const opr_grid *grid = self->grid;
+    opr_grid *grid = &self->measured;
+    opr_grid_view(self->grid, grid);
     opr_field *field = &self->medium.field;
     for (int axis = 0; axis < 3; axis++) {
         field->size[axis] = grid->size[axis];
@@ -170,7 +121,7 @@ static opr_status update_table(opr_renderer *self, const opr_transfer *transfer,
     self->transfer_serial = 0;
     const opr_transfer_params *params = opr_transfer_describe(transfer);
     opr_table *table = &self->table;
-    opr_table_build(params, self->grid, step_mm, table);
+    opr_table_build(params, &self->measured, step_mm, table);
 
     opr_device *device = self->device;
     opr_medium *medium = &self->medium;
@@ -192,8 +143,8 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     opr_scene what;
     opr_instance instance = {0};
     opr_target where;
-    OPR_TRY(resolve_scene(scene, &what, &instance, err));
-    OPR_TRY(resolve_target(target, &where, err));
+    OPR_TRY(opr_resolve_scene(scene, &what, &instance, err));
+    OPR_TRY(opr_resolve_target(target, &where, err));
     if (!where.width || !where.height)
         return OPR_OK;
 
@@ -211,7 +162,29 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     if (what.disable_skipping)
         frame.medium.distances = NULL;
     OPR_TRY(opr_frame_set_up(&what, &where, instance.volume, &frame, err));
+    if (where.second_pixels || where.surface_depth)
+        variant |= OPR_VARIANT_EXTRAS;
+    renderer->reversed_z = frame.camera.near_depth > frame.camera.far_depth;
     return device->ops->march(device, &frame, variant, &what, &where, err);
+}
+
+opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter, const void *source,
+                            const opr_target *target, opr_error *err)
+{
+    opr_target where;
+    OPR_TRY(opr_resolve_target(target, &where, err));
+    if (!where.width || !where.height)
+        return OPR_OK;
+    if (!renderer || !filter || !source || source == where.pixels)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "filtering needs a renderer, a filter, and a source other than the target");
+    opr_target from = where;
+    from.pixels = (void *)(uintptr_t)source;
+    OPR_TRY(opr_resolve_target(&from, &(opr_target){0}, err));
+    opr_device *device = renderer->device;
+    OPR_TRY(device->ops->begin(device, &from, err));
+    OPR_TRY(device->ops->begin(device, &where, err));
+    return device->ops->filter(device, filter, source, &where, err);
 }
 
 opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,
@@ -221,5 +194,6 @@ opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stat
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_renderer_stats: the renderer is NULL");
     opr_render_stats stats = {0};
     renderer->device->ops->stats(renderer->device, wait, &stats);
+    stats.reversed_z = renderer->reversed_z;
     return OPR_STRUCT_OUT(opr_render_stats, out, &stats, err);
 }

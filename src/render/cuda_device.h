@@ -1,0 +1,60 @@
+// The state of the CUDA back end, shared by its files.
+#ifndef OPR_RENDER_CUDA_DEVICE_H
+#define OPR_RENDER_CUDA_DEVICE_H
+
+#include "core/filter.h"
+#include "render/cuda_check.h"
+#include "render/cuda_volume.h"
+
+// Timings are read a few renders late, so that asking for them never stalls the GPU.
+enum { RECORDS = 4 };
+
+typedef struct record {
+    cudaEvent_t start, stop, done;
+    bool counted;
+} record;
+
+// What stays on the device for the renderer's whole life.
+typedef struct resident {
+    uint64_t packed_entries[OPR_TABLE_ENTRIES];
+    unsigned long long samples;
+    opr_table table;
+    float weights[2 * OPR_FILTER_WEIGHTS];
+} resident;
+
+// Device memory that only grows.
+typedef struct staging {
+    void *memory;
+    size_t bytes;
+} staging;
+
+typedef struct cuda_device {
+    opr_device base;
+    cudaStream_t stream;
+    cudaEvent_t idle; // follows the last work queued
+    resident *resident;
+    opr_cuda_volume volume;
+    staging transfers, between;
+    uint64_t filter_serial; // of the weights in `resident`
+
+    record records[RECORDS];
+    unsigned long long *samples; // pinned, one for each record
+    size_t renders;
+    opr_render_stats stats;
+} cuda_device;
+
+// A buffer of a render to host memory, whose pointer is swapped for one on the device.
+typedef struct transfer {
+    void *pointer; // the address of the pointer, which may be NULL
+    size_t bytes;
+    bool is_input;
+    void *host;
+} transfer;
+
+opr_status opr_cuda_reserve(staging *buffer, size_t bytes, opr_error *err);
+
+// Swaps the pointers and copies the inputs in; copies the outputs back and waits for them.
+opr_status opr_cuda_stage(cuda_device *self, transfer *list, size_t count, opr_error *err);
+opr_status opr_cuda_unstage(cuda_device *self, const transfer *list, size_t count, opr_error *err);
+
+#endif
