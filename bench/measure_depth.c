@@ -11,6 +11,7 @@
 typedef struct depth_run {
     opr_gl *gl;
     opr_depth_mode mode;
+    bool warm;
     void *staging; // on the device, where CUDA is in use
 } depth_run;
 
@@ -39,7 +40,7 @@ static opr_status read_all(const depth_run *run, opr_error *err)
 #if OPR_HAVE_CUDA
     if (run->staging) {
         cudaError_t result = cudaSuccess;
-        if (exchange->link->memory == OPR_MEMORY_HOST) {
+        if (exchange->layout.link->memory == OPR_MEMORY_HOST) {
             result = cudaMemcpyAsync(run->staging, words, count * 4, cudaMemcpyHostToDevice, NULL);
             words = run->staging;
         }
@@ -59,27 +60,25 @@ static opr_status read_all(const depth_run *run, opr_error *err)
 static opr_status hand_over_and_read(const depth_run *run, opr_error *err)
 {
     opr_gl *gl = run->gl;
+    OPR_TRY(opr_pipeline_inspect(gl, err));
     opr_exchange *exchange = &gl->exchange;
     opr_depth_mode mode = OPR_DEPTH_MODE_OFF;
     OPR_TRY(opr_choose_mode(gl, run->mode, &mode, err));
-    if (mode == OPR_DEPTH_MODE_OFF && exchange->link) // a warm-up run allocates it
+    if (mode == OPR_DEPTH_MODE_OFF && run->warm) // the first run allocates the buffer
         glReadPixels(0, 0, gl->surface.width, gl->surface.height, GL_RGBA, GL_UNSIGNED_BYTE,
-                     opr_exchange_bind(exchange, OPR_BUFFER_DEPTH, GL_PIXEL_PACK_BUFFER));
-    OPR_TRY(opr_hand_over(gl, mode, err));
-    const opr_status status = read_all(run, err);
-    const opr_status unmapped = exchange->link->unmap(exchange, status == OPR_OK ? err : NULL);
-    return status == OPR_OK ? unmapped : status;
+                     opr_exchange_bind(exchange, OPR_BUFFER_DEPTH, 0, GL_PIXEL_PACK_BUFFER));
+    OPR_TRY(opr_hand_over(gl, mode, true, err));
+    return opr_exchange_unmap(exchange, read_all(run, err), err);
 }
 
 static opr_status run_once(void *user, double *ms, opr_error *err)
 {
-    const depth_run *run = user;
+    depth_run *run = user;
     draw_frame();
     const double start = opr_now_ms();
-    opr_status status = opr_pipeline_enter(run->gl, err);
-    if (status == OPR_OK)
-        status = hand_over_and_read(run, err);
-    OPR_TRY(opr_pipeline_leave(run->gl, status, err));
+    opr_pipeline_enter(run->gl);
+    OPR_TRY(opr_pipeline_leave(run->gl, hand_over_and_read(run, err), err));
+    run->warm = true;
 #if OPR_HAVE_CUDA
     if (run->staging)
         OPR_TRY(opr_cuda_check(cudaStreamSynchronize(NULL), "read depth", err));

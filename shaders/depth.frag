@@ -1,8 +1,10 @@
-// Draws a depth texture as colour, for contexts without compute shaders.
-uniform sampler2D depth_texture;
+// Draws depth as colour. A second plane, above the first, gets the greatest sample.
 out float depth;
 
 void main()
 {
-    depth = texelFetch(depth_texture, ivec2(gl_FragCoord.xy), 0).r;
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    int height = depth_size().y;
+    vec2 range = depth_extremes(ivec2(at.x, at.y % height));
+    depth = at.y < height ? range.x : range.y;
 }

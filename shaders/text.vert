@@ -8,5 +8,5 @@ void main()
 {
     texel = position_and_texel.zw;
     tint = ink;
-    gl_Position = vec4((position_and_texel.xy / screen * 2 - 1) * vec2(1, -1), 0, 1);
+    gl_Position = vec4((position_and_texel.xy / screen * 2 - 1) * vec2(1, -1), 0.5, 1);
 }

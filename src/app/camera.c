@@ -191,7 +191,8 @@ static void find_planes(const camera *self, bounds box, double *near, double *fa
         *near = *far / 2;
 }
 
-void camera_matrices(const camera *self, bounds box, double aspect, mat4 view, mat4 projection)
+void camera_matrices(const camera *self, bounds box, double aspect, double near_z, double far_z,
+                     mat4 view, mat4 projection)
 {
     const double *axes[3] = {self->right, self->up, self->back};
     glm_mat4_identity(view);
@@ -203,8 +204,14 @@ void camera_matrices(const camera *self, bounds box, double aspect, mat4 view, m
     double near = 0, far = 0;
     find_planes(self, box, &near, &far);
     const float top = (float)(self->ortho_height / 2), right = top * (float)aspect;
-    if (self->ortho_height > 0)
+    // In perspective, depth is linear in the reciprocal of distance.
+    if (self->ortho_height > 0) {
         glm_ortho(-right, right, -top, top, (float)near, (float)far, projection);
-    else
+        projection[2][2] = (float)((near_z - far_z) / (far - near));
+        projection[3][2] = (float)((near_z * far - far_z * near) / (far - near));
+    } else {
         glm_perspective((float)self->fov, (float)aspect, (float)near, (float)far, projection);
+        projection[2][2] = (float)((near_z * near - far_z * far) / (far - near));
+        projection[3][2] = (float)((near_z - far_z) * near * far / (far - near));
+    }
 }

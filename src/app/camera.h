@@ -34,6 +34,8 @@ void camera_toggle_projection(camera *self);
 
 // The distances from the eye between which everything in `box` lies.
 void camera_distance_range(const camera *self, bounds box, double range[2]);
-void camera_matrices(const camera *self, bounds box, double aspect, mat4 view, mat4 projection);
+// Clip z runs from `near_z` at the near plane to `far_z` at the far one.
+void camera_matrices(const camera *self, bounds box, double aspect, double near_z, double far_z,
+                     mat4 view, mat4 projection);
 
 #endif

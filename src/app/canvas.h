@@ -5,12 +5,13 @@
 #include "app/display.h"
 
 typedef struct canvas {
-    GLuint framebuffer, color;
+    GLuint framebuffer, renderbuffers[2];
     int width, height;
 } canvas;
 
-// Allocates only when the size has changed.
-void canvas_resize(canvas *self, int width, int height);
+// Allocates only when the size has changed. `depth` is an internal format, or 0.
+opr_status canvas_resize(canvas *self, int width, int height, GLenum depth, int samples,
+                         opr_error *err);
 void canvas_release(canvas *self);
 
 // Copies colour between two framebuffers of one size, and leaves `to` bound.

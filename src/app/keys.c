@@ -47,6 +47,20 @@ static void toggle_box(viewer *self, key_press press)
     self->view.box = self->view.box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
 }
 
+static void toggle_filter(viewer *self, key_press press)
+{
+    (void)press;
+    scene *shown = self->shown;
+    opr_error err;
+    self->view.unfiltered = shown->filter && !self->view.unfiltered;
+    if (shown->filter)
+        overlay_tell(self, INK_PLAIN, "Filter %s", self->view.unfiltered ? "off" : "on");
+    else if (opr_filter_create(opr_filter_params(.kind = OPR_FILTER_SHARPEN), &shown->filter, &err))
+        overlay_tell(self, INK_WARNING, "%s", err.message);
+    else
+        overlay_tell(self, INK_PLAIN, "Sharpening; --filter chooses another filter");
+}
+
 static void restyle(viewer *self, key_press press)
 {
     if (!self->shown->volume)
@@ -143,6 +157,7 @@ static const binding bindings[] = {
     {GLFW_KEY_T, true, restyle, "T, Shift+T", "more, less translucent"},
     {GLFW_KEY_L, true, restyle, "L", "lighting"},
     {GLFW_KEY_N, true, restyle, "N", "nearest sampling"},
+    {GLFW_KEY_F, true, toggle_filter, "F", "filter"},
     {GLFW_KEY_B, true, toggle_box, "B", "bounding box"},
     {GLFW_KEY_1, true, view_along_axis, "1, 3, 7", "front, left, top (Shift: opposite)"},
     {GLFW_KEY_3, true, view_along_axis, NULL, NULL},

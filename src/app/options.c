@@ -19,6 +19,7 @@ CHOICES(lightings, NULL, "off", "phong")
 CHOICES(samplings, NULL, "linear", "nearest")
 CHOICES(spaces, NULL, "lps", "ras")
 CHOICES(displays, "picture", "depth", "samples")
+CHOICES(depth_formats, NULL, "d16", "d24", "d24s8", "d32f", "d32fs8")
 CHOICES(byte_orders, "little", "big")
 
 static const char *backends(int value)
@@ -58,6 +59,9 @@ const option options[] = {
     {0, "size", "WxH", "in pixels (default 1280x720)", ALL(size), INTEGERS(2, 1, 32768)},
     {0, "background", "R,G,B", "each 0..1, or `transparent`", ALL(view.background),
      .kind = OPTION_BACKGROUND, .count = 3, .high = 1},
+    {0, "msaa", "N", "samples a pixel for meshes (default 0)", ALL(view.msaa), INTEGERS(1, 0, 64)},
+    {0, "filter", "SPEC", "sharpen, blur:SIGMA, bloom, kernel:FILE or off", ALL(filter),
+     .kind = OPTION_FILTER, .count = 1, .low = 0.01, .high = OPR_MAX_SIGMA},
     {0, "show", 0, "the picture, the depth received, or samples per pixel", ALL(view.display),
      CHOICE(displays, 0)},
     {0, "box", 0, "the volume's outline (default: in the window only)", ALL(view.box),
@@ -109,6 +113,10 @@ const option options[] = {
     {"Pipeline", "backend", 0, "default auto", ALL(backend), CHOICE(backends, 0)},
     {0, "depth-mode", "MODE", "how depth reaches the marcher; see below", ALL(view.depth_mode),
      CHOICE(depth_modes, 0)},
+    {0, "depth-format", "FORMAT", "draw into an FBO with d16, d24, d24s8, d32f or d32fs8",
+     ALL(view.depth_format), CHOICE(depth_formats, 1)},
+    {0, "reversed-z", 0, "depth 1 at the near plane and 0 at the far", ALL(view.reversed_z),
+     .kind = OPTION_FLAG},
     {0, "skipping", 0, "skip empty space; the pixels are the same", ALL(view.skipping),
      CHOICE(toggles, 1)},
 

@@ -14,6 +14,7 @@ typedef enum option_kind {
     OPTION_BACKGROUND, // double[4]
     OPTION_LOOK_FILE,  // look_source
     OPTION_PRESET,     // look_source
+    OPTION_FILTER,     // filter_settings
     OPTION_MESH,       // starts a new mesh_settings
 } option_kind;
 

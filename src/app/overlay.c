@@ -40,6 +40,9 @@ static void describe_frame(const viewer *self, text_panel *panel)
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "depth", stats->depth_ms);
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "march", stats->march_ms);
     text_line(panel, INK_PLAIN, "%-9s %8.2f ms", "composite", stats->composite_ms);
+    text_line(panel, INK_DIM, "%s%s, %d sample%s", stats->depth_format,
+              stats->reversed_z ? " reversed" : "", stats->msaa_samples ? stats->msaa_samples : 1,
+              stats->msaa_samples ? "s" : "");
     char size[32] = "";
     if (self->downscale > 1)
         snprintf(size, sizeof size, " at 1/%d", self->downscale);

@@ -168,6 +168,12 @@ opr_status scene_open_file(scene *self, const volume_settings *file, opr_file_ki
 opr_status scene_load(scene *self, const settings *given, opr_error *err)
 {
     *self = (scene){.log = stderr_log};
+    const filter_settings *filter = &given->filter;
+    if (filter->kind == OPR_FILTER_KERNEL)
+        OPR_TRY(opr_filter_load(filter->file, &self->filter, err));
+    else if (filter->kind)
+        OPR_TRY(opr_filter_create(opr_filter_params(.kind = filter->kind, .sigma = filter->sigma),
+                                  &self->filter, err));
     if (!given->file_count && !given->mesh_count)
         return demo_load(self, given, err);
     for (const volume_settings *file = given->files; file < given->files + given->file_count;
@@ -188,6 +194,7 @@ opr_status scene_load(scene *self, const settings *given, opr_error *err)
 void scene_release(scene *self)
 {
     remove_meshes(self);
+    opr_filter_destroy(&self->filter);
     opr_transfer_destroy(&self->transfer);
     opr_transfer_destroy(&self->look);
     opr_volume_destroy(&self->volume);

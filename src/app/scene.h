@@ -21,6 +21,7 @@ typedef struct scene {
     int mesh_count;
     unsigned mesh_revision; // changes with the meshes
     bool is_demo;
+    opr_filter *filter; // may be NULL
     opr_log log;
 } scene;
 

@@ -58,6 +58,28 @@ static opr_status parse_choice(const option *o, const char *text, int *value, op
     return USAGE(err, "--%s has no \"%s\"; choose from %s", o->name, text, names);
 }
 
+static opr_status parse_filter(const option *o, const char *text, filter_settings *filter,
+                               opr_error *err)
+{
+    static const char *const names[] = {[0] = "off",
+                                        [OPR_FILTER_KERNEL] = "kernel",
+                                        [OPR_FILTER_SHARPEN] = "sharpen",
+                                        [OPR_FILTER_BLUR] = "blur",
+                                        [OPR_FILTER_BLOOM] = "bloom"};
+    const size_t length = strcspn(text, ":");
+    const char *detail = text[length] ? text + length + 1 : NULL;
+    for (opr_filter_kind kind = 0; kind < OPR_COUNT(names); kind++) {
+        if (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)
+            continue;
+        *filter = (filter_settings){.kind = kind, .file = detail};
+        if (detail && (kind == OPR_FILTER_BLUR || kind == OPR_FILTER_BLOOM))
+            return parse_numbers(o, detail, &filter->sigma, err);
+        if (kind == OPR_FILTER_KERNEL ? detail && *detail : !detail)
+            return OPR_OK;
+    }
+    return USAGE(err, "--filter needs %s, not \"%s\"", o->help, text);
+}
+
 static opr_status store(const option *o, const char *text, void *field, opr_error *err)
 {
     double numbers[4] = {0};
@@ -87,6 +109,8 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
         }
         memcpy(field, numbers, sizeof numbers);
         break;
+    case OPTION_FILTER:
+        return parse_filter(o, text, field, err);
     case OPTION_LOOK_FILE:
         *(look_source *)field = (look_source){.file = text};
         break;

@@ -20,6 +20,21 @@ typedef enum command {
 // For switches whose default depends on the command.
 typedef enum toggle { TOGGLE_DEFAULT, TOGGLE_OFF, TOGGLE_ON } toggle;
 
+typedef enum depth_format {
+    DEPTH_DEFAULT, // whatever the default framebuffer has
+    DEPTH_D16,
+    DEPTH_D24,
+    DEPTH_D24S8,
+    DEPTH_D32F,
+    DEPTH_D32FS8,
+} depth_format;
+
+typedef struct filter_settings {
+    opr_filter_kind kind; // 0 for none
+    double sigma;
+    const char *file;
+} filter_settings;
+
 // A transfer-function file or a preset, whichever was named last. Neither means automatic.
 typedef struct look_source {
     const char *file, *preset;
@@ -57,6 +72,10 @@ typedef struct view_settings {
     int depth_mode;       // opr_depth_mode
     int display;          // opr_display
     int box, skipping;    // toggle
+    int msaa;
+    int depth_format; // depth_format
+    bool reversed_z;
+    bool unfiltered; // the window has switched the filter off
 } view_settings;
 
 typedef struct settings {
@@ -68,6 +87,7 @@ typedef struct settings {
     int overlay; // toggle
     camera_settings camera;
     view_settings view;
+    filter_settings filter;
 
     volume_settings files[MAX_FILES]; // the arguments that are not options
     int file_count;

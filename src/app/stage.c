@@ -45,6 +45,7 @@ void stage_release(stage *self)
     if (GLEW_KHR_debug)
         glDebugMessageCallback(NULL, NULL);
     opr_gl_destroy(&self->gl);
+    canvas_release(&self->offscreen);
     geometry_release(&self->shapes);
 }
 
@@ -62,26 +63,52 @@ void stage_display_range(const shot *frame, double range[2])
     }
 }
 
-opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
+// Multisampling happens in a framebuffer object too, since not every display offers it.
+static opr_status bind_target(stage *self, const shot *frame, opr_error *err)
 {
-    const scene *shown = frame->shown;
+    static const GLenum formats[] = {
+        [DEPTH_DEFAULT] = GL_DEPTH24_STENCIL8, [DEPTH_D16] = GL_DEPTH_COMPONENT16,
+        [DEPTH_D24] = GL_DEPTH_COMPONENT24,    [DEPTH_D24S8] = GL_DEPTH24_STENCIL8,
+        [DEPTH_D32F] = GL_DEPTH_COMPONENT32F,  [DEPTH_D32FS8] = GL_DEPTH32F_STENCIL8};
     const view_settings *look = frame->view;
-    OPR_TRY(geometry_update(&self->shapes, shown, err));
-    mat4 view, projection;
-    camera_matrices(frame->eye, scene_bounds(shown), (double)frame->width / frame->height, view,
-                    projection);
-
-    opr_gl_begin_frame(self->gl);
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    if (look->depth_format || look->msaa > 1)
+        OPR_TRY(canvas_resize(&self->offscreen, frame->width, frame->height,
+                              formats[look->depth_format], look->msaa > 1 ? look->msaa : 0, err));
+    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
     glViewport(0, 0, frame->width, frame->height);
+    return OPR_OK;
+}
+
+static void draw_opaque(stage *self, const shot *frame, mat4 view, mat4 projection)
+{
+    const view_settings *look = frame->view;
+    const bool reversed = look->reversed_z, from_zero = reversed && GLEW_ARB_clip_control;
+    const double low_z = from_zero ? 0 : -1;
+    camera_matrices(frame->eye, scene_bounds(frame->shown), (double)frame->width / frame->height,
+                    reversed ? 1 : low_z, reversed ? low_z : 1, view, projection);
+    if (from_zero)
+        glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    glDepthFunc(reversed ? GL_GREATER : GL_LESS);
+    glClearDepth(reversed ? 0 : 1);
     const double *background = look->background;
     glClearColor((float)background[0], (float)background[1], (float)background[2],
                  (float)background[3]);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glDisable(GL_DITHER);
     glEnable(GL_DEPTH_TEST);
-    geometry_draw(&self->shapes, shown, look->box == TOGGLE_ON, view, projection);
+    geometry_draw(&self->shapes, frame->shown, look->box == TOGGLE_ON, view, projection);
     glDisable(GL_DEPTH_TEST);
+}
+
+opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
+{
+    const scene *shown = frame->shown;
+    const view_settings *look = frame->view;
+    OPR_TRY(geometry_update(&self->shapes, shown, err));
+    OPR_TRY(bind_target(self, frame, err));
+    mat4 view, projection;
+    opr_gl_begin_frame(self->gl);
+    draw_opaque(self, frame, view, projection);
 
     opr_scene *volumes =
         opr_scene(.instances = opr_instance(.volume = shown->volume, .transfer = shown->transfer,
@@ -93,17 +120,22 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
                   .count_samples = frame->count_samples, .display = (opr_display)look->display,
                   .cancel = frame->cancel, .cancel_user = frame->cancel_user);
     stage_display_range(frame, volumes->display_range);
-    return opr_gl_draw(self->gl, volumes,
-                       opr_gl_draw_params(.depth_mode = (opr_depth_mode)look->depth_mode,
-                                          .downscale = frame->downscale),
-                       err);
+    OPR_TRY(opr_gl_draw(self->gl, volumes,
+                        opr_gl_draw_params(.depth_mode = (opr_depth_mode)look->depth_mode,
+                                           .downscale = frame->downscale),
+                        err));
+    if (self->offscreen.framebuffer)
+        canvas_copy(self->offscreen.framebuffer, 0, frame->width, frame->height);
+    const bool filtered =
+        shown->filter && !look->unfiltered && look->display == OPR_DISPLAY_PICTURE;
+    return filtered ? opr_gl_filter(self->gl, shown->filter, err) : OPR_OK;
 }
 
 opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err)
 {
     // After a swap the buffers' contents are undefined, so the check gets a depth of its own.
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    glClearBufferfi(GL_DEPTH_STENCIL, 0, 0.3125F, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
+    glClearBufferfv(GL_DEPTH, 0, &(float){0.3125F});
     return opr_gl_check_depth_mode(self->gl, mode, err);
 }
 
@@ -143,7 +175,7 @@ json_t *stage_stats(stage *self)
         "depth_mode", opr_depth_mode_name(gl.depth_mode),
         "depth_format", gl.depth_format,
         "msaa", gl.msaa_samples,
-        "reversed_z", false,
+        "reversed_z", gl.reversed_z,
         "samples", samples,
         "rank_samples", samples,
         "peak_mib", (double)marcher.voxel_bytes / (1 << 20),

@@ -2,12 +2,14 @@
 #ifndef APP_STAGE_H
 #define APP_STAGE_H
 
+#include "app/canvas.h"
 #include "app/geometry.h"
 #include "app/report.h"
 
 typedef struct stage {
     opr_gl *gl;
     geometry shapes;
+    canvas offscreen;  // used when the options ask for what a default framebuffer may lack
     char warning[400]; // the driver's latest performance warning
 } stage;
 
@@ -26,7 +28,7 @@ typedef struct shot {
 opr_status stage_create(stage *self, opr_backend backend, opr_log log, opr_error *err);
 void stage_release(stage *self);
 
-// Draws into the default framebuffer.
+// Leaves the frame in the default framebuffer, and that bound.
 opr_status stage_draw(stage *self, const shot *frame, opr_error *err);
 
 // Whether a depth mode works on the framebuffer that stage_draw() uses.

@@ -3,7 +3,6 @@
 // A change gets a moving frame at once: the CPU marches it at whatever resolution keeps the frame
 // rate up. Once things have been still for a moment a resting frame follows, at full resolution;
 // new input cancels that. The resting frame is kept, for screenshots and to redraw the overlay on.
-#include "app/canvas.h"
 #include "app/commands.h"
 #include "app/viewer.h"
 #include "util/common.h"
@@ -138,7 +137,7 @@ static opr_status draw_resting(window_loop *loop, bool may_cancel, opr_error *er
     const opr_status status = stage_draw(&self->set, &frame, err);
     if (status != OPR_OK)
         return status == OPR_ERR_CANCELLED ? OPR_OK : status;
-    canvas_resize(&pace->kept, self->width, self->height);
+    OPR_TRY(canvas_resize(&pace->kept, self->width, self->height, 0, 0, err));
     canvas_copy(0, pace->kept.framebuffer, self->width, self->height);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     pace->at_rest = true;

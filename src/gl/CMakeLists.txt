@@ -1,11 +1,13 @@
 # The library `opalray-gl`.
-add_library(opalray-gl STATIC choose.c composite.c context.c depth.c draw.c exchange.c guard.c
-            handle.c program.c surface.c texture.c timers.c)
+add_library(opalray-gl STATIC choose.c composite.c context.c depth.c draw.c exchange.c filter.c
+            guard.c handle.c program.c surface.c texture.c timers.c)
 target_include_directories(opalray-gl PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(opalray-gl PUBLIC opalray PRIVATE OpenGL::OpenGL m)
-opalray_embed_shaders(opalray-gl quad.vert composite.frag depth.comp depth.frag)
+target_link_libraries(opalray-gl PUBLIC opalray PRIVATE OpenGL::OpenGL OpenGL::EGL m)
+opalray_embed_shaders(opalray-gl quad.vert composite.frag depth.comp depth.frag extremes.glsl)
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray-gl PRIVATE interop.c)
-  target_link_libraries(opalray-gl PRIVATE CUDA::cudart_static)
+  target_sources(opalray-gl PRIVATE interop.c interop_image.c interop_shared.c)
+  target_link_libraries(opalray-gl PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+else()
+  target_sources(opalray-gl PRIVATE interop_absent.c)
 endif()

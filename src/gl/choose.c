@@ -7,25 +7,19 @@
 #include <math.h>
 
 enum { PROBE_LENGTH = 512 };
+static const float unwritten = 0.0123F; // stands for pixels outside the framebuffer
 
-// Fastest first. For the CPU depth has to reach client memory anyway, and a direct read wins.
-static const opr_depth_mode cuda_order[] = {OPR_DEPTH_MODE_SHADER, OPR_DEPTH_MODE_DEPTH_TO_COLOR,
-                                            OPR_DEPTH_MODE_HOST};
-static const opr_depth_mode cpu_order[] = {OPR_DEPTH_MODE_HOST};
+// Fastest first. `shader` comes after `host` for the CPU, which needs depth in client memory
+// anyway, unless there are samples to tell apart.
+static const opr_depth_mode order[] = {OPR_DEPTH_MODE_SHARED, OPR_DEPTH_MODE_SHADER,
+                                       OPR_DEPTH_MODE_IMAGE, OPR_DEPTH_MODE_DEPTH_TO_COLOR,
+                                       OPR_DEPTH_MODE_HOST};
 
-// Part of the viewport's middle row.
+// Part of the viewport's middle row, from the viewport's corner.
 typedef struct probe {
     int x, y, length;
-    size_t offset; // into the depth buffer, in bytes
+    uint32_t words[2][PROBE_LENGTH]; // from the first and last depth planes
 } probe;
-
-static probe probe_of(const opr_surface *surface)
-{
-    const int length = surface->width < PROBE_LENGTH ? surface->width : PROBE_LENGTH;
-    const int x = (surface->width - length) / 2, y = surface->height / 2;
-    return (probe){surface->x + x, surface->y + y, length,
-                   ((size_t)y * (size_t)surface->width + (size_t)x) * 4};
-}
 
 static double decode(uint32_t word, opr_depth_encoding encoding)
 {
@@ -36,41 +30,59 @@ static double decode(uint32_t word, opr_depth_encoding encoding)
     return (encoding == OPR_DEPTH_HIGH_24 ? word >> 8 : word & 0xffffffU) / 16777215.0;
 }
 
-// Hands depth over, copies the probe out, and spoils it so that it cannot pass for fresh later.
-static opr_status take_probe(opr_gl *gl, opr_depth_mode mode, probe at, uint32_t *words,
+// Without `capture` this spoils the probe's place, so that old values cannot pass for fresh ones.
+static opr_status take_probe(opr_gl *gl, opr_depth_mode mode, bool capture, probe *p,
                              opr_error *err)
 {
-    uint32_t spoiled[PROBE_LENGTH];
-    memset(spoiled, 0xa5, sizeof spoiled);
-    OPR_TRY(opr_hand_over(gl, mode, err));
-    const opr_link *link = gl->exchange.link;
-    char *shared = (char *)gl->exchange.mapped[OPR_BUFFER_DEPTH] + at.offset;
-    const size_t bytes = (size_t)at.length * sizeof *words;
-    opr_status status = link->copy(words, shared, bytes, err);
-    if (status == OPR_OK)
-        status = link->copy(shared, spoiled, bytes, err);
-    const opr_status unmapped = link->unmap(&gl->exchange, status == OPR_OK ? err : NULL);
-    return status == OPR_OK ? unmapped : status;
+    OPR_TRY(opr_hand_over(gl, mode, capture, err));
+    opr_exchange *exchange = &gl->exchange;
+    const opr_layout *layout = &exchange->layout;
+    const size_t bytes = (size_t)p->length * 4;
+    opr_status status = OPR_OK;
+    for (int i = 0; i < 2 && status == OPR_OK; i++) {
+        uint32_t *plane =
+            opr_mapped_plane(exchange, OPR_BUFFER_DEPTH, i % layout->planes[OPR_BUFFER_DEPTH]);
+        uint32_t *place = plane + (size_t)p->y * (size_t)layout->width + p->x;
+        memset(p->words[i], 0xa5, bytes);
+        status = capture ? layout->link->copy(exchange, p->words[i], place, bytes, err)
+                         : layout->link->copy(exchange, place, p->words[i], bytes, err);
+    }
+    return opr_exchange_unmap(exchange, status, err);
+}
+
+// OpenGL does not tell a window's size, but it leaves out what lies beyond when it reads.
+static opr_status read_expected(opr_gl *gl, const probe *p, float *expected, opr_error *err)
+{
+    int x = 0, y = 0;
+    OPR_TRY(opr_bind_plain_depth(gl, &x, &y, err));
+    if (gl->surface.samples) {
+        // The resolved copy is all there, so mark what the blit leaves untouched.
+        glDepthMask(GL_TRUE);
+        glClearBufferfv(GL_DEPTH, 0, &unwritten);
+        OPR_TRY(opr_bind_plain_depth(gl, &x, &y, err));
+    }
+    for (int i = 0; i < p->length; i++)
+        expected[i] = unwritten;
+    glReadPixels(x + p->x, y + p->y, p->length, 1, GL_DEPTH_COMPONENT, GL_FLOAT, expected);
+    return opr_gl_check("read depth", err);
 }
 
 static opr_status check_values(opr_gl *gl, opr_depth_mode mode, opr_error *err)
 {
-    const probe at = probe_of(&gl->surface);
-    uint32_t words[PROBE_LENGTH];
-    OPR_TRY(take_probe(gl, OPR_DEPTH_MODE_OFF, at, words, err));
-    OPR_TRY(take_probe(gl, mode, at, words, err));
-
+    const opr_surface *s = &gl->surface;
+    probe p = {.y = s->height / 2, .length = s->width < PROBE_LENGTH ? s->width : PROBE_LENGTH};
+    p.x = (s->width - p.length) / 2;
     float expected[PROBE_LENGTH];
-    for (int i = 0; i < at.length; i++)
-        expected[i] = NAN; // and so it stays, for pixels outside the framebuffer
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->surface.framebuffer);
-    glReadPixels(at.x, at.y, at.length, 1, GL_DEPTH_COMPONENT, GL_FLOAT, expected);
-    OPR_TRY(opr_gl_check("read depth", err));
-    for (int i = 0; i < at.length; i++) {
-        const double depth = decode(words[i], opr_depth_routes[mode].encoding);
-        if (!isnan(expected[i]) && !(fabs(depth - expected[i]) <= 0x1p-22))
+    OPR_TRY(take_probe(gl, mode, false, &p, err));
+    OPR_TRY(take_probe(gl, mode, true, &p, err));
+    OPR_TRY(read_expected(gl, &p, expected, err));
+    const opr_depth_encoding encoding = opr_depth_routes[mode].encoding;
+    for (int i = 0; i < p.length; i++) {
+        const double low = decode(p.words[0][i], encoding), high = decode(p.words[1][i], encoding);
+        const bool right = expected[i] >= low - 0x1p-22 && expected[i] <= high + 0x1p-22;
+        if (!right && fabsf(expected[i] - unwritten) > 0x1p-15F)
             return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "it delivers %.7g where the depth is %.7g",
-                            depth, expected[i]);
+                            low, expected[i]);
     }
     return OPR_OK;
 }
@@ -107,9 +119,8 @@ opr_status opr_check_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err)
 
 static opr_depth_mode choose_automatically(opr_gl *gl)
 {
-    const bool cuda = opr_renderer_describe(gl->renderer)->backend == OPR_BACKEND_CUDA;
-    const opr_depth_mode *order = cuda ? cuda_order : cpu_order;
-    for (size_t i = 0; i < (cuda ? OPR_COUNT(cuda_order) : OPR_COUNT(cpu_order)); i++)
+    const bool host_is_best = !gl->links.image && !gl->surface.samples;
+    for (size_t i = host_is_best ? OPR_COUNT(order) - 1 : 0; i < OPR_COUNT(order); i++)
         if (opr_check_mode(gl, order[i], NULL) == OPR_OK)
             return order[i];
     if (!gl->noted_no_depth)
@@ -136,5 +147,6 @@ void opr_abandon_interop(opr_gl *gl, const opr_error *why)
     if (gl->interop.status != OPR_OK)
         return;
     gl->interop = *why;
+    gl->setbacks++;
     opr_note(&gl->log, "falling back to depth mode host, which is slower: %s", why->message);
 }

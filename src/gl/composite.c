@@ -4,30 +4,93 @@
 
 extern const char opr_shader_composite_frag[];
 
-opr_status opr_composite(opr_gl *gl, int downscale, opr_error *err)
+static const char *const defines[OPR_PROGRAMS] = {
+    [OPR_PROGRAM_COMPOSITE] = "",
+    [OPR_PROGRAM_COMPOSITE + 1] = "#define MULTISAMPLED\n",
+    [OPR_PROGRAM_SURFACE_DEPTH] = "#define SURFACE_DEPTH\n",
+};
+
+static int downscaled(int pixels, int downscale)
+{
+    return (pixels + downscale - 1) / downscale;
+}
+
+// Draws one plane of the texture on unit 0.
+static opr_status draw_plane(opr_gl *gl, opr_program which, const opr_surface *s, int downscale,
+                             int plane, opr_error *err)
+{
+    OPR_TRY(opr_quad_program(&gl->programs[which], defines[which], opr_shader_composite_frag, err));
+    const GLuint program = gl->programs[which];
+    opr_use_program(program, s->samples);
+    glUniform2f(glGetUniformLocation(program, "viewport_origin"), (float)s->x, (float)s->y);
+    glUniform2f(glGetUniformLocation(program, "filled"), (float)downscaled(s->width, downscale),
+                (float)downscaled(s->height, downscale));
+    glUniform1f(glGetUniformLocation(program, "texels_per_pixel"), 1 / (float)downscale);
+    glUniform1f(glGetUniformLocation(program, "first_row"), (float)(plane * s->height));
+    opr_draw_quad();
+    return OPR_OK;
+}
+
+opr_status opr_draw_texture(opr_gl *gl, const opr_surface *surface, opr_error *err)
+{
+    return draw_plane(gl, OPR_PROGRAM_COMPOSITE, surface, 1, 0, err);
+}
+
+static void upload_planes(opr_gl *gl)
+{
+    const opr_layout *layout = &gl->exchange.layout;
+    const int n = gl->params.downscale;
+    for (int plane = 0; plane < layout->planes[OPR_BUFFER_PIXELS]; plane++)
+        glTexSubImage2D(
+            GL_TEXTURE_2D, 0, 0, plane * layout->height, downscaled(layout->width, n),
+            downscaled(layout->height, n), GL_RGBA, GL_UNSIGNED_BYTE,
+            opr_exchange_bind(&gl->exchange, OPR_BUFFER_PIXELS, plane, GL_PIXEL_UNPACK_BUFFER));
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, n > 1 ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, n > 1 ? GL_LINEAR : GL_NEAREST);
+}
+
+// Each sample gets the picture of the extreme that its own depth is closer to. The quad is drawn
+// twice, midway between the extremes, and the depth test sorts the samples. Unlike sample shading
+// that needs nothing beyond OpenGL 3.3.
+static opr_status blend_by_sample(opr_gl *gl, opr_error *err)
+{
+    opr_texture_bind(&gl->depth_samples);
+    glEnable(GL_DEPTH_TEST);
+    glDepthMask(GL_FALSE);
+    for (int plane = 0; plane < 2; plane++) {
+        glDepthFunc(plane == 0 ? GL_GEQUAL : GL_LESS);
+        OPR_TRY(draw_plane(gl, OPR_PROGRAM_COMPOSITE + 1, &gl->surface, gl->params.downscale, plane,
+                           err));
+    }
+    return OPR_OK;
+}
+
+static opr_status write_surface_depth(opr_gl *gl, int plane, opr_error *err)
+{
+    glColorMaski(0, GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    glEnable(GL_DEPTH_TEST);
+    glDepthMask(GL_TRUE);
+    glDepthFunc(gl->last.reversed_z ? GL_GREATER : GL_LESS);
+    return draw_plane(gl, OPR_PROGRAM_SURFACE_DEPTH, &gl->surface, gl->params.downscale, plane,
+                      err);
+}
+
+opr_status opr_composite(opr_gl *gl, opr_error *err)
 {
     const opr_surface *s = &gl->surface;
-    const int width = (s->width + downscale - 1) / downscale;
-    const int height = (s->height + downscale - 1) / downscale;
-    OPR_TRY(opr_quad_program(&gl->composite_program, "", opr_shader_composite_frag, err));
-    OPR_TRY(opr_texture_prepare(&gl->picture, GL_RGBA8, s->width, s->height, err));
-
+    const int *planes = gl->exchange.layout.planes;
+    const int stops = planes[OPR_BUFFER_DEPTH];
+    OPR_TRY(opr_texture_prepare(&gl->picture, GL_RGBA8, s->width,
+                                s->height * planes[OPR_BUFFER_PIXELS], 0, err));
     opr_timers_mark(&gl->timers, OPR_BEFORE_COMPOSITE);
-    const void *from = opr_exchange_bind(&gl->exchange, OPR_BUFFER_PIXELS, GL_PIXEL_UNPACK_BUFFER);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, from);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    const GLint filter = downscale > 1 ? GL_LINEAR : GL_NEAREST;
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
-
-    const GLuint program = gl->composite_program;
-    glUseProgram(program);
-    glUniform2f(glGetUniformLocation(program, "viewport_origin"), (float)s->x, (float)s->y);
-    glUniform2f(glGetUniformLocation(program, "filled"), (float)width, (float)height);
-    glUniform1f(glGetUniformLocation(program, "texels_per_pixel"), 1 / (float)downscale);
+    upload_planes(gl);
     opr_guard_use_host_target(&gl->guard);
     opr_guard_blend_over(&gl->guard);
-    opr_draw_quad();
+    OPR_TRY(stops > 1 ? blend_by_sample(gl, err)
+                      : draw_plane(gl, OPR_PROGRAM_COMPOSITE, s, gl->params.downscale, 0, err));
+    if (gl->params.write_depth)
+        OPR_TRY(write_surface_depth(gl, stops, err));
     opr_timers_mark(&gl->timers, OPR_AFTER_COMPOSITE);
     return OPR_OK;
 }

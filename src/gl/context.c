@@ -28,6 +28,8 @@ opr_status opr_context_inspect(opr_context *context, opr_error *err)
     context->compatibility =
         opr_get_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT;
     context->copy_depth_to_color = has_extension("GL_NV_copy_depth_to_color");
+    context->clip_control = context->version >= 45 || has_extension("GL_ARB_clip_control");
+    context->memory_import = has_extension("GL_EXT_memory_object_fd");
     context->draw_buffers = opr_get_integer(GL_MAX_DRAW_BUFFERS);
     context->max_texture_size = opr_get_integer(GL_MAX_TEXTURE_SIZE);
     snprintf(context->renderer, sizeof context->renderer, "%s",

@@ -11,11 +11,14 @@
 #include <GL/gl.h>
 #include <GL/glext.h>
 
+// Multisampled textures use this unit, and all others unit 0.
+enum { OPR_MULTISAMPLE_UNIT = 1 };
+
 typedef struct opr_context {
     int version; // 33 for OpenGL 3.3
     bool compatibility;
     bool software;
-    bool copy_depth_to_color;
+    bool copy_depth_to_color, clip_control, memory_import;
     int draw_buffers, max_texture_size;
     char renderer[128];
 } opr_context;
@@ -32,6 +35,11 @@ static inline GLint opr_get_integer(GLenum name)
     GLint value = 0;
     glGetIntegerv(name, &value);
     return value;
+}
+
+static inline bool opr_top_row_first(const opr_context *context)
+{
+    return context->clip_control && opr_get_integer(GL_CLIP_ORIGIN) == GL_UPPER_LEFT;
 }
 
 // Clears OpenGL's errors and reports the first. `action` completes "OpenGL could not ...".

@@ -6,65 +6,121 @@ extern const char opr_shader_depth_comp[], opr_shader_depth_frag[];
 
 enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 8 }; // as in depth.comp
 
+static const char *const sampling_defines[2] = {"", "#define MULTISAMPLED\n"};
+
 static void read_into_exchange(opr_gl *gl, int x, int y, GLenum layout, GLenum type)
 {
-    void *to = opr_exchange_bind(&gl->exchange, OPR_BUFFER_DEPTH, GL_PIXEL_PACK_BUFFER);
-    glReadPixels(x, y, gl->surface.width, gl->surface.height, layout, type, to);
+    const opr_layout *size = &gl->exchange.layout;
+    void *to = opr_exchange_bind(&gl->exchange, OPR_BUFFER_DEPTH, 0, GL_PIXEL_PACK_BUFFER);
+    glReadPixels(x, y, size->width, size->height * size->planes[OPR_BUFFER_DEPTH], layout, type,
+                 to);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+}
+
+// A blit needs the same format and, unless it resolves, the same number of samples.
+static opr_status blit_depth(opr_gl *gl, opr_texture *to, int samples, opr_error *err)
+{
+    const opr_surface *s = &gl->surface;
+    OPR_TRY(opr_texture_prepare(to, s->depth->internal, s->width, s->height, samples, err));
+    opr_surface_blit(s, to, GL_DEPTH_BUFFER_BIT);
+    return OPR_OK;
+}
+
+opr_status opr_bind_plain_depth(opr_gl *gl, int *x, int *y, opr_error *err)
+{
+    const opr_surface *s = &gl->surface;
+    *x = s->samples ? 0 : s->x;
+    *y = s->samples ? 0 : s->y;
+    if (!s->samples) {
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, s->framebuffer);
+        return OPR_OK;
+    }
+    OPR_TRY(blit_depth(gl, &gl->depth_copy, 0, err));
+    opr_texture_bind_framebuffer(&gl->depth_copy, GL_READ_FRAMEBUFFER);
+    return OPR_OK;
+}
+
+static opr_status read_depth(opr_gl *gl, GLenum layout, GLenum type, opr_error *err)
+{
+    int x = 0, y = 0;
+    OPR_TRY(opr_bind_plain_depth(gl, &x, &y, err));
+    read_into_exchange(gl, x, y, layout, type);
+    return opr_gl_check("read depth", err);
 }
 
 static opr_status capture_float(opr_gl *gl, opr_error *err)
 {
-    read_into_exchange(gl, gl->surface.x, gl->surface.y, GL_DEPTH_COMPONENT, GL_FLOAT);
-    return opr_gl_check("read depth", err);
+    return read_depth(gl, GL_DEPTH_COMPONENT, GL_FLOAT, err);
 }
 
 static opr_status capture_packed(opr_gl *gl, opr_error *err)
 {
-    read_into_exchange(gl, gl->surface.x, gl->surface.y, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8);
-    return opr_gl_check("read depth and stencil", err);
+    return read_depth(gl, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, err);
 }
 
-static opr_status draw_into_depth_as_color(opr_gl *gl, GLenum format, opr_error *err)
+static void draw_into(opr_gl *gl, opr_texture *texture)
 {
-    const int width = gl->surface.width, height = gl->surface.height;
-    OPR_TRY(opr_texture_prepare(&gl->depth_as_color, format, width, height, err));
-    opr_texture_bind_framebuffer(&gl->depth_as_color, GL_DRAW_FRAMEBUFFER);
-    opr_guard_use_viewport(&gl->guard, width, height);
+    opr_texture_bind_framebuffer(texture, GL_DRAW_FRAMEBUFFER);
+    opr_guard_use_viewport(&gl->guard, texture->width, texture->height);
+}
+
+// Leaves the viewport's depth, with all of its samples, in a texture that is bound.
+static opr_status copy_depth(opr_gl *gl, opr_error *err)
+{
+    const opr_surface *s = &gl->surface;
+    if (s->samples)
+        return blit_depth(gl, &gl->depth_samples, s->samples, err);
+    OPR_TRY(opr_texture_prepare(&gl->depth_copy, s->depth->internal, s->width, s->height, 0, err));
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, s->framebuffer);
+    glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, s->x, s->y, s->width, s->height);
     return OPR_OK;
 }
 
 static opr_status store_by_compute(opr_gl *gl, opr_error *err)
 {
-    OPR_TRY(opr_compute_program(&gl->depth_program, "", opr_shader_depth_comp, err));
-    glUseProgram(gl->depth_program);
+    const opr_surface *s = &gl->surface;
+    const int multisampled = s->samples > 0;
+    GLuint *program = &gl->programs[OPR_PROGRAM_DEPTH_COMPUTE + multisampled];
+    OPR_TRY(
+        opr_compute_program(program, sampling_defines[multisampled], opr_shader_depth_comp, err));
+    OPR_TRY(copy_depth(gl, err));
+    opr_use_program(*program, s->samples);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, gl->exchange.buffers[OPR_BUFFER_DEPTH]);
-    glDispatchCompute((GLuint)(gl->surface.width + GROUP_WIDTH - 1) / GROUP_WIDTH,
-                      (GLuint)(gl->surface.height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
+    glDispatchCompute((GLuint)(s->width + GROUP_WIDTH - 1) / GROUP_WIDTH,
+                      (GLuint)(s->height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    return OPR_OK;
+    return opr_gl_check("copy depth with a compute shader", err);
 }
 
-// Without compute shaders: draw depth as colour, which drivers do read quickly.
-static opr_status store_by_drawing(opr_gl *gl, opr_error *err)
+static opr_status draw_depth(opr_gl *gl, opr_texture *to, opr_error *err)
 {
-    OPR_TRY(opr_quad_program(&gl->depth_program, "", opr_shader_depth_frag, err));
-    OPR_TRY(draw_into_depth_as_color(gl, GL_R32F, err));
-    glUseProgram(gl->depth_program);
-    glBindTexture(GL_TEXTURE_2D, gl->depth_copy.name);
+    const int multisampled = gl->surface.samples > 0;
+    GLuint *program = &gl->programs[OPR_PROGRAM_DEPTH_DRAW + multisampled];
+    OPR_TRY(opr_quad_program(program, sampling_defines[multisampled], opr_shader_depth_frag, err));
+    OPR_TRY(copy_depth(gl, err));
+    draw_into(gl, to);
+    opr_use_program(*program, gl->surface.samples);
     opr_draw_quad();
-    opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
-    read_into_exchange(gl, 0, 0, GL_RED, GL_FLOAT);
-    return OPR_OK;
+    return opr_gl_check("draw depth as colour", err);
 }
 
 static opr_status capture_by_shader(opr_gl *gl, opr_error *err)
 {
-    const opr_surface *s = &gl->surface;
-    OPR_TRY(opr_texture_prepare(&gl->depth_copy, s->depth->internal, s->width, s->height, err));
-    glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, s->x, s->y, s->width, s->height);
-    OPR_TRY(opr_has_compute(&gl->context) ? store_by_compute(gl, err) : store_by_drawing(gl, err));
-    return opr_gl_check("copy depth with a shader", err);
+    if (opr_has_compute(&gl->context))
+        return store_by_compute(gl, err);
+    // Drivers do read colour quickly.
+    const opr_layout *size = &gl->exchange.layout;
+    OPR_TRY(opr_texture_prepare(&gl->depth_as_color, GL_R32F, size->width,
+                                size->height * size->planes[OPR_BUFFER_DEPTH], 0, err));
+    OPR_TRY(draw_depth(gl, &gl->depth_as_color, err));
+    opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
+    read_into_exchange(gl, 0, 0, GL_RED, GL_FLOAT);
+    return opr_gl_check("read depth as colour", err);
+}
+
+static opr_status capture_as_image(opr_gl *gl, opr_error *err)
+{
+    return draw_depth(gl, &gl->exchange.image, err);
 }
 
 // glCopyPixels makes fragments, so the fixed-function stages must leave them alone.
@@ -88,14 +144,17 @@ static void disable_fixed_function(void)
 static opr_status capture_as_color(opr_gl *gl, opr_error *err)
 {
     const opr_surface *s = &gl->surface;
-    OPR_TRY(opr_texture_prepare(&gl->depth_copy, GL_DEPTH24_STENCIL8, s->width, s->height, err));
-    OPR_TRY(draw_into_depth_as_color(gl, GL_RGBA8, err));
+    int x = 0, y = 0;
+    OPR_TRY(opr_texture_prepare(&gl->depth_copy, GL_DEPTH24_STENCIL8, s->width, s->height, 0, err));
+    OPR_TRY(opr_texture_prepare(&gl->depth_as_color, GL_RGBA8, s->width, s->height, 0, err));
+    OPR_TRY(opr_bind_plain_depth(gl, &x, &y, err));
+    draw_into(gl, &gl->depth_as_color);
     // Mesa wants depth and stencil in the destination too, though it writes neither.
     glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, gl->depth_copy.name, 0);
     glPushAttrib(GL_CURRENT_BIT | GL_ENABLE_BIT | GL_PIXEL_MODE_BIT);
     disable_fixed_function();
     // BGRA puts depth's top byte in blue, so the bytes R, G, B are a little-endian number.
-    glCopyPixels(s->x, s->y, s->width, s->height, GL_DEPTH_STENCIL_TO_BGRA_NV);
+    glCopyPixels(x, y, s->width, s->height, GL_DEPTH_STENCIL_TO_BGRA_NV);
     glPopAttrib();
     opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
     read_into_exchange(gl, 0, 0, GL_RGBA, GL_UNSIGNED_BYTE);
@@ -119,43 +178,35 @@ static const char *needs_depth_to_color(const opr_gl *gl)
     return needs_d24s8(gl);
 }
 
+static const char *needs_cuda(const opr_gl *gl)
+{
+    return gl->links.image ? NULL : "it needs the CUDA back end";
+}
+
+static const char *needs_import(const opr_gl *gl)
+{
+    if (!needs_cuda(gl) && !gl->context.memory_import)
+        return "the driver lacks GL_EXT_memory_object_fd";
+    return needs_cuda(gl);
+}
+
+// clang-format off
 const opr_depth_route opr_depth_routes[OPR_DEPTH_MODES] = {
     [OPR_DEPTH_MODE_AUTO] = {.name = "auto"},
-    [OPR_DEPTH_MODE_SHADER] = {"shader", OPR_DEPTH_FLOAT, NULL, capture_by_shader},
-    [OPR_DEPTH_MODE_DEPTH_TO_COLOR] = {"depth-to-color", OPR_DEPTH_LOW_24, needs_depth_to_color,
-                                       capture_as_color},
-    [OPR_DEPTH_MODE_PBO_PACKED] = {"pbo-packed", OPR_DEPTH_HIGH_24, needs_d24s8, capture_packed},
-    [OPR_DEPTH_MODE_PBO_FLOAT] = {"pbo-float", OPR_DEPTH_FLOAT, NULL, capture_float},
-    [OPR_DEPTH_MODE_HOST] = {"host", OPR_DEPTH_FLOAT, NULL, capture_float},
+    [OPR_DEPTH_MODE_SHADER] = {"shader", capture_by_shader, .sees_samples = true},
+    [OPR_DEPTH_MODE_SHARED] = {"shared", capture_by_shader, needs_import, .sees_samples = true},
+    [OPR_DEPTH_MODE_IMAGE] = {"image", capture_as_image, needs_cuda, .sees_samples = true},
+    [OPR_DEPTH_MODE_DEPTH_TO_COLOR] = {"depth-to-color", capture_as_color, needs_depth_to_color,
+                                       .encoding = OPR_DEPTH_LOW_24},
+    [OPR_DEPTH_MODE_PBO_PACKED] = {"pbo-packed", capture_packed, needs_d24s8,
+                                   .encoding = OPR_DEPTH_HIGH_24, .reads_directly = true},
+    [OPR_DEPTH_MODE_PBO_FLOAT] = {"pbo-float", capture_float, .reads_directly = true},
+    [OPR_DEPTH_MODE_HOST] = {"host", .capture = capture_float},
     [OPR_DEPTH_MODE_OFF] = {.name = "off"},
 };
+// clang-format on
 
 const char *opr_depth_mode_name(opr_depth_mode mode)
 {
     return (unsigned)mode < OPR_DEPTH_MODES ? opr_depth_routes[mode].name : NULL;
-}
-
-static opr_status from_link(opr_gl *gl, opr_status status, const opr_error *why, opr_error *err)
-{
-    if (status == OPR_OK)
-        return OPR_OK;
-    if (status == OPR_ERR_DEVICE)
-        opr_abandon_interop(gl, why);
-    return OPR_FAIL(err, status, "%s", why->message);
-}
-
-opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, opr_error *err)
-{
-    const bool by_host = mode == OPR_DEPTH_MODE_HOST || gl->interop.status != OPR_OK;
-    const opr_link *link = by_host ? gl->host_link : gl->direct_link;
-    const size_t bytes = opr_surface_pixels(&gl->surface) * 4;
-    opr_error why;
-    OPR_TRY(from_link(gl, opr_exchange_prepare(&gl->exchange, link, bytes, &why), &why, err));
-
-    opr_timers_mark(&gl->timers, OPR_BEFORE_DEPTH);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->surface.framebuffer);
-    if (opr_depth_routes[mode].capture)
-        OPR_TRY(opr_depth_routes[mode].capture(gl, err));
-    opr_timers_mark(&gl->timers, OPR_AFTER_DEPTH);
-    return from_link(gl, link->map(&gl->exchange, &why), &why, err);
 }

@@ -1,30 +1,116 @@
 // One frame: depth in, march, quad out.
 #include "gl/pipeline.h"
 
-static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode, int downscale,
-                        opr_error *err)
+static const opr_link *link_for(const opr_gl *gl, opr_depth_mode mode)
 {
-    OPR_TRY(opr_hand_over(gl, mode, err));
+    if (mode == OPR_DEPTH_MODE_HOST || gl->interop.status != OPR_OK)
+        return gl->links.host;
+    if (mode == OPR_DEPTH_MODE_SHARED)
+        return gl->links.shared;
+    return mode == OPR_DEPTH_MODE_IMAGE ? gl->links.image : gl->links.direct;
+}
+
+// A link that fails takes with it all the modes that use it.
+static opr_status from_link(opr_gl *gl, opr_depth_mode mode, opr_status status,
+                            const opr_error *why, opr_error *err)
+{
+    if (status == OPR_OK)
+        return OPR_OK;
+    if (status == OPR_ERR_DEVICE && mode == OPR_DEPTH_MODE_SHARED) {
+        gl->verdicts[mode] = (opr_verdict){true, *why};
+        gl->setbacks++;
+    } else if (status == OPR_ERR_DEVICE) {
+        opr_abandon_interop(gl, why);
+    }
+    return OPR_FAIL(err, status, "%s", why->message);
+}
+
+opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_error *err)
+{
+    const opr_depth_route *route = &opr_depth_routes[mode];
+    const int stops = gl->surface.samples && route->sees_samples ? 2 : 1;
+    const opr_layout layout = {.link = link_for(gl, mode),
+                               .width = gl->surface.width,
+                               .height = gl->surface.height,
+                               .planes = {stops, stops + gl->params.write_depth},
+                               .read_directly = route->reads_directly};
+    opr_error why;
+    OPR_TRY(from_link(gl, mode, opr_exchange_prepare(&gl->exchange, &layout, &why), &why, err));
+    gl->exchange.stream = gl->params.cuda_stream;
+
+    opr_timers_mark(&gl->timers, OPR_BEFORE_DEPTH);
+    if (capture && route->capture)
+        OPR_TRY(route->capture(gl, err));
+    opr_timers_mark(&gl->timers, OPR_AFTER_DEPTH);
+    return from_link(gl, mode, layout.link->map(&gl->exchange, &why), &why, err);
+}
+
+static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode, opr_error *err)
+{
+    OPR_TRY(opr_hand_over(gl, mode, true, err));
     opr_exchange *exchange = &gl->exchange;
-    const opr_target *target =
-        opr_target(.width = gl->surface.width, .height = gl->surface.height, .downscale = downscale,
+    const opr_surface *s = &gl->surface;
+    opr_target *target =
+        opr_target(.width = s->width, .height = s->height, .downscale = gl->params.downscale,
                    .pixels = exchange->mapped[OPR_BUFFER_PIXELS],
                    .depth = mode == OPR_DEPTH_MODE_OFF ? NULL : exchange->mapped[OPR_BUFFER_DEPTH],
                    .depth_encoding = opr_depth_routes[mode].encoding,
-                   .memory = exchange->link->memory);
-    const opr_status status = opr_render(gl->renderer, scene, target, err);
-    const opr_status unmapped = exchange->link->unmap(exchange, status == OPR_OK ? err : NULL);
-    return status == OPR_OK ? unmapped : status;
+                   .memory = exchange->layout.link->memory, .cuda_stream = gl->params.cuda_stream,
+                   .depth_range = {s->depth_range[0], s->depth_range[1]},
+                   .clip_zero_to_one = s->clip_zero_to_one, .top_row_first = s->top_row_first,
+                   .surface_opacity = gl->params.surface_opacity);
+    const int stops = exchange->layout.planes[OPR_BUFFER_DEPTH];
+    if (stops > 1) {
+        target->second_depth = opr_mapped_plane(exchange, OPR_BUFFER_DEPTH, 1);
+        target->second_pixels = opr_mapped_plane(exchange, OPR_BUFFER_PIXELS, 1);
+    }
+    if (gl->params.write_depth)
+        target->surface_depth = opr_mapped_plane(exchange, OPR_BUFFER_PIXELS, stops);
+    return opr_exchange_unmap(exchange, opr_render(gl->renderer, scene, target, err), err);
 }
 
-static opr_status draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_params *params,
-                       opr_error *err)
+static void remember(opr_gl *gl, opr_depth_mode mode)
+{
+    opr_render_stats marcher = {.struct_size = sizeof marcher};
+    opr_renderer_stats(gl->renderer, false, &marcher, NULL);
+    gl->last = (opr_gl_stats){.depth_mode = mode,
+                              .msaa_samples = gl->surface.samples,
+                              .reversed_z = marcher.reversed_z,
+                              .depth_format = gl->surface.depth->name};
+    if (gl->surface.samples && mode != OPR_DEPTH_MODE_OFF && !opr_depth_routes[mode].sees_samples &&
+        !gl->noted_rims) {
+        opr_note(&gl->log,
+                 "depth mode %s carries one depth a pixel, so multisampled silhouettes get a rim; "
+                 "shader, shared and image are exact",
+                 opr_depth_mode_name(mode));
+        gl->noted_rims = true;
+    }
+}
+
+static opr_status draw_once(opr_gl *gl, const opr_scene *scene, opr_error *err)
 {
     opr_depth_mode mode = OPR_DEPTH_MODE_AUTO;
-    OPR_TRY(opr_choose_mode(gl, params->depth_mode, &mode, err));
-    OPR_TRY(march(gl, scene, mode, params->downscale, err));
-    gl->mode = mode;
-    return opr_composite(gl, params->downscale, err);
+    OPR_TRY(opr_choose_mode(gl, gl->params.depth_mode, &mode, err));
+    OPR_TRY(march(gl, scene, mode, err));
+    remember(gl, mode);
+    return opr_composite(gl, err);
+}
+
+static opr_status draw(opr_gl *gl, const opr_scene *scene, opr_error *err)
+{
+    OPR_TRY(opr_pipeline_inspect(gl, err));
+    if (gl->params.write_depth && !gl->surface.depth->internal)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "write_depth is set, but the framebuffer has no depth buffer; attach one");
+    if (opr_surface_pixels(&gl->surface) == 0)
+        return OPR_OK;
+    opr_status status = OPR_OK;
+    int setbacks = 0;
+    do { // a setback rules a route out, so the next try takes another
+        setbacks = gl->setbacks;
+        status = draw_once(gl, scene, err);
+    } while (status != OPR_OK && gl->setbacks != setbacks);
+    return status;
 }
 
 static opr_status check_arguments(const opr_gl *gl, opr_depth_mode mode, opr_error *err)
@@ -44,27 +130,27 @@ opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_par
     OPR_TRY(check_arguments(gl, p.depth_mode, err));
     p.downscale = p.downscale ? p.downscale : 1;
 
+    gl->params = p;
+    opr_pipeline_enter(gl);
     opr_timers_mark(&gl->timers, OPR_AFTER_GEOMETRY);
-    opr_status status = opr_pipeline_enter(gl, err);
-    if (status == OPR_OK && opr_surface_pixels(&gl->surface) > 0) {
-        const opr_status interop = gl->interop.status;
-        status = draw(gl, scene, &p, err);
-        if (status != OPR_OK && gl->interop.status != interop)
-            status = draw(gl, scene, &p, err); // interop has just failed: go through the host
-    }
-    return opr_pipeline_leave(gl, status, err);
+    return opr_pipeline_leave(gl, draw(gl, scene, err), err);
+}
+
+static opr_status check(opr_gl *gl, opr_depth_mode mode, opr_error *err)
+{
+    OPR_TRY(opr_pipeline_inspect(gl, err));
+    if (opr_surface_pixels(&gl->surface) == 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the viewport is empty; set one to check a mode");
+    return mode == OPR_DEPTH_MODE_AUTO ? opr_choose_mode(gl, mode, &mode, err)
+                                       : opr_check_mode(gl, mode, err);
 }
 
 opr_status opr_gl_check_depth_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err)
 {
     OPR_TRY(check_arguments(gl, mode, err));
-    opr_status status = opr_pipeline_enter(gl, err);
-    if (status == OPR_OK && opr_surface_pixels(&gl->surface) == 0)
-        status = OPR_FAIL(err, OPR_ERR_ARGUMENT, "the viewport is empty; set one to check a mode");
-    if (status == OPR_OK)
-        status = mode == OPR_DEPTH_MODE_AUTO ? opr_choose_mode(gl, mode, &mode, err)
-                                             : opr_check_mode(gl, mode, err);
-    return opr_pipeline_leave(gl, status, err);
+    gl->params.cuda_stream = NULL; // the last draw's may be gone
+    opr_pipeline_enter(gl);
+    return opr_pipeline_leave(gl, check(gl, mode, err), err);
 }
 
 void opr_gl_begin_frame(opr_gl *gl)
@@ -79,15 +165,11 @@ opr_status opr_gl_get_stats(opr_gl *gl, bool wait, opr_gl_stats *out, opr_error 
     opr_render_stats marcher = {.struct_size = sizeof marcher};
     OPR_TRY(opr_renderer_stats(gl->renderer, wait, &marcher, err));
     opr_timers_collect(&gl->timers, &gl->context, wait);
-    const opr_gl_stats stats = {
-        .depth_mode = gl->mode,
-        .msaa_samples = gl->surface.samples,
-        .depth_format = gl->surface.depth ? gl->surface.depth->name : "none",
-        .interop_failure = gl->interop.status != OPR_OK ? gl->interop.message : NULL,
-        .geometry_ms = gl->timers.geometry_ms,
-        .depth_ms = gl->timers.depth_ms,
-        .march_ms = marcher.march_ms,
-        .composite_ms = gl->timers.composite_ms,
-    };
+    opr_gl_stats stats = gl->last;
+    stats.interop_failure = gl->interop.status != OPR_OK ? gl->interop.message : NULL;
+    stats.geometry_ms = gl->timers.geometry_ms;
+    stats.depth_ms = gl->timers.depth_ms;
+    stats.march_ms = marcher.march_ms;
+    stats.composite_ms = gl->timers.composite_ms;
     return OPR_STRUCT_OUT(opr_gl_stats, out, &stats, err);
 }

@@ -2,14 +2,22 @@
 
 #include <stdlib.h>
 
-opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_link *link, size_t bytes,
-                                opr_error *err)
+static bool same_layout(const opr_layout *a, const opr_layout *b)
 {
-    if (exchange->link == link && exchange->bytes == bytes)
+    return a->link == b->link && a->width == b->width && a->height == b->height &&
+           !memcmp(a->planes, b->planes, sizeof a->planes) && a->read_directly == b->read_directly;
+}
+
+opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_layout *layout, opr_error *err)
+{
+    if (same_layout(&exchange->layout, layout))
         return OPR_OK;
     opr_exchange_release(exchange);
-    exchange->link = link;
-    exchange->bytes = bytes;
+    const opr_link *link = layout->link;
+    exchange->state = link->state_size ? calloc(1, link->state_size) : NULL;
+    if (link->state_size && !exchange->state)
+        return opr_fail_memory(err, link->state_size, "the picture");
+    exchange->layout = *layout;
     const opr_status status = link->allocate(exchange, err);
     if (status != OPR_OK)
         opr_exchange_release(exchange);
@@ -18,18 +26,27 @@ opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_link *link, si
 
 void opr_exchange_release(opr_exchange *exchange)
 {
-    if (exchange->link && exchange->link->release)
-        exchange->link->release(exchange);
+    const opr_link *link = exchange->layout.link;
+    if (link && link->release)
+        link->release(exchange);
     glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
+    opr_texture_release(&exchange->image);
+    free(exchange->state);
     *exchange = (opr_exchange){0};
+}
+
+opr_status opr_exchange_unmap(opr_exchange *exchange, opr_status status, opr_error *err)
+{
+    const opr_status own = exchange->layout.link->unmap(exchange, status == OPR_OK ? err : NULL);
+    return status == OPR_OK ? own : status;
 }
 
 opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum usage,
                                       opr_error *err)
 {
     glGenBuffers(1, &exchange->buffers[buffer]);
-    opr_exchange_bind(exchange, buffer, GL_PIXEL_PACK_BUFFER);
-    glBufferData(GL_PIXEL_PACK_BUFFER, (GLsizeiptr)exchange->bytes, NULL, usage);
+    opr_exchange_bind(exchange, buffer, 0, GL_PIXEL_PACK_BUFFER);
+    glBufferData(GL_PIXEL_PACK_BUFFER, (GLsizeiptr)opr_buffer_bytes(exchange, buffer), NULL, usage);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     return opr_gl_check("allocate a pixel buffer", err);
 }
@@ -37,9 +54,9 @@ opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum
 static opr_status allocate_client(opr_exchange *exchange, opr_error *err)
 {
     for (int i = 0; i < OPR_BUFFERS; i++) {
-        exchange->client[i] = calloc(1, exchange->bytes);
+        exchange->client[i] = calloc(1, opr_buffer_bytes(exchange, i));
         if (!exchange->client[i])
-            return opr_fail_memory(err, exchange->bytes, "the picture");
+            return opr_fail_memory(err, opr_buffer_bytes(exchange, i), "the picture");
     }
     return OPR_OK;
 }
@@ -64,9 +81,10 @@ opr_status opr_exchange_unmap_client(opr_exchange *exchange, opr_error *err)
     return OPR_OK;
 }
 
-opr_status opr_exchange_copy_client(void *to, const void *from, size_t bytes, opr_error *err)
+opr_status opr_exchange_copy_client(const opr_exchange *exchange, void *to, const void *from,
+                                    size_t bytes, opr_error *err)
 {
-    (void)err;
+    (void)exchange, (void)err;
     memcpy(to, from, bytes);
     return OPR_OK;
 }
@@ -88,7 +106,7 @@ static opr_status allocate_mapped(opr_exchange *exchange, opr_error *err)
 static opr_status unmap_mapped(opr_exchange *exchange, opr_error *err)
 {
     for (int i = 0; i < OPR_BUFFERS; i++) {
-        opr_exchange_bind(exchange, i, GL_PIXEL_PACK_BUFFER);
+        opr_exchange_bind(exchange, i, 0, GL_PIXEL_PACK_BUFFER);
         if (exchange->mapped[i])
             glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
         exchange->mapped[i] = NULL;
@@ -102,9 +120,9 @@ static opr_status map_mapped(opr_exchange *exchange, opr_error *err)
     static const GLbitfield access[OPR_BUFFERS] = {GL_MAP_READ_BIT | GL_MAP_WRITE_BIT,
                                                    GL_MAP_WRITE_BIT};
     for (int i = 0; i < OPR_BUFFERS; i++) {
-        opr_exchange_bind(exchange, i, GL_PIXEL_PACK_BUFFER);
-        exchange->mapped[i] =
-            glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)exchange->bytes, access[i]);
+        opr_exchange_bind(exchange, i, 0, GL_PIXEL_PACK_BUFFER);
+        exchange->mapped[i] = glMapBufferRange(
+            GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)opr_buffer_bytes(exchange, i), access[i]);
         if (!exchange->mapped[i]) {
             unmap_mapped(exchange, NULL);
             return OPR_FAIL(err, OPR_ERR_DEVICE, "OpenGL could not map a pixel buffer");

@@ -10,7 +10,8 @@ typedef struct setting {
 enum { LEGACY = -1 }; // compatibility contexts only
 
 static const setting switches[] = {
-    {GL_DEPTH_TEST, 0, 0},          {GL_STENCIL_TEST, 0, 0},
+    {GL_DEPTH_TEST, 0, 0},          {GL_DEPTH_CLAMP, 0, 0},
+    {GL_MULTISAMPLE, 1, 0},         {GL_STENCIL_TEST, 0, 0},
     {GL_CULL_FACE, 0, 0},           {GL_RASTERIZER_DISCARD, 0, 0},
     {GL_COLOR_LOGIC_OP, 0, 0},      {GL_DITHER, 0, 0},
     {GL_FRAMEBUFFER_SRGB, 0, 0}, // colours blend as display values
@@ -104,10 +105,13 @@ static void enter_bindings(opr_guard *guard)
     guard->program = opr_get_integer(GL_CURRENT_PROGRAM);
     guard->vertex_array = opr_get_integer(GL_VERTEX_ARRAY_BINDING);
     guard->active_texture = opr_get_integer(GL_ACTIVE_TEXTURE);
-    glActiveTexture(GL_TEXTURE0);
-    guard->texture = opr_get_integer(GL_TEXTURE_BINDING_2D);
-    guard->sampler = opr_get_integer(GL_SAMPLER_BINDING);
-    glBindSampler(0, 0);
+    for (GLuint unit = OPR_MULTISAMPLE_UNIT + 1; unit-- > 0;) {
+        glActiveTexture(GL_TEXTURE0 + unit);
+        guard->textures[unit] =
+            opr_get_integer(unit ? GL_TEXTURE_BINDING_2D_MULTISAMPLE : GL_TEXTURE_BINDING_2D);
+        guard->samplers[unit] = opr_get_integer(GL_SAMPLER_BINDING);
+        glBindSampler(unit, 0);
+    }
     FOR_EACH (i, buffers) {
         guard->buffers[i] = opr_get_integer(buffers[i].name);
         glBindBuffer((GLenum)buffers[i].plain, 0);
@@ -128,8 +132,12 @@ static void leave_bindings(const opr_guard *guard)
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, (GLuint)range[0]);
     FOR_EACH (i, buffers)
         glBindBuffer((GLenum)buffers[i].plain, (GLuint)guard->buffers[i]);
-    glBindSampler(0, (GLuint)guard->sampler);
-    glBindTexture(GL_TEXTURE_2D, (GLuint)guard->texture);
+    for (GLuint unit = 0; unit <= OPR_MULTISAMPLE_UNIT; unit++) {
+        glActiveTexture(GL_TEXTURE0 + unit);
+        glBindTexture(unit ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D,
+                      (GLuint)guard->textures[unit]);
+        glBindSampler(unit, (GLuint)guard->samplers[unit]);
+    }
     glActiveTexture((GLenum)guard->active_texture);
     glBindVertexArray((GLuint)guard->vertex_array);
     // A program that the host deleted while it was in use is gone by now.
@@ -154,6 +162,8 @@ static void enter_output(opr_guard *guard)
         guard->blend_factors[i] = opr_get_integer(factors[i]);
     guard->blend_equations[0] = opr_get_integer(GL_BLEND_EQUATION_RGB);
     guard->blend_equations[1] = opr_get_integer(GL_BLEND_EQUATION_ALPHA);
+    guard->depth_function = opr_get_integer(GL_DEPTH_FUNC);
+    glGetBooleanv(GL_DEPTH_WRITEMASK, &guard->depth_mask);
     glGetIntegerv(GL_POLYGON_MODE, guard->polygon_mode);
     glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
 }
@@ -163,6 +173,8 @@ static void leave_output(const opr_guard *guard)
     glPolygonMode(GL_FRONT_AND_BACK, (GLenum)guard->polygon_mode[0]);
     if (guard->context->compatibility)
         glPolygonMode(GL_BACK, (GLenum)guard->polygon_mode[1]);
+    glDepthFunc((GLenum)guard->depth_function);
+    glDepthMask(guard->depth_mask);
     set_blend(guard, guard->blend_factors, guard->blend_equations);
     for (GLuint i = 0; i < draw_buffer_count(guard); i++) {
         const GLboolean *mask = guard->color_masks[i];

@@ -13,7 +13,7 @@ typedef struct opr_guard {
     const opr_context *context;
 
     GLint draw_framebuffer, read_framebuffer, program, vertex_array;
-    GLint active_texture, texture, sampler; // unit 0
+    GLint active_texture, textures[2], samplers[2]; // unit 0, and the multisample unit
     GLint buffers[OPR_GUARD_SLOTS];
     GLint64 storage_range[3]; // binding 0: name, start, size
 
@@ -21,8 +21,8 @@ typedef struct opr_guard {
     GLint pixel_store[OPR_GUARD_SLOTS];
     GLfloat pixel_transfer[OPR_GUARD_SLOTS];
 
-    GLboolean blend, scissor, color_masks[OPR_MAX_DRAW_BUFFERS][4];
-    GLint blend_factors[4], blend_equations[2], polygon_mode[2];
+    GLboolean blend, scissor, depth_mask, color_masks[OPR_MAX_DRAW_BUFFERS][4];
+    GLint blend_factors[4], blend_equations[2], polygon_mode[2], depth_function;
     GLfloat viewport[4];
 } opr_guard;
 

@@ -1,10 +1,7 @@
 // Creating an opr_gl, and entering and leaving the host's context.
-#include "gl/interop.h"
 #include "gl/pipeline.h"
 
 #include <stdlib.h>
-
-#if OPR_HAVE_CUDA
 
 static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_error *err)
 {
@@ -16,10 +13,11 @@ static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_er
         params.cuda_device = &ordinal;
     OPR_TRY(opr_renderer_create(&params, &gl->renderer, err));
     const opr_renderer_info *info = opr_renderer_describe(gl->renderer);
-    if (info->backend != OPR_BACKEND_CUDA)
+    if (info->backend != OPR_BACKEND_CUDA) {
+        gl->links = (opr_links){.direct = &opr_link_mapped, .host = &opr_link_client};
         return OPR_OK;
-    gl->direct_link = &opr_link_registered;
-    gl->host_link = &opr_link_pinned;
+    }
+    gl->links = opr_cuda_links;
     if (info->cuda_device != ordinal) {
         opr_fail(&why, OPR_ERR_DEVICE,
                  "OpenGL on \"%s\" cannot share memory with CUDA on \"%s\" (%s); on a laptop with "
@@ -32,23 +30,10 @@ static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_er
 
 static void use_device(const opr_gl *gl)
 {
-    if (gl->direct_link == &opr_link_registered)
-        opr_interop_use_device(opr_renderer_describe(gl->renderer)->cuda_device);
+    const int ordinal = opr_renderer_describe(gl->renderer)->cuda_device;
+    if (ordinal >= 0)
+        opr_interop_use_device(ordinal);
 }
-
-#else
-
-static opr_status create_renderer(opr_gl *gl, opr_renderer_params params, opr_error *err)
-{
-    return opr_renderer_create(&params, &gl->renderer, err);
-}
-
-static void use_device(const opr_gl *gl)
-{
-    (void)gl;
-}
-
-#endif
 
 opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_error *err)
 {
@@ -64,8 +49,7 @@ opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_er
         return opr_fail_memory(err, sizeof *gl, "a renderer");
     gl->context = context;
     gl->log = p.log;
-    gl->direct_link = &opr_link_mapped;
-    gl->host_link = &opr_link_client;
+    gl->last.depth_format = "none";
     const opr_status status = create_renderer(gl, p, err);
     if (status != OPR_OK) {
         free(gl);
@@ -84,12 +68,14 @@ void opr_gl_destroy(opr_gl **gl)
     opr_gl *self = *gl;
     use_device(self);
     opr_exchange_release(&self->exchange);
+    opr_filter_release(self);
     opr_renderer_destroy(&self->renderer);
+    opr_texture_release(&self->depth_samples);
     opr_texture_release(&self->depth_copy);
     opr_texture_release(&self->depth_as_color);
     opr_texture_release(&self->picture);
-    glDeleteProgram(self->depth_program);
-    glDeleteProgram(self->composite_program);
+    for (int i = 0; i < OPR_PROGRAMS; i++)
+        glDeleteProgram(self->programs[i]);
     glDeleteVertexArrays(1, &self->vertex_array);
     opr_timers_release(&self->timers);
     free(self);
@@ -101,7 +87,7 @@ opr_renderer *opr_gl_renderer(opr_gl *gl)
     return gl ? gl->renderer : NULL;
 }
 
-opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err)
+void opr_pipeline_enter(opr_gl *gl)
 {
     // An error from before would be taken for one of ours.
     opr_error earlier;
@@ -110,7 +96,10 @@ opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err)
     use_device(gl);
     opr_guard_enter(&gl->guard, &gl->context);
     glBindVertexArray(gl->vertex_array);
+}
 
+opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err)
+{
     opr_surface now;
     OPR_TRY(opr_surface_inspect(&gl->context, &now, err));
     const opr_surface *before = &gl->surface;
@@ -124,6 +113,6 @@ opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err)
 opr_status opr_pipeline_leave(opr_gl *gl, opr_status status, opr_error *err)
 {
     opr_guard_leave(&gl->guard);
-    const opr_status last = opr_gl_check("draw the volume", status == OPR_OK ? err : NULL);
+    const opr_status last = opr_gl_check("draw", status == OPR_OK ? err : NULL);
     return status == OPR_OK ? last : status;
 }

@@ -4,18 +4,27 @@
 //   depth.c      depth, from the framebuffer into the exchange
 //   draw.c       the march, with the exchange mapped
 //   composite.c  pixels, from the exchange over the frame
+//   filter.c     the finished frame, through a convolution
 #ifndef OPR_GL_PIPELINE_H
 #define OPR_GL_PIPELINE_H
 
-#include "gl/exchange.h"
 #include "gl/guard.h"
+#include "gl/interop.h"
 #include "gl/surface.h"
-#include "gl/texture.h"
 #include "gl/timers.h"
 
 #include <opalray/gl.h>
 
 enum { OPR_DEPTH_MODES = OPR_DEPTH_MODE_OFF + 1 };
+
+// Each but the last has a twin, one higher, for multisampled framebuffers.
+typedef enum opr_program {
+    OPR_PROGRAM_DEPTH_COMPUTE = 0,
+    OPR_PROGRAM_DEPTH_DRAW = 2,
+    OPR_PROGRAM_COMPOSITE = 4,
+    OPR_PROGRAM_SURFACE_DEPTH = 6,
+    OPR_PROGRAMS,
+} opr_program;
 
 // Whether a mode works on the present kind of framebuffer.
 typedef struct opr_verdict {
@@ -28,35 +37,46 @@ struct opr_gl {
     opr_renderer *renderer;
     opr_log log;
     GLuint vertex_array; // empty: the quad's corners come from gl_VertexID
+    GLuint programs[OPR_PROGRAMS];
     opr_timers timers;
 
-    const opr_link *direct_link, *host_link;
+    opr_links links;
     opr_error interop; // a failure here sends everything through the host link for good
-    opr_exchange exchange;
+    opr_verdict verdicts[OPR_DEPTH_MODES];
+    int setbacks; // counts the failures that have changed which modes work
+    bool noted_no_depth, noted_rims;
 
+    // The call in progress.
     opr_guard guard;
     opr_surface surface;
-    opr_verdict verdicts[OPR_DEPTH_MODES];
-    opr_depth_mode mode; // of the last draw
-    bool noted_no_depth;
+    opr_gl_draw_params params;
 
-    opr_texture depth_copy, depth_as_color, picture;
-    GLuint depth_program, composite_program;
+    opr_gl_stats last; // what the last draw used
+    opr_exchange exchange;
+    opr_texture depth_copy, depth_samples, depth_as_color, picture;
+
+    opr_texture frame_copy; // for filtering
+    opr_registered_image frame_image;
+    void *frame_pixels; // before and after, where it is filtered in client memory
 };
 
 typedef struct opr_depth_route {
     const char *name;
-    opr_depth_encoding encoding;
-    const char *(*obstacle)(const opr_gl *gl); // why it cannot run, or NULL; may itself be NULL
     opr_status (*capture)(opr_gl *gl, opr_error *err);
+    const char *(*obstacle)(const opr_gl *gl); // why it cannot run, or NULL; may itself be NULL
+    opr_depth_encoding encoding;
+    bool sees_samples, reads_directly;
 } opr_depth_route;
 
 extern const opr_depth_route opr_depth_routes[OPR_DEPTH_MODES];
 
-// Brackets every use of the stages: guards the host's state and inspects its framebuffer.
-// Call opr_pipeline_leave(), which passes `status` on, even if entering fails.
-opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err);
+// Brackets every use of the stages, and guards the host's state. opr_pipeline_leave() passes
+// `status` on.
+void opr_pipeline_enter(opr_gl *gl);
 opr_status opr_pipeline_leave(opr_gl *gl, opr_status status, opr_error *err);
+
+// Looks at the bound framebuffer, and forgets what is known of the modes if it is of a new kind.
+opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err);
 
 // Resolves `auto` and fallbacks to a mode that is known to work.
 opr_status opr_choose_mode(opr_gl *gl, opr_depth_mode wanted, opr_depth_mode *mode, opr_error *err);
@@ -65,10 +85,18 @@ opr_status opr_check_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err);
 // Sends everything through the host from now on, and says why, once.
 void opr_abandon_interop(opr_gl *gl, const opr_error *why);
 
-// Captures depth and maps the exchange. On success the caller unmaps it. A link that fails here
-// is abandoned.
-opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, opr_error *err);
+// Maps the exchange for a mode, after capturing depth if `capture`. On success the caller unmaps
+// it. A link that fails here counts as a setback.
+opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_error *err);
 
-opr_status opr_composite(opr_gl *gl, int downscale, opr_error *err);
+// Binds for reading a framebuffer with one depth a pixel, and says where the viewport lies in it.
+opr_status opr_bind_plain_depth(opr_gl *gl, int *x, int *y, opr_error *err);
+
+opr_status opr_composite(opr_gl *gl, opr_error *err);
+
+// Draws the texture on unit 0 over the surface's viewport, texel for pixel.
+opr_status opr_draw_texture(opr_gl *gl, const opr_surface *surface, opr_error *err);
+
+void opr_filter_release(opr_gl *gl);
 
 #endif

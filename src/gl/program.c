@@ -1,13 +1,14 @@
 #include "gl/program.h"
 
-extern const char opr_shader_quad_vert[];
+extern const char opr_shader_quad_vert[], opr_shader_extremes_glsl[];
 
 static opr_status attach_shader(GLuint program, GLenum stage, const char *defines,
                                 const char *source, opr_error *err)
 {
     const char *version = stage == GL_COMPUTE_SHADER ? "#version 430\n" : "#version 330\n";
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 3, (const char *const[]){version, defines, source}, NULL);
+    const char *shared = stage == GL_VERTEX_SHADER ? "" : opr_shader_extremes_glsl;
+    glShaderSource(shader, 4, (const char *const[]){version, defines, shared, source}, NULL);
     glCompileShader(shader);
     GLint compiled = 0;
     char log[800] = "";
@@ -53,6 +54,15 @@ opr_status opr_compute_program(GLuint *program, const char *defines, const char 
                                opr_error *err)
 {
     return build_program(program, GL_COMPUTE_SHADER, defines, source, err);
+}
+
+void opr_use_program(GLuint program, int samples)
+{
+    glUseProgram(program);
+    if (samples) {
+        glUniform1i(glGetUniformLocation(program, "depth_samples"), OPR_MULTISAMPLE_UNIT);
+        glUniform1i(glGetUniformLocation(program, "sample_count"), samples);
+    }
 }
 
 void opr_draw_quad(void)

@@ -10,6 +10,9 @@ opr_status opr_quad_program(GLuint *program, const char *defines, const char *fr
 opr_status opr_compute_program(GLuint *program, const char *defines, const char *source,
                                opr_error *err);
 
+// `samples` is that of the multisampled depth texture, if the program reads it.
+void opr_use_program(GLuint program, int samples);
+
 // Covers the viewport, with a program from opr_quad_program().
 void opr_draw_quad(void);
 

@@ -1,5 +1,8 @@
 #include "gl/surface.h"
 
+#define EGL_NO_X11
+#include <EGL/egl.h>
+
 static const opr_depth_format formats[] = {
     {"none", 0, 0, false, false},
     {"d16", GL_DEPTH_COMPONENT16, 16, false, false},
@@ -43,9 +46,9 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
     const GLenum status = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
     const GLuint framebuffer = (GLuint)opr_get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
     // NVIDIA calls the default framebuffer complete even where there is none.
-    if (status == GL_FRAMEBUFFER_UNDEFINED ||
-        (!framebuffer && !attachment_value(GL_BACK_LEFT, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) &&
-         !attachment_value(GL_FRONT_LEFT, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE)))
+    const bool surfaceless =
+        !framebuffer && eglGetCurrentContext() && !eglGetCurrentSurface(EGL_DRAW);
+    if (status == GL_FRAMEBUFFER_UNDEFINED || surfaceless)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the context has no surface and no framebuffer is bound; bind a "
                         "framebuffer object, or give the context a window or pbuffer");
@@ -64,7 +67,14 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
         .height = viewport[3],
         .samples = opr_get_integer(GL_SAMPLES),
         .depth = find_depth_format(framebuffer == 0),
+        .clip_zero_to_one =
+            context->clip_control && opr_get_integer(GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE,
+        .top_row_first = opr_top_row_first(context),
     };
+    glGetDoublev(GL_DEPTH_RANGE, surface->depth_range);
+    if (surface->depth_range[0] == surface->depth_range[1])
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "glDepthRange is empty; set the one that the opaque pass used");
     if (!surface->depth)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the framebuffer's depth is not 16, 24 or 32 bits; use one of those");
@@ -73,4 +83,29 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
                         "the viewport is %dx%d, over this driver's limit of %d a side",
                         surface->width, surface->height, context->max_texture_size);
     return OPR_OK;
+}
+
+opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bool *deep,
+                                  opr_error *err)
+{
+    *buffer = (GLenum)opr_get_integer(GL_DRAW_BUFFER0);
+    if (*buffer == GL_NONE)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the first draw buffer is GL_NONE; select the one that holds the frame");
+    if (*buffer == GL_FRONT_AND_BACK)
+        *buffer = GL_BACK;
+    const GLenum own = *buffer == GL_BACK    ? GL_BACK_LEFT
+                       : *buffer == GL_FRONT ? GL_FRONT_LEFT
+                                             : *buffer;
+    const bool is_attachment = surface->framebuffer || own == GL_BACK_LEFT || own == GL_FRONT_LEFT;
+    *deep = is_attachment && attachment_value(own, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) > 8;
+    return OPR_OK;
+}
+
+void opr_surface_blit(const opr_surface *surface, opr_texture *to, GLbitfield buffers)
+{
+    const int x = surface->x, y = surface->y, width = surface->width, height = surface->height;
+    opr_texture_bind_framebuffer(to, GL_DRAW_FRAMEBUFFER);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, surface->framebuffer);
+    glBlitFramebuffer(x, y, x + width, y + height, 0, 0, width, height, buffers, GL_NEAREST);
 }

@@ -2,7 +2,7 @@
 #ifndef OPR_GL_SURFACE_H
 #define OPR_GL_SURFACE_H
 
-#include "gl/context.h"
+#include "gl/texture.h"
 
 typedef struct opr_depth_format {
     const char *name;
@@ -16,9 +16,19 @@ typedef struct opr_surface {
     int x, y, width, height; // the viewport
     int samples;
     const opr_depth_format *depth;
+    double depth_range[2];
+    bool clip_zero_to_one, top_row_first;
 } opr_surface;
 
 opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface, opr_error *err);
+
+// Finds the first draw buffer, and whether it has more than eight bits a channel. The surface must
+// be bound for drawing.
+opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bool *deep,
+                                  opr_error *err);
+
+// Copies the viewport to a texture of its size, and leaves the surface bound for reading.
+void opr_surface_blit(const opr_surface *surface, opr_texture *to, GLbitfield buffers);
 
 static inline size_t opr_surface_pixels(const opr_surface *surface)
 {

@@ -21,38 +21,72 @@ static format_facts facts_of(GLenum format)
     }
 }
 
-opr_status opr_texture_prepare(opr_texture *texture, GLenum format, int width, int height,
-                               opr_error *err)
+bool opr_texture_is(const opr_texture *texture, GLenum format, int width, int height, int samples)
 {
-    if (texture->format == format && texture->width == width && texture->height == height) {
-        glBindTexture(GL_TEXTURE_2D, texture->name);
-        return OPR_OK;
+    return texture->format == format && texture->width == width && texture->height == height &&
+           texture->samples == samples;
+}
+
+void opr_texture_bind(const opr_texture *texture)
+{
+    glActiveTexture(GL_TEXTURE0 + (texture->samples ? OPR_MULTISAMPLE_UNIT : 0));
+    glBindTexture(texture->samples ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D, texture->name);
+    glActiveTexture(GL_TEXTURE0);
+}
+
+static void allocate(const opr_texture *t)
+{
+    if (t->samples) {
+        glActiveTexture(GL_TEXTURE0 + OPR_MULTISAMPLE_UNIT);
+        glTexImage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, t->samples, t->format, t->width,
+                                t->height, GL_TRUE);
+        glActiveTexture(GL_TEXTURE0);
+        return;
     }
-    opr_texture_release(texture);
-    const format_facts facts = facts_of(format);
-    glGenTextures(1, &texture->name);
-    glBindTexture(GL_TEXTURE_2D, texture->name);
+    const format_facts facts = facts_of(t->format);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, width, height, 0, facts.layout, facts.type, NULL);
-    OPR_TRY(opr_gl_check("allocate a texture", err));
-    texture->format = format;
-    texture->width = width;
-    texture->height = height;
-    return OPR_OK;
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)t->format, t->width, t->height, 0, facts.layout,
+                 facts.type, NULL);
+}
+
+opr_status opr_texture_prepare(opr_texture *texture, GLenum format, int width, int height,
+                               int samples, opr_error *err)
+{
+    if (opr_texture_is(texture, format, width, height, samples)) {
+        opr_texture_bind(texture);
+        return OPR_OK;
+    }
+    opr_texture_release(texture);
+    *texture =
+        (opr_texture){.format = format, .width = width, .height = height, .samples = samples};
+    glGenTextures(1, &texture->name);
+    opr_texture_bind(texture);
+    allocate(texture);
+    const opr_status status = opr_gl_check("allocate a texture of the viewport's size", err);
+    if (status != OPR_OK)
+        opr_texture_release(texture);
+    return status;
 }
 
 void opr_texture_bind_framebuffer(opr_texture *texture, GLenum target)
 {
-    const bool is_new = !texture->framebuffer;
-    if (is_new)
+    if (!texture->framebuffer) {
+        const GLuint reading = (GLuint)opr_get_integer(GL_READ_FRAMEBUFFER_BINDING);
+        const GLenum attachment = facts_of(texture->format).attachment;
         glGenFramebuffers(1, &texture->framebuffer);
+        glBindFramebuffer(GL_FRAMEBUFFER, texture->framebuffer);
+        glFramebufferTexture(GL_FRAMEBUFFER, attachment, texture->name, 0);
+        if (attachment != GL_COLOR_ATTACHMENT0) { // or, before OpenGL 4.1, it is incomplete
+            glDrawBuffer(GL_NONE);
+            glReadBuffer(GL_NONE);
+        }
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, reading);
+    }
     glBindFramebuffer(target, texture->framebuffer);
-    if (is_new)
-        glFramebufferTexture(target, facts_of(texture->format).attachment, texture->name, 0);
 }
 
 void opr_texture_release(opr_texture *texture)

@@ -9,12 +9,16 @@ typedef struct opr_texture {
     GLuint name;
     GLuint framebuffer;
     GLenum format;
-    int width, height;
+    int width, height, samples;
 } opr_texture;
 
-// Leaves it bound to the active unit. No unpack buffer may be bound.
+bool opr_texture_is(const opr_texture *texture, GLenum format, int width, int height, int samples);
+
+// Leaves it bound. No unpack buffer may be bound.
 opr_status opr_texture_prepare(opr_texture *texture, GLenum format, int width, int height,
-                               opr_error *err);
+                               int samples, opr_error *err);
+void opr_texture_bind(const opr_texture *texture);
+
 // Binds a framebuffer that has the texture as its only attachment.
 void opr_texture_bind_framebuffer(opr_texture *texture, GLenum target);
 void opr_texture_release(opr_texture *texture);

@@ -146,7 +146,8 @@ static void a_route_that_delivers_nothing_is_found_out(void **state)
     inject.copies_do_nothing = true;
     open_host(&h, WIDTH, HEIGHT);
     assert_in_range(compare_and_free(frame_of(&h, OPR_DEPTH_MODE_AUTO), expected), 0, 1);
-    assert_int_not_equal(stats_of(&h).depth_mode, OPR_DEPTH_MODE_SHADER);
+    assert_false(opr_gl_check_depth_mode(h.gl, OPR_DEPTH_MODE_SHADER, NULL) == OPR_OK);
+    assert_true(stats_of(&h).depth_mode >= OPR_DEPTH_MODE_DEPTH_TO_COLOR);
     assert_fails(draw_volume(&h, &blobs, OPR_DEPTH_MODE_SHADER), OPR_ERR_UNSUPPORTED, "delivers");
     close_host(&h);
 }

@@ -114,7 +114,9 @@ bool mode_runs(host *h, opr_depth_mode mode)
 {
     if (opr_gl_check_depth_mode(h->gl, mode, &err) == OPR_OK)
         return true;
-    const bool excused = strstr(err.message, "lacks GL_NV") || strstr(err.message, "compatibility");
+    const bool excused = strstr(err.message, "lacks GL_NV") ||
+                         strstr(err.message, "compatibility") ||
+                         (backend == OPR_BACKEND_CPU && strstr(err.message, "needs the CUDA"));
     if (!excused)
         fail_msg("%s", err.message);
     return false;

@@ -43,7 +43,8 @@ void draw_slanted(host *h, setup *s);
 opr_status draw_volume(host *h, setup *s, opr_depth_mode mode);
 opr_gl_stats stats_of(host *h);
 
-// Whether the mode runs here. Only depth-to-color may be missing from a D24S8 framebuffer.
+// Whether the mode runs here. On a D24S8 framebuffer, only a missing extension, a core profile or
+// the CPU back end excuses one.
 bool mode_runs(host *h, opr_depth_mode mode);
 
 image read_frame(host *h);
