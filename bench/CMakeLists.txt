@@ -4,6 +4,6 @@ target_include_directories(opalray-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opalray-bench PRIVATE opalray-app OpenMP::OpenMP_C)
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray-bench PRIVATE measure_cuda.c probes.cu textbook.cu)
+  target_sources(opalray-bench PRIVATE measure_cuda.c measure_filters.c probes.cu textbook.cu)
   target_link_libraries(opalray-bench PRIVATE CUDA::cudart_static)
 endif()

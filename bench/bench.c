@@ -87,18 +87,39 @@ static opr_status measure_scenes(benchmark *self, opr_error *err)
     return measure_scene(self, name, source, NULL, err);
 }
 
-static void measure_modes(opr_gl *gl, json_t *times)
+static void measure_modes(opr_gl *gl, json_t *report)
 {
     for (opr_depth_mode mode = 0; opr_depth_mode_name(mode); mode++) {
         opr_error why;
-        double ms = NAN;
-        if (measure_depth(gl, mode, &ms, &why) != OPR_OK) {
+        double depth_ms = NAN, frame_ms = NAN;
+        if (measure_depth(gl, mode, &depth_ms, &why) != OPR_OK ||
+            measure_frame(gl, mode, &frame_ms, &why) != OPR_OK) {
             say("%s", why.message);
-            ms = NAN;
+            depth_ms = frame_ms = NAN;
         }
-        json_object_set_new(times, mode == OPR_DEPTH_MODE_OFF ? "color" : opr_depth_mode_name(mode),
-                            json_number(ms));
+        const bool is_color = mode == OPR_DEPTH_MODE_OFF;
+        const char *name = is_color ? "color" : opr_depth_mode_name(mode);
+        json_object_set_new(json_object_get(report, "depth"), name, json_number(depth_ms));
+        if (!is_color)
+            json_object_set_new(json_object_get(report, "frame"), name, json_number(frame_ms));
     }
+}
+
+static opr_status measure_filtering(const benchmark *self, opr_error *err)
+{
+#if OPR_HAVE_CUDA
+    if (opr_renderer_describe(self->renderer)->backend != OPR_BACKEND_CUDA)
+        return OPR_OK;
+    filter_results r;
+    OPR_TRY(measure_filters(self->renderer, self->width, self->height, &r, err));
+    for (int i = 0; i < FILTER_CASES; i++)
+        json_array_append_new(json_object_get(self->report, "filters"),
+                              json_pack("{ss sf sf sf}", "name", filter_cases[i].name, "ms",
+                                        r.ms[i], "texture_ms", r.texture_ms[i], "copy_ms",
+                                        r.copy_ms));
+#endif
+    (void)self, (void)err;
+    return OPR_OK;
 }
 
 // In a window where one of the full size can be had: drivers treat windows and pbuffers
@@ -128,7 +149,7 @@ static opr_status measure_hand_over(benchmark *self, opr_error *err)
         opr_renderer_params(.backend = (opr_backend)self->given->backend, .log = stderr_log), &gl,
         err);
     if (status == OPR_OK)
-        measure_modes(gl, json_object_get(self->report, "depth"));
+        measure_modes(gl, self->report);
     opr_gl_destroy(&gl);
     display_close(&screen);
     return status;
@@ -160,12 +181,23 @@ static void print_plainly(const benchmark *self)
     }
     printf("\n%-20s", "times the textbook");
     print_cell(json_object_get(self->report, "speedup"), 2);
-    printf("\n\ndepth hand-over from a %s, ms\n",
-           json_string_value(json_object_get(self->report, "depth_surface")));
+    printf("\n\nfrom a %-13s %14s %14s\n",
+           json_string_value(json_object_get(self->report, "depth_surface")), "depth_ms",
+           "frame_ms");
     const char *mode = NULL;
     json_object_foreach (json_object_get(self->report, "depth"), mode, item) {
         printf("%-20s", mode);
         print_cell(item, 3);
+        print_cell(json_object_get(json_object_get(self->report, "frame"), mode), 3);
+        puts("");
+    }
+    json_array_foreach (json_object_get(self->report, "filters"), i, item) {
+        if (i == 0)
+            printf("\n%-20s %14s %14s %14s\n", "filter", "texture_ms", "ms", "copy_ms");
+        printf("%-20s", json_string_value(json_object_get(item, "name")));
+        print_cell(json_object_get(item, "texture_ms"), 4);
+        print_cell(json_object_get(item, "ms"), 4);
+        print_cell(json_object_get(item, "copy_ms"), 4);
         puts("");
     }
 }
@@ -180,12 +212,13 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     if (info->backend == OPR_BACKEND_CPU)
         say("on the CPU there is no baseline, and a run takes minutes; --size and --voxels "
             "shorten it");
-    self->report = json_pack("{so ss s[ii] sO s{}}", "device", json_text(info->device), "backend",
-                             opr_backend_name(info->backend), "size", self->width, self->height,
-                             "scenes", self->scenes, "depth");
+    self->report = json_pack("{so ss s[ii] sO s{} s{} s[]}", "device", json_text(info->device),
+                             "backend", opr_backend_name(info->backend), "size", self->width,
+                             self->height, "scenes", self->scenes, "depth", "frame", "filters");
     OPR_TRY(measure_scenes(self, err));
     const double cases = (double)json_array_size(self->scenes);
     json_object_set_new(self->report, "speedup", json_number(exp(self->log_speedups / cases)));
+    OPR_TRY(measure_filtering(self, err));
     OPR_TRY(measure_hand_over(self, err));
     if (self->given->json)
         return json_emit(json_incref(self->report), NULL, err);

@@ -37,4 +37,24 @@ opr_status measure_case_on_cuda(const bench_case *job, case_result *result, opr_
 // With OPR_DEPTH_MODE_OFF it is colour that is read, for scale.
 opr_status measure_depth(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err);
 
+// From a finished frame until opr_gl_draw() has finished with it, less the march.
+opr_status measure_frame(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err);
+
+enum { FILTER_CASES = 3 };
+
+typedef struct filter_case {
+    const char *name;
+    int side;
+    double sigma; // 0 for a kernel that is not separable
+} filter_case;
+
+typedef struct filter_results {
+    double copy_ms, ms[FILTER_CASES], texture_ms[FILTER_CASES];
+} filter_results;
+
+// These need CUDA.
+extern const filter_case filter_cases[FILTER_CASES];
+opr_status measure_filters(opr_renderer *renderer, int width, int height, filter_results *results,
+                           opr_error *err);
+
 #endif

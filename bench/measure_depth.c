@@ -104,3 +104,24 @@ opr_status measure_depth(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error 
 #endif
     return status;
 }
+
+static opr_status draw_once(void *user, double *ms, opr_error *err)
+{
+    static const float identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    const depth_run *run = user;
+    draw_frame();
+    const double start = opr_now_ms();
+    OPR_TRY(opr_gl_draw(run->gl, opr_scene(.view = identity, .projection = identity),
+                        opr_gl_draw_params(.depth_mode = run->mode), err));
+    glFinish();
+    *ms = opr_now_ms() - start;
+    opr_gl_stats stats = {.struct_size = sizeof stats};
+    OPR_TRY(opr_gl_get_stats(run->gl, true, &stats, err));
+    *ms -= stats.march_ms;
+    return OPR_OK;
+}
+
+opr_status measure_frame(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err)
+{
+    return median_ms(draw_once, &(depth_run){.gl = gl, .mode = mode}, ms, err);
+}

@@ -23,6 +23,11 @@ static __device__ uint32_t to_byte(float level)
     return __float2uint_rn(__saturatef(level) * 255);
 }
 
+static __device__ uint32_t to_pixel(float4 c)
+{
+    return to_byte(c.x) | to_byte(c.y) << 8 | to_byte(c.z) << 16 | to_byte(c.w) << 24;
+}
+
 template <bool lit, bool counting> static __global__ void march(const textbook_job job)
 {
     const int3 at = opr_thread_position();
@@ -62,8 +67,7 @@ template <bool lit, bool counting> static __global__ void march(const textbook_j
             break;
         t += job.step;
     }
-    job.pixels[(size_t)at.y * job.width + at.x] =
-        to_byte(sum.x) | to_byte(sum.y) << 8 | to_byte(sum.z) << 16 | to_byte(sum.w) << 24;
+    job.pixels[(size_t)at.y * job.width + at.x] = to_pixel(sum);
     if (counting)
         atomicAdd(job.visible, (unsigned long long)visible);
 }
@@ -73,5 +77,29 @@ cudaError_t textbook_march(const textbook_job *job)
     const auto kernel = job->visible ? march<false, true>
                         : job->lit   ? march<true, false>
                                      : march<false, false>;
+    return opr_launch(kernel, dim3(job->width, job->height), dim3(16, 16), nullptr, *job);
+}
+
+// `side` is the kernel's where the compiler may know it, and otherwise 0.
+template <int side> static __global__ void convolve(const plain_filter_job job)
+{
+    const int3 at = opr_thread_position();
+    if (at.x >= job.width || at.y >= job.height)
+        return;
+    const int columns = side ? side : job.columns, rows = side ? side : job.rows;
+    const int left = at.x - columns / 2, bottom = at.y - rows / 2;
+    float4 sum = {0, 0, 0, 0};
+    for (int j = 0; j < rows; j++)
+        for (int i = 0; i < columns; i++) {
+            const float4 c = tex2D<float4>(job.source, (float)(left + i), (float)(bottom + j));
+            const float w = __ldg(&job.weights[j * columns + i]);
+            sum = make_float4(sum.x + w * c.x, sum.y + w * c.y, sum.z + w * c.z, sum.w + w * c.w);
+        }
+    job.pixels[(size_t)at.y * job.width + at.x] = to_pixel(sum);
+}
+
+cudaError_t plain_filter(const plain_filter_job *job)
+{
+    const auto kernel = job->columns == 5 && job->rows == 5 ? convolve<5> : convolve<0>;
     return opr_launch(kernel, dim3(job->width, job->height), dim3(16, 16), nullptr, *job);
 }

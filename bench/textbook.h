@@ -26,6 +26,17 @@ typedef struct textbook_job {
 
 cudaError_t textbook_march(const textbook_job *job);
 
+// The baseline for filters: one texture fetch for each weight.
+typedef struct plain_filter_job {
+    cudaTextureObject_t source;
+    const float *weights;
+    int columns, rows;
+    int width, height;
+    uint32_t *pixels;
+} plain_filter_job;
+
+cudaError_t plain_filter(const plain_filter_job *job);
+
 // Fetches trilinearly as fast as the card can, from a corner of `volume` that stays in cache.
 // Sets `fetches` to the number made.
 cudaError_t probe_fetch_rate(cudaTextureObject_t volume, uint32_t *sink, double *fetches);

@@ -16,6 +16,7 @@ OPR_LINT_INTRINSIC(float, __fdiv_rn);
 OPR_LINT_INTRINSIC(unsigned, __float2uint_rn);
 OPR_LINT_INTRINSIC(unsigned, __float_as_uint);
 OPR_LINT_INTRINSIC(float, __uint_as_float);
+OPR_LINT_INTRINSIC(unsigned, __byte_perm);
 OPR_LINT_INTRINSIC(void, __syncthreads);
 OPR_LINT_INTRINSIC(void, surf3Dwrite);
 OPR_LINT_INTRINSIC(void, surf2Dwrite);

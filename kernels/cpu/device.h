@@ -57,11 +57,14 @@ OPR_KERNEL uint32_t opr_bits_of(float x)
     return bits;
 }
 
-OPR_KERNEL float opr_float_of(uint32_t bits)
+OPR_KERNEL float opr_byte_of(uint32_t word, int byte)
 {
-    float x = 0;
-    memcpy(&x, &bits, sizeof x);
-    return x;
+    return (uint8_t)(word >> 8 * byte);
+}
+
+OPR_KERNEL uint32_t opr_low_bytes(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    return (a & 0xffU) | (b & 0xffU) << 8 | (c & 0xffU) << 16 | d << 24;
 }
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "red is a pixel's low byte");

@@ -53,9 +53,15 @@ OPR_KERNEL uint32_t opr_bits_of(float x)
     return __float_as_uint(x);
 }
 
-OPR_KERNEL float opr_float_of(uint32_t bits)
+// Puts the byte under the exponent of 2^23 and takes that off: two instructions, not three.
+OPR_KERNEL float opr_byte_of(uint32_t word, int byte)
 {
-    return __uint_as_float(bits);
+    return __uint_as_float(__byte_perm(word, 0x4b000000U, 0x7440U + byte)) - 0x1p23F;
+}
+
+OPR_KERNEL uint32_t opr_low_bytes(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    return __byte_perm(__byte_perm(a, b, 0x40), __byte_perm(c, d, 0x40), 0x5410);
 }
 
 OPR_KERNEL opr_rgba opr_load_floats(const void *pixels, size_t index)

@@ -58,10 +58,14 @@ static opr_status set_kernel(opr_filter *filter, const float *weights, int width
                         "the kernel is %dx%d; it needs weights, and sides from 1 to %d", width,
                         height, OPR_MAX_KERNEL_SIDE);
     double sum = 0;
-    for (int i = 0; i < width * height; i++)
+    for (int i = 0; i < width * height; i++) {
+        if (!(fabsf(weights[i]) <= 1e6F))
+            return OPR_FAIL(
+                err, OPR_ERR_ARGUMENT,
+                "the kernel has a weight of %g; weights must be finite and within a million of 0",
+                weights[i]);
         sum += weights[i];
-    if (!isfinite(sum))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the kernel's weights must be finite");
+    }
     filter->columns = width;
     filter->rows = height;
     filter->keeps_alpha = fabs(sum - 1) > 1e-3;

@@ -9,9 +9,9 @@
 enum { PROBE_LENGTH = 512 };
 static const float unwritten = 0.0123F; // stands for pixels outside the framebuffer
 
-// Fastest first. `shader` comes after `host` for the CPU, which needs depth in client memory
-// anyway, unless there are samples to tell apart.
-static const opr_depth_mode order[] = {OPR_DEPTH_MODE_SHARED, OPR_DEPTH_MODE_SHADER,
+// Fastest first, over a whole frame. The CPU needs depth in client memory anyway, so it goes
+// straight to `host` unless there are samples to tell apart.
+static const opr_depth_mode order[] = {OPR_DEPTH_MODE_SHADER, OPR_DEPTH_MODE_SHARED,
                                        OPR_DEPTH_MODE_IMAGE, OPR_DEPTH_MODE_DEPTH_TO_COLOR,
                                        OPR_DEPTH_MODE_HOST};
 
@@ -21,7 +21,7 @@ typedef struct probe {
     uint32_t words[2][PROBE_LENGTH]; // from the first and last depth planes
 } probe;
 
-static double decode(uint32_t word, opr_depth_encoding encoding)
+double opr_decode_depth(uint32_t word, opr_depth_encoding encoding)
 {
     float depth = 0;
     memcpy(&depth, &word, sizeof depth);
@@ -78,7 +78,8 @@ static opr_status check_values(opr_gl *gl, opr_depth_mode mode, opr_error *err)
     OPR_TRY(read_expected(gl, &p, expected, err));
     const opr_depth_encoding encoding = opr_depth_routes[mode].encoding;
     for (int i = 0; i < p.length; i++) {
-        const double low = decode(p.words[0][i], encoding), high = decode(p.words[1][i], encoding);
+        const double low = opr_decode_depth(p.words[0][i], encoding),
+                     high = opr_decode_depth(p.words[1][i], encoding);
         const bool right = expected[i] >= low - 0x1p-22 && expected[i] <= high + 0x1p-22;
         if (!right && fabsf(expected[i] - unwritten) > 0x1p-15F)
             return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "it delivers %.7g where the depth is %.7g",

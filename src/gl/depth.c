@@ -133,8 +133,6 @@ static void disable_fixed_function(void)
         for (size_t i = 0; i < OPR_COUNT(targets); i++)
             glDisable(targets[i]);
     }
-    glDisable(GL_FOG);
-    glDisable(GL_COLOR_SUM);
     glUseProgram(0);
     glPixelZoom(1, 1);
     glWindowPos2i(0, 0);
@@ -151,11 +149,19 @@ static opr_status capture_as_color(opr_gl *gl, opr_error *err)
     draw_into(gl, &gl->depth_as_color);
     // Mesa wants depth and stencil in the destination too, though it writes neither.
     glFramebufferTexture(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, gl->depth_copy.name, 0);
+    if (s->samples) // NVIDIA wants colour in the source, and the resolved copy is attached here too
+        opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
+    const GLuint pipeline =
+        gl->context.version >= 41 ? (GLuint)opr_get_integer(GL_PROGRAM_PIPELINE_BINDING) : 0;
+    if (pipeline)
+        glBindProgramPipeline(0);
     glPushAttrib(GL_CURRENT_BIT | GL_ENABLE_BIT | GL_PIXEL_MODE_BIT);
     disable_fixed_function();
     // BGRA puts depth's top byte in blue, so the bytes R, G, B are a little-endian number.
     glCopyPixels(x, y, s->width, s->height, GL_DEPTH_STENCIL_TO_BGRA_NV);
     glPopAttrib();
+    if (pipeline)
+        glBindProgramPipeline(pipeline);
     opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
     read_into_exchange(gl, 0, 0, GL_RGBA, GL_UNSIGNED_BYTE);
     return opr_gl_check("copy depth to colour", err);

@@ -10,19 +10,34 @@ typedef struct setting {
 enum { LEGACY = -1 }; // compatibility contexts only
 
 static const setting switches[] = {
-    {GL_DEPTH_TEST, 0, 0},          {GL_DEPTH_CLAMP, 0, 0},
-    {GL_MULTISAMPLE, 1, 0},         {GL_STENCIL_TEST, 0, 0},
-    {GL_CULL_FACE, 0, 0},           {GL_RASTERIZER_DISCARD, 0, 0},
-    {GL_COLOR_LOGIC_OP, 0, 0},      {GL_DITHER, 0, 0},
+    {GL_DEPTH_TEST, 0, 0},
+    {GL_DEPTH_CLAMP, 0, 0},
+    {GL_MULTISAMPLE, 1, 0},
+    {GL_STENCIL_TEST, 0, 0},
+    {GL_CULL_FACE, 0, 0},
+    {GL_PRIMITIVE_RESTART, 0, 0}, // NVIDIA applies it to glDrawArrays too
+    {GL_RASTERIZER_DISCARD, 0, 0},
+    {GL_COLOR_LOGIC_OP, 0, 0},
+    {GL_DITHER, 0, 0},
     {GL_FRAMEBUFFER_SRGB, 0, 0}, // colours blend as display values
-    {GL_POLYGON_SMOOTH, 0, 0},      {GL_SAMPLE_ALPHA_TO_COVERAGE, 0, 0},
-    {GL_SAMPLE_ALPHA_TO_ONE, 0, 0}, {GL_SAMPLE_COVERAGE, 0, 0},
-    {GL_SAMPLE_MASK, 0, 0},         {GL_SAMPLE_SHADING, 0, 40},
-    {GL_CLIP_DISTANCE0, 0, 0},      {GL_CLIP_DISTANCE1, 0, 0},
-    {GL_CLIP_DISTANCE2, 0, 0},      {GL_CLIP_DISTANCE3, 0, 0},
-    {GL_CLIP_DISTANCE4, 0, 0},      {GL_CLIP_DISTANCE5, 0, 0},
-    {GL_CLIP_DISTANCE6, 0, 0},      {GL_CLIP_DISTANCE7, 0, 0},
-    {GL_ALPHA_TEST, 0, LEGACY},     {GL_POLYGON_STIPPLE, 0, LEGACY},
+    {GL_POLYGON_SMOOTH, 0, 0},
+    {GL_SAMPLE_ALPHA_TO_COVERAGE, 0, 0},
+    {GL_SAMPLE_ALPHA_TO_ONE, 0, 0},
+    {GL_SAMPLE_COVERAGE, 0, 0},
+    {GL_SAMPLE_MASK, 0, 0},
+    {GL_SAMPLE_SHADING, 0, 40},
+    {GL_CLIP_DISTANCE0, 0, 0},
+    {GL_CLIP_DISTANCE1, 0, 0},
+    {GL_CLIP_DISTANCE2, 0, 0},
+    {GL_CLIP_DISTANCE3, 0, 0},
+    {GL_CLIP_DISTANCE4, 0, 0},
+    {GL_CLIP_DISTANCE5, 0, 0},
+    {GL_CLIP_DISTANCE6, 0, 0},
+    {GL_CLIP_DISTANCE7, 0, 0},
+    {GL_ALPHA_TEST, 0, LEGACY},
+    {GL_FOG, 0, LEGACY},
+    {GL_COLOR_SUM, 0, LEGACY},
+    {GL_POLYGON_STIPPLE, 0, LEGACY},
 };
 
 static const setting buffers[] = {

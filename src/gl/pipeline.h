@@ -82,6 +82,8 @@ opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err);
 opr_status opr_choose_mode(opr_gl *gl, opr_depth_mode wanted, opr_depth_mode *mode, opr_error *err);
 opr_status opr_check_mode(opr_gl *gl, opr_depth_mode mode, opr_error *err);
 
+double opr_decode_depth(uint32_t word, opr_depth_encoding encoding);
+
 // Sends everything through the host from now on, and says why, once.
 void opr_abandon_interop(opr_gl *gl, const opr_error *why);
 

@@ -1,8 +1,5 @@
 #include "gl/surface.h"
 
-#define EGL_NO_X11
-#include <EGL/egl.h>
-
 static const opr_depth_format formats[] = {
     {"none", 0, 0, false, false},
     {"d16", GL_DEPTH_COMPONENT16, 16, false, false},
@@ -45,10 +42,7 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
 {
     const GLenum status = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
     const GLuint framebuffer = (GLuint)opr_get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
-    // NVIDIA calls the default framebuffer complete even where there is none.
-    const bool surfaceless =
-        !framebuffer && eglGetCurrentContext() && !eglGetCurrentSurface(EGL_DRAW);
-    if (status == GL_FRAMEBUFFER_UNDEFINED || surfaceless)
+    if (status == GL_FRAMEBUFFER_UNDEFINED)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the context has no surface and no framebuffer is bound; bind a "
                         "framebuffer object, or give the context a window or pbuffer");

@@ -11,6 +11,8 @@ if(OPALRAY_HAVE_CUDA)
   target_sources(opalray PRIVATE cuda.c cuda_select.c cuda_staging.c cuda_volume.c
                  "${kernels}/cuda/convolve.cu"
                  "${kernels}/cuda/march.cu" "${kernels}/cuda/prepare.cu")
+  set_source_files_properties("${kernels}/cuda/convolve.cu" TARGET_DIRECTORY opalray
+    PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)
 else()
   target_sources(opalray PRIVATE cuda_absent.c)

@@ -47,6 +47,43 @@ static void render_stops_rays_at_a_mesh(void **state)
     assert_halves(0.221, 0.221);
 }
 
+static void every_kind_of_framebuffer_gives_that_picture(void **state)
+{
+    static const char *const formats[] = {"d16", "d24", "d24s8", "d32f", "d32fs8"};
+    for (size_t i = 0; i < 2 * COUNT(formats); i++) {
+        const bool reversed = i % 2, multisampled = i % 3 == 0;
+        assert_int_equal(opalray(SLAB, WALL, "--stats", "stats.json", "--depth-format",
+                                 formats[i / 2], "--msaa", multisampled ? "4" : "0",
+                                 reversed ? "--reversed-z" : "--"),
+                         0);
+        assert_halves(0.393, 0.632);
+        const json_t *stats = file_json("stats.json");
+        assert_string_equal(json_text_at(stats, "depth_format"), formats[i / 2]);
+        assert_near(json_number_at(stats, "msaa"), multisampled ? 4 : 0, 0);
+        assert_int_equal(json_is_true(json_object_get(stats, "reversed_z")), reversed);
+    }
+    assert_int_equal(opalray(SLAB, WALL, "--reversed-z", "--fov", "2", "--near", "0.5"), 0);
+    assert_halves(0.393, 0.632);
+    assert_int_equal(opalray(SLAB, "--depth-format", "d24", "--depth-mode", "pbo-packed"), 1);
+    assert_contains(file_text("err.txt"), "no stencil");
+}
+
+static void a_kernel_lies_over_the_picture_as_written(void **state)
+{
+    scratch_text("above.txt", "0 1 0\n0 0 0\n0 0 0\n");
+    assert_int_equal(opalray(SLAB, WALL, "--up", "1,0,0", "--filter", "kernel:above.txt"), 0);
+    const image picture = load_png("slab.png");
+    assert_int_equal(pixel_at(picture, 9, 20)[0], 161); // the row above the wall's first
+    assert_int_equal(pixel_at(picture, 9, 21)[0], 100);
+    free(picture.pixels);
+    assert_int_equal(opalray(SLAB, "--filter", "blur:3", "--msaa", "4"), 0);
+    assert_halves(0.632, 0.632);
+    assert_int_equal(opalray(SLAB, "--filter", "kernel:absent.txt"), 1);
+    assert_contains(file_text("err.txt"), "absent.txt");
+    assert_int_equal(opalray(SLAB, "--filter", "blur:99"), 2);
+    assert_int_equal(opalray(SLAB, "--filter", "sharpen:2"), 2);
+}
+
 static void up_is_up_and_transparency_is_straight(void **state)
 {
     assert_int_equal(opalray(SLAB, WALL, "--up", "1,0,0", "--background", "transparent"), 0);
@@ -184,6 +221,8 @@ int main(int argc, char **argv)
     unsetenv("WAYLAND_DISPLAY");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(render_stops_rays_at_a_mesh),
+        cmocka_unit_test(every_kind_of_framebuffer_gives_that_picture),
+        cmocka_unit_test(a_kernel_lies_over_the_picture_as_written),
         cmocka_unit_test(up_is_up_and_transparency_is_straight),
         cmocka_unit_test(with_no_display_the_picture_goes_to_a_file),
         cmocka_unit_test(info_reports_what_was_read),

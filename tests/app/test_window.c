@@ -32,6 +32,19 @@ static void at_rest_the_window_shows_what_render_writes(void **state)
     free(larger.pixels);
 }
 
+static void the_window_takes_the_same_framebuffer_options(void **state)
+{
+#define OPTIONS BALL, "--msaa", "4", "--reversed-z", "--depth-format", "d32f", "--filter", "bloom"
+    const image expected = RENDERED(OPTIONS), unfiltered = RENDERED(OPTIONS, "--filter", "off");
+    open_window(WORDS(OPTIONS));
+    assert_int_equal(compare_and_free(screenshot(), expected), 0);
+    xdotool("key", "f");
+    assert_int_equal(compare_and_free(screenshot(), unfiltered), 0);
+    close_window();
+    assert_true(compare_and_free(expected, unfiltered) > 5);
+    free(unfiltered.pixels);
+}
+
 static void d_steps_through_the_modes_that_work(void **state)
 {
     assert_int_equal(opalray("doctor", "--json"), 0);
@@ -97,9 +110,9 @@ static void the_mouse_moves_the_camera_and_r_resets_it(void **state)
 
 static void keys_change_the_picture_and_change_it_back(void **state)
 {
-    static const char *const pairs[][2] = {{"z", "z"},       {"c", "c"},       {"l", "l"},
-                                           {"n", "n"},       {"b", "b"},       {"5", "o"},
-                                           {"p", "shift+p"}, {"t", "shift+t"}, {"Left", "0"}};
+    static const char *const pairs[][2] = {
+        {"z", "z"}, {"f", "f"}, {"c", "c"},       {"l", "l"},       {"n", "n"},
+        {"b", "b"}, {"5", "o"}, {"p", "shift+p"}, {"t", "shift+t"}, {"Left", "0"}};
     open_window(WORDS(BALL));
     const image home = screenshot();
     for (size_t i = 0; i < COUNT(pairs); i++) {
@@ -219,6 +232,7 @@ int main(int argc, char **argv)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(at_rest_the_window_shows_what_render_writes, kill_window),
+        cmocka_unit_test_teardown(the_window_takes_the_same_framebuffer_options, kill_window),
         cmocka_unit_test_teardown(d_steps_through_the_modes_that_work, kill_window),
         cmocka_unit_test_teardown(the_mouse_moves_the_camera_and_r_resets_it, kill_window),
         cmocka_unit_test_teardown(keys_change_the_picture_and_change_it_back, kill_window),

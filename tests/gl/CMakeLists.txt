@@ -1,6 +1,10 @@
-foreach(name modes contexts faults)
+foreach(name modes contexts faults matrix embedding state filtering)
   opalray_backend_test(${name} test-host)
 endforeach()
+target_sources(test_state PRIVATE hostile.c)
+
+# Mesa can play an old driver, which takes the paths without compute shaders and indexed state.
+opalray_test_run(matrix-gl33 env MESA_GL_VERSION_OVERRIDE=3.3COMPAT $<TARGET_FILE:test_matrix> cpu)
 
 target_sources(test_faults PRIVATE mocks.c)
 foreach(name glGetString glCopyTexSubImage2D glMapBufferRange cudaGraphicsGLRegisterBuffer

@@ -61,9 +61,10 @@ static void a_surfaceless_core_context_needs_a_framebuffer(void **state)
     host h;
     open_host(&h, 80, 60);
     const image expected = blobs_in(&h);
-    switch_context(
-        &h, EGL_OPENGL_API,
-        (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE});
+    switch_context(&h, EGL_OPENGL_API,
+                   (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+                              EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                              EGL_NONE});
     const display screen = h.screen;
     start_host(&h, 80, 60);
     h.screen = screen;
@@ -105,10 +106,12 @@ int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(glx_and_egl_agree),
         cmocka_unit_test(opengl_es_is_refused_by_name),
         cmocka_unit_test(a_surfaceless_core_context_needs_a_framebuffer),
         cmocka_unit_test(a_device_that_fails_is_passed_over),
+        // Last: once a process has used interop under one of the two, NVIDIA's driver refuses it
+        // under the other, and frames go through the host.
+        cmocka_unit_test(glx_and_egl_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if OPR_HAVE_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
 enum { WIDTH = 120, HEIGHT = 90 };
 
 static setup blobs;
@@ -19,10 +15,6 @@ static image frame_of(host *h, opr_depth_mode mode)
     clear_frame(0.2F);
     draw_slanted(h, &blobs);
     assert_ok(draw_volume(h, &blobs, mode));
-#if OPR_HAVE_CUDA
-    if (backend == OPR_BACKEND_CUDA)
-        assert_int_equal(cudaGetLastError(), cudaSuccess);
-#endif
     return read_frame(h);
 }
 
@@ -152,6 +144,27 @@ static void a_route_that_delivers_nothing_is_found_out(void **state)
     close_host(&h);
 }
 
+static void a_filter_falls_back_too(void **state)
+{
+    opr_filter *filter = NULL;
+    assert_ok(opr_filter_create(opr_filter_params(.kind = OPR_FILTER_BLOOM), &filter, &err));
+    image filtered[2];
+    for (int broken = 0; broken < 2; broken++) {
+        host h;
+        open_host(&h, WIDTH, HEIGHT);
+        free(frame_of(&h, OPR_DEPTH_MODE_HOST).pixels);
+        inject.map_error = broken ? 999 : 0;
+        assert_ok(opr_gl_filter(h.gl, filter, &err));
+        assert_no_cuda_error();
+        assert_int_equal(h.log.count, broken && backend == OPR_BACKEND_CUDA);
+        filtered[broken] = read_frame(&h);
+        close_host(&h);
+    }
+    assert_int_equal(compare_and_free(filtered[0], filtered[1]), 0);
+    assert_true(compare_and_free(filtered[1], expected) > 5);
+    opr_filter_destroy(&filter);
+}
+
 static void opengl_3_3_is_enough_and_3_2_is_refused(void **state)
 {
     host h;
@@ -176,6 +189,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_teardown(the_usable_gpu_may_be_the_second, mend),
         cmocka_unit_test_teardown(without_room_for_gradients_the_picture_is_the_same, mend),
         cmocka_unit_test_teardown(a_route_that_delivers_nothing_is_found_out, mend),
+        cmocka_unit_test_teardown(a_filter_falls_back_too, mend),
         cmocka_unit_test_teardown(opengl_3_3_is_enough_and_3_2_is_refused, mend),
     };
     return cmocka_run_group_tests(tests, draw_expected, release_expected);

@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-#if OPR_HAVE_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
 static void every_mode_stops_rays_at_a_wall(void **state)
 {
     host h;
@@ -145,17 +141,6 @@ static void a_downscaled_frame_lines_up(void **state)
     free(frame.pixels);
     release_setup(&s);
     close_host(&h);
-}
-
-static size_t free_device_kib(void)
-{
-    size_t free_bytes = 0;
-#if OPR_HAVE_CUDA
-    size_t total = 0;
-    if (backend == OPR_BACKEND_CUDA)
-        assert_int_equal(cudaMemGetInfo(&free_bytes, &total), cudaSuccess);
-#endif
-    return free_bytes / 1024;
 }
 
 static void resizing_leaves_nothing_stale_and_memory_flat(void **state)

@@ -6,7 +6,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_library(io-fixture STATIC fixture.c)
 target_link_libraries(io-fixture PUBLIC test-support opalray-io ZLIB::ZLIB BZip2::BZip2)
 
-foreach(name mesh metaimage nrrd raw slicer_vp write)
+foreach(name kernel mesh metaimage nrrd raw slicer_vp write)
   opalray_test(${name} io-fixture)
 endforeach()
 opalray_test(nifti io-fixture "${NIFTI_LIBRARY}")

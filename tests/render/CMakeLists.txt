@@ -1,3 +1,6 @@
-foreach(name rays placement values agreement targets)
+foreach(name rays placement values agreement targets live filters)
   opalray_backend_test(${name})
 endforeach()
+if(OPALRAY_HAVE_CUDA)
+  target_link_libraries(test_live PRIVATE CUDA::cudart_static)
+endif()

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if OPR_HAVE_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 void open_host(host *h, int width, int height)
 {
     display screen;
@@ -14,6 +18,79 @@ void open_host(host *h, int width, int height)
         display_open_headless(&screen, (display_request){.width = width, .height = height}, &err));
     start_host(h, width, height);
     h->screen = screen;
+}
+
+static void remake_framebuffer(const host *h, GLuint *framebuffer, GLuint renderbuffers[2],
+                               int samples)
+{
+    glDeleteFramebuffers(1, framebuffer);
+    glDeleteRenderbuffers(2, renderbuffers);
+    glGenFramebuffers(1, framebuffer);
+    glGenRenderbuffers(2, renderbuffers);
+    glBindFramebuffer(GL_FRAMEBUFFER, *framebuffer);
+    const GLenum depth = h->depth_format;
+    const bool stencil = depth == GL_DEPTH24_STENCIL8 || depth == GL_DEPTH32F_STENCIL8;
+    const GLenum attachments[] = {GL_COLOR_ATTACHMENT0,
+                                  stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT};
+    for (int i = 0; i < (depth ? 2 : 1); i++) {
+        glBindRenderbuffer(GL_RENDERBUFFER, renderbuffers[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? depth : h->color_format,
+                                         h->width, h->height);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachments[i], GL_RENDERBUFFER,
+                                  renderbuffers[i]);
+    }
+    assert_int_equal(glCheckFramebufferStatus(GL_FRAMEBUFFER), GL_FRAMEBUFFER_COMPLETE);
+}
+
+static EGLConfig find_config(EGLDisplay egl, int depth, int stencil, int samples)
+{
+    // clang-format off
+    const EGLint wanted[] = {
+        EGL_RED_SIZE, 8, EGL_ALPHA_SIZE, 8, EGL_DEPTH_SIZE, depth, EGL_STENCIL_SIZE, stencil,
+        EGL_SAMPLES, samples, EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+        EGL_NONE};
+    // clang-format on
+    EGLConfig configs[512];
+    EGLint count = 0;
+    eglChooseConfig(egl, wanted, configs, COUNT(configs), &count);
+    for (EGLint i = 0; i < count; i++) {
+        bool exact = true;
+        for (int n = 0; n < 10; n += 2) {
+            EGLint value = 0;
+            eglGetConfigAttrib(egl, configs[i], wanted[n], &value);
+            exact &= value == wanted[n + 1];
+        }
+        if (exact)
+            return configs[i];
+    }
+    return NULL;
+}
+
+bool open_host_with(host *h, int width, int height, int depth, int stencil, int samples)
+{
+    display screen;
+    assert_ok(display_open_headless(&screen, (display_request){.width = 1, .height = 1}, &err));
+    EGLConfig config = find_config(screen.egl, depth, stencil, samples);
+    if (!config) {
+        display_close(&screen);
+        return false;
+    }
+    eglMakeCurrent(screen.egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglDestroyContext(screen.egl, screen.context);
+    eglDestroySurface(screen.egl, screen.surface);
+    screen.context = eglCreateContext(screen.egl, config, EGL_NO_CONTEXT, NULL);
+    screen.surface = eglCreatePbufferSurface(
+        screen.egl, config, (EGLint[]){EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE});
+    require(eglMakeCurrent(screen.egl, screen.surface, screen.surface, screen.context));
+    start_host(h, width, height);
+    h->screen = screen;
+    if (samples) { // glReadPixels may take one sample of a default framebuffer, not their mean
+        h->samples = samples;
+        h->color_format = GL_RGBA8;
+        remake_framebuffer(h, &h->resolved, h->resolved_buffers, 0);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    }
+    return true;
 }
 
 void start_host(host *h, int width, int height)
@@ -42,25 +119,26 @@ void close_host(host *h)
 
 void use_framebuffer(host *h, int width, int height, GLenum color, GLenum depth, int samples)
 {
-    glDeleteFramebuffers(1, &h->framebuffer);
-    glDeleteRenderbuffers(2, h->renderbuffers);
-    glGenFramebuffers(1, &h->framebuffer);
-    glGenRenderbuffers(2, h->renderbuffers);
-    glBindFramebuffer(GL_FRAMEBUFFER, h->framebuffer);
-    const bool stencil = depth == GL_DEPTH24_STENCIL8 || depth == GL_DEPTH32F_STENCIL8;
-    const GLenum attachments[] = {GL_COLOR_ATTACHMENT0,
-                                  stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT};
-    for (int i = 0; i < (depth ? 2 : 1); i++) {
-        glBindRenderbuffer(GL_RENDERBUFFER, h->renderbuffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? depth : color, width,
-                                         height);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachments[i], GL_RENDERBUFFER,
-                                  h->renderbuffers[i]);
-    }
-    assert_int_equal(glCheckFramebufferStatus(GL_FRAMEBUFFER), GL_FRAMEBUFFER_COMPLETE);
     h->width = width;
     h->height = height;
+    h->color_format = color;
+    h->depth_format = depth;
+    h->samples = samples;
+    if (samples)
+        remake_framebuffer(h, &h->resolved, h->resolved_buffers, 0);
+    remake_framebuffer(h, &h->framebuffer, h->renderbuffers, samples);
     glViewport(0, 0, width, height);
+}
+
+void resolve_frame(host *h, GLbitfield buffers)
+{
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, h->framebuffer);
+    if (!h->samples)
+        return;
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, h->resolved);
+    glBlitFramebuffer(0, 0, h->width, h->height, 0, 0, h->width, h->height, buffers, GL_NEAREST);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, h->framebuffer);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, h->resolved);
 }
 
 void clear_frame(float grey)
@@ -100,6 +178,7 @@ opr_status draw_volume(host *h, setup *s, opr_depth_mode mode)
     const opr_status status =
         opr_gl_draw(h->gl, scene_of(s), opr_gl_draw_params(.depth_mode = mode), &err);
     assert_int_equal(glGetError(), GL_NO_ERROR);
+    assert_no_cuda_error();
     return status;
 }
 
@@ -126,7 +205,7 @@ image read_frame(host *h)
 {
     image result = {h->width, h->height, malloc((size_t)h->width * h->height * 4)};
     require(result.pixels);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, h->framebuffer);
+    resolve_frame(h, GL_COLOR_BUFFER_BIT);
     glReadPixels(0, 0, h->width, h->height, GL_RGBA, GL_UNSIGNED_BYTE, result.pixels);
     assert_int_equal(glGetError(), GL_NO_ERROR);
     return result;
@@ -151,4 +230,23 @@ size_t resident_kib(void)
     require(file && fgets(line, sizeof line, file));
     fclose(file);
     return strtoul(strchr(line, ' '), NULL, 10) * 4;
+}
+
+size_t free_device_kib(void)
+{
+    size_t free_bytes = 0;
+#if OPR_HAVE_CUDA
+    size_t total = 0;
+    if (backend == OPR_BACKEND_CUDA)
+        assert_int_equal(cudaMemGetInfo(&free_bytes, &total), cudaSuccess);
+#endif
+    return free_bytes / 1024;
+}
+
+void assert_no_cuda_error(void)
+{
+#if OPR_HAVE_CUDA
+    if (backend == OPR_BACKEND_CUDA)
+        assert_int_equal(cudaGetLastError(), cudaSuccess);
+#endif
 }

@@ -13,6 +13,9 @@ typedef struct host {
     notes log;
     GLuint program, vertex_array;
     GLuint framebuffer, renderbuffers[2];
+    GLenum color_format, depth_format;
+    int samples;
+    GLuint resolved, resolved_buffers[2];
     int width, height;
 } host;
 
@@ -23,6 +26,8 @@ typedef struct image {
 
 // In a pbuffer, with a handle on the back end under test.
 void open_host(host *h, int width, int height);
+// False if the driver has no pbuffer with exactly these bits and samples.
+bool open_host_with(host *h, int width, int height, int depth, int stencil, int samples);
 // In whatever context is current.
 void start_host(host *h, int width, int height);
 void close_host(host *h);
@@ -47,6 +52,8 @@ opr_gl_stats stats_of(host *h);
 // the CPU back end excuses one.
 bool mode_runs(host *h, opr_depth_mode mode);
 
+// Binds for reading the frame, or a copy of it with one sample a pixel.
+void resolve_frame(host *h, GLbitfield buffers);
 image read_frame(host *h);
 static inline const uint8_t *pixel_at(image picture, int x, int y)
 {
@@ -57,6 +64,8 @@ static inline const uint8_t *pixel_at(image picture, int x, int y)
 int compare_and_free(image actual, image expected);
 
 size_t resident_kib(void);
+size_t free_device_kib(void); // 0 on the CPU
+void assert_no_cuda_error(void);
 
 #define FOR_MODES(mode)                                                                            \
     for (opr_depth_mode mode = OPR_DEPTH_MODE_AUTO; opr_depth_mode_name(mode); (mode)++)           \
