@@ -4,7 +4,9 @@ file(STRINGS include/opalray/opalray.h version_line REGEX "^#define OPR_VERSION 
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(Opalray VERSION ${version} LANGUAGES C)
 
-option(OPALRAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_TESTS "Build the tests, and with them the program" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
 option(OPALRAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -20,13 +22,24 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Shared.cmake)
 
 add_subdirectory(src/core)
 add_subdirectory(src/render)
 add_subdirectory(src/gl)
 add_subdirectory(src/io)
-add_subdirectory(src/app)
-add_subdirectory(bench)
+
+if(OPALRAY_PROGRAM OR OPALRAY_TESTS)
+  add_subdirectory(src/app)
+  add_subdirectory(bench)
+endif()
+
+if(OPALRAY_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+  endif()
+endif()
 
 if(OPALRAY_TESTS)
   enable_testing()

@@ -5,7 +5,12 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  # A parent that names no build type should still get a fast marcher.
+  add_compile_options("$<$<CONFIG:>:-O3>")
+endif()
 
 add_compile_definitions(_GNU_SOURCE)
 

@@ -11,3 +11,5 @@ if(OPALRAY_HAVE_CUDA)
 else()
   target_sources(opalray-gl PRIVATE interop_absent.c)
 endif()
+
+opalray_add_shared(opalray-gl gl)

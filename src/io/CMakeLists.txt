@@ -1,9 +1,15 @@
 # The library `opalray-io`.
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
-pkg_check_modules(STB REQUIRED IMPORTED_TARGET GLOBAL stb)
-pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET GLOBAL libtiff-4)
-pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
+
+# The tests link some of these too; a parent project should not see them.
+set(scope "")
+if(OPALRAY_TESTS)
+  set(scope GLOBAL)
+endif()
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET ${scope} stb)
+pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET ${scope} libtiff-4)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET ${scope} expat)
 
 # Neither has a pkg-config file, and Debian's CMake package for NIfTI points at a missing library.
 find_path(TEEM_INCLUDE_DIR teem/nrrd.h REQUIRED)
@@ -28,3 +34,5 @@ foreach(preset ct-bone ct-angio ct-skin mri mri-glass fire)
   string(MAKE_C_IDENTIFIER "opr_preset_${preset}" name)
   opalray_embed(opalray-io ${name} "data/presets/${preset}.vp")
 endforeach()
+
+opalray_add_shared(opalray-io io)

@@ -15,3 +15,5 @@ if(OPALRAY_HAVE_CUDA)
 else()
   target_sources(opalray PRIVATE cuda_absent.c)
 endif()
+
+opalray_add_shared(opalray opalray)

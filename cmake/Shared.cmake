@@ -1,0 +1,37 @@
+# Each library comes in two forms, made of the same object files. The static one is for the program
+# and the tests, which reach inside it. The shared one is what every other project gets.
+
+# The number in the sonames. Structs only grow and functions are only added, so it stays put from
+# release to release; raise it only when a program that is already linked would break.
+set(OPALRAY_ABI 0)
+
+# opalray_add_shared(STATIC NAME) adds STATIC-shared, known outside as opalray::NAME.
+# Call it once STATIC has all of its link libraries.
+function(opalray_add_shared static name)
+  set(shared ${static}-shared)
+  set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+
+  add_library(${shared} SHARED $<TARGET_OBJECTS:${static}>)
+  add_library(opalray::${name} ALIAS ${shared})
+  add_dependencies(${shared} ${static})
+  target_include_directories(${shared} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+  get_target_property(libraries ${static} LINK_LIBRARIES)
+  if(opalray IN_LIST libraries)
+    list(REMOVE_ITEM libraries opalray)
+    target_link_libraries(${shared} PUBLIC opalray-shared)
+  endif()
+  target_link_libraries(${shared} PRIVATE ${libraries})
+  target_link_options(${shared} PRIVATE
+    "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:--as-needed)
+
+  set_target_properties(${shared} PROPERTIES
+    OUTPUT_NAME ${static}
+    EXPORT_NAME ${name}
+    VERSION ${OPALRAY_ABI}.${PROJECT_VERSION}
+    SOVERSION ${OPALRAY_ABI}
+    LINK_DEPENDS "${exports}"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    BUILD_RPATH_USE_ORIGIN ON
+    INSTALL_RPATH "$ORIGIN")
+endfunction()
