@@ -6,6 +6,7 @@ project(Opalray VERSION ${version} LANGUAGES C)
 
 option(OPALRAY_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_TESTS "Build the tests, and with them the program" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
 option(OPALRAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -32,6 +33,10 @@ add_subdirectory(src/io)
 if(OPALRAY_PROGRAM OR OPALRAY_TESTS)
   add_subdirectory(src/app)
   add_subdirectory(bench)
+endif()
+
+if(OPALRAY_EXAMPLES)
+  add_subdirectory(examples)
 endif()
 
 if(OPALRAY_INSTALL)

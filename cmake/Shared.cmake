@@ -32,6 +32,10 @@ function(opalray_add_shared static name)
     SOVERSION ${OPALRAY_ABI}
     LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-    BUILD_RPATH_USE_ORIGIN ON
     INSTALL_RPATH "$ORIGIN")
+
+  # Otherwise CMake pads the build's run path with empty entries, which mean the working folder.
+  if(OPALRAY_INSTALL)
+    set_target_properties(${shared} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  endif()
 endfunction()

@@ -1,0 +1,166 @@
+#include "stage.h"
+
+enum { BEADS = 260, COLOR_ATTACHMENTS = STAGE_DEPTH };
+
+#define G_BUFFER_OUTPUTS                                                                           \
+    "layout(location = 1) out vec4 albedo;\n"                                                      \
+    "layout(location = 2) out vec4 normal;\n"                                                      \
+    "layout(location = 3) out vec4 position;\n"
+
+static const char floor_vertex[] =
+    "#version 330 core\n"
+    "uniform mat4 world_to_clip;\n"
+    "out vec3 world;\n"
+    "void main() {\n"
+    "    world = vec3(800 * vec2(gl_VertexID % 2, gl_VertexID / 2) - 400, 0);\n"
+    "    gl_Position = world_to_clip * vec4(world, 1);\n"
+    "}\n";
+static const char floor_fragment[] =
+    "#version 330 core\n" G_BUFFER_OUTPUTS "in vec3 world;\n"
+    "void main() {\n"
+    "    vec2 to_joint = abs(fract(world.xy / 20) - 0.5) * 20;\n"
+    "    vec2 tile = smoothstep(vec2(0), 0.2 + 1.5 * fwidth(world.xy), to_joint);\n"
+    "    albedo = vec4(vec3(0.3 + 0.4 * tile.x * tile.y), 1);\n"
+    "    normal = vec4(0, 0, 1, 0);\n"
+    "    position = vec4(world, 1);\n"
+    "}\n";
+
+// Each bead is a point, shaded as a sphere.
+static const char bead_vertex[] = "#version 330 core\n"
+                                  "layout(location = 0) in vec4 bead; // centre and radius\n"
+                                  "uniform mat4 world_to_clip;\n"
+                                  "uniform float focal_pixels;\n"
+                                  "flat out vec4 sphere;\n"
+                                  "void main() {\n"
+                                  "    sphere = bead;\n"
+                                  "    gl_Position = world_to_clip * vec4(bead.xyz, 1);\n"
+                                  "    gl_PointSize = 2 * bead.w * focal_pixels / gl_Position.w;\n"
+                                  "}\n";
+static const char bead_fragment[] =
+    "#version 330 core\n" G_BUFFER_OUTPUTS "uniform mat4 view;\n"
+    "flat in vec4 sphere;\n"
+    "void main() {\n"
+    "    vec2 p = (2 * gl_PointCoord - 1) * vec2(1, -1);\n"
+    "    if (dot(p, p) > 1) discard;\n"
+    "    albedo = vec4(0.35, 0.75, 1, 1);\n"
+    "    normal = vec4(vec3(p, sqrt(1 - dot(p, p))) * mat3(view), 0);\n"
+    "    position = vec4(sphere.xyz + sphere.w * normal.xyz, 1);\n"
+    "}\n";
+
+static const char light_vertex[] =
+    "#version 330 core\n"
+    "void main() { gl_Position = vec4(4 * vec2(gl_VertexID % 2, gl_VertexID / 2) - 1, 0, 1); }\n";
+static const char light_fragment[] =
+    "#version 330 core\n"
+    "uniform sampler2D albedos, normals, positions;\n"
+    "out vec4 lit;\n"
+    "void main() {\n"
+    "    ivec2 pixel = ivec2(gl_FragCoord.xy);\n"
+    "    vec4 albedo = texelFetch(albedos, pixel, 0);\n"
+    "    vec3 normal = texelFetch(normals, pixel, 0).xyz;\n"
+    "    vec3 to_fire = vec3(0, 0, 22) - texelFetch(positions, pixel, 0).xyz;\n"
+    "    float d = length(to_fire);\n"
+    "    vec3 fire = vec3(2.4, 1.1, 0.4) * max(dot(normal, to_fire / d), 0) / (1 + d * d / 2500);\n"
+    "    vec3 sky = albedo.b * albedo.b * vec3(0.5, 0.6, 0.7) * (0.6 + 0.4 * normal.z);\n"
+    "    float clarity = albedo.a * exp(-d * d / 14000);\n"
+    "    lit = vec4(mix(vec3(0.03, 0.035, 0.06), albedo.rgb * (fire + sky), clarity), 1);\n"
+    "}\n";
+
+stage stage_create(void)
+{
+    stage s = {.floor_program = link_program(floor_vertex, floor_fragment),
+               .bead_program = link_program(bead_vertex, bead_fragment),
+               .light_program = link_program(light_vertex, light_fragment)};
+    glUseProgram(s.light_program);
+    glUniform1i(glGetUniformLocation(s.light_program, "albedos"), STAGE_ALBEDO);
+    glUniform1i(glGetUniformLocation(s.light_program, "normals"), STAGE_NORMAL);
+    glUniform1i(glGetUniformLocation(s.light_program, "positions"), STAGE_POSITION);
+
+    glGenFramebuffers(1, &s.framebuffer);
+    glGenTextures(STAGE_TEXTURES, s.textures);
+    glGenVertexArrays(1, &s.bead_array);
+    glGenBuffers(1, &s.bead_buffer);
+    glBindVertexArray(s.bead_array);
+    glBindBuffer(GL_ARRAY_BUFFER, s.bead_buffer);
+    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, NULL);
+    glEnableVertexAttribArray(0);
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    return s;
+}
+
+// Texture i stays bound to unit i.
+static void resize(stage *s, int width, int height)
+{
+    static const GLint formats[STAGE_TEXTURES] = {GL_RGBA8, GL_RGBA8, GL_RGBA16F, GL_RGBA32F,
+                                                  GL_DEPTH_COMPONENT32F};
+    s->width = width;
+    s->height = height;
+    for (GLenum i = 0; i < STAGE_TEXTURES; i++) {
+        const bool depth = i == STAGE_DEPTH;
+        glActiveTexture(GL_TEXTURE0 + i);
+        glBindTexture(GL_TEXTURE_2D, s->textures[i]);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexImage2D(GL_TEXTURE_2D, 0, formats[i], width, height, 0,
+                     depth ? GL_DEPTH_COMPONENT : GL_RGBA, GL_FLOAT, NULL);
+    }
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, s->textures[STAGE_DEPTH], 0);
+}
+
+// Attaches the first `count` textures and draws to them. The rest are then free to be sampled.
+static void draw_to(const stage *s, int count)
+{
+    GLenum buffers[COLOR_ATTACHMENTS];
+    for (int i = 0; i < COLOR_ATTACHMENTS; i++) {
+        buffers[i] = GL_COLOR_ATTACHMENT0 + (GLenum)i;
+        glFramebufferTexture(GL_FRAMEBUFFER, buffers[i], i < count ? s->textures[i] : 0, 0);
+    }
+    glDrawBuffers(count, buffers);
+}
+
+// The beads spiral up, from inside the fire to well outside it.
+static void move_beads(const stage *s, float seconds)
+{
+    vec4 beads[BEADS];
+    for (int i = 0; i < BEADS; i++) {
+        const float age = fmodf((float)i / BEADS + 0.05f * seconds, 1);
+        const float angle = 2 * GLM_PIf * (float)(i % 3) / 3 + 9 * age + seconds;
+        const float reach = 10 + 42 * age * age + 2 * sinf(7.0f * (float)i);
+        glm_vec4_copy((vec4){reach * cosf(angle), reach * sinf(angle), 2 + 72 * age,
+                             0.2f + 1.3f * sinf(GLM_PIf * age)},
+                      beads[i]);
+    }
+    glBindBuffer(GL_ARRAY_BUFFER, s->bead_buffer);
+    glBufferData(GL_ARRAY_BUFFER, sizeof beads, beads, GL_STREAM_DRAW);
+}
+
+void stage_draw(stage *s, const window *w, mat4 view, mat4 projection)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
+    if (s->width != w->width || s->height != w->height)
+        resize(s, w->width, w->height);
+    move_beads(s, w->seconds);
+
+    draw_to(s, COLOR_ATTACHMENTS);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    use_program(s->floor_program, view, projection);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    use_program(s->bead_program, view, projection);
+    glUniformMatrix4fv(glGetUniformLocation(s->bead_program, "view"), 1, GL_FALSE, view[0]);
+    glUniform1f(glGetUniformLocation(s->bead_program, "focal_pixels"),
+                projection[1][1] * (float)s->height / 2);
+    glDrawArrays(GL_POINTS, 0, BEADS);
+
+    draw_to(s, 1);
+    glDisable(GL_DEPTH_TEST);
+    glUseProgram(s->light_program);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    draw_to(s, COLOR_ATTACHMENTS);
+}
+
+void stage_present(const stage *s)
+{
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, s->width, s->height, 0, 0, s->width, s->height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
+}
