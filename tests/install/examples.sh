@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The examples build against an installed CMake package and draw what they should.
+# shellcheck source=tests/install/common.sh
+. "$(dirname "$0")/common.sh"
+
+need xvfb-run
+install_and_move
+cp -r "$root/examples" source
+configure source built "-DCMAKE_PREFIX_PATH=$prefix"
+cmake --build built --parallel 2
+
+ball ball.nrrd
+built/render_png ball.nrrd ball.png
+expect_color ball.png 246 246 20 'a > 50'
+expect_color ball.png 0 0 80 'a == 0'
+! built/render_png absent.nrrd absent.png 2>message || fail "a missing file went unnoticed"
+grep -q absent.nrrd message || fail "the message does not name the file"
+
+xvfb-run -a -s '-screen 0 1280x1024x24 -noreset' sh -ec \
+  'built/minimal 1 minimal.png; built/deferred 2 early.png; built/deferred 30 late.png'
+
+expect_color minimal.png 0 0 80 'r < 20 && b < 30'             # the background
+expect_color minimal.png 420 350 30 'b > 120 && b > r + 50'    # the volume
+expect_color minimal.png 346 460 8 'r > 190 && b < 60'         # the ring, in front of the volume
+expect_color minimal.png 345 215 10 'b > 110 && r > 90'        # the ring, through the volume
+
+expect_color early.png 375 335 10 'r < 150'                    # the flame has yet to get here,
+expect_color late.png 375 335 10 'r > 220 && g > 140'          # and now it has
+expect_color late.png 393 299 6 'b > r + 40'                   # a bead, in front of the flame
+expect_color late.png 380 510 30 'r > 120 && r > b + 40'       # the lit floor

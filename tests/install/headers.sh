@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Each installed header compiles alone as C and C++, and so does the C in docs/embedding.md.
+# shellcheck source=tests/install/common.sh
+. "$(dirname "$0")/common.sh"
+
+need c++
+install_and_move
+strict=(-fsyntax-only "-I$prefix/include" -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+  -Wundef -Wcast-qual)
+
+for header in "$prefix"/include/opalray/*.h; do
+  echo "#include <opalray/${header##*/}>" >alone.h
+  "$CC" -x c -std=c11 "${strict[@]}" -Wstrict-prototypes alone.h
+  for standard in c++11 c++20; do
+    c++ -x c++ -std=$standard "${strict[@]}" -Wold-style-cast -Wzero-as-null-pointer-constant alone.h
+  done
+done
+
+# The page's blocks read as one function, but for those that define a function of their own.
+blocks() {
+  awk -v defining="$1" '
+    /^```/ { inside = $0 == "```c"; first = 1; next }
+    inside && first { wanted = (/^static /) == defining; first = 0 }
+    inside && wanted' "$root/docs/embedding.md"
+}
+cat >page.c <<END
+#include <opalray/gl.h>
+#include <opalray/io.h>
+#include <stdio.h>
+$(blocks 1)
+opr_status page(const float *view, const float *projection, const float *field, void *stream,
+                int width, int height, uint8_t *pixels)
+{
+$(blocks 0)
+return OPR_OK;
+}
+END
+"$CC" -std=c11 "${strict[@]}" page.c
