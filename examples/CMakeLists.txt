@@ -28,17 +28,21 @@ target_link_libraries(example-window
 add_executable(minimal minimal.c)
 target_link_libraries(minimal PRIVATE example-window)
 
-add_executable(deferred deferred/main.c deferred/flame.c deferred/stage.c)
-target_link_libraries(deferred PRIVATE example-window)
-
 # Only the simulation's own kernel needs a toolkit. Inside Opalray's build, that has looked already.
+set(with_cuda ${OPALRAY_HAVE_CUDA})
 if(PROJECT_IS_TOP_LEVEL)
   include(CheckLanguage)
   check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    set(with_cuda ON)
+  endif()
 endif()
-if(OPALRAY_HAVE_CUDA OR (PROJECT_IS_TOP_LEVEL AND CMAKE_CUDA_COMPILER))
-  enable_language(CUDA)
-  find_package(CUDAToolkit REQUIRED)
+
+add_executable(deferred deferred/main.c deferred/flame.c deferred/stage.c)
+target_link_libraries(deferred PRIVATE example-window)
+if(with_cuda)
   target_sources(deferred PRIVATE deferred/flame_cuda.cu)
   target_compile_definitions(deferred PRIVATE FLAME_CUDA)
   target_link_libraries(deferred PRIVATE CUDA::cudart_static)

@@ -11,7 +11,11 @@ target_link_libraries(mean_color PRIVATE PkgConfig::STB)
 add_library(install-consumer OBJECT consumer.c)
 target_link_libraries(install-consumer PRIVATE opalray::opalray)
 
+set(environment "CC=${CMAKE_C_COMPILER}" "LIBDIR=${CMAKE_INSTALL_LIBDIR}")
+if(OPALRAY_HAVE_CUDA)
+  list(APPEND environment "NVCC=${CMAKE_CUDA_COMPILER}")
+endif()
 foreach(name prefix headers examples deb fetch)
-  opalray_test_run(install-${name} env "CC=${CMAKE_C_COMPILER}" "LIBDIR=${CMAKE_INSTALL_LIBDIR}"
+  opalray_test_run(install-${name} env ${environment}
                    "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh" "${PROJECT_BINARY_DIR}")
 endforeach()

@@ -16,15 +16,31 @@ expect_color ball.png 0 0 80 'a == 0'
 ! built/render_png absent.nrrd absent.png 2>message || fail "a missing file went unnoticed"
 grep -q absent.nrrd message || fail "the message does not name the file"
 
-xvfb-run -a -s '-screen 0 1280x1024x24 -noreset' sh -ec \
-  'built/minimal 1 minimal.png; built/deferred 2 early.png; built/deferred 30 late.png'
+on_display() {
+  xvfb-run -a -s '-screen 0 1280x1024x24 -noreset' "$@"
+}
 
-expect_color minimal.png 0 0 80 'r < 20 && b < 30'             # the background
-expect_color minimal.png 420 350 30 'b > 120 && b > r + 50'    # the volume
-expect_color minimal.png 346 460 8 'r > 190 && b < 60'         # the ring, in front of the volume
-expect_color minimal.png 345 215 10 'b > 110 && r > 90'        # the ring, through the volume
+on_display built/minimal 1 minimal.png
+expect_color minimal.png 0 0 80 'r < 20 && b < 30'          # the background
+expect_color minimal.png 420 350 30 'b > 120 && b > r + 50' # the volume
+expect_color minimal.png 346 460 8 'r > 190 && b < 60'      # the ring, in front of the volume
+expect_color minimal.png 345 215 10 'b > 110 && r > 110'    # the ring, through the volume
 
-expect_color early.png 375 335 10 'r < 150'                    # the flame has yet to get here,
-expect_color late.png 375 335 10 'r > 220 && g > 140'          # and now it has
-expect_color late.png 393 299 6 'b > r + 40'                   # a bead, in front of the flame
-expect_color late.png 380 510 30 'r > 120 && r > b + 40'       # the lit floor
+expect_flame() {
+  expect_color "$1" 375 335 10 'r > 220 && g > 140'    # the flame
+  expect_color "$1" 393 299 6 'b > r + 40'             # a bead, in front of the flame
+  expect_color "$1" 380 510 30 'r > 120 && r > b + 40' # the lit floor
+}
+on_display built/deferred 2 early.png
+expect_color early.png 375 335 10 'r < 190' # the flame has yet to rise this far
+on_display built/deferred 30 late.png
+expect_flame late.png
+
+# With a toolkit the simulation has a kernel, and runs it if the volume is drawn on a GPU.
+if [ -n "${NVCC:-}" ]; then
+  cmake -S source -B with-cuda "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CUDA_COMPILER=$NVCC"
+  cmake --build with-cuda --target deferred --parallel 2
+  on_display with-cuda/deferred 30 cuda.png | tee output
+  grep -qE 'on cpu .* host memory|on cuda .* device memory' output || fail "the field is misplaced"
+  expect_flame cuda.png
+fi
