@@ -24,7 +24,9 @@ extern "C" {
 #define OPR_API __attribute__((visibility("default")))
 
 /// A pointer to a struct that lives until the end of the enclosing block. C only.
+#ifndef __cplusplus
 #define OPR_SIZED(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
+#endif
 
 /// The version of the library in use, which may be newer than OPR_VERSION. Threads: any.
 OPR_API const char *opr_version(void);
@@ -274,8 +276,8 @@ typedef enum opr_z_order {
 
 typedef struct opr_scene {
     size_t struct_size;
-    const opr_instance *instances; ///< An array. This release draws one instance, or none.
-    size_t instance_count;
+    const opr_instance *instances; ///< An array.
+    size_t instance_count;         ///< Must be set too. This release draws one instance, or none.
 
     const float *view;       ///< World to eye: 16 floats.
     const float *projection; ///< Eye to clip: 16 floats. The far plane may be at infinity.

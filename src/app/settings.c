@@ -176,6 +176,13 @@ static opr_status add_word(settings *s, const char *word, bool may_be_command, o
                 s->command = c;
                 return OPR_OK;
             }
+    // A mesh or transfer function may be named without its option.
+    const opr_format *format = NULL;
+    if (s->command != COMMAND_INFO && opr_file_identify(word, &format, NULL) == OPR_OK &&
+        format->kind != OPR_FILE_VOLUME) {
+        const char *name = format->kind == OPR_FILE_MESH ? "--mesh" : "--tf";
+        return apply(s, find_option(name, strlen(name)), word, err);
+    }
     if (s->file_count == MAX_FILES)
         return USAGE(err, "there are more than %d files; for slices, name their folder", MAX_FILES);
     s->files[s->file_count++].path = word;

@@ -20,7 +20,6 @@ typedef struct pacing {
     bool at_rest;       // `kept` is up to date
     double moved_ms;    // when the last moving frame ended
     double polled_ms;   // when a resting frame last looked for input
-    double resized_ms;  // when the size last changed
     double spun_ms;     // when the spin last advanced
     double ray_ms;      // what marching one pixel costs
     double overhead_ms; // what the rest of a frame costs
@@ -198,11 +197,6 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         pace->spun_ms = now_ms;
         self->changed = true;
     }
-    if (now_ms < pace->resized_ms + rest_after_ms) {
-        OPR_TRY(draw_moving(self, pace, err));
-        self->changed = true;
-        return OPR_OK;
-    }
     if (self->changed)
         OPR_TRY(draw_moving(self, pace, err));
     else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms && !self->wants_screenshot)
@@ -219,24 +213,13 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
     return OPR_OK;
 }
 
-// A driver may take a few frames to notice a new size, so drawing goes on for a moment.
-static void follow_size(viewer *self, pacing *pace)
-{
-    int width = 0, height = 0;
-    glfwGetFramebufferSize(self->window, &width, &height);
-    if (*pace->title && (width != self->width || height != self->height))
-        pace->resized_ms = opr_now_ms();
-    self->width = width;
-    self->height = height;
-}
-
 // The first frame's failure ends the program. A later one is shown, and the window stays.
 static opr_status run_loop(window_loop *loop, opr_error *err)
 {
     viewer *self = &loop->self;
     pacing *pace = &loop->pace;
     while (!glfwWindowShouldClose(self->window)) {
-        follow_size(self, pace);
+        glfwGetFramebufferSize(self->window, &self->width, &self->height);
         input_apply(self);
         if (self->width && self->height && draw_what_is_due(loop, err) != OPR_OK) {
             if (!*pace->title)

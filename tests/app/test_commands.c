@@ -39,6 +39,8 @@ static void render_stops_rays_at_a_mesh(void **state)
     assert_halves(0.632, 0.632);
     assert_int_equal(opalray(SLAB, WALL, "--mesh-space", "ras", "--depth-mode=pbo-packed"), 0);
     assert_halves(0.632, 0.393);
+    assert_int_equal(opalray(SLAB, "wall.obj", "--mesh-color", "0,0,0", "--opacity-unit", "2"), 0);
+    assert_halves(0.221, 0.393);
     assert_int_equal(opalray(SLAB, "--opacity-unit", "9", "--opacity-unit", "2"), 0);
     assert_halves(0.393, 0.393);
     assert_int_equal(opalray(SLAB, "--lighting", "phong"), 0); // the file's ambient light

@@ -25,6 +25,7 @@ static void at_rest_the_window_shows_what_render_writes(void **state)
     pause_ms(300);
     assert_true(compare_and_free(grab_window(), expected) > 100);
     resize_window(1, 1);
+    pause_ms(300); // under Xvfb, NVIDIA's driver can miss a resize that comes during another
     resize_window(432, 324);
     assert_in_range(compare_and_free(screenshot(), larger), 0, 1);
     close_window();
