@@ -13,7 +13,7 @@ static const char ring_vertex[] =
     "void main() {\n"
     "    int quad = gl_VertexID / 6;\n"
     "    vec2 turn = (vec2(quad / 32, quad % 32) + corners[gl_VertexID % 6]) / vec2(96, 32);\n"
-    "    vec2 c = cos(radians(360) * turn), s = sin(radians(360) * turn);\n"
+    "    vec2 c = cos(radians(360.0) * turn), s = sin(radians(360.0) * turn);\n"
     "    vec3 spoke = vec3(c.x, 0.8 * s.x, 0.6 * s.x);\n"
     "    normal = c.y * spoke + s.y * vec3(0, -0.6, 0.8);\n"
     "    gl_Position = world_to_clip * vec4(vec3(14, 0, 0) + 30 * spoke + 3 * normal, 1);\n"
