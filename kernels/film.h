@@ -46,7 +46,7 @@ OPR_KERNEL opr_ray opr_ray_of_pixel(const opr_frame *frame, int stops, int x, in
                                   (float)((2 * y + 1) * n - height) / (float)height);
     const float a = opr_stop_of_pixel(frame, &ray, 0, x, y);
     const float b = stops > 1 ? opr_stop_of_pixel(frame, &ray, 1, x, y) : a;
-    *nearer = b < a;
+    *nearer = stops > 1 && b < a;
     ray.stops[0] = *nearer ? b : a;
     ray.stops[1] = *nearer ? a : b;
     return ray;

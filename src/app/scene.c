@@ -176,12 +176,13 @@ opr_status scene_load(scene *self, const settings *given, opr_error *err)
                                   &self->filter, err));
     if (!given->file_count && !given->mesh_count)
         return demo_load(self, given, err);
+    if (given->file_count)
+        OPR_TRY(open_as(self, &given->files[0], OPR_FILE_VOLUME, err));
     if (given->file_count > 1)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "%s: this release shows one volume at a time; name only one",
                         given->files[1].path);
-    if (given->file_count)
-        OPR_TRY(open_as(self, &given->files[0], OPR_FILE_VOLUME, err));
+
     for (int i = 0; i < given->mesh_count; i++)
         OPR_TRY(scene_add_mesh(self, &given->meshes[i], err));
     return OPR_OK;
