@@ -3,8 +3,7 @@
 // Cell c serves the positions from 4c up to 4c + 4, so it depends on five voxels a side. Its range
 // of values is found once for a volume. After each change of transfer function, cells are marked
 // visible or empty, and three passes turn the marks into Chebyshev distances (Deakin and
-// Knackstedt, "Efficient ray casting of volumetric images using distance maps for empty space
-// skipping", 2020).
+// Knackstedt, "Accelerated Volume Rendering with Chebyshev Distance Maps", 2019).
 #ifndef OPR_KERNELS_CELLS_H
 #define OPR_KERNELS_CELLS_H
 

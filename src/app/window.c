@@ -170,7 +170,7 @@ static void wait_for_work(const viewer *self, const pacing *pace)
     if (!pace->at_rest)
         wake_ms = fmin(wake_ms, pace->moved_ms + rest_after_ms);
     if (self->changed || self->spinning || self->key_count || self->drop_count ||
-        (self->overlay_changed && pace->at_rest))
+        self->overlay_changed)
         wake_ms = 0;
     const double seconds = (wake_ms - opr_now_ms()) / 1000;
     if (isinf(seconds) || glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width ||
@@ -197,7 +197,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         pace->spun_ms = now_ms;
         self->changed = true;
     }
-    if (self->changed)
+    if (self->changed || (self->overlay_changed && !pace->at_rest))
         OPR_TRY(draw_moving(self, pace, err));
     else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms && !self->wants_screenshot)
         OPR_TRY(draw_resting(loop, true, err));

@@ -109,8 +109,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(opengl_es_is_refused_by_name),
         cmocka_unit_test(a_surfaceless_core_context_needs_a_framebuffer),
         cmocka_unit_test(a_device_that_fails_is_passed_over),
-        // Last: once a process has used interop under one of the two, NVIDIA's driver refuses it
-        // under the other, and frames go through the host.
+        // Last: once a process has used interop under GLX, NVIDIA's driver refuses it under EGL.
         cmocka_unit_test(glx_and_egl_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
