@@ -20,3 +20,9 @@ add_executable(opalray-program main.c)
 target_link_libraries(opalray-program PRIVATE opalray-app opalray-bench)
 set_target_properties(opalray-program PROPERTIES
   OUTPUT_NAME opalray RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(OPALRAY_SANITIZE)
+  add_library(keep-loaded OBJECT "${PROJECT_SOURCE_DIR}/cmake/keep_loaded.c")
+  target_link_libraries(opalray-app INTERFACE $<TARGET_OBJECTS:keep-loaded>)
+  add_dependencies(opalray-app keep-loaded)
+endif()
