@@ -178,7 +178,8 @@ static opr_status add_word(settings *s, const char *word, bool may_be_command, o
             }
     // A mesh or transfer function may be named without its option.
     const opr_format *format = NULL;
-    if (s->command != COMMAND_INFO && opr_file_identify(word, &format, NULL) == OPR_OK &&
+    const bool draws = s->command == COMMAND_WINDOW || s->command == COMMAND_RENDER;
+    if (draws && opr_file_identify(word, &format, NULL) == OPR_OK &&
         format->kind != OPR_FILE_VOLUME) {
         const char *name = format->kind == OPR_FILE_MESH ? "--mesh" : "--tf";
         return apply(s, find_option(name, strlen(name)), word, err);

@@ -150,6 +150,8 @@ static void bad_files_exit_with_1_and_their_name(void **state)
     assert_contains(file_text("err.txt"), "wall.obj");
     assert_int_equal(opalray(SLAB, "-o", "never.png", "--channel", "3"), 1);
     assert_contains(file_text("err.txt"), "slab.nrrd: there is no channel 3");
+    assert_int_equal(opalray("bench", "wall.obj"), 1);
+    assert_contains(file_text("err.txt"), "wall.obj");
     assert_int_equal(access("never.png", F_OK), -1);
     assert_int_equal(opalray(SLAB, "-o", "no/folder.png"), 1);
     assert_contains(file_text("err.txt"), "no/folder.png");
@@ -172,6 +174,7 @@ static void bad_usage_exits_with_2(void **state)
     }
     assert_int_equal(opalray("render", "slab.nrrd"), 2);
     assert_int_equal(opalray("info"), 2);
+    assert_int_equal(opalray("doctor", "wall.obj"), 2);
 }
 
 static void help_and_version_need_nothing_else(void **state)
