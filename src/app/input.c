@@ -24,14 +24,16 @@ static void on_button(GLFWwindow *window, int button, int action, int mods)
 
 static void on_cursor(GLFWwindow *window, double x, double y)
 {
-    // The cursor is in the window's units, which need not be pixels.
     viewer *self = viewer_of(window);
-    int width = 0, height = 0;
-    glfwGetWindowSize(window, &width, &height);
-    const double right = (x - self->cursor[0]) / fmax(height, 1);
-    const double up = (self->cursor[1] - y) / fmax(height, 1);
+    const double dx = x - self->cursor[0], dy = y - self->cursor[1];
     self->cursor[0] = x;
     self->cursor[1] = y;
+    if (self->dragging == DRAG_NONE)
+        return;
+    // The cursor is in the window's units, which need not be pixels.
+    int height = 0;
+    glfwGetWindowSize(window, NULL, &height);
+    const double right = dx / fmax(height, 1), up = -dy / fmax(height, 1);
     if (self->dragging == DRAG_ORBIT)
         camera_orbit(&self->eye, right * GLM_PI, up * GLM_PI);
     else if (self->dragging == DRAG_PAN)
@@ -40,7 +42,7 @@ static void on_cursor(GLFWwindow *window, double x, double y)
         camera_zoom(&self->eye, exp(3 * up), scene_bounds(self->shown));
     else if (self->dragging == DRAG_ROLL)
         camera_roll(&self->eye, right * GLM_PI);
-    self->changed |= self->dragging != DRAG_NONE;
+    self->changed = true;
 }
 
 static void on_enter(GLFWwindow *window, int entered)

@@ -143,6 +143,13 @@ opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *
     return OPR_OK;
 }
 
+static opr_status open_volume_file(scene *self, const volume_settings *file, opr_error *err)
+{
+    opr_volume *volume = NULL;
+    OPR_TRY(open_volume(file, self->log, &volume, err));
+    return scene_set_volume(self, volume, file->path, file, err);
+}
+
 static opr_status open_as(scene *self, const volume_settings *file, opr_file_kind kind,
                           opr_error *err)
 {
@@ -153,9 +160,7 @@ static opr_status open_as(scene *self, const volume_settings *file, opr_file_kin
         mesh.path = file->path;
         return scene_add_mesh(self, &mesh, err);
     }
-    opr_volume *volume = NULL;
-    OPR_TRY(open_volume(file, self->log, &volume, err));
-    return scene_set_volume(self, volume, file->path, file, err);
+    return open_volume_file(self, file, err);
 }
 
 opr_status scene_open_file(scene *self, const volume_settings *file, opr_file_kind *kind,
@@ -177,7 +182,7 @@ opr_status scene_load(scene *self, const settings *given, opr_error *err)
     if (!given->file_count && !given->mesh_count)
         return demo_load(self, given, err);
     if (given->file_count)
-        OPR_TRY(open_as(self, &given->files[0], OPR_FILE_VOLUME, err));
+        OPR_TRY(open_volume_file(self, &given->files[0], err));
     if (given->file_count > 1)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "%s: this release shows one volume at a time; name only one",
