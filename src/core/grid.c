@@ -38,20 +38,62 @@ void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t co
     }
 }
 
+typedef struct range {
+    double low, high;
+} range;
+
+// Comparing voxels in their own type lets one instruction take many of them.
+#define DEFINE_RANGE_OF(name, type, least, most)                                                   \
+    static range name(const type voxels[], size_t count)                                           \
+    {                                                                                              \
+        type low = (most), high = (least);                                                         \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            low = (type)(voxels[i] < low ? voxels[i] : low);                                       \
+            high = (type)(voxels[i] > high ? voxels[i] : high);                                    \
+        }                                                                                          \
+        return (range){low, high};                                                                 \
+    }
+
+DEFINE_RANGE_OF(range_of_u8, uint8_t, 0, UINT8_MAX)
+DEFINE_RANGE_OF(range_of_i16, int16_t, INT16_MIN, INT16_MAX)
+DEFINE_RANGE_OF(range_of_u16, uint16_t, 0, UINT16_MAX)
+
+static range range_of_any(const opr_grid *grid, size_t first, size_t length)
+{
+    double run[OPR_RUN], low = INFINITY, high = -INFINITY;
+    opr_voxels_widen(grid->type, grid->voxels, first, length, run);
+    for (size_t i = 0; i < length; i++) {
+        if (run[i] < low && run[i] >= -DBL_MAX)
+            low = run[i];
+        if (run[i] > high && run[i] <= DBL_MAX)
+            high = run[i];
+    }
+    return (range){low, high};
+}
+
+static range range_of_run(const opr_grid *grid, size_t first)
+{
+    const size_t length = opr_run_length(first, grid->count);
+    switch (grid->type) {
+    case OPR_U8:
+        return range_of_u8((const uint8_t *)grid->voxels + first, length);
+    case OPR_I16:
+        return range_of_i16((const int16_t *)grid->voxels + first, length);
+    case OPR_U16:
+        return range_of_u16((const uint16_t *)grid->voxels + first, length);
+    default:
+        return range_of_any(grid, first, length);
+    }
+}
+
 static void find_range(opr_grid *grid)
 {
     double low = INFINITY, high = -INFINITY;
 #pragma omp parallel for reduction(min : low) reduction(max : high) if (grid->count > 1 << 16)
     for (size_t first = 0; first < grid->count; first += OPR_RUN) {
-        double run[OPR_RUN];
-        const size_t length = opr_run_length(first, grid->count);
-        opr_voxels_widen(grid->type, grid->voxels, first, length, run);
-        for (size_t i = 0; i < length; i++) {
-            if (run[i] < low && run[i] >= -DBL_MAX)
-                low = run[i];
-            if (run[i] > high && run[i] <= DBL_MAX)
-                high = run[i];
-        }
+        const range run = range_of_run(grid, first);
+        low = run.low < low ? run.low : low;
+        high = run.high > high ? run.high : high;
     }
     grid->low = low <= high ? low : 0;
     grid->high = low <= high ? high : 0;
