@@ -3,6 +3,7 @@
 // Most volumes are a background (the histogram's tallest peak) and something in it. The background
 // and its noise become transparent, and opacity and brightness rise away from it. CT is recognised
 // by its air and gets bone, because its values mean the same in every scan.
+#include "core/statistics.h"
 #include "core/volume.h"
 #include "util/common.h"
 
@@ -88,12 +89,12 @@ static int quantile(const histogram *h, int first, int end, double fraction)
 }
 
 // Narrows the range until a few wild values no longer squeeze the rest into a handful of bins.
-static opr_status measure(const opr_volume *volume, int channel, int frame, double low, double high,
-                          histogram *h, opr_error *err)
+static opr_status measure(const opr_tally *tally, double low, double high, histogram *h,
+                          opr_error *err)
 {
     for (int round = 0; round < 12; round++) {
         histogram next = {.low = low, .width = (high - low) / BINS};
-        OPR_TRY(opr_volume_histogram(volume, channel, frame, low, high, next.counts, BINS, err));
+        OPR_TRY(opr_tally_histogram(tally, low, high, next.counts, BINS, err));
         next.total = count_in(&next, 0, BINS);
         const int first = quantile(&next, 0, BINS, 1e-4), last = quantile(&next, 0, BINS, 1 - 1e-4);
         const bool spread = last - first >= BINS / 32;
@@ -138,6 +139,21 @@ static void add_by_histogram(curves *to, const histogram *h)
     }
 }
 
+static opr_status add_by_values(curves *to, const opr_grid *grid, double min, double max,
+                                opr_error *err)
+{
+    histogram h;
+    opr_tally tally = opr_tally_create(grid);
+    const opr_status status = measure(&tally, min, max, &h, err);
+    opr_tally_release(&tally);
+    OPR_TRY(status);
+    if (is_ct(&h, min, max))
+        add_stops(to, hounsfield, OPR_COUNT(hounsfield), 0, 1);
+    else
+        add_by_histogram(to, &h);
+    return OPR_OK;
+}
+
 opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, int frame,
                                          opr_transfer **out, opr_error *err)
 {
@@ -145,19 +161,14 @@ opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, 
     double min = 0, max = 0;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
     opr_grid_data_range(grid, &min, &max);
-    opr_grid_release(&grid);
-
     curves look = {0};
-    if (min < max) {
-        histogram h;
-        OPR_TRY(measure(volume, channel, frame, min, max, &h, err));
-        if (is_ct(&h, min, max))
-            add_stops(&look, hounsfield, OPR_COUNT(hounsfield), 0, 1);
-        else
-            add_by_histogram(&look, &h);
-    } else {
+    opr_status status = OPR_OK;
+    if (min < max)
+        status = add_by_values(&look, grid, min, max, err);
+    else
         add_stops(&look, uniform, OPR_COUNT(uniform), min, max);
-    }
+    opr_grid_release(&grid);
+    OPR_TRY(status);
     return opr_transfer_create(
         opr_transfer_params(.opacity = look.opacity, .opacity_count = look.count,
                             .color = look.color, .color_count = look.count,

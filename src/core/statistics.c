@@ -1,9 +1,19 @@
 // Range, mean, centroid and histogram of a volume.
+#include "core/statistics.h"
+
 #include "core/matrix.h"
 #include "core/volume.h"
 #include "util/common.h"
 
 #include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+enum {
+    VALUES = 1 << 16,      // that 16 bits can hold
+    LEAST_SHARE = 1 << 18, // voxels that are worth a thread and a table
+    LANES = 4,
+};
 
 typedef struct sums {
     uint64_t count;
@@ -60,28 +70,169 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
     return OPR_STRUCT_OUT(opr_statistics, out, &result, err);
 }
 
-opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame, double low,
-                                double high, uint64_t *counts, size_t bins, opr_error *err)
+// ---- Histograms ----
+
+// Into how many parts to cut a pass. Each stays small enough for 32-bit counts.
+static size_t count_shares(const opr_grid *grid)
+{
+    const size_t threads = (size_t)omp_get_max_threads(), worthwhile = grid->count / LEAST_SHARE;
+    const size_t wanted = threads < worthwhile ? threads : worthwhile;
+    const size_t needed = grid->count / INT32_MAX + 1;
+    return wanted > needed ? wanted : needed;
+}
+
+static size_t share_start(const opr_grid *grid, size_t share, size_t shares)
+{
+    return share == shares ? grid->count : grid->count / shares * share;
+}
+
+// Neighbours go to different lanes. In a flat background each increment would otherwise wait for
+// the one before.
+#define DEFINE_TALLY(name, type)                                                                   \
+    static void name(const type voxels[], size_t first, size_t end, uint32_t lanes[][LANES])       \
+    {                                                                                              \
+        for (; first + LANES <= end; first += LANES)                                               \
+            for (size_t lane = 0; lane < LANES; lane++)                                            \
+                lanes[voxels[first + lane]][lane]++;                                               \
+        for (; first < end; first++)                                                               \
+            lanes[voxels[first]][0]++;                                                             \
+    }
+
+DEFINE_TALLY(tally_bytes, uint8_t)
+DEFINE_TALLY(tally_words, uint16_t)
+
+static bool tally_share(const opr_grid *grid, size_t first, size_t end, uint64_t *counts)
+{
+    const size_t values = grid->type == OPR_U8 ? UINT8_MAX + 1 : VALUES;
+    uint32_t(*lanes)[LANES] = calloc(values, sizeof *lanes);
+    if (!lanes)
+        return false;
+    if (grid->type == OPR_U8)
+        tally_bytes(grid->voxels, first, end, lanes);
+    else
+        tally_words(grid->voxels, first, end, lanes);
+    for (size_t bits = 0; bits < values; bits++) {
+        uint32_t sum = 0;
+        for (size_t lane = 0; lane < LANES; lane++)
+            sum += lanes[bits][lane];
+        if (sum) {
+#pragma omp atomic
+            counts[bits] += sum;
+        }
+    }
+    free(lanes);
+    return true;
+}
+
+opr_tally opr_tally_create(const opr_grid *grid)
+{
+    opr_tally tally = {.grid = grid};
+    if (grid->type != OPR_F32 && grid->count >= LEAST_SHARE)
+        tally.counts = calloc(VALUES, sizeof *tally.counts);
+    if (!tally.counts)
+        return tally;
+    const size_t shares = count_shares(grid);
+    bool complete = true;
+#pragma omp parallel for reduction(& : complete) if (shares > 1)
+    for (size_t i = 0; i < shares; i++)
+        complete &= tally_share(grid, share_start(grid, i, shares),
+                                share_start(grid, i + 1, shares), tally.counts);
+    if (!complete)
+        opr_tally_release(&tally);
+    return tally;
+}
+
+void opr_tally_release(opr_tally *tally)
+{
+    free(tally->counts);
+    tally->counts = NULL;
+}
+
+typedef struct binning {
+    double scale, bias, last;
+} binning;
+
+static int64_t bin_of(binning rule, double voxel)
+{
+    const double bin = voxel * rule.scale + rule.bias;
+    return bin > 0 ? (int64_t)(bin < rule.last ? bin : rule.last) : 0;
+}
+
+static void bin_tally(const opr_tally *tally, binning rule, uint64_t *counts)
+{
+    const bool is_signed = tally->grid->type == OPR_I16;
+    for (int bits = 0; bits < VALUES; bits++) {
+        const int voxel = is_signed && bits > INT16_MAX ? bits - VALUES : bits;
+        counts[bin_of(rule, voxel)] += tally->counts[bits];
+    }
+}
+
+static void bin_share(const opr_grid *grid, size_t first, size_t end, binning rule,
+                      uint64_t *counts)
+{
+    for (; first < end; first += OPR_RUN) {
+        double run[OPR_RUN];
+        const size_t length = opr_run_length(first, end);
+        opr_voxels_widen(grid->type, grid->voxels, first, length, run);
+        for (size_t i = 0; i < length; i++)
+            if (isfinite(run[i]))
+                counts[bin_of(rule, run[i])]++;
+    }
+}
+
+static void bin_voxels(const opr_grid *grid, binning rule, uint64_t *counts, size_t bins)
+{
+    // The padding keeps one thread's last bin off the cache line of the next one's first.
+    const size_t shares = count_shares(grid), stride = bins + 16;
+    uint64_t *parts = shares > 1 && bins <= VALUES ? calloc(shares * stride, sizeof *parts) : NULL;
+    if (!parts) {
+        bin_share(grid, 0, grid->count, rule, counts);
+        return;
+    }
+#pragma omp parallel for
+    for (size_t i = 0; i < shares; i++)
+        bin_share(grid, share_start(grid, i, shares), share_start(grid, i + 1, shares), rule,
+                  parts + i * stride);
+    for (size_t i = 0; i < shares; i++)
+        for (size_t bin = 0; bin < bins; bin++)
+            counts[bin] += parts[i * stride + bin];
+    free(parts);
+}
+
+static opr_status check_bins(double low, double high, const uint64_t *counts, size_t bins,
+                             opr_error *err)
 {
     if (!counts || !bins || !(low < high) || !isfinite(high - low))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "a histogram needs at least one bin and a finite range with low < high");
+    return OPR_OK;
+}
+
+opr_status opr_tally_histogram(const opr_tally *tally, double low, double high, uint64_t *counts,
+                               size_t bins, opr_error *err)
+{
+    OPR_TRY(check_bins(low, high, counts, bins, err));
+    const opr_grid *grid = tally->grid;
+    const binning rule = {.scale = grid->slope * (double)bins / (high - low),
+                          .bias = (grid->intercept - low) * (double)bins / (high - low),
+                          .last = (double)(bins - 1)};
+    memset(counts, 0, bins * sizeof *counts);
+    if (tally->counts)
+        bin_tally(tally, rule, counts);
+    else
+        bin_voxels(grid, rule, counts, bins);
+    return OPR_OK;
+}
+
+opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame, double low,
+                                double high, uint64_t *counts, size_t bins, opr_error *err)
+{
+    OPR_TRY(check_bins(low, high, counts, bins, err));
     opr_grid *grid = NULL;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    memset(counts, 0, bins * sizeof *counts);
-    const double scale = grid->slope * (double)bins / (high - low);
-    const double bias = (grid->intercept - low) * (double)bins / (high - low);
-    const double last = (double)(bins - 1);
-    for (size_t first = 0; first < grid->count; first += OPR_RUN) {
-        double run[OPR_RUN];
-        const size_t length = opr_run_length(first, grid->count);
-        opr_voxels_widen(grid->type, grid->voxels, first, length, run);
-        for (size_t i = 0; i < length; i++) {
-            const double bin = run[i] * scale + bias;
-            if (isfinite(run[i]))
-                counts[bin > 0 ? (int64_t)(bin < last ? bin : last) : 0]++;
-        }
-    }
+    opr_tally tally = opr_tally_create(grid);
+    const opr_status status = opr_tally_histogram(&tally, low, high, counts, bins, err);
+    opr_tally_release(&tally);
     opr_grid_release(&grid);
-    return OPR_OK;
+    return status;
 }

@@ -54,6 +54,48 @@ static void converted_types_keep_their_values(void **state)
     assert_survives(double, OPR_F64, -1e200, 0, 3e200);
 }
 
+// Large enough to be shared among threads, and odd so that the shares are uneven.
+enum { WIDE = 101, LARGE = WIDE * WIDE * WIDE, BINS = 8 };
+
+// The voxels hold `low` + 0, 1, ... 199 over and over, but the very last is `low` + 255.
+static void assert_large_volume_is_counted(opr_type type, const void *voxels, double low)
+{
+    uint64_t expected[BINS] = {[0] = 1}, counts[BINS];
+    double sum = 255;
+    for (int i = 0; i < LARGE - 1; i++) {
+        expected[BINS - 1 - i % 200 / 32]++;
+        sum += i % 200;
+    }
+    opr_volume_params *params = opr_volume_params(.size = {WIDE, WIDE, WIDE}, .type = type,
+                                                  .voxels = voxels, .slope = -1, .intercept = low);
+    const opr_statistics stats = statistics_of(params);
+    assert_near(stats.min, -255, 0);
+    assert_near(stats.max, 0, 0);
+    assert_near(stats.mean, -sum / LARGE, 1e-9);
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(params, &volume, &err));
+    assert_ok(opr_volume_histogram(volume, 0, 0, -255.5, 0.5, counts, BINS, &err));
+    assert_memory_equal(counts, expected, sizeof counts);
+    opr_volume_destroy(&volume);
+}
+
+#define assert_counted(c_type, opr, low)                                                           \
+    do {                                                                                           \
+        static c_type voxels[LARGE];                                                               \
+        for (int i = 0; i < LARGE; i++)                                                            \
+            voxels[i] = (c_type)((low) + (i < LARGE - 1 ? i % 200 : 255));                         \
+        assert_large_volume_is_counted(opr, voxels, low);                                          \
+    } while (0)
+
+static void every_voxel_of_a_large_volume_counts_once(void **state)
+{
+    assert_counted(uint8_t, OPR_U8, 0);
+    assert_counted(int16_t, OPR_I16, INT16_MIN);
+    assert_counted(int16_t, OPR_I16, -100);
+    assert_counted(uint16_t, OPR_U16, UINT16_MAX - 255);
+    assert_counted(float, OPR_F32, -100);
+}
+
 typedef struct reader {
     int reads, releases;
     bool broken;
@@ -137,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(statistics_are_in_data_units_and_world_space),
         cmocka_unit_test(converted_types_keep_their_values),
+        cmocka_unit_test(every_voxel_of_a_large_volume_counts_once),
         cmocka_unit_test(a_reader_is_called_late_and_once),
         cmocka_unit_test(regions_come_from_the_right_place),
         cmocka_unit_test(bad_headers_are_refused),
