@@ -28,7 +28,7 @@ target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NI
 target_link_libraries(opalray-io
   PUBLIC opalray
   PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
-          ZLIB::ZLIB BZip2::BZip2 Threads::Threads m)
+          ZLIB::ZLIB BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(preset ct-bone ct-angio ct-skin mri mri-glass fire)
   string(MAKE_C_IDENTIFIER "opr_preset_${preset}" name)

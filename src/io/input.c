@@ -35,8 +35,8 @@ void opr_file_close(opr_file *file)
     file->descriptor = -1;
 }
 
-opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, size_t size,
-                         opr_error *err)
+static opr_status read_serially(const opr_file *file, uint64_t offset, void *bytes, size_t size,
+                                opr_error *err)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t count =
@@ -52,6 +52,30 @@ opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, siz
                             opr_errno_text(number));
     }
     return OPR_OK;
+}
+
+// From the page cache a read is all copying and page faults, which threads can share. There are
+// few parts, so that a disk still sees long runs.
+static bool read_in_parts(const opr_file *file, uint64_t offset, char *bytes, size_t size)
+{
+    enum { PARTS = 8 };
+    const size_t part = size / PARTS;
+    bool complete = true;
+#pragma omp parallel for reduction(& : complete)
+    for (size_t i = 0; i < PARTS; i++) {
+        const size_t first = i * part, length = i + 1 < PARTS ? part : size - first;
+        complete &= read_serially(file, offset + first, bytes + first, length, NULL) == OPR_OK;
+    }
+    return complete;
+}
+
+opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, size_t size,
+                         opr_error *err)
+{
+    if (size >= 16 << 20 && read_in_parts(file, offset, bytes, size))
+        return OPR_OK;
+    // After a failure this finds the first fault, whichever thread met one.
+    return read_serially(file, offset, bytes, size, err);
 }
 
 opr_status opr_file_load(const opr_file *file, size_t size, char **bytes, opr_error *err)

@@ -62,6 +62,23 @@ static void offsets_pass_four_gibibytes(void **state)
     opr_volume_destroy(&volume);
 }
 
+static void a_large_file_is_read_whole_or_found_short(void **state)
+{
+    (void)state;
+    enum { SIDE = 257, BYTES = SIDE * SIDE * SIDE };
+    static uint8_t written[BYTES], found[BYTES];
+    for (size_t i = 0; i < BYTES; i++)
+        written[i] = 1 + i % 251;
+    const char *path = scratch_path("large_257x257x257_uint8.raw");
+    assert_ok(opr_file_write(path, written, BYTES, &err));
+    opr_volume *volume = open_volume(path);
+    assert_ok(opr_volume_read(volume, &(opr_region){.size = {SIDE, SIDE, SIDE}}, found, &err));
+    assert_true(memcmp(found, written, BYTES) == 0);
+    require(truncate(path, BYTES / 3) == 0);
+    assert_fails(opr_volume_load(volume, 0, 0, &err), OPR_ERR_FORMAT, "before byte 16974593");
+    opr_volume_destroy(&volume);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +86,7 @@ int main(void)
         cmocka_unit_test(parameters_make_any_file_raw),
         cmocka_unit_test(nothing_is_guessed),
         cmocka_unit_test(offsets_pass_four_gibibytes),
+        cmocka_unit_test(a_large_file_is_read_whole_or_found_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
