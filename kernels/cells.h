@@ -1,21 +1,22 @@
-// Builds the distance map that skip.h reads, one cell at a time.
+// Builds the maps that skip.h reads, one cell at a time.
 //
-// Cell c serves the positions from 4c up to 4c + 4, so it depends on five voxels a side. Its range
-// of values is found once for a volume. After each change of transfer function, cells are marked
-// visible or empty, and three passes turn the marks into Chebyshev distances (Deakin and
+// Cell c serves the positions from voxel centre 4c up to 4c + 4, so it depends on five voxels a
+// side. Its range of values is found once for a volume. After each change of transfer function the
+// cells are marked, and three passes turn the marks into Chebyshev distances (Deakin and
 // Knackstedt, "Accelerated Volume Rendering with Chebyshev Distance Maps", 2019).
 #ifndef OPR_KERNELS_CELLS_H
 #define OPR_KERNELS_CELLS_H
 
 #include "kernels/classify.h"
 
-OPR_KERNEL size_t opr_cell_index(const opr_field *field, int x, int y, int z)
+OPR_KERNEL uint32_t opr_cell_index(const opr_field *field, int x, int y, int z)
 {
-    return ((size_t)z * (size_t)field->cells[1] + (size_t)y) * (size_t)field->cells[0] + (size_t)x;
+    const uint32_t row = (uint32_t)z * (uint32_t)field->cells[1] + (uint32_t)y;
+    return row * (uint32_t)field->cells[0] + (uint32_t)x;
 }
 
 // Over the finite voxels. Without any, low is above high.
-OPR_KERNEL opr_range opr_cell_range(const opr_field *field, unsigned variant, int x, int y, int z)
+OPR_KERNEL opr_range opr_cell_range(const opr_field *field, opr_type type, int x, int y, int z)
 {
     const int first[3] = {x * OPR_CELL_VOXELS, y * OPR_CELL_VOXELS, z * OPR_CELL_VOXELS};
     int last[3];
@@ -25,7 +26,7 @@ OPR_KERNEL opr_range opr_cell_range(const opr_field *field, unsigned variant, in
     for (int k = first[2]; k <= last[2]; k++)
         for (int j = first[1]; j <= last[1]; j++)
             for (int i = first[0]; i <= last[0]; i++) {
-                const float value = opr_fetch_voxel(field, variant, i, j, k);
+                const float value = opr_fetch_voxel(field, type, i, j, k);
                 if (opr_is_finite(value)) {
                     range.low = opr_min(value, range.low);
                     range.high = opr_max(value, range.high);
@@ -34,17 +35,17 @@ OPR_KERNEL opr_range opr_cell_range(const opr_field *field, unsigned variant, in
     return range;
 }
 
-// 0 for a cell where some sample could be visible, else OPR_MAX_DISTANCE.
-OPR_KERNEL uint8_t opr_cell_mark(const opr_look *look, const uint16_t *visible_before,
-                                 opr_range range)
+// 0 for a cell whose samples could meet one of the entries that `before` counts, else
+// OPR_MAX_DISTANCE.
+OPR_KERNEL uint8_t opr_cell_mark(const opr_look *look, const uint16_t *before, opr_range range)
 {
     if (range.low > range.high)
         return OPR_MAX_DISTANCE;
     // Rounding can take a filtered value just outside the range of its voxels.
-    const float slack = 0.25F + (range.high - range.low) * look->scale * 4 * FLT_EPSILON;
-    const int first = opr_entry_near(look, range.low, -slack);
-    const int last = opr_entry_near(look, range.high, slack);
-    return visible_before[last + 1] > visible_before[first] ? 0 : OPR_MAX_DISTANCE;
+    const float slack = (4 * (range.high - range.low) + fabsf(range.high)) * FLT_EPSILON;
+    const int first = opr_entry_below(opr_place_of(look, range.low - slack));
+    const int last = opr_entry_above(opr_place_of(look, range.high + slack));
+    return before[last + 1] > before[first] ? 0 : OPR_MAX_DISTANCE;
 }
 
 // One pass of the distance transform: the least max(offset, distance) along one axis.
@@ -62,6 +63,26 @@ OPR_KERNEL uint8_t opr_cell_spread(const opr_field *field, const uint8_t *distan
         best = opr_min_int(best, opr_max_int(offset, nearer));
     }
     return (uint8_t)best;
+}
+
+// Bit dx + 2 dy + 4 dz is set if anything is visible in the box of cells from (x, y, z) to
+// (x + dx, y + dy, z + dz).
+OPR_KERNEL uint8_t opr_cell_corner(const opr_field *field, const uint8_t *to_visible, int x, int y,
+                                   int z)
+{
+    if (to_visible[opr_cell_index(field, x, y, z)] > 1)
+        return 0;
+    unsigned bits = 0;
+    for (int i = 0; i < 8; i++) {
+        const uint32_t cell = opr_cell_index(field, opr_min_int(x + i % 2, field->cells[0] - 1),
+                                             opr_min_int(y + i / 2 % 2, field->cells[1] - 1),
+                                             opr_min_int(z + i / 4, field->cells[2] - 1));
+        bits |= (unsigned)(to_visible[cell] == 0) << i;
+    }
+    // A box holds the boxes that are smaller along one axis.
+    bits |= (bits & 0x55U) << 1;
+    bits |= (bits & 0x33U) << 2;
+    return (uint8_t)(bits | bits << 4);
 }
 
 #endif

@@ -37,19 +37,33 @@ OPR_KERNEL float opr_stop_of_pixel(const opr_frame *frame, const opr_ray *ray, i
     return opr_t_at_depth(camera, ray, depth);
 }
 
-// `nearer` is the depth buffer that gave the first stop.
-OPR_KERNEL opr_ray opr_ray_of_pixel(const opr_frame *frame, int stops, int x, int y, int *nearer)
+// Without its stops.
+OPR_KERNEL opr_ray opr_ray_at(const opr_frame *frame, int x, int y)
 {
     const opr_film *film = &frame->film;
     const int n = film->downscale, width = film->depth_width, height = film->depth_height;
-    opr_ray ray = opr_ray_through(&frame->camera, (float)((2 * x + 1) * n - width) / (float)width,
-                                  (float)((2 * y + 1) * n - height) / (float)height);
+    return opr_ray_through(&frame->camera, (float)((2 * x + 1) * n - width) / (float)width,
+                           (float)((2 * y + 1) * n - height) / (float)height);
+}
+
+// `nearer` is the depth buffer that gave the first stop.
+OPR_KERNEL opr_ray opr_ray_of_pixel(const opr_frame *frame, int stops, int x, int y, int *nearer)
+{
+    opr_ray ray = opr_ray_at(frame, x, y);
     const float a = opr_stop_of_pixel(frame, &ray, 0, x, y);
     const float b = stops > 1 ? opr_stop_of_pixel(frame, &ray, 1, x, y) : a;
     *nearer = stops > 1 && b < a;
     ray.stops[0] = *nearer ? b : a;
     ray.stops[1] = *nearer ? a : b;
     return ray;
+}
+
+// How far a pixel's lattice is moved, from 0 up to one step. Neighbours are evenly spread: the
+// factors are 2^32 over the plastic number and over its square.
+OPR_KERNEL float opr_lattice_shift(const opr_frame *frame, int x, int y)
+{
+    const uint32_t noise = (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U;
+    return frame->jitter ? (float)(noise >> 16) * 0x1p-16F : 0;
 }
 
 OPR_KERNEL size_t opr_pixel_index(const opr_film *film, int x, int y)
@@ -62,9 +76,12 @@ OPR_KERNEL float opr_display_level(const opr_film *film, float amount)
     return opr_saturate((amount - film->display_low) * film->display_scale);
 }
 
-OPR_KERNEL opr_rgba opr_depth_color(const opr_film *film, float steps)
+OPR_KERNEL opr_rgba opr_depth_color(const opr_frame *frame, int buffer, int x, int y)
 {
-    const float grey = 1 - opr_display_level(film, steps);
+    const opr_ray ray = opr_ray_at(frame, x, y);
+    const float eye = frame->camera.eye_height * ray.steps_per_height;
+    const float grey =
+        1 - opr_display_level(&frame->film, opr_stop_of_pixel(frame, &ray, buffer, x, y) - eye);
     return opr_color(grey, grey, grey, 1);
 }
 

@@ -1,115 +1,90 @@
-// Front-to-back compositing of emission and absorption along a path.
+// Takes a tile's rays through the volume, span by span and in step with each other, so that they
+// read the same voxels at the same time.
 #ifndef OPR_KERNELS_MARCH_H
 #define OPR_KERNELS_MARCH_H
 
-#include "kernels/shade.h"
-#include "kernels/skip.h"
+#include "kernels/beam.h"
+#include "kernels/span.h"
 
-// What a ray has gathered so far.
-typedef struct opr_light {
-    float r, g, b; // premultiplied
-    float transmittance;
-    int samples;
-    float surface; // the t at which it passed the frame's surface opacity, or FLT_MAX
-} opr_light;
-
-// Notes where, in a segment that is about to be composited, the surface opacity is reached.
-OPR_KERNEL void opr_find_surface(const opr_frame *frame, float start, float length, float alpha,
-                                 opr_light *light)
+OPR_KERNEL void opr_start_trace(opr_trace *trace)
 {
-    const float remaining = frame->surface_transmittance / light->transmittance;
-    if (light->surface == FLT_MAX && 1 - alpha <= remaining)
-        light->surface = start + length * opr_saturate(log2f(remaining) / log2f(1 - alpha));
+    for (int i = 0; i < OPR_SUMS; i++)
+        trace->r[i] = trace->g[i] = trace->b[i] = 0;
+    trace->transmittance = 1;
+    trace->surface = FLT_MAX;
+    trace->samples = 0;
 }
 
-// Composites up to `size` segments from `k` on, stopping before `end`. The first begins at t =
-// `start`, and each is `length` steps long.
-// Returns whether the last of them was visible.
-//
-// The work is done stage by stage, not sample by sample, so that each stage's fetches are all in
-// flight at once. `size` is a compile-time constant, and the arrays live in registers.
-OPR_KERNEL bool opr_march_batch(const opr_frame *frame, unsigned variant, const opr_path *path,
-                                int k, int end, int size, float start, float length,
-                                opr_light *light)
+OPR_KERNEL void opr_start_path(const opr_frame *frame, opr_trace *trace)
 {
-    const opr_field *field = &frame->medium.field;
-    const opr_look *look = &frame->medium.look;
-    const float t = opr_middle_of(k);
-    int entries[OPR_BATCH];
-    opr_rgba colors[OPR_BATCH];
-    opr_vec3 gradients[OPR_BATCH];
-
-    OPR_UNROLL
-    for (int i = 0; i < size; i++) {
-        const float value = opr_fetch(field, variant, opr_point_at(path, t + (float)i));
-        entries[i] = k + i < end ? opr_entry_of(look, value) : (int)OPR_TABLE_EMPTY;
-    }
-    OPR_UNROLL
-    for (int i = 0; i < size; i++)
-        colors[i] = opr_fetch_entry(look, entries[i]);
-    const bool last_visible = colors[size - 1].a > 0;
-
-    OPR_UNROLL
-    for (int i = 0; i < size; i++) {
-        gradients[i] = opr_vec(0, 0, 0);
-        if ((variant & OPR_VARIANT_SHADED) && colors[i].a > 0)
-            gradients[i] = opr_gradient(field, variant, opr_point_at(path, t + (float)i));
-    }
-    OPR_UNROLL
-    for (int i = 0; i < size; i++) {
-        opr_rgba color = colors[i];
-        if (color.a == 0 || light->transmittance <= frame->end_transmittance)
-            continue;
-        if (variant & OPR_VARIANT_GRADIENT_OPACITY) {
-            const float factor = opr_gradient_factor(look, gradients[i]);
-            color.a = opr_opacity_over(look, look->opacity[entries[i]] * factor, length);
-        } else if (length < 1) {
-            color.a = opr_opacity_over(look, look->opacity[entries[i]], length);
-        }
-        if (variant & OPR_VARIANT_SHADED)
-            color = opr_shade(look, color, gradients[i], path->heading);
-        if (variant & OPR_VARIANT_EXTRAS)
-            opr_find_surface(frame, start + (float)i, length, color.a, light);
-        const float weight = light->transmittance * color.a;
-        light->r += weight * color.r;
-        light->g += weight * color.g;
-        light->b += weight * color.b;
-        light->transmittance -= weight;
-    }
-    light->samples += opr_min_int(size, end - k);
-    return last_visible;
+    const opr_path *path = &trace->path;
+    const bool open = path->enter < path->leave && trace->transmittance > frame->end_transmittance;
+    trace->next = open ? opr_span_at(path->enter) : OPR_MAX_STEPS;
+    trace->last = open ? opr_span_at(path->leave) : 0;
+    trace->alpha = trace->value = 0;
 }
 
-// Part of segment `k`, counted by its length. This is what keeps contact with geometry smooth.
-OPR_KERNEL void opr_march_part(const opr_frame *frame, unsigned variant, const opr_path *path,
-                               int k, float from, float to, opr_light *light)
+OPR_KERNEL bool opr_span_is_empty(const opr_medium *medium, unsigned variant, const opr_path *path,
+                                  int span)
 {
-    if (from < to && light->transmittance > frame->end_transmittance &&
-        opr_skip_empty(&frame->medium, path, k, k + 1) == k)
-        opr_march_batch(frame, variant, path, k, k + 1, 1, from, to - from, light);
+    const opr_segments at = {(float)(span * OPR_SPAN), 1};
+    // In a span that the ray covers in part, a sample may lie anywhere.
+    const bool middles = !(variant & OPR_VARIANT_PREINTEGRATED) && opr_covers(path, at);
+    const opr_vec3 first = opr_point_at(path, at.start + (middles ? 0.5F : 0));
+    const opr_vec3 last = opr_along(first, path->step, middles ? OPR_SPAN - 1 : OPR_SPAN);
+    return opr_box_is_empty(medium, opr_cells_between(&medium->field, first, last));
 }
 
-// Adds what the path meets between t = `from` and `to`.
-OPR_KERNEL void opr_march(const opr_frame *frame, unsigned variant, const opr_path *path,
-                          float from, float to, opr_light *light)
+// Steps double where errors barely show: behind what is nearly opaque, and in faint matter that
+// has nothing dense nearby. A ray always enters matter in plain steps.
+OPR_KERNEL int opr_stride_at(const opr_medium *medium, const opr_trace *trace, int span)
 {
-    from = opr_max(from, path->enter);
-    to = opr_min(to, path->leave);
-    if (!(from < to))
+    if (span % 2 || !medium->doubles || !opr_in_matter(trace))
+        return 1;
+    if (trace->transmittance < medium->look.hidden)
+        return 2;
+    if (trace->alpha > medium->look.faint) // the map would say no
+        return 1;
+    const float start = (float)(span * OPR_SPAN);
+    const opr_cell_box box =
+        opr_cells_along(&medium->field, &trace->path, start + 1, start + (2 * OPR_SPAN - 1));
+    return opr_box_is_clear(&medium->field, medium->to_dense, box) ? 2 : 1;
+}
+
+OPR_KERNEL void opr_advance(const opr_frame *frame, unsigned variant, int span, opr_trace *trace)
+{
+    const opr_medium *medium = &frame->medium;
+    // In matter the map would only say to go on.
+    if (!opr_in_matter(trace) && medium->skips &&
+        opr_span_is_empty(medium, variant, &trace->path, span))
         return;
-    const int first = (int)opr_floor(from), last = (int)opr_floor(to);
-    opr_march_part(frame, variant, path, first, from, opr_min(to, (float)(first + 1)), light);
+    const int stride = opr_stride_at(medium, trace, span);
+    opr_cross(frame, variant, span, stride, trace);
+    trace->next = trace->transmittance > frame->end_transmittance ? span + stride : OPR_MAX_STEPS;
+}
 
-    bool in_matter = false; // there the distance map would only say to go on
-    for (int k = first + 1; light->transmittance > frame->end_transmittance; k += OPR_BATCH) {
-        if (!in_matter)
-            k = opr_skip_empty(&frame->medium, path, k, last);
-        if (k >= last)
-            break;
-        in_matter = opr_march_batch(frame, variant, path, k, last, OPR_BATCH, (float)k, 1, light);
+// Adds to each trace what lies along its path.
+OPR_KERNEL void opr_march(const opr_frame *frame, unsigned variant, const opr_beam *beam,
+                          opr_trace traces[OPR_OWN_RAYS])
+{
+    OPR_EACH_RAY (i)
+        opr_start_path(frame, &traces[i]);
+    bool in_matter = false;
+    for (int span = beam->first;; span++) {
+        if (!opr_tile_any(in_matter) && frame->medium.skips)
+            span = opr_beam_next(beam, span);
+        bool unfinished = in_matter = false;
+        OPR_EACH_RAY (i) {
+            opr_trace *trace = &traces[i];
+            if (trace->next <= span && span <= trace->last)
+                opr_advance(frame, variant, span, trace);
+            const bool goes_on = opr_max_int(trace->next, span + 1) <= trace->last;
+            unfinished |= goes_on;
+            in_matter |= goes_on && opr_in_matter(trace);
+        }
+        if (!opr_tile_any(unfinished))
+            return;
     }
-    if (last > first)
-        opr_march_part(frame, variant, path, last, (float)last, to, light);
 }
 
 #endif

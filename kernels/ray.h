@@ -1,7 +1,7 @@
 // From a pixel and its depth to a ray, and from a ray to its path through one volume.
 //
 // t counts steps along a ray. Segment k runs from t = k to k + 1 and is sampled at its middle. That
-// lattice belongs to the ray alone, so nothing that shortens a ray ever moves a sample.
+// lattice belongs to the ray alone: it does not start where the ray enters a volume.
 #ifndef OPR_KERNELS_RAY_H
 #define OPR_KERNELS_RAY_H
 
@@ -15,11 +15,10 @@ typedef struct opr_ray {
     float stops[OPR_MAX_STOPS]; // in rising order
 } opr_ray;
 
-// A ray in the index space of one volume.
+// A ray in the grid space of one volume.
 typedef struct opr_path {
     opr_vec3 origin, step;
-    opr_vec3 per_step; // 1 / step
-    opr_vec3 heading;  // in scene space, for lighting
+    opr_vec3 heading; // in scene space, for lighting
     float enter, leave;
 } opr_path;
 
@@ -84,42 +83,35 @@ OPR_KERNEL opr_ray opr_ray_through(const opr_camera *camera, float x, float y)
     return ray;
 }
 
-// Finite even for zero, so that a ray along a face never multiplies 0 by infinity.
-OPR_KERNEL float opr_reciprocal(float x)
+OPR_KERNEL void opr_clip_to_slab(opr_path *path, float origin, float step, int voxels)
 {
-    return 1 / (fabsf(x) > 1e-20F ? x : 1e-20F);
-}
-
-OPR_KERNEL void opr_clip_to_slab(opr_path *path, float origin, float per_step, int voxels)
-{
-    const float a = (-0.5F - origin) * per_step;
-    const float b = ((float)voxels - 0.5F - origin) * per_step;
+    // Finite even for zero, so that a ray along a face never multiplies 0 by infinity.
+    const float per_step = 1 / (fabsf(step) > 1e-20F ? step : 1e-20F);
+    const float a = -origin * per_step, b = ((float)voxels - origin) * per_step;
     path->enter = opr_max(path->enter, opr_min(a, b));
     path->leave = opr_min(path->leave, opr_max(a, b));
 }
 
+// From the ray's start to its last stop. It is empty unless `enter` < `leave`.
 OPR_KERNEL opr_path opr_path_through(const opr_medium *medium, const opr_ray *ray)
 {
     opr_path path;
-    path.origin =
-        opr_along(medium->index_of_origin, opr_transform(medium->to_index, ray->anchor), 1);
-    path.step = opr_transform(medium->to_index, ray->direction);
-    path.per_step = opr_vec(opr_reciprocal(path.step.x), opr_reciprocal(path.step.y),
-                            opr_reciprocal(path.step.z));
+    path.origin = opr_along(medium->grid_of_origin, opr_transform(medium->to_grid, ray->anchor), 1);
+    path.step = opr_transform(medium->to_grid, ray->direction);
     path.heading = ray->direction;
     // The host refuses a scene that would reach these; they keep a degenerate ray's loop finite.
-    path.enter = -(float)OPR_MAX_STEPS;
-    path.leave = (float)OPR_MAX_STEPS;
-    opr_clip_to_slab(&path, path.origin.x, path.per_step.x, medium->field.size[0]);
-    opr_clip_to_slab(&path, path.origin.y, path.per_step.y, medium->field.size[1]);
-    opr_clip_to_slab(&path, path.origin.z, path.per_step.z, medium->field.size[2]);
+    path.enter = opr_max(ray->start, -(float)OPR_MAX_STEPS);
+    path.leave = opr_min(ray->stops[1], (float)OPR_MAX_STEPS);
+    opr_clip_to_slab(&path, path.origin.x, path.step.x, medium->field.size[0]);
+    opr_clip_to_slab(&path, path.origin.y, path.step.y, medium->field.size[1]);
+    opr_clip_to_slab(&path, path.origin.z, path.step.z, medium->field.size[2]);
     return path;
 }
 
-// The t of segment k's sample.
-OPR_KERNEL float opr_middle_of(int k)
+// Span s holds the segments from t = s x OPR_SPAN on.
+OPR_KERNEL int opr_span_at(float t)
 {
-    return (float)k + 0.5F;
+    return (int)opr_floor(t * (1.0F / OPR_SPAN));
 }
 
 OPR_KERNEL opr_vec3 opr_point_at(const opr_path *path, float t)

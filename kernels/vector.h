@@ -61,12 +61,14 @@ OPR_KERNEL bool opr_is_finite(float x)
     return fabsf(x) <= FLT_MAX;
 }
 
-// The nearest point that lies between the outermost voxel centres.
-OPR_KERNEL opr_vec3 opr_inside(const opr_field *field, opr_vec3 p)
+OPR_KERNEL opr_vec3 opr_least(opr_vec3 a, opr_vec3 b)
 {
-    return opr_vec(opr_clamp(p.x, 0, (float)(field->size[0] - 1)),
-                   opr_clamp(p.y, 0, (float)(field->size[1] - 1)),
-                   opr_clamp(p.z, 0, (float)(field->size[2] - 1)));
+    return opr_vec(opr_min(a.x, b.x), opr_min(a.y, b.y), opr_min(a.z, b.z));
+}
+
+OPR_KERNEL opr_vec3 opr_greatest(opr_vec3 a, opr_vec3 b)
+{
+    return opr_vec(opr_max(a.x, b.x), opr_max(a.y, b.y), opr_max(a.z, b.z));
 }
 
 #endif

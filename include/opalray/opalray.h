@@ -274,6 +274,8 @@ typedef enum opr_z_order {
     OPR_Z_REVERSED = 2,
 } opr_z_order;
 
+enum { OPR_MAX_REFINEMENT = 64 };
+
 typedef struct opr_scene {
     size_t struct_size;
     const opr_instance *instances; ///< An array.
@@ -287,8 +289,17 @@ typedef struct opr_scene {
     /// matrix reveals. Perspective only. Default: ordinary depth.
     double log_depth_far;
 
-    double step_voxels;    ///< Distance between samples, in the smallest spacing. Default 0.5.
-    double end_opacity;    ///< A ray ends at this opacity. Default 1 - 1/255.
+    /// Distance between samples, in the smallest spacing. Steps double where that barely shows.
+    /// Default: about 0.5, or 0.8 for a gentle transfer function that uses no gradients.
+    double step_voxels;
+
+    /// Divides the step. The default of 1 suits a moving picture; 4 clears a still one of the noise
+    /// of jitter, in about three times as long.
+    int refinement;
+    bool disable_jitter; ///< Sample all rays at the same distances: rings in the place of noise.
+    bool plain_steps;    ///< One point sample each step: no doubling and no pre-integration.
+
+    double end_opacity;    ///< A ray ends at this opacity. Default 1 - 1/255, which counts as 1.
     bool disable_skipping; ///< Sample empty space too. Slower; the pixels are the same.
     bool count_samples;    ///< Fill `samples` in opr_render_stats.
 
@@ -385,7 +396,7 @@ OPR_API void opr_renderer_destroy(opr_renderer **renderer);
 typedef struct opr_renderer_info {
     opr_backend backend; ///< Never OPR_BACKEND_AUTO.
     int cuda_device;     ///< -1 on the CPU.
-    const char *device;  ///< The GPU's name, or the number of threads.
+    const char *device;  ///< The GPU's name, or the threads and instruction set.
     const char *reason;  ///< Why this back end runs.
 } opr_renderer_info;
 

@@ -4,12 +4,27 @@
 
 #include "kernels/types.h"
 
-void opr_cpu_find_ranges(const opr_field *field, opr_type type, opr_range *ranges);
-void opr_cpu_find_distances(const opr_medium *medium, const opr_cell_maps *maps);
+void opr_cpu_find_ranges(const opr_field *field, opr_range *ranges);
+void opr_cpu_map_cells(const opr_medium *medium, const opr_cell_maps *maps);
+
+// Neighbouring tiles read the same voxels, so a thread takes a square of this many pixels a side.
+enum { OPR_PATCH = 16 };
+
+// Returns the number of samples taken.
+typedef uint64_t opr_patch_fn(const opr_frame *frame, unsigned variant, int left, int bottom);
+opr_patch_fn opr_cpu_patch_avx2, opr_cpu_patch_portable;
+
+typedef struct opr_cpu_marcher {
+    const char *name;
+    opr_patch_fn *patch;
+} opr_cpu_marcher;
+
+// The fastest that this processor can run, unless the variable OPALRAY_PORTABLE is set.
+opr_cpu_marcher opr_cpu_choose_marcher(void);
 
 // Returns false if the scene's `cancel` callback stopped it.
-bool opr_cpu_march(const opr_frame *frame, unsigned variant, const opr_scene *scene,
-                   uint64_t *samples);
+bool opr_cpu_march(opr_cpu_marcher marcher, const opr_frame *frame, unsigned variant,
+                   const opr_scene *scene, uint64_t *samples);
 
 void opr_cpu_convolve(const opr_filter_pass *pass);
 

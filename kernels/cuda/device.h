@@ -1,4 +1,4 @@
-// The GPU as a device: qualifiers, arithmetic and voxel fetches.
+// The GPU as a device: qualifiers, arithmetic, and how a warp shares a tile.
 #ifndef OPR_KERNELS_CUDA_DEVICE_H
 #define OPR_KERNELS_CUDA_DEVICE_H
 
@@ -10,8 +10,14 @@
 #define OPR_KERNEL static __device__ __forceinline__
 #define OPR_UNROLL _Pragma("unroll")
 
-// Eight samples half a voxel apart span one cell.
-enum { OPR_BATCH = 8 };
+#define OPR_EACH_SAMPLE(i)                                                                         \
+    OPR_UNROLL                                                                                     \
+    for (int i = 0; (i) < OPR_SPAN; (i)++)
+#define OPR_EACH_RAY(i) for (int i = 0; (i) < OPR_OWN_RAYS; (i)++)
+
+// A thread has one ray of its warp's tile, and keeps one running sum for each colour.
+enum { OPR_OWN_RAYS = 1, OPR_SUMS = 1 };
+constexpr unsigned opr_whole_warp = ~0U;
 
 OPR_KERNEL float opr_min(float a, float b)
 {
@@ -28,9 +34,24 @@ OPR_KERNEL float opr_saturate(float x)
     return __saturatef(x);
 }
 
+// The compiler would spend two instructions on this.
+OPR_KERNEL float opr_saturated_fma(float a, float b, float c)
+{
+    float result = 0;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
+    return result;
+}
+
 OPR_KERNEL float opr_floor(float x)
 {
     return floorf(x);
+}
+
+// Rounds down, and clamps to 0..last.
+OPR_KERNEL int opr_floor_within(float x, int last)
+{
+    const unsigned whole = __float2uint_rz(x);
+    return (int)(whole < (unsigned)last ? whole : (unsigned)last);
 }
 
 OPR_KERNEL float opr_rsqrt(float x)
@@ -38,9 +59,14 @@ OPR_KERNEL float opr_rsqrt(float x)
     return rsqrtf(x);
 }
 
-OPR_KERNEL float opr_pow(float base, float exponent)
+OPR_KERNEL float opr_exp2(float x)
 {
-    return __powf(base, exponent);
+    return exp2f(x);
+}
+
+OPR_KERNEL float opr_log2(float x)
+{
+    return __log2f(x);
 }
 
 OPR_KERNEL float opr_divide_exactly(float a, float b)
@@ -85,55 +111,89 @@ OPR_KERNEL void opr_store_bytes(void *pixels, size_t index, uint32_t word)
     static_cast<uint32_t *>(pixels)[index] = word;
 }
 
-#include "kernels/vector.h"
-
-// Textures have their voxel centres at i + 0.5.
-template <typename T> OPR_KERNEL T opr_texel(cudaTextureObject_t texture, opr_vec3 p)
+// Maps floats to unsigned integers of the same order, and back.
+OPR_KERNEL unsigned opr_rank_of(float x)
 {
-    return tex3D<T>(texture, p.x + 0.5F, p.y + 0.5F, p.z + 0.5F);
+    const unsigned bits = opr_bits_of(x);
+    return bits ^ ((unsigned)((int)bits >> 31) | 1U << 31);
 }
 
-OPR_KERNEL float opr_fetch(const opr_field *field, unsigned, opr_vec3 p)
+static __host__ __device__ __forceinline__ float opr_float_of_rank(unsigned rank)
 {
-    return opr_texel<float>(field->values, p);
+    const unsigned bits = rank ^ ((unsigned)((int)~rank >> 31) | 1U << 31);
+    float x = 0;
+    memcpy(&x, &bits, sizeof x);
+    return x;
 }
 
-OPR_KERNEL float opr_fetch_smooth(const opr_field *field, unsigned, opr_vec3 p)
+OPR_KERNEL int opr_ray_number(int)
 {
-    return opr_texel<float>(field->smooth, p);
+    return (int)(threadIdx.x % OPR_TILE_RAYS);
 }
 
-// Needs `values` to be the texture that does not filter.
-OPR_KERNEL float opr_fetch_voxel(const opr_field *field, unsigned, int x, int y, int z)
+OPR_KERNEL bool opr_tile_any(bool own)
 {
-    return opr_texel<float>(field->values, opr_vec((float)x, (float)y, (float)z));
+    return __any_sync(opr_whole_warp, own);
 }
 
-OPR_KERNEL opr_vec3 opr_fetch_gradient(const opr_field *field, opr_vec3 p)
+// Whether this holds for all the rays that are running this code. They then take one branch.
+OPR_KERNEL bool opr_rays_agree(bool own)
 {
-    const float4 gradient = opr_texel<float4>(field->gradients, p);
-    return opr_vec(gradient.x, gradient.y, gradient.z);
+    return __all_sync(__activemask(), own);
 }
 
-// Table entries and stored gradients are four halves.
-struct __align__(8) opr_half4
+// From one bit for each of a thread's rays to one for each of the tile's.
+OPR_KERNEL uint32_t opr_tile_bits(uint32_t own)
 {
-    __half2 xy, zw;
-};
-
-OPR_KERNEL opr_half4 opr_to_half4(float x, float y, float z, float w)
-{
-    return {__floats2half2_rn(x, y), __floats2half2_rn(z, w)};
+    return __ballot_sync(opr_whole_warp, own);
 }
 
-// The table is in plain memory: as a texture it would take filtering time from the voxels.
-OPR_KERNEL opr_rgba opr_fetch_entry(const opr_look *look, int entry)
+// An array with an element for each of the tile's rays.
+OPR_KERNEL void opr_tile_put(uint32_t own[OPR_OWN_RAYS], int ray, uint32_t value)
 {
-    const uint2 bits = __ldg(static_cast<const uint2 *>(look->entries) + entry);
-    opr_half4 halves;
-    memcpy(static_cast<void *>(&halves), &bits, sizeof bits);
-    const float2 rg = __half22float2(halves.xy), ba = __half22float2(halves.zw);
-    return opr_color(rg.x, rg.y, ba.x, ba.y);
+    own[0] = ray == opr_ray_number(0) ? value : own[0];
+}
+
+OPR_KERNEL uint32_t opr_tile_get(const uint32_t own[OPR_OWN_RAYS], int ray)
+{
+    return __shfl_sync(opr_whole_warp, own[0], ray);
+}
+
+OPR_KERNEL float opr_tile_min(float own)
+{
+#if __CUDA_ARCH__ >= 800
+    return opr_float_of_rank(__reduce_min_sync(opr_whole_warp, opr_rank_of(own)));
+#else
+    for (int lanes = OPR_TILE_RAYS / 2; lanes > 0; lanes /= 2)
+        own = fminf(own, __shfl_xor_sync(opr_whole_warp, own, lanes));
+    return own;
+#endif
+}
+
+OPR_KERNEL int opr_lowest_bit(uint32_t bits)
+{
+    return __ffs((int)bits) - 1;
+}
+
+OPR_KERNEL void opr_shift_in(float first, const float from[OPR_SPAN], float to[OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i)
+        to[i] = i > 0 ? from[i - 1] : first;
+}
+
+// What is left of `start` before and after each of a row of opacities.
+OPR_KERNEL void opr_attenuate(float start, const float alpha[OPR_SPAN], float before[OPR_SPAN],
+                              float after[OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i) {
+        before[i] = start;
+        after[i] = start -= start * alpha[i];
+    }
+}
+
+OPR_KERNEL float opr_total(const float sums[OPR_SUMS])
+{
+    return sums[0];
 }
 
 #endif

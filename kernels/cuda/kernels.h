@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { OPR_CUDA_ENTRY_BYTES = 8, OPR_CUDA_GRADIENT_BYTES = 8 };
+enum { OPR_CUDA_GRADIENT_BYTES = 8 };
 
 // Succeeds if this build has code that the current device can run.
 cudaError_t opr_cuda_check_kernels(void);
@@ -27,13 +27,16 @@ cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t
                                      cudaStream_t stream);
 cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream);
 
-cudaError_t opr_cuda_pack_entries(const opr_rgba *entries, void *packed, cudaStream_t stream);
-cudaError_t opr_cuda_find_distances(const opr_medium *medium, const opr_cell_maps *maps,
-                                    cudaStream_t stream);
+cudaError_t opr_cuda_map_cells(const opr_medium *medium, const opr_cell_maps *maps,
+                               cudaStream_t stream);
 
-// Adds the samples taken to `samples`, unless that is NULL.
-cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, unsigned long long *samples,
-                           cudaStream_t stream);
+// Comes before the first march with a variant.
+cudaError_t opr_cuda_load_marcher(unsigned variant);
+
+// Adds the samples taken to `samples`, unless that is NULL. `queue` must be 0, and is so again
+// afterwards.
+cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, int multiprocessors,
+                           unsigned *queue, unsigned long long *samples, cudaStream_t stream);
 
 cudaError_t opr_cuda_convolve(const opr_filter_pass *pass, cudaStream_t stream);
 

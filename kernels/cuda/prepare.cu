@@ -1,13 +1,10 @@
 // The passes that get a volume and a transfer function ready for the marcher.
 #include "kernels/cuda/kernels.h"
 
-#include "kernels/cuda/device.h"
+#include "kernels/cuda/fetch.h"
 #include "kernels/cuda/launch.h"
 
 #include "kernels/cells.h"
-#include "kernels/shade.h"
-
-static_assert(sizeof(opr_half4) == OPR_CUDA_ENTRY_BYTES, "the host allocates the table");
 
 // One thread for each voxel or cell of a box.
 template <typename Kernel, typename... Arguments>
@@ -21,21 +18,6 @@ static cudaError_t launch_over(Kernel kernel, const int size[3], cudaStream_t st
 OPR_KERNEL bool within(int3 at, const int size[3])
 {
     return at.x < size[0] && at.y < size[1] && at.z < size[2];
-}
-
-// Maps floats to unsigned integers of the same order, and back.
-OPR_KERNEL unsigned rank_of(float x)
-{
-    const unsigned bits = opr_bits_of(x);
-    return bits >> 31 ? ~bits : bits | 1U << 31;
-}
-
-static float float_of_rank(unsigned rank)
-{
-    const unsigned bits = rank >> 31 ? rank ^ 1U << 31 : ~rank;
-    float x = 0;
-    memcpy(&x, &bits, sizeof x);
-    return x;
 }
 
 // `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum.
@@ -55,8 +37,8 @@ static __global__ void find_range(const void *voxels, size_t count, unsigned *ra
         high = fmaxf(high, __shfl_down_sync(~0U, high, lanes));
     }
     if (threadIdx.x % 32 == 0) {
-        atomicMax(&ranks[0], rank_of(-low));
-        atomicMax(&ranks[1], rank_of(high));
+        atomicMax(&ranks[0], opr_rank_of(-low));
+        atomicMax(&ranks[1], opr_rank_of(high));
     }
 }
 
@@ -76,7 +58,7 @@ cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type,
         result = cudaMemcpyAsync(ranks, scratch, sizeof ranks, cudaMemcpyDeviceToHost, stream);
     if (result == cudaSuccess)
         result = cudaStreamSynchronize(stream);
-    *range = {-float_of_rank(ranks[0]), float_of_rank(ranks[1])};
+    *range = {-opr_float_of_rank(ranks[0]), opr_float_of_rank(ranks[1])};
     return result;
 }
 
@@ -101,18 +83,28 @@ cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_
                        gain);
 }
 
+OPR_KERNEL unsigned short to_level(float x)
+{
+    return (unsigned short)__float2uint_rn(opr_saturate(x) * UINT16_MAX);
+}
+
 static __global__ void store_gradients(const __grid_constant__ opr_field field,
                                        cudaSurfaceObject_t gradients)
 {
     const int3 at = opr_thread_position();
     if (!within(at, field.size))
         return;
-    const opr_vec3 g =
-        opr_gradient_from_values(&field, 0, opr_vec((float)at.x, (float)at.y, (float)at.z));
-    const opr_half4 halves = opr_to_half4(g.x, g.y, g.z, 0);
-    ushort4 bits;
-    memcpy(&bits, static_cast<const void *>(&halves), sizeof bits);
-    surf3Dwrite(bits, gradients, at.x * OPR_CUDA_GRADIENT_BYTES, at.y, at.z);
+    const opr_vec3 centre = opr_vec((float)at.x + 0.5F, (float)at.y + 0.5F, (float)at.z + 0.5F);
+    const opr_vec3 g = opr_gradient_from_values(&field, centre);
+    const float bias = field.gradient_bias, gain = field.gradient_gain;
+    ushort4 texel = {to_level((g.x - bias) / gain), to_level((g.y - bias) / gain),
+                     to_level((g.z - bias) / gain),
+                     to_level(opr_texel<float>(field.smooth, centre))};
+    if (field.type == OPR_F32) {
+        const auto half = [](float x) { return __half_as_ushort(__float2half_rn(x)); };
+        texel = {half(g.x), half(g.y), half(g.z), 0};
+    }
+    surf3Dwrite(texel, gradients, at.x * OPR_CUDA_GRADIENT_BYTES, at.y, at.z);
 }
 
 cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t gradients,
@@ -126,7 +118,7 @@ static __global__ void find_ranges(const __grid_constant__ opr_field field, opr_
     const int3 at = opr_thread_position();
     if (within(at, field.cells))
         ranges[opr_cell_index(&field, at.x, at.y, at.z)] =
-            opr_cell_range(&field, 0, at.x, at.y, at.z);
+            opr_cell_range(&field, field.type, at.x, at.y, at.z);
 }
 
 cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream)
@@ -134,26 +126,14 @@ cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cuda
     return launch_over(find_ranges, field->cells, stream, *field, ranges);
 }
 
-static __global__ void pack_entries(const opr_rgba *entries, opr_half4 *packed)
-{
-    const int i = opr_thread_position().x;
-    if (i < OPR_TABLE_ENTRIES)
-        packed[i] = opr_to_half4(entries[i].r, entries[i].g, entries[i].b, entries[i].a);
-}
-
-cudaError_t opr_cuda_pack_entries(const opr_rgba *entries, void *packed, cudaStream_t stream)
-{
-    return opr_launch(pack_entries, dim3(OPR_TABLE_ENTRIES), dim3(256), stream, entries,
-                      static_cast<opr_half4 *>(packed));
-}
-
-static __global__ void mark(const __grid_constant__ opr_medium medium, opr_cell_maps maps)
+static __global__ void mark(const __grid_constant__ opr_medium medium, const opr_range *ranges,
+                            const uint16_t *before, uint8_t *marks)
 {
     const int3 at = opr_thread_position();
     if (!within(at, medium.field.cells))
         return;
-    const size_t i = opr_cell_index(&medium.field, at.x, at.y, at.z);
-    maps.scratch[i] = opr_cell_mark(&medium.look, maps.visible_before, maps.ranges[i]);
+    const uint32_t i = opr_cell_index(&medium.field, at.x, at.y, at.z);
+    marks[i] = opr_cell_mark(&medium.look, before, ranges[i]);
 }
 
 static __global__ void spread(const __grid_constant__ opr_field field, int axis,
@@ -165,14 +145,35 @@ static __global__ void spread(const __grid_constant__ opr_field field, int axis,
             opr_cell_spread(&field, from, axis, at.x, at.y, at.z);
 }
 
-cudaError_t opr_cuda_find_distances(const opr_medium *medium, const opr_cell_maps *maps,
-                                    cudaStream_t stream)
+static __global__ void find_corners(const __grid_constant__ opr_field field, opr_cell_maps maps)
+{
+    const int3 at = opr_thread_position();
+    if (within(at, field.cells))
+        maps.corners[opr_cell_index(&field, at.x, at.y, at.z)] =
+            opr_cell_corner(&field, maps.to_visible, at.x, at.y, at.z);
+}
+
+// Until they are found, the corners serve as scratch.
+static cudaError_t find_distances(const opr_medium *medium, const opr_cell_maps *maps,
+                                  const uint16_t *before, uint8_t *distances, cudaStream_t stream)
 {
     const opr_field *field = &medium->field;
-    uint8_t *const buffers[2] = {maps->scratch, maps->distances};
-    cudaError_t result = launch_over(mark, field->cells, stream, *medium, *maps);
+    uint8_t *const buffers[2] = {maps->corners, distances};
+    cudaError_t result =
+        launch_over(mark, field->cells, stream, *medium, maps->ranges, before, buffers[0]);
     for (int axis = 0; axis < 3 && result == cudaSuccess; axis++)
         result = launch_over(spread, field->cells, stream, *field, axis, buffers[axis % 2],
                              buffers[1 - axis % 2]);
+    return result;
+}
+
+cudaError_t opr_cuda_map_cells(const opr_medium *medium, const opr_cell_maps *maps,
+                               cudaStream_t stream)
+{
+    cudaError_t result = find_distances(medium, maps, maps->dense_before, maps->to_dense, stream);
+    if (result == cudaSuccess)
+        result = find_distances(medium, maps, maps->visible_before, maps->to_visible, stream);
+    if (result == cudaSuccess)
+        result = launch_over(find_corners, medium->field.cells, stream, medium->field, *maps);
     return result;
 }

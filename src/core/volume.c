@@ -1,12 +1,12 @@
 #include "core/volume.h"
 
+#include "core/memory.h"
 #include "util/common.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 // Beyond this, a float could no longer address a sixteenth of a voxel.
 enum { MAX_AXIS_VOXELS = 1 << 20 };
@@ -36,19 +36,6 @@ static size_t grid_bytes(const opr_volume_params *header)
 {
     return (size_t)(header->size[0] * header->size[1] * header->size[2]) *
            opr_type_size(header->type);
-}
-
-// Faulting in small pages takes longer than filling them from a cached file. Huge pages are only
-// a wish, so a refusal is no error.
-static void *allocate_voxels(size_t bytes)
-{
-    const size_t huge_page = 2 << 20;
-    char *voxels = malloc(bytes);
-    if (voxels && bytes >= 4 * huge_page) {
-        const size_t lead = -(uintptr_t)voxels % huge_page;
-        madvise(voxels + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
-    }
-    return voxels;
 }
 
 static opr_status resolve_shape(opr_volume_params *header, size_t *bytes, opr_error *err)
@@ -138,7 +125,7 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     if (!volume)
         return opr_fail_memory(err, sizeof *volume, "a volume");
     if (header.voxels && !header.borrow) {
-        volume->copy = allocate_voxels(bytes);
+        volume->copy = opr_allocate_large(bytes);
         if (!volume->copy) {
             free(volume);
             return opr_fail_memory(err, bytes, "the voxels");
@@ -291,7 +278,7 @@ static opr_status read_grid(const opr_volume_params *header, int channel, int fr
     if (header->voxels && opr_type_is_native(header->type))
         return opr_grid_create(header, voxels_in_memory(header, channel, frame), NULL, out, err);
 
-    void *voxels = allocate_voxels(grid_bytes(header));
+    void *voxels = opr_allocate_large(grid_bytes(header));
     if (!voxels)
         return opr_fail_memory(err, grid_bytes(header), "the voxels");
     const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},

@@ -1,11 +1,19 @@
 # The renderer's half of the library `opalray`.
 set(kernels "${PROJECT_SOURCE_DIR}/kernels")
 target_sources(opalray PRIVATE cpu.c filter_plan.c frame.c renderer.c request.c table.c
-               "${kernels}/cpu/convolve.c" "${kernels}/cpu/kernels.c")
+               "${kernels}/cpu/bricks.c" "${kernels}/cpu/convolve.c" "${kernels}/cpu/march.c"
+               "${kernels}/cpu/patch_portable.c" "${kernels}/cpu/prepare.c")
 
-# Without contraction a sample has the same bits wherever it falls in a batch.
-set_source_files_properties("${kernels}/cpu/kernels.c" TARGET_DIRECTORY opalray
-  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-ffp-contract=off")
+# Loops with square roots and comparisons become vector code only if those have no side effects.
+# Vectors are passed to inline functions alone, so their calling convention does not matter.
+set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi)
+set_source_files_properties("${kernels}/cpu/convolve.c" "${kernels}/cpu/patch_portable.c"
+  "${kernels}/cpu/prepare.c" TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  target_sources(opalray PRIVATE "${kernels}/cpu/patch_avx2.c")
+  set_source_files_properties("${kernels}/cpu/patch_avx2.c" TARGET_DIRECTORY opalray
+    PROPERTIES COMPILE_OPTIONS "${vector_options};-mavx2;-mfma;-ffp-contract=fast")
+endif()
 
 if(OPALRAY_HAVE_CUDA)
   target_sources(opalray PRIVATE cuda.c cuda_select.c cuda_staging.c cuda_volume.c

@@ -29,10 +29,10 @@ typedef struct opr_backend_ops {
     // the range of a grid in device memory.
     opr_status (*set_grid)(opr_device *device, opr_grid *grid, opr_field *field, opr_error *err);
 
-    // Takes a new table, which lives until the next one, and rebuilds the distance map. `medium`
-    // has everything but its pointers already.
-    opr_status (*set_table)(opr_device *device, const opr_table *table, opr_medium *medium,
-                            opr_error *err);
+    // Takes a new table, which lives until the next one, and with `remap` rebuilds the cell maps.
+    // `medium` has everything but its pointers already.
+    opr_status (*set_table)(opr_device *device, const opr_table *table, bool remap,
+                            opr_medium *medium, opr_error *err);
 
     opr_status (*march)(opr_device *device, const opr_frame *frame, unsigned variant,
                         const opr_scene *scene, const opr_target *target, opr_error *err);
@@ -54,22 +54,45 @@ static inline size_t opr_picture_bytes(int width, int height, opr_pixel_format f
     return (size_t)width * (size_t)height * (format == OPR_PIXEL_RGBA32F ? sizeof(opr_rgba) : 4);
 }
 
+// Whether values and gradients are filtered alike, and at the same places.
+static inline bool opr_may_fuse(const opr_frame *frame, unsigned variant)
+{
+    return (variant & OPR_VARIANT_SHADED) && !(variant & OPR_VARIANT_PREINTEGRATED) &&
+           !frame->medium.field.nearest;
+}
+
 static inline size_t opr_cell_count(const opr_field *field)
 {
     return (size_t)field->cells[0] * (size_t)field->cells[1] * (size_t)field->cells[2];
 }
 
-// The ranges and both distance buffers share one allocation of this size.
+// The maps share one allocation of this size.
 static inline size_t opr_cell_maps_bytes(const opr_field *field)
 {
-    return opr_cell_count(field) * (sizeof(opr_range) + 2);
+    return opr_cell_count(field) * (sizeof(opr_range) + 3);
 }
 
 static inline opr_cell_maps opr_cell_maps_in(void *memory, const opr_field *field)
 {
     const size_t count = opr_cell_count(field);
-    uint8_t *distances = (uint8_t *)memory + count * sizeof(opr_range);
-    return (opr_cell_maps){.ranges = memory, .distances = distances, .scratch = distances + count};
+    uint8_t *bytes = (uint8_t *)memory + count * sizeof(opr_range);
+    return (opr_cell_maps){.ranges = memory,
+                           .to_visible = bytes,
+                           .to_dense = bytes + count,
+                           .corners = bytes + 2 * count};
+}
+
+// Points a medium at a back end's copy of the table, and at its maps.
+static inline void opr_connect(opr_medium *medium, const opr_table *table, opr_cell_maps *maps)
+{
+    medium->look.entries = table->entries;
+    medium->look.sums = table->sums;
+    medium->look.by_gradient = table->by_gradient;
+    medium->to_visible = maps->to_visible;
+    medium->to_dense = maps->to_dense;
+    medium->corners = maps->corners;
+    maps->visible_before = table->visible_before;
+    maps->dense_before = table->dense_before;
 }
 
 #endif

@@ -1,5 +1,7 @@
-// The CPU back end. It samples the grid and the table where they lie.
+// The CPU back end. It copies the grid into bricks, and reads the table where it lies.
 #include "core/filter.h"
+#include "core/memory.h"
+#include "kernels/cpu/bricks.h"
 #include "kernels/cpu/kernels.h"
 #include "render/backend.h"
 #include "util/common.h"
@@ -9,6 +11,9 @@
 
 typedef struct cpu_device {
     opr_device base;
+    opr_cpu_marcher marcher;
+    void *bricks;
+    size_t bricks_bytes;
     opr_cell_maps maps;
     void *maps_memory;
     size_t maps_bytes;
@@ -25,8 +30,9 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
     self->base = (opr_device){
         .ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1, .fetch_scale = 1};
     const int threads = omp_get_max_threads();
-    snprintf(self->base.name, sizeof self->base.name, "%d thread%s", threads,
-             threads == 1 ? "" : "s");
+    self->marcher = opr_cpu_choose_marcher();
+    snprintf(self->base.name, sizeof self->base.name, "%d thread%s, %s", threads,
+             threads == 1 ? "" : "s", self->marcher.name);
     *out = &self->base;
     return OPR_OK;
 }
@@ -34,6 +40,7 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
 static void cpu_close(opr_device *device)
 {
     cpu_device *self = (cpu_device *)device;
+    free(self->bricks);
     free(self->maps_memory);
     free(self->between);
     free(self);
@@ -55,7 +62,7 @@ static opr_status resize(void **memory, size_t *bytes, size_t wanted, const char
     if (*bytes == wanted)
         return OPR_OK;
     free(*memory);
-    *memory = malloc(wanted);
+    *memory = opr_allocate_large(wanted);
     *bytes = *memory ? wanted : 0;
     return *memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
 }
@@ -71,22 +78,23 @@ static opr_status cpu_set_grid(opr_device *device, opr_grid *grid, opr_field *fi
                    "the map of empty space", err));
     self->maps = opr_cell_maps_in(self->maps_memory, field);
     field->voxels = grid->voxels;
-    opr_cpu_find_ranges(field, grid->type, self->maps.ranges);
-    self->stats.voxel_bytes = grid->count * opr_type_size(grid->type);
+    OPR_TRY(
+        resize(&self->bricks, &self->bricks_bytes, opr_cpu_plan_bricks(field), "the voxels", err));
+    field->bricks = self->bricks;
+    opr_cpu_fill_bricks(field, self->bricks);
+    opr_cpu_find_ranges(field, self->maps.ranges);
+    self->stats.voxel_bytes = self->bricks_bytes;
     return OPR_OK;
 }
 
-static opr_status cpu_set_table(opr_device *device, const opr_table *table, opr_medium *medium,
-                                opr_error *err)
+static opr_status cpu_set_table(opr_device *device, const opr_table *table, bool remap,
+                                opr_medium *medium, opr_error *err)
 {
     (void)err;
     cpu_device *self = (cpu_device *)device;
-    medium->look.entries = table->entries;
-    medium->look.opacity = table->opacity;
-    medium->look.by_gradient = table->by_gradient;
-    medium->distances = self->maps.distances;
-    self->maps.visible_before = table->visible_before;
-    opr_cpu_find_distances(medium, &self->maps);
+    opr_connect(medium, table, &self->maps);
+    if (remap)
+        opr_cpu_map_cells(medium, &self->maps);
     return OPR_OK;
 }
 
@@ -97,7 +105,9 @@ static opr_status cpu_march(opr_device *device, const opr_frame *frame, unsigned
     cpu_device *self = (cpu_device *)device;
     const double start = opr_now_ms();
     uint64_t samples = 0;
-    if (!opr_cpu_march(frame, variant, scene, &samples))
+    if (opr_may_fuse(frame, variant))
+        variant |= OPR_VARIANT_FUSED;
+    if (!opr_cpu_march(self->marcher, frame, variant, scene, &samples))
         return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
     self->stats.march_ms = opr_now_ms() - start;
     self->stats.samples = scene->count_samples ? samples : 0;

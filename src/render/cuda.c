@@ -37,7 +37,14 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
                                   sizeof(resident), "the transfer table", err));
     cudaError_t result = cudaMallocHost((void **)&self->samples, RECORDS * sizeof *self->samples);
     if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount,
+                                        self->base.cuda_ordinal);
+    if (result == cudaSuccess)
         result = cudaEventCreateWithFlags(&self->idle, cudaEventDisableTiming);
+    if (result == cudaSuccess)
+        result = cudaMemsetAsync(&self->resident->queue, 0, sizeof self->resident->queue, NULL);
+    if (result == cudaSuccess)
+        result = cudaEventRecord(self->idle, NULL);
     for (record *r = self->records; r < self->records + RECORDS && result == cudaSuccess; r++) {
         result = cudaEventCreate(&r->start);
         if (result == cudaSuccess)
@@ -99,8 +106,8 @@ static opr_status cuda_set_grid(opr_device *device, opr_grid *grid, opr_field *f
                   opr_cuda_volume_upload(&self->volume, grid, field, device, self->stream, err));
 }
 
-static opr_status cuda_set_table(opr_device *device, const opr_table *table, opr_medium *medium,
-                                 opr_error *err)
+static opr_status cuda_set_table(opr_device *device, const opr_table *table, bool remap,
+                                 opr_medium *medium, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
     opr_cuda_volume *volume = &self->volume;
@@ -112,17 +119,11 @@ static opr_status cuda_set_table(opr_device *device, const opr_table *table, opr
     field->gradients = volume->gradients.linear;
 
     opr_table *copy = &self->resident->table;
-    medium->look.entries = self->resident->packed_entries;
-    medium->look.opacity = copy->opacity;
-    medium->look.by_gradient = copy->by_gradient;
-    medium->distances = volume->maps.distances;
-    volume->maps.visible_before = copy->visible_before;
+    opr_connect(medium, copy, &volume->maps);
     cudaError_t result =
         cudaMemcpyAsync(copy, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
-    if (result == cudaSuccess)
-        result = opr_cuda_pack_entries(copy->entries, self->resident->packed_entries, self->stream);
-    if (result == cudaSuccess)
-        result = opr_cuda_find_distances(medium, &volume->maps, self->stream);
+    if (result == cudaSuccess && remap)
+        result = opr_cuda_map_cells(medium, &volume->maps, self->stream);
     return queued(self, opr_cuda_check(result, "upload the transfer function", err));
 }
 
@@ -132,13 +133,19 @@ static opr_status launch(cuda_device *self, const opr_frame *frame, unsigned var
     const size_t slot = self->renders % RECORDS;
     record *r = &self->records[slot];
     unsigned long long *samples = count ? &self->resident->samples : NULL;
-    if (frame->medium.field.gradients)
-        variant |= OPR_VARIANT_STORED_GRADIENTS;
+    const opr_field *field = &frame->medium.field;
+    if (opr_may_fuse(frame, variant) && field->gradients && field->type != OPR_F32)
+        variant |= OPR_VARIANT_FUSED;
+    if (!(self->loaded >> variant & 1))
+        OPR_TRY(opr_cuda_check(opr_cuda_load_marcher(variant), "load the marcher", err));
+    self->loaded |= (uint64_t)1 << variant;
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),
                                "count samples", err));
     opr_cuda_ignore(cudaEventRecord(r->start, self->stream));
-    OPR_TRY(opr_cuda_check(opr_cuda_march(frame, variant, samples, self->stream), "march", err));
+    OPR_TRY(opr_cuda_check(opr_cuda_march(frame, variant, self->multiprocessors,
+                                          &self->resident->queue, samples, self->stream),
+                           "march", err));
     opr_cuda_ignore(cudaEventRecord(r->stop, self->stream));
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemcpyAsync(&self->samples[slot], samples, sizeof *samples,

@@ -16,9 +16,9 @@ typedef struct record {
 
 // What stays on the device for the renderer's whole life.
 typedef struct resident {
-    uint64_t packed_entries[OPR_TABLE_ENTRIES];
-    unsigned long long samples;
     opr_table table;
+    unsigned long long samples;
+    unsigned queue; // the marcher's next tile
     float weights[2 * OPR_FILTER_WEIGHTS];
 } resident;
 
@@ -28,8 +28,12 @@ typedef struct staging {
     size_t bytes;
 } staging;
 
+_Static_assert(2 * OPR_VARIANT_EXTRAS <= 64, "`loaded` has a bit for each variant");
+
 typedef struct cuda_device {
     opr_device base;
+    int multiprocessors;
+    uint64_t loaded; // a bit for each variant of the marcher
     cudaStream_t stream;
     cudaEvent_t idle; // follows the last work queued
     resident *resident;

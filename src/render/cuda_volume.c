@@ -3,11 +3,17 @@
 #include "kernels/cuda/kernels.h"
 #include "render/cuda_check.h"
 
+#include <float.h>
 #include <math.h>
 
 static struct cudaExtent extent_of(const int size[3])
 {
     return (struct cudaExtent){(size_t)size[0], (size_t)size[1], (size_t)size[2]};
+}
+
+static enum cudaChannelFormatKind kind_of(opr_type type)
+{
+    return type == OPR_F32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned;
 }
 
 static void release_texture(opr_cuda_texture *texture)
@@ -94,9 +100,8 @@ static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const 
                            int ordinal, opr_error *err)
 {
     OPR_TRY(check_texture_limits(grid, ordinal, err));
-    const struct cudaChannelFormatDesc format = {
-        .x = (int)opr_type_size(grid->type) * 8,
-        .f = grid->type == OPR_F32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
+    const struct cudaChannelFormatDesc format = {.x = (int)opr_type_size(grid->type) * 8,
+                                                 .f = kind_of(grid->type)};
     OPR_TRY(create_texture(&volume->voxels, grid->size, format, "the voxels", err));
     void *cells = NULL;
     const size_t cell_bytes = opr_cell_maps_bytes(field);
@@ -157,12 +162,12 @@ static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
 {
     const struct cudaExtent extent = extent_of(volume->size);
     const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
-    const struct cudaChannelFormatDesc halves = {16, 16, 16, 16, cudaChannelFormatKindFloat};
+    const struct cudaChannelFormatDesc format = {16, 16, 16, 16, kind_of(volume->type)};
     size_t free_bytes = 0, total_bytes = 0;
     opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
     // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
     if (bytes <= free_bytes / 4 * 3 &&
-        create_texture(&volume->gradients, volume->size, halves, "gradients", NULL) == OPR_OK)
+        create_texture(&volume->gradients, volume->size, format, "gradients", NULL) == OPR_OK)
         return true;
     release_texture(&volume->gradients);
     opr_note(log,
@@ -172,9 +177,22 @@ static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
     return false;
 }
 
-opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
+// Beside integer voxels, gradients are 16-bit levels with zero in the middle. The gain is a power
+// of two, so that this level comes back as exactly zero.
+static void scale_gradients(opr_field *field)
+{
+    float steepest = FLT_MIN;
+    for (const opr_vec3 *row = field->to_gradient; row < field->to_gradient + 3; row++)
+        steepest = fmaxf(steepest, fabsf(row->x) + fabsf(row->y) + fabsf(row->z));
+    const bool levels = field->type != OPR_F32;
+    field->gradient_gain = levels ? exp2f(ceilf(log2f(2 * steepest))) : 1;
+    field->gradient_bias = levels ? -field->gradient_gain * (32768.0F / UINT16_MAX) : 0;
+}
+
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,
                                           const opr_log *log, cudaStream_t stream, opr_error *err)
 {
+    scale_gradients(field);
     if (!volume->gradients.array && !volume->gradients_refused)
         volume->gradients_refused = !allocate_gradients(volume, log);
     if (volume->gradients_refused || volume->gradients_current)

@@ -29,7 +29,7 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, const
                                   opr_device *device, cudaStream_t stream, opr_error *err);
 
 // Brings the stored gradients up to date if there is room; if not, says so and carries on without.
-opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, const opr_field *field,
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,
                                           const opr_log *log, cudaStream_t stream, opr_error *err);
 
 // No kernel may still be using it.

@@ -2,7 +2,9 @@
 
 #include "core/matrix.h"
 #include "core/volume.h"
+#include "render/request.h"
 #include "util/common.h"
+#include "util/footprint.h"
 
 #include <math.h>
 
@@ -190,10 +192,10 @@ static void set_up_placement(const opr_volume *volume, const scene_space *space,
     double m[16], index[4];
     opr_matrix_invert(opr_volume_header(volume)->index_to_lps, m);
     for (int row = 0; row < 3; row++)
-        medium->to_index[row] = narrowed(m[row], m[4 + row], m[8 + row], space->step_mm);
+        medium->to_grid[row] = narrowed(m[row], m[4 + row], m[8 + row], space->step_mm);
     const double *centre = space->centre_mm;
     opr_matrix_apply(m, (double[]){centre[0], centre[1], centre[2], 1}, index);
-    medium->index_of_origin = narrowed(index[0], index[1], index[2], 1);
+    medium->grid_of_origin = narrowed(index[0] + 0.5, index[1] + 0.5, index[2] + 0.5, 1);
 }
 
 void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field)
@@ -240,6 +242,18 @@ static void set_up_film(const opr_scene *scene, const opr_target *target, const 
     };
 }
 
+static void find_tiles(const opr_scene *scene, const opr_target *target, const opr_volume *volume,
+                       opr_film *film)
+{
+    const opr_rectangle covered = opr_footprint(scene, volume, target->width, target->height,
+                                                target->top_row_first, target->downscale);
+    const int width = OPR_TILE_WIDTH * film->downscale, height = OPR_TILE_HEIGHT * film->downscale;
+    film->first_tile[0] = covered.x / width;
+    film->first_tile[1] = covered.y / height;
+    film->tiles[0] = (covered.x + covered.width + width - 1) / width - film->first_tile[0];
+    film->tiles[1] = (covered.y + covered.height + height - 1) / height - film->first_tile[1];
+}
+
 opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
                             const opr_volume *volume, opr_frame *frame, opr_error *err)
 {
@@ -254,8 +268,13 @@ opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
     set_up_camera(&lens, &frame->camera);
     set_up_depth(scene, target, &lens, &frame->camera);
     set_up_film(scene, target, &space, &lens, &frame->film);
+    find_tiles(scene, target, volume, &frame->film);
     frame->surface_transmittance = (float)(1 - target->surface_opacity);
     frame->end_transmittance = (float)(1 - scene->end_opacity);
+    // Less than a level of light is left then, and an opaque surface must not let it through.
+    frame->ended_gain = scene->end_opacity >= OPR_END_OPACITY ? (float)(1 / scene->end_opacity) : 1;
+    // Under nearest sampling, jitter would only put noise on the faces of voxels.
+    frame->jitter = !scene->disable_jitter && !frame->medium.field.nearest;
     frame->has_medium = volume && scene->display != OPR_DISPLAY_DEPTH;
     if (volume)
         set_up_placement(volume, &space, &frame->medium);

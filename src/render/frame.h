@@ -8,7 +8,7 @@
 // The distance between samples. `volume` may be NULL.
 double opr_step_mm(const opr_scene *scene, const opr_volume *volume);
 
-// Fills all of `frame` but its medium's field, look and distances. `scene` and `target` have their
+// Fills all of `frame` but its medium's field, look and maps. `scene` and `target` have their
 // defaults filled in. `volume` may be NULL.
 opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
                             const opr_volume *volume, opr_frame *frame, opr_error *err);

@@ -23,7 +23,7 @@ struct opr_renderer {
     opr_grid *grid;
     opr_grid measured; // the same, with its range known even if it lies on the device
     uint64_t transfer_serial;
-    double step_mm;
+    double step_mm, default_step_voxels;
     opr_table table;
     opr_medium medium;
     bool reversed_z;
@@ -100,6 +100,7 @@ static opr_status update_grid(opr_renderer *self, const opr_instance *instance, 
     opr_grid *grid = &self->measured;
     opr_grid_view(self->grid, grid);
     opr_field *field = &self->medium.field;
+    field->type = grid->type;
     for (int axis = 0; axis < 3; axis++) {
         field->size[axis] = grid->size[axis];
         field->cells[axis] = (grid->size[axis] + OPR_CELL_VOXELS - 1) / OPR_CELL_VOXELS;
@@ -113,15 +114,25 @@ static opr_status update_grid(opr_renderer *self, const opr_instance *instance, 
     return OPR_OK;
 }
 
-static opr_status update_table(opr_renderer *self, const opr_transfer *transfer, double step_mm,
+// Settles the scene's step too, since the default depends on the function and the grid.
+static opr_status update_table(opr_renderer *self, opr_scene *scene, const opr_instance *instance,
                                opr_error *err)
 {
-    if (opr_transfer_serial(transfer) == self->transfer_serial && step_mm == self->step_mm)
-        return OPR_OK;
-    self->transfer_serial = 0;
+    const opr_transfer *transfer = instance->transfer;
     const opr_transfer_params *params = opr_transfer_describe(transfer);
     opr_table *table = &self->table;
-    opr_table_build(params, &self->measured, step_mm, table);
+    const bool remap = opr_transfer_serial(transfer) != self->transfer_serial;
+    if (remap) {
+        opr_table_take(params, &self->measured, table);
+        self->default_step_voxels = opr_table_default_step(params, &self->measured, table);
+    }
+    scene->step_voxels = scene->step_voxels > 0 ? scene->step_voxels : self->default_step_voxels;
+    scene->step_voxels /= scene->refinement;
+    const double step_mm = opr_step_mm(scene, instance->volume);
+    if (!remap && step_mm == self->step_mm)
+        return OPR_OK;
+    self->transfer_serial = 0;
+    opr_table_set_step(params, &self->measured, scene->step_voxels, step_mm, table);
 
     opr_device *device = self->device;
     opr_medium *medium = &self->medium;
@@ -129,7 +140,7 @@ static opr_status update_table(opr_renderer *self, const opr_transfer *transfer,
     medium->look = table->look;
     medium->look.origin = (float)((table->origin - device->fetch_offset) / device->fetch_scale);
     medium->look.scale = (float)(table->scale * device->fetch_scale);
-    OPR_TRY(device->ops->set_table(device, table, medium, err));
+    OPR_TRY(device->ops->set_table(device, table, remap, medium, err));
     self->transfer_serial = opr_transfer_serial(transfer);
     self->step_mm = step_mm;
     return OPR_OK;
@@ -154,13 +165,14 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     OPR_TRY(device->ops->begin(device, &where, err));
     if (instance.volume) {
         OPR_TRY(update_grid(renderer, &instance, err));
-        OPR_TRY(
-            update_table(renderer, instance.transfer, opr_step_mm(&what, instance.volume), err));
+        OPR_TRY(update_table(renderer, &what, &instance, err));
         frame.medium = renderer->medium;
         variant = renderer->table.variant;
     }
-    if (what.disable_skipping)
-        frame.medium.distances = NULL;
+    frame.medium.skips = !what.disable_skipping;
+    frame.medium.doubles = !what.plain_steps;
+    if (what.plain_steps)
+        variant &= ~(unsigned)OPR_VARIANT_PREINTEGRATED;
     OPR_TRY(opr_frame_set_up(&what, &where, instance.volume, &frame, err));
     if (where.second_pixels || where.surface_depth)
         variant |= OPR_VARIANT_EXTRAS;

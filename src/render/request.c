@@ -10,11 +10,14 @@ opr_status opr_resolve_scene(const opr_scene *given, opr_scene *scene, opr_insta
                              opr_error *err)
 {
     OPR_TRY(OPR_STRUCT_IN(opr_scene, scene, given, err));
-    scene->step_voxels = scene->step_voxels != 0 ? scene->step_voxels : 0.5;
-    scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : 1 - 1 / 255.0;
+    scene->refinement = scene->refinement ? scene->refinement : 1;
+    scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : OPR_END_OPACITY;
     if (!scene->view || !scene->projection)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the scene needs a view and a projection matrix");
-    if (!(scene->step_voxels > 0 && scene->step_voxels <= 1024))
+    if ((unsigned)scene->refinement > OPR_MAX_REFINEMENT)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the refinement is %d; it must lie in 1..%d",
+                        scene->refinement, OPR_MAX_REFINEMENT);
+    if (!(scene->step_voxels >= 0 && scene->step_voxels <= 1024))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the step is %g voxels; it must be above 0 and at most 1024",
                         scene->step_voxels);

@@ -4,6 +4,8 @@
 
 #include <opalray/opalray.h>
 
+#define OPR_END_OPACITY (1 - 1 / 255.0)
+
 // `instance` is left alone if the scene has none.
 opr_status opr_resolve_scene(const opr_scene *given, opr_scene *scene, opr_instance *instance,
                              opr_error *err);

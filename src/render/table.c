@@ -8,6 +8,16 @@
 // Less than this is the rounding error of a zero.
 static const double least_opacity = 1e-12;
 
+// An entry is faint below this share of the greatest opacity.
+static const double faint_share = 0.02;
+
+// Behind matter that lets less than this through, steps double. Lighting leaves less to spare.
+static const float hidden_when_shaded = 0.25F, hidden_when_unlit = 0.4F;
+
+// Sums count no more extinction than this for a step. It is as good as opaque, and leaves them
+// enough precision for faint entries.
+static const double opaque_extinction = 32;
+
 // The data values beyond which the function no longer changes what is seen.
 static void find_active_range(const opr_transfer_params *transfer, double *low, double *high)
 {
@@ -38,36 +48,101 @@ static void place_entries(const opr_transfer_params *transfer, const opr_grid *g
     high = fmin(fmax(fmax(a, b), grid->low), grid->high);
 
     const double intervals = OPR_TABLE_SIZE - 3;
-    if (grid->type == OPR_F32) {
+    const double whole_span = fmax(ceil(high) - floor(low), 1);
+    if (grid->type != OPR_F32 && whole_span <= intervals) {
+        // Whole values land exactly on entries, so labels and backgrounds get their own opacity.
+        table->origin = floor(low);
+        table->scale = floor(intervals / whole_span);
+    } else {
         const double least_span = fmax(fabs(low) * FLT_EPSILON * 64, 1e-30);
         table->origin = (float)low;
         table->scale = intervals / fmax(high - table->origin, least_span);
-    } else {
-        // Whole values land exactly on entries, so labels and backgrounds get their own opacity.
-        table->origin = floor(low);
-        table->scale = intervals / fmax(ceil(high) - table->origin, 1);
-        table->scale = table->scale > 1 ? floor(table->scale) : table->scale;
     }
 }
 
 static void fill_entries(const opr_transfer_params *transfer, const opr_grid *grid,
-                         double units_per_step, opr_table *table)
+                         opr_table *table)
 {
-    table->visible_before[0] = 0;
     for (int i = 0; i < OPR_TABLE_SIZE; i++) {
         const double voxel = table->origin + (i - 1) / table->scale;
         const double value = grid->slope * voxel + grid->intercept;
-        double opacity = opr_opacity_at(transfer->opacity, transfer->opacity_count, value);
-        opacity = opacity < least_opacity ? 0 : fmin(opacity, 1);
+        const double opacity = opr_opacity_at(transfer->opacity, transfer->opacity_count, value);
         double rgb[3];
         opr_color_at(transfer->color, transfer->color_count, value, rgb);
-        const float alpha = (float)-expm1(log1p(-opacity) * units_per_step);
-        table->entries[i] = (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], alpha};
-        table->opacity[i] = (float)opacity;
-        table->visible_before[i + 1] = (uint16_t)(table->visible_before[i] + (alpha > 0));
+        table->entries[i] = (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
+        table->opacities[i] = opacity < least_opacity ? 0 : (float)fmin(opacity, 1);
     }
     table->entries[OPR_TABLE_EMPTY] = (opr_rgba){0};
-    table->opacity[OPR_TABLE_EMPTY] = 0;
+}
+
+static void count_entries(opr_table *table)
+{
+    const float *opacities = table->opacities;
+    table->faint = 0;
+    table->look.first_visible = OPR_TABLE_SIZE;
+    for (int i = OPR_TABLE_SIZE - 1; i >= 0; i--) {
+        table->faint = fmax(table->faint, opacities[i] * faint_share);
+        table->look.first_visible = opacities[i] > 0 ? i : table->look.first_visible;
+    }
+    table->visible_before[0] = table->dense_before[0] = 0;
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        table->visible_before[i + 1] = (uint16_t)(table->visible_before[i] + (opacities[i] > 0));
+        table->dense_before[i + 1] =
+            (uint16_t)(table->dense_before[i] + (opacities[i] > table->faint));
+    }
+}
+
+// Of an entry, or of the nearest one.
+static opr_rgba premultiplied(const opr_table *table, int entry)
+{
+    const int i = entry < 0 ? 0 : entry < OPR_TABLE_SIZE ? entry : OPR_TABLE_SIZE - 1;
+    const opr_rgba e = table->entries[i];
+    const float a = table->opacities[i];
+    return (opr_rgba){e.r * a, e.g * a, e.b * a, a};
+}
+
+// Whether the function has a peak or an edge that is narrower than about this share of the data's
+// range: an entry that stands well above the mean of those at that distance on either side.
+static bool has_feature_under(const opr_grid *grid, double share, const opr_table *table)
+{
+    const int reach =
+        (int)fmin(ceil((grid->high - grid->low) * table->scale * share), OPR_TABLE_SIZE);
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const opr_rgba a = premultiplied(table, i - reach), b = premultiplied(table, i),
+                       c = premultiplied(table, i + reach);
+        const float limit = b.a / 3;
+        if (b.r - (a.r + c.r) / 2 > limit || b.g - (a.g + c.g) / 2 > limit ||
+            b.b - (a.b + c.b) / 2 > limit || b.a - (a.a + c.a) / 2 > limit)
+            return true;
+    }
+    return false;
+}
+
+static double extinction_of(const opr_table *table, float opacity)
+{
+    return fmin(-log1p(-opacity) / M_LN2 * table->look.units_per_step, opaque_extinction);
+}
+
+static void fill_sums(opr_table *table)
+{
+    double total = 0, sums[4] = {0, 0, 0, 0};
+    for (int i = 0; i < OPR_TABLE_SIZE; i++)
+        total += extinction_of(table, table->opacities[i]);
+    const double unit = fmax(total, 1e-20) / (INT32_MAX - 1);
+    table->look.extinction_per_unit = (float)unit;
+    table->sums[0] = (opr_sums){0};
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const opr_rgba e = table->entries[i];
+        const double units = extinction_of(table, table->opacities[i]) / unit;
+        const double terms[4] = {units * e.r, units * e.g, units * e.b, units};
+        for (int c = 0; c < 4; c++)
+            sums[c] += terms[c];
+        table->sums[i + 1] =
+            (opr_sums){(int32_t)sums[0], (int32_t)sums[1], (int32_t)sums[2], (int32_t)sums[3]};
+        // The last entry is the one that stays in the second place.
+        table->look.end_terms[i > 0] =
+            (opr_rgba){(float)terms[0], (float)terms[1], (float)terms[2], (float)terms[3]};
+    }
 }
 
 // Returns whether the gradient changes opacity anywhere.
@@ -84,26 +159,58 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
         table->by_gradient[i] = (float)opr_opacity_at(points, count, top * (i / last));
         matters |= table->by_gradient[i] != 1;
     }
-    table->look.gradient_scale = top > 0 ? (float)(last * range / (top * OPR_GRADIENT_SCALE)) : 0;
+    if (matters)
+        table->look.gradient_scale =
+            top > 0 ? (float)(last * range / (top * OPR_GRADIENT_SCALE)) : 1;
     return matters;
 }
 
-void opr_table_build(const opr_transfer_params *transfer, const opr_grid *grid, double step_mm,
-                     opr_table *table)
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table *table)
 {
     const bool lit = transfer->lighting == OPR_LIGHTING_PHONG;
     const opr_material material = lit ? transfer->material : (opr_material){.ambient = 1};
-    const double units_per_step = fmin(fmax(step_mm / transfer->opacity_unit_mm, 1e-20), 1e20);
     table->look = (opr_look){
-        .units_per_step = (float)units_per_step,
         .ambient = (float)material.ambient,
         .diffuse = (float)material.diffuse,
         .specular = (float)material.specular,
         .specular_power = (float)fmax(material.specular_power, 1e-6), // 0^0 is NaN on the GPU
     };
     place_entries(transfer, grid, table);
-    fill_entries(transfer, grid, units_per_step, table);
-    table->variant = grid->type | (lit ? OPR_VARIANT_SHADED : 0);
-    if (fill_by_gradient(transfer, grid, table))
-        table->variant |= OPR_VARIANT_SHADED | OPR_VARIANT_GRADIENT_OPACITY;
+    fill_entries(transfer, grid, table);
+    count_entries(table);
+    const bool shaded = fill_by_gradient(transfer, grid, table) || lit;
+    table->look.hidden = shaded ? hidden_when_shaded : hidden_when_unlit;
+    table->variant = (shaded ? OPR_VARIANT_SHADED : 0) |
+                     (material.specular > 0 ? OPR_VARIANT_GLOSSY : 0) |
+                     (grid->type != OPR_F32 ? OPR_VARIANT_FINITE : 0);
+}
+
+// The longest steps that keep the benchmark's scenes as accurate as its plain loop does. Gradients
+// and steep functions change fastest along a ray.
+double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                              const opr_table *table)
+{
+    if (transfer->sampling == OPR_SAMPLING_NEAREST) // each voxel along an axis gets the same share
+        return 0.5;
+    return (table->variant & OPR_VARIANT_SHADED) || has_feature_under(grid, 0.1, table) ? 0.49
+                                                                                        : 0.8;
+}
+
+void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                        double step_voxels, double step_mm, opr_table *table)
+{
+    const double units_per_step = fmin(fmax(step_mm / transfer->opacity_unit_mm, 1e-20), 1e20);
+    table->look.units_per_step = (float)units_per_step;
+    table->look.faint = (float)-expm1(log1p(-table->faint) * 2 * units_per_step);
+    for (int i = 0; i < OPR_TABLE_SIZE; i++)
+        table->entries[i].a = (float)-expm1(log1p(-table->opacities[i]) * units_per_step);
+
+    // Pre-integration takes the value to be linear between samples. That is no more accurate than
+    // point samples, and slower, except for a feature that they would often miss.
+    table->variant &= ~(unsigned)OPR_VARIANT_PREINTEGRATED;
+    if (transfer->sampling != OPR_SAMPLING_NEAREST &&
+        has_feature_under(grid, step_voxels / 32, table)) {
+        table->variant |= OPR_VARIANT_PREINTEGRATED;
+        fill_sums(table);
+    }
 }

@@ -6,17 +6,27 @@
 #include "kernels/types.h"
 
 typedef struct opr_table {
+    _Alignas(16) opr_sums sums[OPR_TABLE_SIZE + 1]; // filled only for a pre-integrated variant
     opr_rgba entries[OPR_TABLE_ENTRIES];
-    float opacity[OPR_TABLE_ENTRIES];
+    float opacities[OPR_TABLE_SIZE]; // per unit
     float by_gradient[OPR_GRADIENT_TABLE_SIZE];
-    uint16_t visible_before[OPR_TABLE_SIZE + 1];
+    uint16_t visible_before[OPR_TABLE_SIZE + 1], dense_before[OPR_TABLE_SIZE + 1];
 
     double origin, scale; // entry 1 + (voxel - origin) x scale
+    double faint;         // the greatest opacity per unit that counts as such
     opr_look look;        // without `origin`, `scale` and the pointers, which depend on the device
     unsigned variant;
 } opr_table;
 
-void opr_table_build(const opr_transfer_params *transfer, const opr_grid *grid, double step_mm,
-                     opr_table *table);
+// Tabulates all that does not depend on the step. The cell maps need no more.
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table *table);
+
+// In voxels.
+double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                              const opr_table *table);
+
+// Completes the table.
+void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                        double step_voxels, double step_mm, opr_table *table);
 
 #endif

@@ -1,4 +1,4 @@
-foreach(name rays placement values agreement targets live filters)
+foreach(name rays placement values agreement targets live filters sampling)
   opalray_backend_test(${name})
 endforeach()
 if(OPALRAY_HAVE_CUDA)

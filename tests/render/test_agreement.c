@@ -1,5 +1,7 @@
-// Different routes to one picture: with and without skipping, and CUDA beside the CPU.
+// Different routes to one picture: with and without skipping, and by each of the marchers.
 #include "support/picture.h"
+
+#include <stdlib.h>
 
 static const opr_type types[] = {OPR_U8, OPR_I16, OPR_U16, OPR_F32};
 
@@ -39,7 +41,7 @@ static void skipping_changes_no_pixel_whatever_the_edit(void **state)
         setup s;
         make_blobs(&s, types[type]);
         double seen = 0;
-        for (int edit = 0; edit < 60; edit++) {
+        for (int edit = 0; edit < 120; edit++) {
             // A band of values, often thinner than one level, with steps for edges.
             const double low = edit % 10 == 0 ? -1 : between(&seed, 0, 200);
             const double high = low + pow(10, between(&seed, -0.7, 2));
@@ -52,7 +54,11 @@ static void skipping_changes_no_pixel_whatever_the_edit(void **state)
             opr_transfer_destroy(&s.transfer);
             assert_ok(opr_transfer_create(&params, &s.transfer, &err));
             random_camera(&s, &seed);
+            if (edit % 3 == 0) // a tile's rays then lie within a cell or two
+                glm_scale(s.projection, (vec3){6, 6, 1});
             s.scene.step_voxels = pow(10, between(&seed, -0.8, 0.7));
+            s.scene.plain_steps = edit % 5 == 0;
+            s.scene.disable_jitter = edit % 7 == 0;
             depth_map depth;
             FOR_PIXELS (x, y)
                 depth.at[y][x] = fmin(between(&seed, 0.5, 1.5), 1);
@@ -90,13 +96,14 @@ static void skipping_follows_the_transfer_function(void **state)
     release_setup(&s);
 }
 
-// The texture unit's weights have eight bits, so the two differ a little.
-static void cuda_agrees_with_the_cpu(void **state)
+// The texture unit's weights have eight bits, so CUDA differs a little.
+static void this_marcher_agrees_with_the_portable_one(void **state)
 {
-    if (backend != OPR_BACKEND_CUDA)
-        skip();
     opr_renderer *cpu = NULL;
+    setenv("OPALRAY_PORTABLE", "1", 1);
     assert_ok(opr_renderer_create(opr_renderer_params(.backend = OPR_BACKEND_CPU), &cpu, &err));
+    unsetenv("OPALRAY_PORTABLE");
+    assert_contains(opr_renderer_describe(cpu)->device, "portable");
     uint64_t seed = 2;
     for (int round = 0; round < 48; round++) {
         setup s;
@@ -105,15 +112,19 @@ static void cuda_agrees_with_the_cpu(void **state)
         const bool nearest = round % 5 == 0;
         style.sampling = nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
         opr_transfer_destroy(&s.transfer);
-        s.transfer = ramp_transfer(20, 200, 0.5, style);
+        s.transfer = ramp_transfer(20, round % 3 ? 200 : 22, 0.5, style); // 22 is pre-integrated
         random_camera(&s, &seed);
         depth_map depth;
         FOR_PIXELS (x, y)
             depth.at[y][x] = x < MIDDLE ? 1 : between(&seed, 0.4, 1);
+        s.scene.plain_steps = round % 8 >= 4 && round % 3;
         const picture expected = render_with(cpu, &s, &depth), actual = render(&s, &depth);
         assert_near(mean_difference(&actual, &expected), 0, LEVEL / 10);
-        // With nearest sampling, a sample on the border of two voxels may fall either way.
-        assert_near(largest_difference(&actual, &expected), 0, nearest ? 0.1 : 2 * LEVEL);
+        // A sample on the border of two voxels may fall either way under nearest sampling, and a
+        // ray on
+        // the border of doubling its steps may too.
+        const double tolerance = nearest ? 0.1 : s.scene.plain_steps ? 2 * LEVEL : 5 * LEVEL;
+        assert_near(largest_difference(&actual, &expected), 0, tolerance);
         release_setup(&s);
     }
     opr_renderer_destroy(&cpu);
@@ -125,7 +136,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(skipping_changes_no_pixel_whatever_the_edit),
         cmocka_unit_test(skipping_follows_the_transfer_function),
-        cmocka_unit_test(cuda_agrees_with_the_cpu),
+        cmocka_unit_test(this_marcher_agrees_with_the_portable_one),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);
 }

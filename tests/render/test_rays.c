@@ -108,7 +108,10 @@ static void partial_steps_count_by_their_length(void **state)
     setup s;
     make_slab(&s);
     s.scene.step_voxels = 1; // a quarter of the slab
-    assert_closed_form(&s, (double[]){2, 2, 0.5}, (double[]){0.45, 0.1, 1}, 0.03);
+    for (int i = 0; i < 2; i++) {
+        s.scene.disable_jitter = i;
+        assert_closed_form(&s, (double[]){2, 2, 0.5}, (double[]){0.45, 0.1, 1}, 0.03);
+    }
     release_setup(&s);
 
     make_fog(&s, 4, 4, 0.1);
@@ -199,6 +202,7 @@ static void rays_end_early_at_depth_and_at_opacity(void **state)
     setup s;
     make_slab(&s);
     s.scene.step_voxels = 1 / 32.0; // 128 samples through the slab
+    s.scene.plain_steps = s.scene.disable_jitter = true;
     const double rays = SIDE * SIDE;
     assert_near(samples_taken(&s, NULL) / rays, 128, 1);
     const depth_map depth = wall(&s, facing_z, 0);
@@ -207,7 +211,7 @@ static void rays_end_early_at_depth_and_at_opacity(void **state)
     opr_transfer_destroy(&s.transfer);
     s.transfer = fog_transfer(1 / 32.0); // each step is a quarter of an optical depth
     assert_in_range(samples_taken(&s, NULL) / rays, 23, 23 + 8); // ln(255) = 5.54
-    assert_near(centre_alpha(render(&s, NULL)), fog_alpha(23 / 4.0), 1e-4);
+    assert_near(centre_alpha(render(&s, NULL)), 1, 1e-6);
 
     s.scene.display = OPR_DISPLAY_SAMPLES;
     s.scene.display_range[1] = 300;

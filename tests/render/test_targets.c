@@ -39,6 +39,7 @@ static void a_downscaled_pixel_is_the_centre_of_its_square(void **state)
 {
     setup s;
     make_blobs(&s, OPR_U8);
+    s.scene.disable_jitter = true;
     depth_map depth;
     FOR_PIXELS (x, y)
         depth.at[y][x] = y < 24 ? 0.84F : 1;

@@ -53,6 +53,7 @@ static void every_type_gives_the_same_picture_in_its_own_width(void **state)
     static const opr_type types[] = {OPR_F32, OPR_U8, OPR_I16, OPR_U16, OPR_I32, OPR_F64};
     static const size_t widths[] = {4, 1, 2, 2, 1, 4};
     picture first;
+    size_t bytes_per_width = 0;
     for (size_t i = 0; i < COUNT(types); i++) {
         setup s;
         make_blobs(&s, types[i]);
@@ -64,7 +65,10 @@ static void every_type_gives_the_same_picture_in_its_own_width(void **state)
         assert_near(largest_difference(&p, &first), 0, LEVEL);
         opr_render_stats stats = {.struct_size = sizeof stats};
         assert_ok(opr_renderer_stats(renderer, true, &stats, &err));
-        assert_int_equal(stats.voxel_bytes, 45 * 50 * 38 * widths[i]);
+        if (i == 0)
+            bytes_per_width = stats.voxel_bytes / widths[0]; // the CPU's bricks overlap
+        assert_near(stats.voxel_bytes, bytes_per_width * widths[i], 4);
+        assert_true(backend == OPR_BACKEND_CPU || bytes_per_width == 45 * 50 * 38);
         release_setup(&s);
     }
     assert_true(mean_alpha(&first) > 0.1);
@@ -168,6 +172,57 @@ static void empty_and_constant_volumes_have_defined_pictures(void **state)
     release_setup(&s);
 }
 
+static double two_plateaus(const double p[3])
+{
+    return p[0] < -1.5 ? 3 : 77;
+}
+
+static void flat_integers_get_ambient_light_alone(void **state)
+{
+    for (opr_type type = OPR_U8; type <= OPR_U16; type++) {
+        setup s = slab_of(type, two_plateaus);
+        opr_transfer_destroy(&s.transfer);
+        s.transfer =
+            ramp_transfer(0, 77, 0.5, (opr_transfer_params){.lighting = OPR_LIGHTING_PHONG});
+        assert_near(render(&s, NULL).at[MIDDLE][MIDDLE][0], 0.5 * 0.25, LEVEL / 2);
+        release_setup(&s);
+    }
+}
+
+static double diagonal_ramp(const double p[3])
+{
+    return 3000 + 1000 * (p[0] + 2 * p[1] + 2 * p[2]);
+}
+
+// The CPU keeps voxels in bricks, and this volume has several each way.
+static void value_and_gradient_have_no_seams(void **state)
+{
+    const opr_opacity_point solid = {0, 1};
+    const opr_color_point colors[] = {{0, {0, 1, 0}}, {6000, {1, 1, 0}}};
+    for (opr_type type = OPR_I16; type <= OPR_F32; type++) {
+        setup s;
+        make_slab(&s);
+        opr_volume_destroy(&s.volume);
+        s.volume =
+            make_volume(type, (int[]){101, 99, 97}, (double[]){0.01, 0.01, 0.01}, diagonal_ramp);
+        use_transfer(&s, opr_transfer_params(.opacity = &solid, .opacity_count = 1, .color = colors,
+                                             .color_count = 2, .lighting = OPR_LIGHTING_PHONG,
+                                             .material = {0, 1, 0, 1}));
+        s.scene.step_voxels = 0.1;
+        for (int voxel = 29; voxel <= 66; voxel++) {
+            const float z = (voxel - 48.3F) / 100;
+            glm_ortho(-0.45F, 0.45F, -0.45F, 0.45F, 3 - z, 5, s.projection);
+            const picture p = render(&s, NULL);
+            FOR_PIXELS (x, y) {
+                const double value = diagonal_ramp(ray_of(&s, x, y, SIDE, SIDE).origin);
+                assert_near(p.at[y][x][1], 2 / 3.0, LEVEL);
+                assert_near(p.at[y][x][0] / p.at[y][x][1], value / 6000, LEVEL / 4);
+            }
+        }
+        release_setup(&s);
+    }
+}
+
 // Rises by 10 a voxel, along a direction 60 degrees from z.
 static double tilted_ramp(const double p[3])
 {
@@ -228,7 +283,7 @@ static void error_shrinks_with_the_step_and_bytes_repeat(void **state)
     s.volume = make_volume(OPR_F32, (int[]){48, 48, 48}, (double[]){0.04, 0.04, 0.04}, radius);
     use_transfer(&s,
                  opr_transfer_params(.opacity = peak, .opacity_count = 3, .opacity_unit_mm = 0.04));
-    s.scene.step_voxels = 1 / 32.0;
+    s.scene = (opr_scene){.step_voxels = 1 / 32.0, .plain_steps = true};
     const picture converged = render(&s, NULL);
     double previous = INFINITY;
     for (int halvings = 0; halvings < 4; halvings++) {
@@ -252,6 +307,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(transfer_functions_are_in_data_units),
         cmocka_unit_test(voxels_that_are_not_finite_are_empty),
         cmocka_unit_test(empty_and_constant_volumes_have_defined_pictures),
+        cmocka_unit_test(flat_integers_get_ambient_light_alone),
+        cmocka_unit_test(value_and_gradient_have_no_seams),
         cmocka_unit_test(lighting_follows_phong),
         cmocka_unit_test(gradient_opacity_is_per_voxel_and_saturates),
         cmocka_unit_test(error_shrinks_with_the_step_and_bytes_repeat),

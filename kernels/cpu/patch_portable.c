@@ -1,0 +1,7 @@
+// The marcher for any processor.
+#include "kernels/cpu/patch.h"
+
+uint64_t opr_cpu_patch_portable(const opr_frame *frame, unsigned variant, int left, int bottom)
+{
+    return opr_render_patch(frame, variant, left, bottom);
+}
