@@ -1,5 +1,9 @@
-// A strip of four vertices that covers the viewport. Half depth is inside either clip volume.
+// A strip of four vertices that covers the viewport, less an inset at the left, bottom, right and
+// top. Half depth is inside either clip volume.
+uniform vec4 inset;
+
 void main()
 {
-    gl_Position = vec4(gl_VertexID % 2 * 2 - 1, gl_VertexID / 2 * 2 - 1, 0.5, 1);
+    vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2);
+    gl_Position = vec4(mix(inset.xy - 1, 1 - inset.zw, corner), 0.5, 1);
 }

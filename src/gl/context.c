@@ -32,6 +32,7 @@ opr_status opr_context_inspect(opr_context *context, opr_error *err)
     context->memory_import = has_extension("GL_EXT_memory_object_fd");
     context->draw_buffers = opr_get_integer(GL_MAX_DRAW_BUFFERS);
     context->max_texture_size = opr_get_integer(GL_MAX_TEXTURE_SIZE);
+    context->max_buffer_texels = opr_get_integer(GL_MAX_TEXTURE_BUFFER_SIZE);
     snprintf(context->renderer, sizeof context->renderer, "%s",
              (const char *)glGetString(GL_RENDERER));
     context->software = strstr(context->renderer, "llvmpipe") != NULL;

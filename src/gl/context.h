@@ -19,7 +19,7 @@ typedef struct opr_context {
     bool compatibility;
     bool software;
     bool copy_depth_to_color, clip_control, memory_import;
-    int draw_buffers, max_texture_size;
+    int draw_buffers, max_texture_size, max_buffer_texels;
     char renderer[128];
 } opr_context;
 

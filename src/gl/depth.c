@@ -22,7 +22,7 @@ static opr_status blit_depth(opr_gl *gl, opr_texture *to, int samples, opr_error
 {
     const opr_surface *s = &gl->surface;
     OPR_TRY(opr_texture_prepare(to, s->depth->internal, s->width, s->height, samples, err));
-    opr_surface_blit(s, to, GL_DEPTH_BUFFER_BIT);
+    opr_surface_blit(s, gl->footprint, to, GL_DEPTH_BUFFER_BIT);
     return OPR_OK;
 }
 
@@ -64,7 +64,7 @@ static void draw_into(opr_gl *gl, opr_texture *texture)
     opr_guard_use_viewport(&gl->guard, texture->width, texture->height);
 }
 
-// Leaves the viewport's depth, with all of its samples, in a texture that is bound.
+// Leaves the footprint's depth, with all of its samples, in a texture that is bound.
 static opr_status copy_depth(opr_gl *gl, opr_error *err)
 {
     const opr_surface *s = &gl->surface;
@@ -72,7 +72,9 @@ static opr_status copy_depth(opr_gl *gl, opr_error *err)
         return blit_depth(gl, &gl->depth_samples, s->samples, err);
     OPR_TRY(opr_texture_prepare(&gl->depth_copy, s->depth->internal, s->width, s->height, 0, err));
     glBindFramebuffer(GL_READ_FRAMEBUFFER, s->framebuffer);
-    glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, s->x, s->y, s->width, s->height);
+    const opr_rectangle part = gl->footprint;
+    glCopyTexSubImage2D(GL_TEXTURE_2D, 0, part.x, part.y, s->x + part.x, s->y + part.y, part.width,
+                        part.height);
     return OPR_OK;
 }
 

@@ -87,10 +87,28 @@ static void remember(opr_gl *gl, opr_depth_mode mode)
     }
 }
 
+// Copying depth and drawing the quad both take time by the pixel. The scene has not been checked
+// yet: if it is wrong, the march will say so.
+static opr_rectangle footprint_of(const opr_gl *gl, const opr_scene *given)
+{
+    const opr_surface *s = &gl->surface;
+    opr_scene scene;
+    opr_instance instance;
+    if (OPR_STRUCT_IN(opr_scene, &scene, given, NULL) != OPR_OK || !scene.view ||
+        !scene.projection || scene.instance_count != 1 ||
+        OPR_STRUCT_IN(opr_instance, &instance, scene.instances, NULL) != OPR_OK)
+        return opr_whole_viewport(s);
+    // A downscaled picture spreads when it is stretched.
+    return opr_footprint(&scene, instance.volume, s->width, s->height, s->top_row_first,
+                         2.0 * gl->params.downscale);
+}
+
 static opr_status draw_once(opr_gl *gl, const opr_scene *scene, opr_error *err)
 {
     opr_depth_mode mode = OPR_DEPTH_MODE_AUTO;
+    gl->footprint = opr_whole_viewport(&gl->surface); // a mode is checked on all of it
     OPR_TRY(opr_choose_mode(gl, gl->params.depth_mode, &mode, err));
+    gl->footprint = footprint_of(gl, scene);
     OPR_TRY(march(gl, scene, mode, err));
     remember(gl, mode);
     return opr_composite(gl, err);

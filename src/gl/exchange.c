@@ -27,6 +27,7 @@ opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_layout *layout
 void opr_exchange_release(opr_exchange *exchange)
 {
     const opr_link *link = exchange->layout.link;
+    glDeleteTextures(1, &exchange->pixel_texture);
     if (link && link->release)
         link->release(exchange);
     glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
@@ -39,6 +40,16 @@ opr_status opr_exchange_unmap(opr_exchange *exchange, opr_status status, opr_err
 {
     const opr_status own = exchange->layout.link->unmap(exchange, status == OPR_OK ? err : NULL);
     return status == OPR_OK ? own : status;
+}
+
+void opr_exchange_bind_texture(opr_exchange *exchange)
+{
+    const bool is_new = !exchange->pixel_texture;
+    if (is_new)
+        glGenTextures(1, &exchange->pixel_texture);
+    glBindTexture(GL_TEXTURE_BUFFER, exchange->pixel_texture);
+    if (is_new)
+        glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, exchange->buffers[OPR_BUFFER_PIXELS]);
 }
 
 opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum usage,

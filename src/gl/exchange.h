@@ -23,6 +23,7 @@ typedef struct opr_exchange {
     opr_layout layout;
     GLuint buffers[OPR_BUFFERS]; // 0 where the link uses client memory
     void *client[OPR_BUFFERS];   // NULL where it uses buffer objects
+    GLuint pixel_texture;        // a view of the pixel buffer, made when first bound
     opr_texture image;           // takes the place of the depth buffer, if the link has one
     void *state;                 // the link's own
     void *stream;                // CUDA's
@@ -75,6 +76,9 @@ static inline void *opr_exchange_bind(const opr_exchange *exchange, int buffer, 
     return (void *)((uintptr_t)exchange->client[buffer] +
                     opr_plane_bytes(exchange) * (size_t)plane);
 }
+
+// Binds the pixel buffer object as a buffer texture.
+void opr_exchange_bind_texture(opr_exchange *exchange);
 
 // Parts from which links are put together.
 opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum usage,

@@ -53,7 +53,7 @@ static opr_status copy_frame(opr_gl *gl, const opr_surface *s, opr_error *err)
     glBindFramebuffer(GL_READ_FRAMEBUFFER, s->framebuffer);
     const GLenum hosts = (GLenum)opr_get_integer(GL_READ_BUFFER);
     glReadBuffer(buffer);
-    opr_surface_blit(s, &gl->frame_copy, GL_COLOR_BUFFER_BIT);
+    opr_surface_blit(s, opr_whole_viewport(s), &gl->frame_copy, GL_COLOR_BUFFER_BIT);
     glReadBuffer(hosts);
     return opr_gl_check("copy the frame", err);
 }

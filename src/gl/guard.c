@@ -127,6 +127,7 @@ static void enter_bindings(opr_guard *guard)
         guard->samplers[unit] = opr_get_integer(GL_SAMPLER_BINDING);
         glBindSampler(unit, 0);
     }
+    guard->buffer_texture = opr_get_integer(GL_TEXTURE_BINDING_BUFFER);
     FOR_EACH (i, buffers) {
         guard->buffers[i] = opr_get_integer(buffers[i].name);
         glBindBuffer((GLenum)buffers[i].plain, 0);
@@ -147,6 +148,7 @@ static void leave_bindings(const opr_guard *guard)
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, (GLuint)range[0]);
     FOR_EACH (i, buffers)
         glBindBuffer((GLenum)buffers[i].plain, (GLuint)guard->buffers[i]);
+    glBindTexture(GL_TEXTURE_BUFFER, (GLuint)guard->buffer_texture);
     for (GLuint unit = 0; unit <= OPR_MULTISAMPLE_UNIT; unit++) {
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindTexture(unit ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D,

@@ -14,6 +14,7 @@ typedef struct opr_guard {
 
     GLint draw_framebuffer, read_framebuffer, program, vertex_array;
     GLint active_texture, textures[2], samplers[2]; // unit 0, and the multisample unit
+    GLint buffer_texture;                           // of unit 0
     GLint buffers[OPR_GUARD_SLOTS];
     GLint64 storage_range[3]; // binding 0: name, start, size
 

@@ -107,6 +107,7 @@ opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err)
         now.samples != before->samples)
         memset(gl->verdicts, 0, sizeof gl->verdicts);
     gl->surface = now;
+    gl->footprint = opr_whole_viewport(&now);
     return OPR_OK;
 }
 

@@ -17,13 +17,14 @@
 
 enum { OPR_DEPTH_MODES = OPR_DEPTH_MODE_OFF + 1 };
 
-// Each but the last has a twin, one higher, for multisampled framebuffers.
+// The first three have a twin, one higher, for multisampled framebuffers.
 typedef enum opr_program {
     OPR_PROGRAM_DEPTH_COMPUTE = 0,
     OPR_PROGRAM_DEPTH_DRAW = 2,
     OPR_PROGRAM_COMPOSITE = 4,
     OPR_PROGRAM_SURFACE_DEPTH = 6,
-    OPR_PROGRAMS,
+    OPR_PROGRAM_FROM_BUFFER = 3, // added to the last three: the same, reading a buffer texture
+    OPR_PROGRAMS = OPR_PROGRAM_SURFACE_DEPTH + OPR_PROGRAM_FROM_BUFFER + 1,
 } opr_program;
 
 // Whether a mode works on the present kind of framebuffer.
@@ -49,6 +50,7 @@ struct opr_gl {
     // The call in progress.
     opr_guard guard;
     opr_surface surface;
+    opr_rectangle footprint; // beyond it, the depth that is handed over may be stale
     opr_gl_draw_params params;
 
     opr_gl_stats last; // what the last draw used

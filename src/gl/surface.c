@@ -96,10 +96,12 @@ opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bo
     return OPR_OK;
 }
 
-void opr_surface_blit(const opr_surface *surface, opr_texture *to, GLbitfield buffers)
+void opr_surface_blit(const opr_surface *surface, opr_rectangle part, opr_texture *to,
+                      GLbitfield buffers)
 {
-    const int x = surface->x, y = surface->y, width = surface->width, height = surface->height;
+    const int x = surface->x + part.x, y = surface->y + part.y;
     opr_texture_bind_framebuffer(to, GL_DRAW_FRAMEBUFFER);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, surface->framebuffer);
-    glBlitFramebuffer(x, y, x + width, y + height, 0, 0, width, height, buffers, GL_NEAREST);
+    glBlitFramebuffer(x, y, x + part.width, y + part.height, part.x, part.y, part.x + part.width,
+                      part.y + part.height, buffers, GL_NEAREST);
 }

@@ -3,6 +3,7 @@
 #define OPR_GL_SURFACE_H
 
 #include "gl/texture.h"
+#include "util/footprint.h"
 
 typedef struct opr_depth_format {
     const char *name;
@@ -20,6 +21,11 @@ typedef struct opr_surface {
     bool clip_zero_to_one, top_row_first;
 } opr_surface;
 
+static inline opr_rectangle opr_whole_viewport(const opr_surface *surface)
+{
+    return (opr_rectangle){0, 0, surface->width, surface->height};
+}
+
 opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface, opr_error *err);
 
 // Finds the first draw buffer, and whether it has more than eight bits a channel. The surface must
@@ -27,8 +33,10 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
 opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bool *deep,
                                   opr_error *err);
 
-// Copies the viewport to a texture of its size, and leaves the surface bound for reading.
-void opr_surface_blit(const opr_surface *surface, opr_texture *to, GLbitfield buffers);
+// Copies part of the viewport to a texture of the viewport's size, and leaves the surface bound for
+// reading.
+void opr_surface_blit(const opr_surface *surface, opr_rectangle part, opr_texture *to,
+                      GLbitfield buffers);
 
 static inline size_t opr_surface_pixels(const opr_surface *surface)
 {

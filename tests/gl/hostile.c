@@ -137,8 +137,8 @@ static GLuint bind_buffers(void)
 
 static void bind_textures_and_programs(void)
 {
-    GLuint textures[2], sampler = 0, framebuffer = 0, renderbuffer = 0, program = 0, pipeline = 0;
-    glGenTextures(2, textures);
+    GLuint textures[3], sampler = 0, framebuffer = 0, renderbuffer = 0, program = 0, pipeline = 0;
+    glGenTextures(3, textures);
     glGenSamplers(1, &sampler);
     glSamplerParameteri(sampler, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glBindTexture(GL_TEXTURE_2D, textures[0]);
@@ -147,6 +147,7 @@ static void bind_textures_and_programs(void)
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindTexture(GL_TEXTURE_2D, textures[0]);
         glBindTexture(GL_TEXTURE_2D_MULTISAMPLE, textures[1]);
+        glBindTexture(GL_TEXTURE_BUFFER, textures[2]);
         glBindSampler(unit, sampler);
         glEnable(GL_TEXTURE_2D);
     }
