@@ -67,14 +67,15 @@ typedef struct camera_settings {
 
 // How a frame is drawn. The window's keys change a copy of this.
 typedef struct view_settings {
-    double background[4]; // premultiplied
-    double step_voxels;   // 0 for the library's default
-    int depth_mode;       // opr_depth_mode
-    int display;          // opr_display
-    int box, skipping;    // toggle
+    double background[4];      // premultiplied
+    double step_voxels;        // 0 for the library's default
+    int depth_mode;            // opr_depth_mode
+    int display;               // opr_display
+    int refinement;            // 0 if not given
+    int box, skipping, jitter; // toggle
     int msaa;
     int depth_format; // depth_format
-    bool reversed_z;
+    bool reversed_z, plain_steps;
     bool unfiltered; // the window has switched the filter off
 } view_settings;
 
@@ -96,6 +97,7 @@ typedef struct settings {
 
     const char *scans;
     int bench_voxels;
+    bool scenes_only;
 } settings;
 
 extern const volume_settings default_volume_settings;

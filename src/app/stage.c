@@ -116,6 +116,8 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
                                             .frame = shown->options.frame),
                   .instance_count = shown->volume ? 1 : 0, .view = view[0],
                   .projection = projection[0], .step_voxels = look->step_voxels,
+                  .refinement = stage_refinement(look),
+                  .disable_jitter = look->jitter == TOGGLE_OFF, .plain_steps = look->plain_steps,
                   .disable_skipping = look->skipping == TOGGLE_OFF,
                   .count_samples = frame->count_samples, .display = (opr_display)look->display,
                   .cancel = frame->cancel, .cancel_user = frame->cancel_user);

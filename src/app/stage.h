@@ -34,9 +34,18 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err);
 // Whether a depth mode works on the framebuffer that stage_draw() uses.
 opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err);
 
+// The step that was asked for, or else a typical one.
 static inline double stage_step_voxels(const view_settings *view)
 {
     return view->step_voxels > 0 ? view->step_voxels : 0.5;
+}
+
+// A step that was asked for is taken as it is. The diagnostics show a moving frame's work.
+static inline int stage_refinement(const view_settings *view)
+{
+    if (view->refinement)
+        return view->refinement;
+    return view->step_voxels > 0 || view->display != OPR_DISPLAY_PICTURE ? 1 : 4;
 }
 
 // What the diagnostic displays span: millimetres or samples.

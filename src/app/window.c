@@ -1,8 +1,9 @@
 // The window's loop. It draws only when something has changed, and sleeps otherwise.
 //
 // A change gets a moving frame at once: the CPU marches it at whatever resolution keeps the frame
-// rate up. Once things have been still for a moment a resting frame follows, at full resolution;
-// new input cancels that. The resting frame is kept, for screenshots and to redraw the overlay on.
+// rate up. Once things have been still for a moment a resting frame follows, at full resolution and
+// with a refined step; new input cancels that. The resting frame is kept, for screenshots and to
+// redraw the overlay on.
 #include "app/commands.h"
 #include "app/viewer.h"
 #include "util/common.h"
@@ -99,6 +100,7 @@ static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
     shot frame = viewer_shot(self);
     frame.downscale = self->downscale = downscale_for_motion(self, pace);
     view_settings coarse = self->view;
+    coarse.refinement = 1;
     if (coarse.display == OPR_DISPLAY_PICTURE && frame.downscale > 1)
         coarse.step_voxels = fmin(stage_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
     frame.view = &coarse;
@@ -124,6 +126,24 @@ static bool input_arrived(void *user)
     }
     return self->changed || self->key_count || self->drop_count ||
            glfwWindowShouldClose(self->window);
+}
+
+// Full resolution at a moving frame's step, for a CPU that will take a while over the resting one.
+static opr_status draw_sharp(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
+    view_settings once = self->view;
+    once.refinement = 1;
+    shot frame = viewer_shot(self);
+    frame.view = &once;
+    frame.cancel = input_arrived;
+    frame.cancel_user = loop;
+    const opr_status status = stage_draw(&self->set, &frame, err);
+    if (status != OPR_OK)
+        return status == OPR_ERR_CANCELLED ? OPR_OK : status;
+    self->downscale = 1;
+    present(self, &loop->pace);
+    return OPR_OK;
 }
 
 static opr_status draw_resting(window_loop *loop, bool may_cancel, opr_error *err)
@@ -200,7 +220,9 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
     if (self->changed || (self->overlay_changed && !pace->at_rest))
         OPR_TRY(draw_moving(self, pace, err));
     else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms && !self->wants_screenshot)
-        OPR_TRY(draw_resting(loop, true, err));
+        OPR_TRY(self->downscale > 1 && stage_refinement(&self->view) > 1
+                    ? draw_sharp(loop, err)
+                    : draw_resting(loop, true, err));
     if (self->wants_screenshot) {
         if (!pace->at_rest)
             OPR_TRY(draw_resting(loop, false, err));
