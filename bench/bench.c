@@ -4,6 +4,8 @@
 #include "app/display.h"
 #include "app/report.h"
 #include "bench/measure.h"
+#include "bench/measure_startup.h"
+#include "bench/print.h"
 #include "util/common.h"
 
 #include <limits.h>
@@ -12,25 +14,53 @@ typedef struct benchmark {
     const settings *given;
     int width, height;
     opr_renderer *renderer;
-    json_t *report, *scenes;
-    double log_speedups;
+    bool on_cuda;
+    json_t *report;
 } benchmark;
 
-static void report_case(benchmark *self, const char *name, bool lit, const case_result *r)
+static void append(const benchmark *self, const char *list, json_t *item)
 {
+    json_array_append_new(json_object_get(self->report, list), item);
+}
+
+static void report_case(const benchmark *self, const char *name, bool lit, const case_result *r)
+{
+    const double wall_ratio = r->wall_ms / r->default_ms / (r->wall_samples / r->default_samples);
     // clang-format off
-    json_array_append_new(self->scenes, json_pack("{so sb so so so so so so so}",
+    append(self, "scenes", json_pack("{so sb so so so so so so so so so so so so so so}",
         "name", json_text(name),
         "lit", lit,
         "textbook_ms", json_number(r->textbook_ms),
         "ms", json_number(r->ms),
         "floor_ms", json_number(r->floor_ms),
         "psnr_db", json_number(r->psnr_db),
-        "equal_error_ms", json_number(r->equal_error_ms),
+        "equal_error_ms", json_number(r->error_ratio <= 1 ? r->default_ms : NAN),
         "samples", json_number(r->samples),
-        "visible_samples", json_number(r->visible_samples)));
+        "visible_samples", json_number(r->visible_samples),
+        "default_ms", json_number(r->default_ms),
+        "default_samples", json_number(r->default_samples),
+        "error_ratio", json_number(r->error_ratio),
+        "wall_ms", json_number(r->wall_ms),
+        "wall_samples", json_number(r->wall_samples),
+        "wall_ratio", json_number(wall_ratio),
+        "edit_ms", json_number(r->edit_ms)));
     // clang-format on
-    self->log_speedups += log(r->textbook_ms / r->ms);
+}
+
+// The geometric mean of the textbook's time over the one under `key`, if every case has that.
+static json_t *mean_speedup(const json_t *scenes, const char *key)
+{
+    double sum = 0;
+    size_t i = 0;
+    json_t *item = NULL;
+    json_array_foreach (scenes, i, item) {
+        const json_t *ms = json_object_get(item, key);
+        const json_t *textbook_ms = json_object_get(item, "textbook_ms");
+        if (!json_is_number(ms) || !json_is_number(textbook_ms))
+            return json_null();
+        sum += log(json_number_value(textbook_ms) / json_number_value(ms));
+    }
+    return json_number(exp(sum / (double)json_array_size(scenes)));
 }
 
 static opr_status measure_case(const bench_case *job, case_result *result, opr_error *err)
@@ -42,81 +72,140 @@ static opr_status measure_case(const bench_case *job, case_result *result, opr_e
     return measure_case_on_cpu(job, result, err);
 }
 
-// Destroys `source`.
-static opr_status measure_scene(benchmark *self, const char *name, opr_volume *source,
-                                const bench_ramp *ramp, opr_error *err)
+static opr_status measure_lit_and_unlit(const benchmark *self, const char *name,
+                                        const bench_scene *made, opr_error *err)
 {
-    say("measuring %s", name);
-    bench_scene made = {0};
-    opr_status status = bench_scene_create(&made, source, ramp, self->given->bench_voxels, err);
-    opr_volume_destroy(&source);
+    opr_status status = OPR_OK;
     for (int lit = 0; lit < 2 && status == OPR_OK; lit++) {
         opr_transfer *transfer = NULL;
         case_result result;
-        status = bench_transfer(&made, lit, &transfer, err);
-        const bench_case job = {self->renderer, &made, transfer, lit, self->width, self->height};
+        status = bench_transfer(made, lit, &transfer, err);
+        const bench_case job = {self->renderer, made, transfer, lit, self->width, self->height};
         if (status == OPR_OK)
             status = measure_case(&job, &result, err);
         if (status == OPR_OK)
             report_case(self, name, lit, &result);
         opr_transfer_destroy(&transfer);
     }
-    bench_scene_release(&made);
     return status;
 }
 
-static opr_status measure_scenes(benchmark *self, opr_error *err)
+// At the picture's size and twice that, lit and not.
+static opr_status measure_growth(const benchmark *self, const bench_scene *made, int side,
+                                 opr_error *err)
+{
+    opr_status status = OPR_OK;
+    for (int i = 0; i < 4 && status == OPR_OK; i++) {
+        const int lit = i % 2, width = self->width << i / 2, height = self->height << i / 2;
+        opr_transfer *transfer = NULL;
+        case_result r = nothing_measured;
+        status = bench_transfer(made, lit, &transfer, err);
+#if OPR_HAVE_CUDA
+        if (status == OPR_OK)
+            status = measure_growth_on_cuda(&(bench_case){NULL, made, transfer, lit, width, height},
+                                            &r, err);
+#endif
+        opr_transfer_destroy(&transfer);
+        char name[64];
+        snprintf(name, sizeof name, "%d at %dx%d", side, width, height);
+        if (status == OPR_OK)
+            append(self, "growth",
+                   json_pack("{ss si s[ii] sb so so so}", "name", name, "voxels", side, "size",
+                             width, height, "lit", lit, "ms", json_number(r.ms), "visible_samples",
+                             json_number(r.visible_samples), "memory_ratio",
+                             json_number(r.memory_ratio)));
+    }
+    return status;
+}
+
+// A size that this machine cannot hold is left out.
+static void measure_sizes(const benchmark *self, const opr_volume *source, const bench_ramp *ramp)
+{
+    const int side = self->given->bench_voxels;
+    const int sides[] = {(side + 1) / 2, side, 2 * side};
+    for (size_t i = 0; i < OPR_COUNT(sides); i++) {
+        bench_scene made = {0};
+        opr_error why;
+        if (bench_scene_create(&made, source, ramp, sides[i], &why) != OPR_OK ||
+            measure_growth(self, &made, sides[i], &why) != OPR_OK)
+            say("no growth figures for %d voxels: %s", sides[i], why.message);
+        bench_scene_release(&made);
+    }
+}
+
+// Destroys `source`. Growth is measured on the last scene.
+static opr_status measure_scene(const benchmark *self, const char *name, opr_volume *source,
+                                const bench_ramp *ramp, bool is_last, opr_error *err)
+{
+    say("measuring %s", name);
+    bench_scene made = {0};
+    opr_status status = bench_scene_create(&made, source, ramp, self->given->bench_voxels, err);
+    if (status == OPR_OK)
+        status = measure_lit_and_unlit(self, name, &made, err);
+    bench_scene_release(&made);
+    if (status == OPR_OK && is_last && self->on_cuda && !self->given->scenes_only)
+        measure_sizes(self, source, ramp);
+    opr_volume_destroy(&source);
+    return status;
+}
+
+static opr_status measure_scenes(const benchmark *self, opr_error *err)
 {
     const settings *given = self->given;
     opr_volume *source = NULL;
-    for (const bench_scan *scan = bench_scans; given->scans && scan < bench_scans + BENCH_SCANS;
-         scan++) {
+    for (int i = 0; given->scans && i < BENCH_SCANS; i++) {
+        const bench_scan *scan = &bench_scans[i];
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", given->scans, scan->file);
         OPR_TRY(opr_volume_open(path, NULL, &source, err));
-        OPR_TRY(measure_scene(self, scan->name, source, &scan->ramp, err));
+        OPR_TRY(measure_scene(self, scan->name, source, &scan->ramp,
+                              i == BENCH_SCANS - 1 && !given->file_count, err));
     }
     for (int i = 0; i < given->file_count; i++) {
         OPR_TRY(open_volume(&given->files[i], stderr_log, &source, err));
-        OPR_TRY(measure_scene(self, given->files[i].path, source, NULL, err));
+        OPR_TRY(measure_scene(self, given->files[i].path, source, NULL, i == given->file_count - 1,
+                              err));
     }
     if (given->scans || given->file_count)
         return OPR_OK;
     const char *name = NULL;
     OPR_TRY(demo_open_volume(&source, &name, err));
-    return measure_scene(self, name, source, NULL, err);
+    return measure_scene(self, name, source, NULL, true, err);
 }
 
-static void measure_modes(opr_gl *gl, json_t *report)
+static void measure_modes(opr_gl *gl, json_t *report, bool doubled)
 {
+    static const char *const keys[2][3] = {{"depth", "frame", "frame_in_view"},
+                                           {"depth_2x", "frame_2x", "frame_in_view_2x"}};
+    for (int i = 0; i < 3; i++)
+        json_object_set_new(report, keys[doubled][i], json_object());
     for (opr_depth_mode mode = 0; opr_depth_mode_name(mode); mode++) {
-        opr_error why;
-        double depth_ms = NAN, frame_ms = NAN;
-        if (measure_depth(gl, mode, &depth_ms, &why) != OPR_OK ||
-            measure_frame(gl, mode, &frame_ms, &why) != OPR_OK) {
-            say("%s", why.message);
-            depth_ms = frame_ms = NAN;
-        }
         const bool is_color = mode == OPR_DEPTH_MODE_OFF;
-        const char *name = is_color ? "color" : opr_depth_mode_name(mode);
-        json_object_set_new(json_object_get(report, "depth"), name, json_number(depth_ms));
-        if (!is_color)
-            json_object_set_new(json_object_get(report, "frame"), name, json_number(frame_ms));
+        opr_error why;
+        double ms[3] = {NAN, NAN, NAN};
+        opr_status status = measure_depth(gl, mode, &ms[0], &why);
+        for (int i = 1; i < 3 && status == OPR_OK && !is_color; i++)
+            status = measure_frame(gl, mode, i == 2, &ms[i], &why);
+        if (status != OPR_OK && !doubled)
+            say("%s", why.message);
+        for (int i = 0; i < (is_color ? 1 : 3); i++)
+            json_object_set_new(json_object_get(report, keys[doubled][i]),
+                                is_color ? "color" : opr_depth_mode_name(mode),
+                                json_number(status == OPR_OK ? ms[i] : NAN));
     }
 }
 
 static opr_status measure_filtering(const benchmark *self, opr_error *err)
 {
 #if OPR_HAVE_CUDA
-    if (opr_renderer_describe(self->renderer)->backend != OPR_BACKEND_CUDA)
+    if (!self->on_cuda)
         return OPR_OK;
     filter_results r;
     OPR_TRY(measure_filters(self->renderer, self->width, self->height, &r, err));
     for (int i = 0; i < FILTER_CASES; i++)
-        json_array_append_new(json_object_get(self->report, "filters"),
-                              json_pack("{ss sf sf sf}", "name", filter_cases[i].name, "ms",
-                                        r.ms[i], "texture_ms", r.texture_ms[i], "copy_ms",
-                                        r.copy_ms));
+        append(self, "filters",
+               json_pack("{ss sf sf sf}", "name", filter_cases[i].name, "ms", r.ms[i], "texture_ms",
+                         r.texture_ms[i], "copy_ms", r.copy_ms));
 #endif
     (void)self, (void)err;
     return OPR_OK;
@@ -124,105 +213,88 @@ static opr_status measure_filtering(const benchmark *self, opr_error *err)
 
 // In a window where one of the full size can be had: drivers treat windows and pbuffers
 // differently.
-static opr_status open_surface(const benchmark *self, display *screen, opr_error *err)
+static opr_status open_surface(display_request request, display *screen, opr_error *err)
 {
-    const display_request request = {.width = self->width, .height = self->height};
     if (display_open_window(screen, request, err) == OPR_OK) {
         int width = 0, height = 0;
         glfwPollEvents();
         glfwGetFramebufferSize(screen->window, &width, &height);
-        if (width == self->width && height == self->height)
+        if (width == request.width && height == request.height)
             return OPR_OK;
         display_close(screen);
     }
     return display_open_headless(screen, request, err);
 }
 
-static opr_status measure_hand_over(benchmark *self, opr_error *err)
+static opr_status measure_hand_over(const benchmark *self, bool doubled, opr_error *err)
 {
     display screen;
-    OPR_TRY(open_surface(self, &screen, err));
-    json_object_set_new(self->report, "depth_surface",
+    OPR_TRY(open_surface(
+        (display_request){.width = self->width << doubled, .height = self->height << doubled},
+        &screen, err));
+    json_object_set_new(self->report, doubled ? "depth_surface_2x" : "depth_surface",
                         json_text(screen.window ? "window" : "pbuffer"));
     opr_gl *gl = NULL;
     const opr_status status = opr_gl_create(
         opr_renderer_params(.backend = (opr_backend)self->given->backend, .log = stderr_log), &gl,
         err);
     if (status == OPR_OK)
-        measure_modes(gl, self->report);
+        measure_modes(gl, self->report, doubled);
     opr_gl_destroy(&gl);
     display_close(&screen);
     return status;
 }
 
-static void print_cell(const json_t *value, int decimals)
+// The larger size goes first. It is the likelier to need a pbuffer, and NVIDIA's driver cannot
+// share one with CUDA once it has shared a window's buffers.
+static opr_status measure_pipeline(const benchmark *self, opr_error *err)
 {
-    if (json_is_number(value))
-        printf(" %14.*f", decimals, json_number_value(value));
-    else
-        printf(" %14s", "-");
+    OPR_TRY(measure_filtering(self, err));
+    opr_error why;
+    if (self->on_cuda && measure_hand_over(self, true, &why) != OPR_OK)
+        say("no figures at twice the size: %s", why.message);
+    return measure_hand_over(self, false, err);
 }
 
-static void print_plainly(const benchmark *self)
+static json_t *time_startup(const benchmark *self)
 {
-    static const char *const columns[] = {"textbook_ms", "ms", "floor_ms", "equal_error_ms",
-                                          "psnr_db"};
-    printf("%s, %dx%d\n\n%-20s", opr_renderer_describe(self->renderer)->device, self->width,
-           self->height, "");
-    for (size_t c = 0; c < OPR_COUNT(columns); c++)
-        printf(" %14s", columns[c]);
-    size_t i = 0;
-    json_t *item = NULL;
-    json_array_foreach (self->scenes, i, item) {
-        printf("\n%-14s %-5s", json_string_value(json_object_get(item, "name")),
-               json_is_true(json_object_get(item, "lit")) ? "lit" : "unlit");
-        for (size_t c = 0; c < OPR_COUNT(columns); c++)
-            print_cell(json_object_get(item, columns[c]), c + 1 < OPR_COUNT(columns) ? 3 : 1);
+    const settings *given = self->given;
+    startup_result r = {NAN, NAN};
+    opr_error why;
+    if (!given->scenes_only && measure_startup((opr_backend)given->backend, given->bench_voxels,
+                                               self->width, self->height, &r, &why) != OPR_OK) {
+        say("no start-up figures: %s", why.message);
+        r = (startup_result){NAN, NAN};
     }
-    printf("\n%-20s", "times the textbook");
-    print_cell(json_object_get(self->report, "speedup"), 2);
-    printf("\n\nfrom a %-13s %14s %14s\n",
-           json_string_value(json_object_get(self->report, "depth_surface")), "depth_ms",
-           "frame_ms");
-    const char *mode = NULL;
-    json_object_foreach (json_object_get(self->report, "depth"), mode, item) {
-        printf("%-20s", mode);
-        print_cell(item, 3);
-        print_cell(json_object_get(json_object_get(self->report, "frame"), mode), 3);
-        puts("");
-    }
-    json_array_foreach (json_object_get(self->report, "filters"), i, item) {
-        if (i == 0)
-            printf("\n%-20s %14s %14s %14s\n", "filter", "texture_ms", "ms", "copy_ms");
-        printf("%-20s", json_string_value(json_object_get(item, "name")));
-        print_cell(json_object_get(item, "texture_ms"), 4);
-        print_cell(json_object_get(item, "ms"), 4);
-        print_cell(json_object_get(item, "copy_ms"), 4);
-        puts("");
-    }
+    return json_pack("{so so}", "ms", json_number(r.ms), "baseline_ms", json_number(r.baseline_ms));
 }
 
 static opr_status measure_all(benchmark *self, opr_error *err)
 {
+    json_t *report = self->report;
+    json_object_set_new(report, "startup", time_startup(self)); // before anything has a thread
     const opr_backend backend = (opr_backend)self->given->backend;
     OPR_TRY(opr_renderer_create(opr_renderer_params(.backend = backend, .log = stderr_log),
                                 &self->renderer, err));
     const opr_renderer_info *info = opr_renderer_describe(self->renderer);
     say("back end %s (%s): %s", opr_backend_name(info->backend), info->device, info->reason);
-    if (info->backend == OPR_BACKEND_CPU)
+    self->on_cuda = info->backend == OPR_BACKEND_CUDA;
+    if (!self->on_cuda)
         say("on the CPU there is no baseline, and a run takes minutes; --size and --voxels "
             "shorten it");
-    self->report = json_pack("{so ss s[ii] sO s{} s{} s[]}", "device", json_text(info->device),
-                             "backend", opr_backend_name(info->backend), "size", self->width,
-                             self->height, "scenes", self->scenes, "depth", "frame", "filters");
+    json_object_update_new(report, json_pack("{so ss s[ii] s[] s[] s[] s{}}", "device",
+                                             json_text(info->device), "backend",
+                                             opr_backend_name(info->backend), "size", self->width,
+                                             self->height, "scenes", "growth", "filters", "depth"));
     OPR_TRY(measure_scenes(self, err));
-    const double cases = (double)json_array_size(self->scenes);
-    json_object_set_new(self->report, "speedup", json_number(exp(self->log_speedups / cases)));
-    OPR_TRY(measure_filtering(self, err));
-    OPR_TRY(measure_hand_over(self, err));
+    const json_t *scenes = json_object_get(report, "scenes");
+    json_object_set_new(report, "speedup", mean_speedup(scenes, "ms"));
+    json_object_set_new(report, "equal_error_speedup", mean_speedup(scenes, "equal_error_ms"));
+    if (!self->given->scenes_only)
+        OPR_TRY(measure_pipeline(self, err));
     if (self->given->json)
-        return json_emit(json_incref(self->report), NULL, err);
-    print_plainly(self);
+        return json_emit(json_incref(report), NULL, err);
+    print_report(report);
     return OPR_OK;
 }
 
@@ -231,11 +303,10 @@ int run_bench(const settings *given)
     benchmark self = {.given = given,
                       .width = given->size[0] ? given->size[0] : 1920,
                       .height = given->size[1] ? given->size[1] : 1080,
-                      .scenes = json_array()};
+                      .report = json_object()};
     opr_error err;
     const opr_status status = measure_all(&self, &err);
     json_decref(self.report);
-    json_decref(self.scenes);
     opr_renderer_destroy(&self.renderer);
     return exit_status(status, &err);
 }

@@ -80,14 +80,17 @@ static opr_status set_up(rig *self, opr_error *err)
     CUDA_TRY(cudaEventCreate(&self->stop));
     CUDA_TRY(cudaMalloc((void **)&self->textbook.pixels, self->bytes));
     CUDA_TRY(cudaMalloc((void **)&self->counter, sizeof *self->counter));
-
-    // The product reads a depth for every pixel, as it does in a real frame.
-    const float far = 1;
-    for (size_t i = 0; i < pixels; i++)
-        memcpy(self->pictures[0] + i * sizeof far, &far, sizeof far);
     CUDA_TRY(cudaMalloc((void **)&self->depth, self->bytes));
-    CUDA_TRY(cudaMemcpy(self->depth, self->pictures[0], self->bytes, cudaMemcpyHostToDevice));
     return upload_scene(self, err);
+}
+
+// The product reads a depth for every pixel, as it does in a real frame.
+static opr_status set_depth(rig *self, float depth, opr_error *err)
+{
+    for (size_t byte = 0; byte < self->bytes; byte += sizeof depth)
+        memcpy(self->pictures[PRODUCT] + byte, &depth, sizeof depth);
+    CUDA_TRY(cudaMemcpy(self->depth, self->pictures[PRODUCT], self->bytes, cudaMemcpyHostToDevice));
+    return OPR_OK;
 }
 
 static void tear_down(rig *self)
@@ -165,7 +168,7 @@ static opr_status count_visible(rig *self, double *visible, opr_error *err)
     CUDA_TRY(cudaMemset(self->counter, 0, sizeof count));
     CUDA_TRY(textbook_march(&counting));
     CUDA_TRY(cudaMemcpy(&count, self->counter, sizeof count, cudaMemcpyDeviceToHost));
-    *visible = (double)count;
+    *visible += (double)count / BENCH_VIEWS;
     return OPR_OK;
 }
 
@@ -179,69 +182,110 @@ static double mean_square_error(const rig *self, int a, int b)
     return (double)sum / (double)self->bytes;
 }
 
-typedef struct view_result {
-    double textbook_ms, visible, ms, samples, default_ms;
-    double mismatch, textbook_error, default_error; // mean square errors
-} view_result;
+static opr_status run_product(const rig *self, int view, sampling how, double *ms, double *samples,
+                              opr_error *err)
+{
+    const bench_case *job = self->job;
+    return measure_product(job, view, how,
+                           opr_target(.width = job->width, .height = job->height,
+                                      .pixels = self->textbook.pixels, .depth = self->depth,
+                                      .memory = OPR_MEMORY_DEVICE),
+                           ms, samples, err);
+}
 
-static opr_status measure_view(rig *self, int view, view_result *r, opr_error *err)
+// Aims the textbook loop, and times the product at its samples.
+static opr_status measure_samples(rig *self, int view, case_result *r, opr_error *err)
 {
     const bench_case *job = self->job;
     self->textbook.camera = bench_camera_for(job->scene, view, (double)job->width / job->height);
+    OPR_TRY(set_step(self, (float)BENCH_STEP_VOXELS, err));
+    OPR_TRY(count_visible(self, &r->visible_samples, err));
+    OPR_TRY(set_depth(self, 1, err));
+    return run_product(self, view, TEXTBOOK_SAMPLES, &r->ms, &r->samples, err);
+}
+
+// Mean square errors, summed over the views.
+typedef struct errors {
+    double mismatch, textbook, product;
+} errors;
+
+static opr_status measure_view(rig *self, int view, case_result *r, errors *sums, opr_error *err)
+{
+    OPR_TRY(measure_samples(self, view, r, err));
+    OPR_TRY(keep_picture(self, PRODUCT, err));
+    double ms = 0;
+    OPR_TRY(median_ms(run_textbook, self, &ms, err));
+    r->textbook_ms += ms / BENCH_VIEWS;
+    OPR_TRY(keep_picture(self, TEXTBOOK, err));
+    sums->mismatch += mean_square_error(self, PRODUCT, TEXTBOOK);
+
     OPR_TRY(set_step(self, converged_step, err));
     CUDA_TRY(textbook_march(&self->textbook));
     OPR_TRY(keep_picture(self, CONVERGED, err));
-
-    OPR_TRY(set_step(self, (float)BENCH_STEP_VOXELS, err));
-    OPR_TRY(count_visible(self, &r->visible, err));
-    OPR_TRY(median_ms(run_textbook, self, &r->textbook_ms, err));
-    OPR_TRY(keep_picture(self, TEXTBOOK, err));
-    r->textbook_error = mean_square_error(self, TEXTBOOK, CONVERGED);
-
-    const opr_target *target =
-        opr_target(.width = job->width, .height = job->height, .pixels = self->textbook.pixels,
-                   .depth = self->depth, .memory = OPR_MEMORY_DEVICE);
-    OPR_TRY(measure_product(job, view, BENCH_STEP_VOXELS, target, &r->ms, &r->samples, err));
+    OPR_TRY(run_product(self, view, DEFAULT_SETTINGS, &r->default_ms, &r->default_samples, err));
     OPR_TRY(keep_picture(self, PRODUCT, err));
-    r->mismatch = mean_square_error(self, PRODUCT, TEXTBOOK);
+    sums->textbook += mean_square_error(self, TEXTBOOK, CONVERGED);
+    sums->product += mean_square_error(self, PRODUCT, CONVERGED);
 
-    OPR_TRY(measure_product(job, view, 0, target, &r->default_ms, NULL, err));
-    OPR_TRY(keep_picture(self, PRODUCT, err));
-    r->default_error = mean_square_error(self, PRODUCT, CONVERGED);
-    return OPR_OK;
+    OPR_TRY(set_depth(self, self->textbook.camera.centre_depth, err));
+    return run_product(self, view, DEFAULT_SETTINGS, &r->wall_ms, &r->wall_samples, err);
 }
 
 static opr_status measure_views(rig *self, case_result *result, opr_error *err)
 {
-    *result = (case_result){0};
-    double mismatch = 0, excess_error = 0, probe_ms = 0;
-    for (int view = 0; view < BENCH_VIEWS; view++) {
-        view_result r = {0};
-        OPR_TRY(measure_view(self, view, &r, err));
-        result->textbook_ms += r.textbook_ms / BENCH_VIEWS;
-        result->visible_samples += r.visible / BENCH_VIEWS;
-        result->ms += r.ms / BENCH_VIEWS;
-        result->samples += r.samples / BENCH_VIEWS;
-        result->equal_error_ms += r.default_ms / BENCH_VIEWS;
-        mismatch += r.mismatch / BENCH_VIEWS;
-        excess_error += r.default_error - r.textbook_error;
-    }
-    if (excess_error > 0)
-        result->equal_error_ms = NAN;
-    // Identical pictures count as differing by one level in one byte, to keep the figure finite.
-    result->psnr_db = 10 * log10(255 * 255 / fmax(mismatch, 1 / (double)self->bytes));
+    *result = (case_result){.memory_ratio = NAN};
+    errors sums = {0};
+    for (int view = 0; view < BENCH_VIEWS; view++)
+        OPR_TRY(measure_view(self, view, result, &sums, err));
+    // Identical pictures count as differing by one level in one byte, to keep the figures finite.
+    const double least = 1 / (double)self->bytes;
+    result->psnr_db = 10 * log10(255 * 255 / fmax(sums.mismatch / BENCH_VIEWS, least));
+    result->error_ratio = fmax(sums.product, least) / fmax(sums.textbook, least);
+    double probe_ms = 0;
     OPR_TRY(median_ms(run_fetch_probe, self, &probe_ms, err));
     result->floor_ms =
         result->visible_samples * (self->job->lit ? 2 : 1) * probe_ms / self->fetches;
+    return measure_edit(self->job, &result->edit_ms, err);
+}
+
+// The renderer has drawn nothing yet.
+static opr_status measure_growth(rig *self, case_result *result, opr_error *err)
+{
+    *result = nothing_measured;
+    result->ms = result->samples = result->visible_samples = 0;
+    size_t before = 0, after = 0, total = 0;
+    CUDA_TRY(cudaMemGetInfo(&before, &total));
+    for (int view = 0; view < BENCH_VIEWS; view++)
+        OPR_TRY(measure_samples(self, view, result, err));
+    CUDA_TRY(cudaMemGetInfo(&after, &total));
+    const int *size = self->job->scene->size;
+    result->memory_ratio = ((double)before - (double)after) / (2.0 * size[0] * size[1] * size[2]);
     return OPR_OK;
 }
 
-opr_status measure_case_on_cuda(const bench_case *job, case_result *result, opr_error *err)
+static opr_status with_rig(const bench_case *job,
+                           opr_status (*measure)(rig *self, case_result *result, opr_error *err),
+                           case_result *result, opr_error *err)
 {
     rig self = {.job = job};
     opr_status status = set_up(&self, err);
     if (status == OPR_OK)
-        status = measure_views(&self, result, err);
+        status = measure(&self, result, err);
     tear_down(&self);
+    return status;
+}
+
+opr_status measure_case_on_cuda(const bench_case *job, case_result *result, opr_error *err)
+{
+    return with_rig(job, measure_views, result, err);
+}
+
+opr_status measure_growth_on_cuda(const bench_case *job, case_result *result, opr_error *err)
+{
+    bench_case own = *job;
+    OPR_TRY(
+        opr_renderer_create(opr_renderer_params(.backend = OPR_BACKEND_CUDA), &own.renderer, err));
+    const opr_status status = with_rig(&own, measure_growth, result, err);
+    opr_renderer_destroy(&own.renderer);
     return status;
 }

@@ -105,14 +105,18 @@ opr_status measure_depth(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error 
     return status;
 }
 
+typedef struct frame_run {
+    opr_gl *gl;
+    opr_depth_mode mode;
+    const opr_scene *scene;
+} frame_run;
+
 static opr_status draw_once(void *user, double *ms, opr_error *err)
 {
-    static const float identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
-    const depth_run *run = user;
+    const frame_run *run = user;
     draw_frame();
     const double start = opr_now_ms();
-    OPR_TRY(opr_gl_draw(run->gl, opr_scene(.view = identity, .projection = identity),
-                        opr_gl_draw_params(.depth_mode = run->mode), err));
+    OPR_TRY(opr_gl_draw(run->gl, run->scene, opr_gl_draw_params(.depth_mode = run->mode), err));
     glFinish();
     *ms = opr_now_ms() - start;
     opr_gl_stats stats = {.struct_size = sizeof stats};
@@ -121,7 +125,26 @@ static opr_status draw_once(void *user, double *ms, opr_error *err)
     return OPR_OK;
 }
 
-opr_status measure_frame(opr_gl *gl, opr_depth_mode mode, double *ms, opr_error *err)
+// One voxel of fog, which is quick to march. Seen from inside, it covers every pixel.
+opr_status measure_frame(opr_gl *gl, opr_depth_mode mode, bool in_view, double *ms, opr_error *err)
 {
-    return median_ms(draw_once, &(depth_run){.gl = gl, .mode = mode}, ms, err);
+    static const uint8_t voxel = 1;
+    bench_scene fog = {.ramp = {0, 1, 0.5, 1}, .size = {1, 1, 1}, .voxel_mm = 1};
+    bench_camera camera = bench_camera_for(&fog, 0, (double)gl->surface.width / gl->surface.height);
+    if (!in_view)
+        memset(&camera.view[12], 0, 3 * sizeof *camera.view);
+    opr_transfer *transfer = NULL;
+    opr_status status = opr_volume_create(
+        opr_volume_params(.size = {1, 1, 1}, .type = OPR_U8, .voxels = &voxel), &fog.volume, err);
+    if (status == OPR_OK)
+        status = bench_transfer(&fog, false, &transfer, err);
+    frame_run run = {
+        gl, mode,
+        opr_scene(.instances = opr_instance(.volume = fog.volume, .transfer = transfer),
+                  .instance_count = 1, .view = camera.view, .projection = camera.projection)};
+    if (status == OPR_OK)
+        status = median_ms(draw_once, &run, ms, err);
+    opr_transfer_destroy(&transfer);
+    bench_scene_release(&fog);
+    return status;
 }

@@ -157,9 +157,13 @@ bench_camera bench_camera_for(const bench_scene *self, int view, double aspect)
         eye_mm[axis] = c.eye[axis] * mm;
     }
     mat4 m;
-    glm_look(eye_mm, c.forward, GLM_ZUP, m);
+    // Given the eye, glm_look() would add the direction to it and round away its last digits.
+    glm_look(GLM_VEC3_ZERO, c.forward, GLM_ZUP, m);
+    glm_vec3_negate(eye_mm);
+    glm_translate(m, eye_mm);
     memcpy(c.view, m, sizeof m);
     glm_perspective(fov, (float)aspect, 0.1F * diagonal * mm, 3 * diagonal * mm, m);
     memcpy(c.projection, m, sizeof m);
+    c.centre_depth = (m[3][2] / (1.3F * diagonal * mm) - m[2][2]) / 2 + 0.5F;
     return c;
 }

@@ -37,6 +37,7 @@ typedef struct bench_scene {
 typedef struct bench_camera {
     float eye[3], forward[3], right[3], up[3];
     float view[16], projection[16]; // the same camera, for the library
+    float centre_depth;             // of the volume's centre, in the window
 } bench_camera;
 
 // Resamples a volume to cubic uint16 voxels, `side` on its longest side. Without a ramp, one is

@@ -249,7 +249,7 @@ def measure_vtk(scan: Scan, options: argparse.Namespace) -> float:
 def measure_opalray(options: argparse.Namespace) -> dict[str, float]:
     """Gives the time of each lit scene, by name."""
     width, height = options.size
-    command = [options.opalray, "bench", "--backend", "cpu", "--json"]
+    command = [options.opalray, "bench", "--backend", "cpu", "--scenes-only", "--json"]
     command += ["--scans", str(options.scans), "--size", f"{width}x{height}"]
     command += ["--voxels", str(options.voxels)]
     environment = os.environ | {"OMP_NUM_THREADS": str(options.threads)}

@@ -23,7 +23,9 @@ static void assert_halves(double left, double right)
 
 static void render_stops_rays_at_a_mesh(void **state)
 {
-    assert_int_equal(opalray(SLAB, WALL, "--stats", "stats.json"), 0);
+    assert_int_equal(opalray(SLAB, WALL, "--stats", "stats.json", "--step", "0.5", "--jitter",
+                             "off", "--plain-steps"),
+                     0);
     assert_halves(0.393, 0.632);
     assert_contains(file_text("err.txt"), backend == OPR_BACKEND_CPU ? "back end cpu (" : "cuda (");
     const json_t *stats = file_json("stats.json");
@@ -217,6 +219,10 @@ static void bench_measures_a_named_volume(void **state)
     }
     assert_true(json_number_at(json_object_get(report, "depth"), "shader") > 0);
     assert_true(json_number_at(json_object_get(report, "depth"), "color") > 0);
+    assert_true(json_number_at(json_object_get(report, "frame_in_view"), "auto") > 0);
+    assert_true(json_number_at(json_object_get(report, "startup"), "baseline_ms") > 0);
+    assert_int_equal(json_array_size(json_object_get(report, "growth")),
+                     backend == OPR_BACKEND_CUDA ? 12 : 0);
 }
 
 int main(int argc, char **argv)
