@@ -35,8 +35,8 @@ OPR_KERNEL bool opr_span_is_empty(const opr_medium *medium, unsigned variant, co
     return opr_box_is_empty(medium, opr_cells_between(&medium->field, first, last));
 }
 
-// Steps double where errors barely show: behind what is nearly opaque, and in faint matter that
-// has nothing dense nearby. A ray always enters matter in plain steps.
+// Steps double where errors barely show: behind what hides most of the light, and in faint matter
+// that has nothing dense nearby. A ray always enters matter in plain steps.
 OPR_KERNEL int opr_stride_at(const opr_medium *medium, const opr_trace *trace, int span)
 {
     if (span % 2 || !medium->doubles || !opr_in_matter(trace))

@@ -74,18 +74,23 @@ OPR_KERNEL float opr_value_at_start(const opr_field *field, unsigned variant,
                            opr_point_at(&trace->path, opr_segment_end(&trace->path, at, -1)));
 }
 
+// How many of the segments the ray covers at all.
+OPR_KERNEL int opr_count_covered(const opr_path *path, opr_segments at)
+{
+    const float before = opr_floor((path->enter - at.start) / (float)at.stride);
+    const float beyond = opr_floor(OPR_SPAN - (path->leave - at.start) / (float)at.stride);
+    return OPR_SPAN - (int)opr_max(before, 0) - (int)opr_max(beyond, 0);
+}
+
 // A segment counts by the part of it that the ray covers. This is what keeps contact with geometry
-// smooth. Returns the number of segments that do not count at all.
-OPR_KERNEL int opr_trim(const opr_path *path, opr_segments at, opr_batch *batch)
+// smooth.
+OPR_KERNEL void opr_trim(const opr_path *path, opr_segments at, opr_batch *batch)
 {
     OPR_EACH_SAMPLE (i) {
         const float length = opr_segment_end(path, at, i) - opr_segment_end(path, at, i - 1);
         const float alpha = opr_opacity_over(batch->alpha[i], length / (float)at.stride);
         batch->alpha[i] = length == (float)at.stride ? batch->alpha[i] : alpha;
     }
-    const float before = opr_floor((path->enter - at.start) / (float)at.stride);
-    const float beyond = opr_floor(OPR_SPAN - (path->leave - at.start) / (float)at.stride);
-    return (int)opr_max(before, 0) + (int)opr_max(beyond, 0);
 }
 
 // Notes where the surface opacity is reached. `reaching` is the light that gets to each segment.
@@ -124,7 +129,7 @@ OPR_KERNEL void opr_composite(const opr_frame *frame, unsigned variant, opr_segm
         opr_find_surface(frame, at, batch, reaching, trace);
 }
 
-// A batch is `regular` if the table's opacities hold for it as they are.
+// A batch is `regular` if the ray covers all of it and opacity does not depend on gradients.
 OPR_KERNEL void opr_run_batch(const opr_frame *frame, unsigned variant, bool regular,
                               opr_segments at, opr_trace *trace)
 {
@@ -135,10 +140,10 @@ OPR_KERNEL void opr_run_batch(const opr_frame *frame, unsigned variant, bool reg
     opr_batch batch;
     opr_place(&trace->path, at, regular, preintegrated, &batch);
     opr_fetch_values(&medium->field, variant, &batch);
-    trace->samples += OPR_SPAN;
+    trace->samples += regular ? OPR_SPAN : opr_count_covered(&trace->path, at);
     const float start = opr_value_at_start(&medium->field, variant, trace, at);
     // Cells are coarser than voxels, so near a surface many batches hold nothing.
-    if (regular && opr_all_below(look, &batch, start)) {
+    if (opr_all_below(look, &batch, start)) {
         trace->alpha = 0;
         return;
     }
@@ -157,7 +162,7 @@ OPR_KERNEL void opr_run_batch(const opr_frame *frame, unsigned variant, bool reg
     if (!regular && shaded && look->gradient_scale > 0)
         opr_weigh_by_gradient(look, at.stride, &batch);
     if (!regular)
-        trace->samples -= opr_trim(&trace->path, at, &batch);
+        opr_trim(&trace->path, at, &batch);
     opr_composite(frame, variant, at, &batch, trace);
 }
 

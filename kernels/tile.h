@@ -3,6 +3,10 @@
 // The headers in this folder are the common subset of C11 and CUDA C++. A device's entry file
 // includes its own fetch.h, which says how to read voxels and tables, and then this.
 //
+//   tile.h   pixels to rays, and results to pixels     film.h, ray.h
+//   march.h  which spans each ray samples, how finely  beam.h, skip.h
+//   span.h   one batch of samples                      classify.h, shade.h
+//
 // A tile of pixels is rendered together: by a warp with one ray for each thread, or by one CPU
 // thread with all of them. OPR_EACH_RAY visits a thread's own rays, and the opr_tile_...()
 // functions combine results across the tile, so all of its threads must call those together.

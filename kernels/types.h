@@ -56,9 +56,8 @@ typedef struct opr_range {
     float low, high;
 } opr_range;
 
-// Totals over the table's entries below one: extinction times colour, and extinction, which
-// is how many times a step halves the light. Whole numbers
-// keep the difference of two totals exact.
+// Totals over the table's entries below one, of extinction times colour and of extinction: how many
+// times a step halves the light. Whole numbers keep the difference of two totals exact.
 typedef struct opr_sums {
     int32_t r, g, b, extinction;
 } opr_sums;
@@ -113,7 +112,7 @@ typedef struct opr_field {
 // The transfer function, as tables in the back end's memory.
 typedef struct opr_look {
     float origin, scale;       // table position = 1 + (value - origin) x scale
-    int first_visible;         // entry
+    int first_visible;         // the lowest entry with any opacity
     const opr_rgba *entries;   // colour, and the opacity of one step
     const opr_sums *sums;      // for pre-integration
     opr_rgba end_terms[2];     // what the first and last entries add to `sums`
@@ -121,7 +120,7 @@ typedef struct opr_look {
     const float *by_gradient;  // the factor on opacity
     float gradient_scale;      // gradient length to a position in `by_gradient`; 0 for no factor
     float units_per_step;
-    float faint;  // the greatest opacity of two steps that counts as such
+    float faint;  // the opacity of two steps up to which matter is faint
     float hidden; // the transmittance below which steps double
     float ambient, diffuse, specular, specular_power;
 } opr_look;

@@ -13,7 +13,7 @@ typedef struct opr_table {
     uint16_t visible_before[OPR_TABLE_SIZE + 1], dense_before[OPR_TABLE_SIZE + 1];
 
     double origin, scale; // entry 1 + (voxel - origin) x scale
-    double faint;         // the greatest opacity per unit that counts as such
+    double faint;         // the opacity per unit up to which matter is faint
     opr_look look;        // without `origin`, `scale` and the pointers, which depend on the device
     unsigned variant;
 } opr_table;
