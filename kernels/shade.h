@@ -26,7 +26,8 @@ OPR_KERNEL void opr_shade_sample(const opr_look *look, opr_vec3 heading, bool gl
 OPR_KERNEL void opr_shade(const opr_look *look, unsigned variant, opr_vec3 heading,
                           opr_batch *batch)
 {
-    if (variant & OPR_VARIANT_GLOSSY) {
+    // Two loops, so that the CPU chooses once for the batch.
+    if (variant & OPR_VARIANT_GLOSSY) { // NOLINT(bugprone-branch-clone): they differ
         OPR_EACH_SAMPLE (i)
             opr_shade_sample(look, heading, true, batch, i);
     } else {

@@ -10,9 +10,11 @@
 #define OPR_KERNEL static inline __attribute__((always_inline))
 #define OPR_UNROLL _Pragma("GCC unroll 8")
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 // The body becomes vector code, so whatever it calls must be free of branches and library calls.
 #define OPR_EACH_SAMPLE(i) _Pragma("omp simd") for (int i = 0; i < OPR_SPAN; i++)
-#define OPR_EACH_RAY(i) for (int i = 0; (i) < OPR_OWN_RAYS; (i)++)
+#define OPR_EACH_RAY(i) for (int i = 0; i < OPR_OWN_RAYS; i++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A thread has all the rays of its tile, and keeps a running sum for each sample of a batch.
 enum { OPR_OWN_RAYS = OPR_TILE_RAYS, OPR_SUMS = OPR_SPAN };

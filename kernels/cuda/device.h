@@ -10,10 +10,12 @@
 #define OPR_KERNEL static __device__ __forceinline__
 #define OPR_UNROLL _Pragma("unroll")
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define OPR_EACH_SAMPLE(i)                                                                         \
     OPR_UNROLL                                                                                     \
-    for (int i = 0; (i) < OPR_SPAN; (i)++)
-#define OPR_EACH_RAY(i) for (int i = 0; (i) < OPR_OWN_RAYS; (i)++)
+    for (int i = 0; i < OPR_SPAN; i++)
+#define OPR_EACH_RAY(i) for (int i = 0; i < OPR_OWN_RAYS; i++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A thread has one ray of its warp's tile, and keeps one running sum for each colour.
 enum { OPR_OWN_RAYS = 1, OPR_SUMS = 1 };
@@ -37,9 +39,12 @@ OPR_KERNEL float opr_saturate(float x)
 // The compiler would spend two instructions on this.
 OPR_KERNEL float opr_saturated_fma(float a, float b, float c)
 {
-    float result = 0;
-    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
-    return result;
+#ifdef __CUDA_ARCH__
+    asm("fma.rn.ftz.sat.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+    return a;
+#else
+    return opr_saturate(a * b + c);
+#endif
 }
 
 OPR_KERNEL float opr_floor(float x)

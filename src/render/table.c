@@ -118,7 +118,7 @@ static bool has_feature_under(const opr_grid *grid, double share, const opr_tabl
     return false;
 }
 
-static double extinction_of(const opr_table *table, float opacity)
+static double extinction_of(const opr_table *table, double opacity)
 {
     return fmin(-log1p(-opacity) / M_LN2 * table->look.units_per_step, opaque_extinction);
 }
@@ -203,7 +203,7 @@ void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *gri
     table->look.units_per_step = (float)units_per_step;
     table->look.faint = (float)-expm1(log1p(-table->faint) * 2 * units_per_step);
     for (int i = 0; i < OPR_TABLE_SIZE; i++)
-        table->entries[i].a = (float)-expm1(log1p(-table->opacities[i]) * units_per_step);
+        table->entries[i].a = (float)-expm1(log1p(-(double)table->opacities[i]) * units_per_step);
 
     // Pre-integration takes the value to be linear between samples. That is no more accurate than
     // point samples, and slower, except for a feature that they would often miss.
