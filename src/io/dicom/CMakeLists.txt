@@ -1,0 +1,36 @@
+# DICOM. Recognition needs no library, so a build without them can still say what to install.
+target_sources(opalray-io PRIVATE find.c)
+
+set(found FALSE)
+set(libraries "")
+if(OPALRAY_DICOM AND CMAKE_CXX_COMPILER_LOADED)
+  # DCMTK's CMake package fails unless its programs are installed too. Plain paths also serve
+  # targets in other directories, which imported targets would not.
+  pkg_check_modules(OPENJPEG QUIET libopenjp2)
+  find_path(DCMTK_INCLUDE_DIR dcmtk/dcmdata/dcfilefo.h)
+  if(OPENJPEG_FOUND AND DCMTK_INCLUDE_DIR)
+    set(found TRUE)
+  endif()
+  foreach(name dcmjpeg dcmjpls dcmdata oflog ofstd)
+    find_library(DCMTK_${name}_LIBRARY ${name})
+    list(APPEND libraries "${DCMTK_${name}_LIBRARY}")
+    if(NOT DCMTK_${name}_LIBRARY)
+      set(found FALSE)
+    endif()
+  endforeach()
+endif()
+
+if(found)
+  target_sources(opalray-io PRIVATE
+    decode.c describe.c jpeg.c jpeg2000.c locate.c rle.c series.c stack.c toolkit.cpp volume.c)
+  target_include_directories(opalray-io SYSTEM PRIVATE
+    "${DCMTK_INCLUDE_DIR}" ${OPENJPEG_INCLUDE_DIRS})
+  target_link_libraries(opalray-io PRIVATE ${libraries} ${OPENJPEG_LINK_LIBRARIES})
+  target_compile_definitions(opalray-io PRIVATE OPR_DICOM_MISSING=NULL)
+else()
+  message(STATUS "Opalray: no DICOM; it needs OPALRAY_DICOM, g++, libdcmtk-dev, libopenjp2-7-dev")
+  target_sources(opalray-io PRIVATE absent.c)
+  target_compile_definitions(opalray-io PRIVATE
+    "OPR_DICOM_MISSING=\"g++ libdcmtk-dev libopenjp2-7-dev\"")
+endif()
+set_target_properties(opalray-io PROPERTIES OPALRAY_HAVE_DICOM ${found})

@@ -1,0 +1,8 @@
+get_target_property(have_dicom opalray-io OPALRAY_HAVE_DICOM)
+if(have_dicom)
+  pkg_check_modules(OPENJPEG REQUIRED IMPORTED_TARGET libopenjp2)
+  add_library(dicom-writer STATIC writer.c)
+  target_link_libraries(dicom-writer PUBLIC io-fixture PkgConfig::OPENJPEG)
+  opalray_test(dicom_pixels dicom-writer PkgConfig::STB)
+  opalray_test(dicom_series dicom-writer)
+endif()
