@@ -1,0 +1,5 @@
+if(OPALRAY_ZARR AND ZARR_FOUND)
+  opalray_test(zarr io-fixture ${ZARR_LINK_LIBRARIES})
+  target_sources(test_zarr PRIVATE store.c)
+  target_include_directories(test_zarr SYSTEM PRIVATE ${ZARR_INCLUDE_DIRS})
+endif()
