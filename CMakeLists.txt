@@ -8,11 +8,24 @@ option(OPALRAY_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_TESTS "Build the tests, and with them the program" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_DICOM "Read DICOM, if DCMTK, OpenJPEG and a C++ compiler are installed" ON)
 option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
 option(OPALRAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(OPALRAY_FUZZ "Build the fuzzer; needs Clang and OPALRAY_SANITIZE" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# Only the wrapper around DCMTK is C++. A language must be enabled above all that links it.
+if(OPALRAY_DICOM)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+  else()
+    unset(CMAKE_CXX_COMPILER CACHE) # so that the next run looks again
+  endif()
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -4,6 +4,11 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -15,14 +20,17 @@ endif()
 add_compile_definitions(_GNU_SOURCE)
 
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
-    -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings)
+    -Wcast-qual -Wwrite-strings)
 if(OPALRAY_WERROR)
   list(APPEND warnings -Werror)
 endif()
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wmissing-declarations;-Wnon-virtual-dtor;-Woverloaded-virtual>")
 
 if(OPALRAY_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-fno-omit-frame-pointer;-g>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-fno-omit-frame-pointer;-g>")
   add_link_options(${sanitizers})
 endif()

@@ -1,5 +1,5 @@
-// A two-sided headlight, like the volume's. Lines have no normal and stay unlit.
-uniform vec3 albedo;
+// A two-sided headlight, like the volume's. Lines and points have no normal and stay unlit.
+in vec3 albedo;
 in vec3 eye_normal;
 in vec3 sight;
 out vec4 color;

@@ -21,9 +21,12 @@ typedef struct opr_format {
     const char *name;       ///< "NRRD"
     const char *extensions; ///< ".nrrd .nhdr"
     opr_file_kind kind;
+
+    /// NULL, unless this build lacks the format: then the Debian packages that it needs.
+    const char *missing;
 } opr_format;
 
-/// The formats built in, from index 0; NULL past the last.
+/// The known formats, from index 0; NULL past the last.
 OPR_API const opr_format *opr_format_at(size_t index);
 
 /// Finds the format of a file or folder, from its content where that tells and else from its
@@ -31,6 +34,13 @@ OPR_API const opr_format *opr_format_at(size_t index);
 OPR_API opr_status opr_file_identify(const char *path, const opr_format **out, opr_error *err);
 
 // ---- Volumes ----
+
+/// Hears how far a long step has come, from 0 to 1, on the thread of the call that takes the time.
+/// Return false to abandon it: that call then fails with OPR_ERR_CANCELLED.
+typedef struct opr_progress {
+    bool (*report)(void *user, double fraction);
+    void *user;
+} opr_progress;
 
 typedef struct opr_open_params {
     size_t struct_size;
@@ -46,6 +56,15 @@ typedef struct opr_open_params {
     bool raw_big_endian;
 
     opr_log log; ///< Used during the call only.
+
+    /// These choose within a file that holds several volumes; a note lists the others. `series` is
+    /// a DICOM series' number or UID, or an OME image's index.
+    const char *series; ///< Default: the largest.
+    const char *array;  ///< The name of a VTK array. Default: the active scalars.
+    int level;          ///< Of an OME-Zarr pyramid. Default 0, the finest.
+
+    /// Used while opening and in every later read of voxels, so `user` must outlive the volume.
+    opr_progress progress;
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 
@@ -63,22 +82,32 @@ typedef enum opr_space {
     OPR_SPACE_RAS = 2,
 } opr_space;
 
+/// A file's coordinates are scaled, then converted from their space to LPS, and then transformed.
 typedef struct opr_mesh_params {
     size_t struct_size;
     opr_log log;     ///< Used during the call only.
     opr_space space; ///< The space that the file's coordinates are in.
+    double unit_mm;  ///< The length of the file's unit: 1000 for metres. Default 1, in any format.
+
+    /// Moves the mesh within LPS millimetres: column-major, affine and invertible. If it mirrors,
+    /// the triangles are turned over, so that their fronts stay outside. Default: the identity.
+    double transform[16];
 } opr_mesh_params;
 #define opr_mesh_params(...) OPR_SIZED(opr_mesh_params, __VA_ARGS__)
 
-/// At least one triangle, with finite coordinates. Only the library makes these; later releases
-/// may add fields at the end.
+/// A surface, or without triangles a cloud of points. It has at least one vertex, and finite
+/// coordinates. Only the library makes these; later releases may add fields at the end.
 typedef struct opr_mesh {
     size_t vertex_count;
-    size_t triangle_count;
+    size_t triangle_count;        ///< 0 for a point cloud.
     float *positions;             ///< Three a vertex, in LPS millimetres.
-    uint32_t *indices;            ///< Three a triangle.
-    double low_mm[3], high_mm[3]; ///< The box around the triangles, in LPS.
+    uint32_t *indices;            ///< Three a triangle; NULL for a point cloud.
+    double low_mm[3], high_mm[3]; ///< The box around the triangles or the points, in LPS.
     opr_space file_space;         ///< What the coordinates were converted from; never the default.
+
+    /// Red, green and blue for each vertex, as sRGB from 0 to 1; NULL if the file has no colours.
+    /// Where it colours only some vertices, the others are white.
+    float *colors;
 } opr_mesh;
 
 /// `params` may be NULL. Errors: as opr_volume_open().
@@ -86,10 +115,20 @@ OPR_API opr_status opr_mesh_load(const char *path, const opr_mesh_params *params
                                  opr_error *err);
 OPR_API void opr_mesh_destroy(opr_mesh **mesh);
 
+/// Reads a transform for opr_mesh_params, and leaves `matrix` alone on failure. The file holds 12
+/// or 16 numbers, row by row, or is an ITK `.tfm` with a linear transform. ITK stores the
+/// direction of resampling, so its transform is inverted: the mesh moves as the moving image does.
+/// Errors: as opr_volume_open().
+OPR_API opr_status opr_transform_load(const char *path, double matrix[16], opr_error *err);
+
+/// The same from a string, such as "1 0 0 5  0 1 0 0  0 0 1 0".
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, OPR_ERR_UNSUPPORTED.
+OPR_API opr_status opr_transform_parse(const char *text, double matrix[16], opr_error *err);
+
 // ---- Transfer functions ----
 
 /// Reads a transfer-function file for use with one channel of `volume`. The volume may be NULL
-/// for formats in absolute data units, such as Slicer's `.vp`. Errors: as opr_volume_open().
+/// for formats in absolute data units, which are Slicer's. Errors: as opr_volume_open().
 OPR_API opr_status opr_transfer_load(const char *path, const opr_volume *volume, int channel,
                                      opr_transfer **out, opr_error *err);
 

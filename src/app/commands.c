@@ -52,7 +52,11 @@ static void *warm_up_cuda(void *loaded)
 static int load_and_aim(const settings *given, scene *shown, camera *eye)
 {
     opr_error err;
-    if (exit_status(scene_load(shown, given, &err), &err) != EXIT_SUCCESS)
+    settings watched = *given;
+    watched.files[0].progress = terminal_progress();
+    const opr_status status = scene_load(shown, &watched, &err);
+    erase_progress();
+    if (exit_status(status, &err) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     int width = 0, height = 0;
     settings_size(given, &width, &height);

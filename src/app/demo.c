@@ -128,7 +128,6 @@ opr_status demo_load(scene *self, const settings *given, opr_error *err)
     if (!options.look.file && !options.look.preset)
         options.look.preset = "mri-glass";
     OPR_TRY(scene_set_volume(self, volume, name, &options, err));
-    OPR_TRY(add_electrodes(self, given->meshes[0], err));
     self->is_demo = true;
-    return OPR_OK;
+    return add_electrodes(self, given->meshes[0], err);
 }

@@ -36,6 +36,22 @@ static void examine_modes(json_t *report, opr_gl *gl, const char *obstacle)
     json_object_set_new(report, "depth_modes", modes);
 }
 
+static json_t *examine_format(const opr_format *format)
+{
+    static const char *const kinds[] = {[OPR_FILE_VOLUME] = "volume",
+                                        [OPR_FILE_MESH] = "mesh",
+                                        [OPR_FILE_TRANSFER] = "transfer function"};
+    char reason[512] = "";
+    if (format->missing)
+        snprintf(reason, sizeof reason, "not in this build; install %s and build Opalray again",
+                 format->missing);
+    json_t *item = verdict(format->name, format->missing ? reason : NULL);
+    json_object_set_new(item, "kind", json_text(kinds[format->kind]));
+    json_object_set_new(item, "extensions", json_text(format->extensions));
+    json_object_set_new(item, "missing", json_text(format->missing));
+    return item;
+}
+
 // Prefers a window, because that is where the modes will be used.
 static opr_status open_context(json_t *report, display *screen, opr_error *err)
 {
@@ -72,7 +88,7 @@ static opr_status examine(json_t *report, opr_backend backend, opr_error *err)
 
     json_t *formats = json_array();
     for (size_t i = 0; opr_format_at(i); i++)
-        json_array_append_new(formats, verdict(opr_format_at(i)->name, NULL));
+        json_array_append_new(formats, examine_format(opr_format_at(i)));
     json_object_set_new(report, "formats", formats);
     return status;
 }
@@ -95,6 +111,18 @@ static void print_verdict(const json_t *item, const char *indent)
     puts("");
 }
 
+static void print_formats(const json_t *formats)
+{
+    size_t i = 0;
+    json_t *item = NULL;
+    puts("formats");
+    json_array_foreach (formats, i, item)
+        if (json_is_true(json_object_get(item, "available")))
+            printf("  %-28s %s\n", text_at(item, "name"), text_at(item, "extensions"));
+        else
+            printf("  %-28s no: %s\n", text_at(item, "name"), text_at(item, "reason"));
+}
+
 static void print_plainly(json_t *report)
 {
     printf("%-18s %s\n", "opalray", text_at(report, "version"));
@@ -106,10 +134,7 @@ static void print_plainly(json_t *report)
     json_t *item = NULL;
     json_array_foreach (json_object_get(report, "depth_modes"), i, item)
         print_verdict(item, "  ");
-    printf("%-18s", "formats");
-    json_array_foreach (json_object_get(report, "formats"), i, item)
-        printf("%s %s", i ? "," : "", text_at(item, "name"));
-    puts("");
+    print_formats(json_object_get(report, "formats"));
     json_decref(report);
 }
 

@@ -10,23 +10,72 @@ extern const char opr_shader_mesh_vert[], opr_shader_mesh_frag[];
 
 static const float box_color[3] = {0.42F, 0.46F, 0.52F};
 
-static shape upload(const shaded_vertex *vertices, size_t count)
+enum { POSITION, NORMAL, COLOR }; // the shader's attributes
+
+static GLuint upload_buffer(const void *bytes, size_t size)
 {
-    shape made = {.vertices = (GLsizei)count};
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)size, bytes, GL_STATIC_DRAW);
+    return buffer;
+}
+
+// Triangles come as shaded_vertex. Lines and points are bare positions, and are drawn unlit.
+static shape upload(GLenum primitive, const void *vertices, size_t count)
+{
+    const bool lit = primitive == GL_TRIANGLES;
+    const size_t size = lit ? sizeof(shaded_vertex) : sizeof(vec3);
+    shape made = {.primitive = primitive, .vertices = (GLsizei)count};
     glGenVertexArrays(1, &made.vertex_array);
-    glGenBuffers(1, &made.buffer);
     glBindVertexArray(made.vertex_array);
-    glBindBuffer(GL_ARRAY_BUFFER, made.buffer);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *vertices), vertices, GL_STATIC_DRAW);
-    shader_attribute(0, 3, sizeof *vertices, offsetof(shaded_vertex, position));
-    shader_attribute(1, 3, sizeof *vertices, offsetof(shaded_vertex, normal));
+    made.buffer = upload_buffer(vertices, count * size);
+    shader_attribute(POSITION, 3, size, 0);
+    if (lit)
+        shader_attribute(NORMAL, 3, size, offsetof(shaded_vertex, normal));
     return made;
+}
+
+// Adds to the shape that was uploaded last.
+static opr_status upload_colors(shape *to, const opr_mesh *mesh, opr_error *err)
+{
+    const size_t count = (size_t)to->vertices;
+    vec3 *colors = malloc(count * sizeof *colors);
+    if (!colors)
+        return opr_fail_memory(err, count * sizeof *colors, "a mesh's colours");
+    for (size_t i = 0; i < count; i++)
+        glm_vec3_copy(mesh->colors + 3 * (mesh->indices ? mesh->indices[i] : i), colors[i]);
+    to->colors = upload_buffer(colors, count * sizeof *colors);
+    shader_attribute(COLOR, 3, sizeof *colors, 0);
+    free(colors);
+    return OPR_OK;
+}
+
+static opr_status upload_mesh(geometry *self, const scene_mesh *item, opr_error *err)
+{
+    const opr_mesh *mesh = item->mesh;
+    shaded_vertex *corners = NULL;
+    if (mesh->triangle_count)
+        OPR_TRY(shade_mesh(mesh, &corners, err));
+    else if (mesh->vertex_count > INT32_MAX)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "%zu points are too many to draw; thin them out",
+                        mesh->vertex_count);
+    shape *made = &self->meshes[self->mesh_count++];
+    *made = corners ? upload(GL_TRIANGLES, corners, 3 * mesh->triangle_count)
+                    : upload(GL_POINTS, mesh->positions, mesh->vertex_count);
+    free(corners);
+    if (item->own_colors)
+        OPR_TRY(upload_colors(made, mesh, err));
+    if (glGetError() == GL_OUT_OF_MEMORY)
+        return opr_fail_memory(err, (size_t)made->vertices * sizeof *corners, "a mesh on the GPU");
+    return OPR_OK;
 }
 
 static void release_shape(shape *gone)
 {
     glDeleteVertexArrays(1, &gone->vertex_array);
     glDeleteBuffers(1, &gone->buffer);
+    glDeleteBuffers(1, &gone->colors);
 }
 
 static void release_meshes(geometry *self)
@@ -37,12 +86,12 @@ static void release_meshes(geometry *self)
 
 opr_status geometry_create(geometry *self, opr_error *err)
 {
-    // The unit cube's twelve edges. Without normals they are drawn unlit.
-    shaded_vertex edges[24] = {0};
+    // The unit cube's twelve edges.
+    vec3 edges[24] = {0};
     for (int i = 0; i < 24; i++)
         for (int bit = 0; bit < 3; bit++)
-            edges[i].position[(i / 8 + bit) % 3] = (float)(i >> bit & 1);
-    *self = (geometry){.cube = upload(edges, OPR_COUNT(edges))};
+            edges[i][(i / 8 + bit) % 3] = (float)(i >> bit & 1);
+    *self = (geometry){.cube = upload(GL_LINES, edges, OPR_COUNT(edges))};
     return shader_build(opr_shader_mesh_vert, opr_shader_mesh_frag, &self->program, err);
 }
 
@@ -58,27 +107,20 @@ opr_status geometry_update(geometry *self, const scene *shown, opr_error *err)
     if (self->mesh_revision == shown->mesh_revision)
         return OPR_OK;
     release_meshes(self);
-    for (int i = 0; i < shown->mesh_count; i++) {
-        const opr_mesh *mesh = shown->meshes[i].mesh;
-        shaded_vertex *vertices = NULL;
-        OPR_TRY(shade_mesh(mesh, &vertices, err));
-        self->meshes[self->mesh_count++] = upload(vertices, 3 * mesh->triangle_count);
-        free(vertices);
-        if (glGetError() == GL_OUT_OF_MEMORY)
-            return opr_fail_memory(err, 3 * mesh->triangle_count * sizeof *vertices,
-                                   "a mesh on the GPU");
-    }
+    for (int i = 0; i < shown->mesh_count; i++)
+        OPR_TRY(upload_mesh(self, &shown->meshes[i], err));
     self->mesh_revision = shown->mesh_revision;
     return OPR_OK;
 }
 
-static void draw_shape(const geometry *self, const shape *drawn, GLenum primitive, mat4 to_eye,
-                       const float color[3])
+static void draw_shape(const geometry *self, const shape *drawn, mat4 to_eye, const float color[3])
 {
     glUniformMatrix4fv(glGetUniformLocation(self->program, "to_eye"), 1, GL_FALSE, to_eye[0]);
-    glUniform3fv(glGetUniformLocation(self->program, "albedo"), 1, color);
+    // These hold where the shape has no array for the attribute.
+    glVertexAttrib3f(NORMAL, 0, 0, 0);
+    glVertexAttrib3fv(COLOR, color);
     glBindVertexArray(drawn->vertex_array);
-    glDrawArrays(primitive, 0, drawn->vertices);
+    glDrawArrays(drawn->primitive, 0, drawn->vertices);
 }
 
 static void draw_box(const geometry *self, const opr_volume *volume, mat4 view)
@@ -91,7 +133,7 @@ static void draw_box(const geometry *self, const opr_volume *volume, mat4 view)
     glm_scale(to_eye,
               (vec3){(float)header->size[0], (float)header->size[1], (float)header->size[2]});
     glm_mat4_mul(view, to_eye, to_eye);
-    draw_shape(self, &self->cube, GL_LINES, to_eye, box_color);
+    draw_shape(self, &self->cube, to_eye, box_color);
 }
 
 void geometry_draw(const geometry *self, const scene *shown, bool box, mat4 view, mat4 projection)
@@ -99,8 +141,10 @@ void geometry_draw(const geometry *self, const scene *shown, bool box, mat4 view
     glUseProgram(self->program);
     glUniformMatrix4fv(glGetUniformLocation(self->program, "projection"), 1, GL_FALSE,
                        projection[0]);
-    for (int i = 0; i < self->mesh_count; i++)
-        draw_shape(self, &self->meshes[i], GL_TRIANGLES, view, shown->meshes[i].color);
+    for (int i = 0; i < self->mesh_count; i++) {
+        glPointSize(shown->meshes[i].point_pixels);
+        draw_shape(self, &self->meshes[i], view, shown->meshes[i].color);
+    }
     if (box && shown->volume)
         draw_box(self, shown->volume, view);
 }

@@ -7,6 +7,8 @@
 
 typedef struct shape {
     GLuint vertex_array, buffer;
+    GLuint colors; // 0 for a shape of one colour
+    GLenum primitive;
     GLsizei vertices;
 } shape;
 

@@ -22,7 +22,8 @@ static void print_formats(const char *title, opr_file_kind kind)
     const char *separator = " ";
     for (size_t i = 0; opr_format_at(i); i++)
         if (opr_format_at(i)->kind == kind) {
-            printf("%s%s", separator, opr_format_at(i)->name);
+            printf("%s%s%s", separator, opr_format_at(i)->name,
+                   opr_format_at(i)->missing ? " (not in this build)" : "");
             separator = ", ";
         }
     puts("");

@@ -41,26 +41,45 @@ static opr_status describe_volume(const volume_settings *file, json_t **out, opr
     return status == OPR_OK ? OPR_OK : blame_file(file->path, err);
 }
 
-static opr_status describe_mesh(const char *path, opr_space space, json_t **out, opr_error *err)
+// The box in the file's own coordinates. A turned box cannot be turned back, so after a transform
+// the file is read again.
+static opr_status file_bounds(const mesh_settings *file, const opr_mesh *mesh, bounds *box,
+                              opr_error *err)
+{
+    opr_mesh *plain = NULL;
+    if (file->transform.file || file->transform.matrix[15] != 0)
+        OPR_TRY(opr_mesh_load(file->path, NULL, &plain, err));
+    const opr_mesh *from = plain ? plain : mesh;
+    const double unit = plain ? 1 : file->scale;
+    for (int axis = 0; axis < 3; axis++) {
+        const bool turned = from->file_space == OPR_SPACE_RAS && axis < 2;
+        box->low[axis] = (turned ? -from->high_mm[axis] : from->low_mm[axis]) / unit;
+        box->high[axis] = (turned ? -from->low_mm[axis] : from->high_mm[axis]) / unit;
+    }
+    opr_mesh_destroy(&plain);
+    return OPR_OK;
+}
+
+static opr_status describe_mesh(const char *path, mesh_settings file, json_t **out, opr_error *err)
 {
     opr_mesh *mesh = NULL;
-    OPR_TRY(opr_mesh_load(path, opr_mesh_params(.log = stderr_log, .space = space), &mesh, err));
-    const bool ras = mesh->file_space == OPR_SPACE_RAS;
-    double low[3], high[3]; // as the file has them
-    for (int axis = 0; axis < 3; axis++) {
-        low[axis] = ras && axis < 2 ? -mesh->high_mm[axis] : mesh->low_mm[axis];
-        high[axis] = ras && axis < 2 ? -mesh->low_mm[axis] : mesh->high_mm[axis];
-    }
+    bounds box;
+    file.path = path;
+    OPR_TRY(open_mesh(&file, stderr_log, &mesh, err));
+    const opr_status status = file_bounds(&file, mesh, &box, err);
     // clang-format off
-    *out = json_pack("{ss sI ss s[oo] s[oo]}",
-        "kind", "mesh",
-        "triangles", (json_int_t)mesh->triangle_count,
-        "space", ras ? "ras" : "lps",
-        "bounds", json_numbers(low, 3), json_numbers(high, 3),
-        "bounds_lps", json_numbers(mesh->low_mm, 3), json_numbers(mesh->high_mm, 3));
+    if (status == OPR_OK)
+        *out = json_pack("{ss sI sI sb ss s[oo] s[oo]}",
+            "kind", "mesh",
+            "triangles", (json_int_t)mesh->triangle_count,
+            "points", (json_int_t)(mesh->triangle_count ? 0 : mesh->vertex_count),
+            "colors", mesh->colors != NULL,
+            "space", mesh->file_space == OPR_SPACE_RAS ? "ras" : "lps",
+            "bounds", json_numbers(box.low, 3), json_numbers(box.high, 3),
+            "bounds_lps", json_numbers(mesh->low_mm, 3), json_numbers(mesh->high_mm, 3));
     // clang-format on
     opr_mesh_destroy(&mesh);
-    return OPR_OK;
+    return status;
 }
 
 static opr_status describe_transfer(const char *path, json_t **out, opr_error *err)
@@ -88,6 +107,8 @@ static void print_scalar(const json_t *value)
         printf(" %" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
         printf(" %.7g", json_real_value(value));
+    else if (json_is_boolean(value))
+        printf(json_is_true(value) ? " yes" : " no");
     else
         printf(" none");
 }
@@ -122,7 +143,7 @@ static opr_status info(const settings *given, opr_error *err)
     json_t *document = NULL;
     OPR_TRY(identify_file(file, &kind, err));
     if (kind == OPR_FILE_MESH)
-        OPR_TRY(describe_mesh(file->path, (opr_space)given->meshes[0].space, &document, err));
+        OPR_TRY(describe_mesh(file->path, given->meshes[0], &document, err));
     else if (kind == OPR_FILE_TRANSFER)
         OPR_TRY(describe_transfer(file->path, &document, err));
     else

@@ -1,6 +1,8 @@
 // The mouse, the keyboard and dropped files.
 #include "app/viewer.h"
 
+#include "util/common.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,17 +122,8 @@ void input_attach(viewer *self)
     glfwSetWindowContentScaleCallback(window, on_rescale);
 }
 
-static void open_dropped(viewer *self, const char *path)
+static void show_opened(viewer *self, opr_file_kind kind)
 {
-    volume_settings file = default_volume_settings;
-    file.path = path;
-    opr_file_kind kind = OPR_FILE_VOLUME;
-    opr_error err;
-    overlay_tell(self, INK_PLAIN, "Opened %s", path); // unless a note or an error replaces it
-    if (scene_open_file(self->shown, &file, &kind, &err) != OPR_OK) {
-        overlay_tell(self, INK_WARNING, "%s", err.message);
-        return;
-    }
     camera_init(&self->home, &camera_unset, scene_bounds(self->shown),
                 fmax(self->width, 1) / fmax(self->height, 1), NULL);
     if (kind == OPR_FILE_VOLUME) {
@@ -140,13 +133,51 @@ static void open_dropped(viewer *self, const char *path)
     self->changed = true;
 }
 
+// Opens the first of the dropped files. A volume is only started here, and finished by a later
+// call.
+static opr_status open_dropped(viewer *self, opr_error *err)
+{
+    volume_settings file = default_volume_settings;
+    file.path = self->dropped[0];
+    opr_file_kind kind = OPR_FILE_VOLUME;
+    if (!self->loading.busy) {
+        OPR_TRY(identify_file(&file, &kind, err));
+        if (kind == OPR_FILE_VOLUME)
+            return loader_start(&self->loading, file.path, err);
+    }
+    overlay_tell(self, INK_PLAIN, "Opened %s", file.path); // unless a note or an error replaces it
+    if (self->loading.busy) {
+        opr_volume *volume = NULL;
+        OPR_TRY(loader_finish(&self->loading, &self->shown->log, &volume, err));
+        OPR_TRY(scene_set_volume(self->shown, volume, file.path, &file, err));
+    } else {
+        OPR_TRY(scene_open_file(self->shown, &file, &kind, err));
+    }
+    show_opened(self, kind);
+    return OPR_OK;
+}
+
+// In the order in which they were dropped, since a mesh or a function may belong to a volume.
+static void open_all_dropped(viewer *self)
+{
+    while (self->drop_count && !(self->loading.busy && !atomic_load(&self->loading.done))) {
+        opr_error err;
+        if (open_dropped(self, &err) != OPR_OK)
+            overlay_tell(self, INK_WARNING, "%s", err.message);
+        if (self->loading.busy)
+            continue;
+        free(self->dropped[0]);
+        memmove(self->dropped, self->dropped + 1,
+                (size_t)--self->drop_count * sizeof *self->dropped);
+    }
+    const int percent = self->loading.busy ? atomic_load(&self->loading.percent) : -1;
+    self->overlay_changed |= percent != self->percent_shown;
+    self->percent_shown = percent;
+}
+
 void input_apply(viewer *self)
 {
-    for (int i = 0; i < self->drop_count; i++) {
-        open_dropped(self, self->dropped[i]);
-        free(self->dropped[i]);
-    }
-    self->drop_count = 0;
+    open_all_dropped(self);
     // Keys after a screenshot wait until it has been taken.
     int used = 0;
     while (used < self->key_count && !self->wants_screenshot)

@@ -145,7 +145,10 @@ static void toggle_flag(viewer *self, key_press press)
 static void quit(viewer *self, key_press press)
 {
     (void)press;
-    glfwSetWindowShouldClose(self->window, GLFW_TRUE);
+    if (self->loading.busy)
+        atomic_store(&self->loading.cancelled, true);
+    else
+        glfwSetWindowShouldClose(self->window, GLFW_TRUE);
 }
 
 static const binding bindings[] = {
@@ -174,7 +177,7 @@ static const binding bindings[] = {
     {GLFW_KEY_S, false, toggle_flag, "S", "save a screenshot"},
     {GLFW_KEY_I, false, toggle_flag, "I", "timings"},
     {GLFW_KEY_H, false, toggle_flag, "H", "this list"},
-    {GLFW_KEY_ESCAPE, false, quit, "Esc", "quit"},
+    {GLFW_KEY_ESCAPE, false, quit, "Esc", "quit, or cancel loading"},
 };
 
 void keys_press(viewer *self, key_press press)

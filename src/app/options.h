@@ -15,6 +15,7 @@ typedef enum option_kind {
     OPTION_LOOK_FILE,  // look_source
     OPTION_PRESET,     // look_source
     OPTION_FILTER,     // filter_settings
+    OPTION_TRANSFORM,  // transform_source
     OPTION_MESH,       // starts a new mesh_settings
 } option_kind;
 

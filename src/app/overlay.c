@@ -63,6 +63,13 @@ static void describe_notices(const viewer *self, text_panel *panel)
                   range[1] / 3, range[1] * 2 / 3, range[1]);
     if (self->show_overlay && *self->set.warning)
         text_line(panel, INK_WARNING, "OpenGL: %s", self->set.warning);
+    // After a drop the hint is the message too.
+    const char *hint = self->shown->hint;
+    if (self->show_overlay && *hint && strcmp(hint, self->message) != 0)
+        text_line(panel, INK_WARNING, "%s", hint);
+    if (self->loading.busy)
+        text_line(panel, INK_ACCENT, "Loading %s: %d%% (Esc cancels)", self->dropped[0],
+                  self->percent_shown);
     if (*self->message)
         text_line(panel, self->message_ink, "%s", self->message);
 }

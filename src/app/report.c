@@ -2,15 +2,43 @@
 
 #include "util/common.h"
 
-#include <opalray/io.h>
-
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static const double progress_after_ms = 400, progress_every_ms = 100;
+static double next_progress_ms;
+static bool progress_shown;
+
+static bool show_progress(void *user, double fraction)
+{
+    (void)user;
+    if (opr_now_ms() >= next_progress_ms) {
+        fprintf(stderr, "\ropalray: loading, %3d%% (Ctrl+C cancels)", (int)(100 * fraction));
+        next_progress_ms = opr_now_ms() + progress_every_ms;
+        progress_shown = true;
+    }
+    return true;
+}
+
+opr_progress terminal_progress(void)
+{
+    next_progress_ms = opr_now_ms() + progress_after_ms;
+    return (opr_progress){isatty(STDERR_FILENO) ? show_progress : NULL, NULL};
+}
+
+void erase_progress(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
 
 void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    erase_progress();
     fputs("opalray: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);

@@ -2,7 +2,7 @@
 #ifndef APP_REPORT_H
 #define APP_REPORT_H
 
-#include <opalray/opalray.h>
+#include <opalray/io.h>
 
 #include <jansson.h>
 
@@ -11,6 +11,11 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Passes the libraries' notes to say().
 extern const opr_log stderr_log;
+
+// Shows a percentage on stderr, if that is a terminal and loading takes a while. It stays until
+// erase_progress() or the next say().
+opr_progress terminal_progress(void);
+void erase_progress(void);
 
 // Puts a file's name before a message that lacks it. Returns the message's status.
 opr_status blame_file(const char *path, opr_error *err);

@@ -23,13 +23,127 @@ opr_status open_volume(const volume_settings *file, opr_log log, opr_volume **ou
 {
     opr_open_params *params =
         opr_open_params(.raw_offset = file->raw_offset, .raw_type = (opr_type)file->raw_type,
-                        .raw_big_endian = file->raw_big_endian, .log = log);
+                        .raw_big_endian = file->raw_big_endian, .log = log, .series = file->series,
+                        .array = file->array, .level = file->level, .progress = file->progress);
     for (int axis = 0; axis < 3; axis++) {
         params->spacing_mm[axis] = file->spacing_mm[axis];
         params->raw_size[axis] = file->raw_size[axis];
     }
     return opr_volume_open(file->path, params, out, err);
 }
+
+opr_status open_mesh(const mesh_settings *file, opr_log log, opr_mesh **out, opr_error *err)
+{
+    opr_mesh_params *params =
+        opr_mesh_params(.log = log, .space = (opr_space)file->space, .unit_mm = file->scale);
+    memcpy(params->transform, file->transform.matrix, sizeof params->transform);
+    if (file->transform.file)
+        OPR_TRY(opr_transform_load(file->transform.file, params->transform, err));
+    return opr_mesh_load(file->path, params, out, err);
+}
+
+// ---- Meshes that miss the volume ----
+
+// Another way to read a mesh's coordinates.
+typedef struct reading {
+    double factor;
+    bool other_space;
+} reading;
+
+static double diagonal(const double low[3], const double high[3])
+{
+    return hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
+}
+
+// The share of the mesh that would lie in the box, from a sample of its vertices.
+static double share_inside(const opr_mesh *mesh, reading as, const bounds *box)
+{
+    const size_t count = mesh->indices ? 3 * mesh->triangle_count : mesh->vertex_count;
+    const size_t stride = count / 4096 + 1;
+    double inside = 0, all = 0;
+    for (size_t i = 0; i < count; i += stride) {
+        const float *position = mesh->positions + 3 * (mesh->indices ? mesh->indices[i] : i);
+        bool within = true;
+        for (int axis = 0; axis < 3; axis++) {
+            const double at = position[axis] * (as.other_space && axis < 2 ? -1 : 1) * as.factor;
+            within &= at >= box->low[axis] && at <= box->high[axis];
+        }
+        inside += within;
+        all++;
+    }
+    return inside / fmax(all, 1);
+}
+
+// Finds the simplest reading that puts most of the mesh inside, if most of it is not. A mesh in
+// metres is a speck at the origin, which is no better for being inside.
+static bool find_reading(const opr_mesh *mesh, const bounds *box, reading *best)
+{
+    static const reading readings[] = {
+        {1, true}, {1000, false}, {1000, true}, {0.001, false}, {0.001, true}};
+    const double size = diagonal(mesh->low_mm, mesh->high_mm) / diagonal(box->low, box->high);
+    const bool speck = size > 0 && size < 0.002;
+    const bool inside = share_inside(mesh, (reading){1, false}, box) >= 0.5;
+    bool found = false;
+    double to_beat = 0.75;
+    for (const reading *r = readings; r < readings + OPR_COUNT(readings); r++) {
+        // Shrinking brings anything to the origin, so what is left must have some size.
+        if ((inside && !(speck && r->factor > 1)) || (r->factor < 1 && size * r->factor < 0.05))
+            continue;
+        const double share = share_inside(mesh, *r, box);
+        // Among equals a speck takes the larger reading.
+        if (share >= to_beat || (speck && found && best->factor == 1 && share >= 0.75)) {
+            *best = *r;
+            to_beat = share + 0.01;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool is_apart(const opr_mesh *mesh, const bounds *box)
+{
+    bool apart = false;
+    for (int axis = 0; axis < 3; axis++)
+        apart |= mesh->low_mm[axis] > box->high[axis] || mesh->high_mm[axis] < box->low[axis];
+    return apart;
+}
+
+static void hint_at_reading(scene *self, const scene_mesh *item, reading better, bool speck)
+{
+    const char *space = item->mesh->file_space == OPR_SPACE_RAS ? "lps" : "ras";
+    const double unit = item->scale * better.factor;
+    char scale[64] = "";
+    if (better.factor != 1)
+        snprintf(scale, sizeof scale, " --mesh-scale %g%s", unit,
+                 unit == 1000    ? " (metres)"
+                 : unit == 0.001 ? " (micrometres)"
+                                 : "");
+    snprintf(self->hint, sizeof self->hint, "%s %s the volume; it would fit inside with%s%s%s",
+             item->name, speck ? "is a speck in" : "lies outside",
+             better.other_space ? " --mesh-space " : "", better.other_space ? space : "", scale);
+}
+
+static void check_placement(scene *self, const scene_mesh *item)
+{
+    if (!self->volume || (self->is_demo && item == self->meshes))
+        return;
+    bounds box;
+    opr_volume_bounds(self->volume, box.low, box.high);
+    reading better = {1, false};
+    // The options act before a transform, so what fits after one says nothing about them.
+    if (!item->transformed && find_reading(item->mesh, &box, &better))
+        hint_at_reading(self, item, better,
+                        share_inside(item->mesh, (reading){1, false}, &box) >= 0.5);
+    else if (is_apart(item->mesh, &box))
+        snprintf(self->hint, sizeof self->hint, "%s lies outside the volume; %s", item->name,
+                 item->transformed ? "check the direction and the space of its --mesh-transform"
+                                   : "if it belongs inside, move it with --mesh-transform");
+    else
+        return;
+    opr_note(&self->log, "%s", self->hint);
+}
+
+// ---- Changes to the scene ----
 
 static opr_status load_look(const opr_volume *volume, const volume_settings *options,
                             look_source source, opr_transfer **out, opr_error *err)
@@ -123,6 +237,9 @@ opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
     if (self->is_demo)
         remove_meshes(self);
     self->is_demo = false;
+    *self->hint = '\0';
+    for (int i = 0; i < self->mesh_count; i++)
+        check_placement(self, &self->meshes[i]);
     return OPR_OK;
 }
 
@@ -132,14 +249,20 @@ opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: the scene has %d meshes already; merge some",
                         options->path, MAX_MESHES);
     scene_mesh *added = &self->meshes[self->mesh_count];
-    OPR_TRY(opr_mesh_load(options->path,
-                          opr_mesh_params(.log = self->log, .space = (opr_space)options->space),
-                          &added->mesh, err));
+    *added = (scene_mesh){
+        .point_pixels = (float)options->point_pixels,
+        .scale = options->scale,
+        .transformed = options->transform.file || options->transform.matrix[15] != 0,
+    };
+    OPR_TRY(open_mesh(options, self->log, &added->mesh, err));
+    snprintf(added->name, sizeof added->name, "%s", last_component(options->path));
+    added->own_colors = added->mesh->colors && isnan(options->color[0]);
     const float *fallback = palette[(size_t)self->mesh_count % OPR_COUNT(palette)];
     for (int i = 0; i < 3; i++)
         added->color[i] = isnan(options->color[i]) ? fallback[i] : (float)options->color[i];
     self->mesh_count++;
     self->mesh_revision++;
+    check_placement(self, added);
     return OPR_OK;
 }
 

@@ -7,7 +7,12 @@
 
 typedef struct scene_mesh {
     opr_mesh *mesh;
+    char name[256];
     float color[3];
+    bool own_colors; // those of its vertices show instead
+    float point_pixels;
+    double scale;
+    bool transformed;
 } scene_mesh;
 
 typedef struct scene {
@@ -20,6 +25,7 @@ typedef struct scene {
     scene_mesh meshes[MAX_MESHES];
     int mesh_count;
     unsigned mesh_revision; // changes with the meshes
+    char hint[512];         // about the last mesh that misses the volume; empty if none does
     bool is_demo;
     opr_filter *filter; // may be NULL
     opr_log log;
@@ -50,6 +56,7 @@ bounds scene_bounds(const scene *self);
 
 // Opens a file's header as the options say.
 opr_status open_volume(const volume_settings *file, opr_log log, opr_volume **out, opr_error *err);
+opr_status open_mesh(const mesh_settings *file, opr_log log, opr_mesh **out, opr_error *err);
 opr_status identify_file(const volume_settings *file, opr_file_kind *kind, opr_error *err);
 
 #endif

@@ -15,7 +15,7 @@
 #define USAGE(err, ...) OPR_FAIL(err, OPR_ERR_ARGUMENT, __VA_ARGS__)
 
 const volume_settings default_volume_settings = {.opacity_unit_mm = NAN};
-const mesh_settings default_mesh_settings = {.color = UNSET3};
+const mesh_settings default_mesh_settings = {.color = UNSET3, .scale = 1, .point_pixels = 3};
 
 static const settings default_settings = {
     .camera = {UNSET3, UNSET3, UNSET3, NAN, NAN, NAN, NAN},
@@ -80,6 +80,17 @@ static opr_status parse_filter(const option *o, const char *text, filter_setting
     return USAGE(err, "--filter needs %s, not \"%s\"", o->help, text);
 }
 
+// What is nothing but two or more numbers is a matrix, and anything else the name of a file.
+static opr_status parse_transform(const char *text, transform_source *source, opr_error *err)
+{
+    *source = (transform_source){0};
+    if (text[strspn(text, "0123456789+-.eE, \t\r\n")] || !strpbrk(text, ", \t\n"))
+        source->file = text;
+    else if (opr_transform_parse(text, source->matrix, err) != OPR_OK)
+        return USAGE(err, "--mesh-transform: %s", err->message);
+    return OPR_OK;
+}
+
 static opr_status store(const option *o, const char *text, void *field, opr_error *err)
 {
     double numbers[4] = {0};
@@ -111,6 +122,8 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
         break;
     case OPTION_FILTER:
         return parse_filter(o, text, field, err);
+    case OPTION_TRANSFORM:
+        return parse_transform(text, field, err);
     case OPTION_LOOK_FILE:
         *(look_source *)field = (look_source){.file = text};
         break;

@@ -47,6 +47,9 @@ typedef struct volume_settings {
     double spacing_mm[3];
     int lighting; // opr_lighting
     int sampling; // opr_sampling
+    const char *series, *array;
+    int level;
+    opr_progress progress; // not an option
     int channel, frame;
     int raw_size[3];
     int raw_type; // opr_type
@@ -54,10 +57,19 @@ typedef struct volume_settings {
     int raw_big_endian;
 } volume_settings;
 
+// A matrix from the command line, or the file that holds one. Neither leaves the mesh in place.
+typedef struct transform_source {
+    const char *file;
+    double matrix[16]; // zero if not given
+} transform_source;
+
 typedef struct mesh_settings {
     const char *path;
     double color[3];
     int space; // opr_space
+    double scale;
+    transform_source transform;
+    double point_pixels;
 } mesh_settings;
 
 typedef struct camera_settings {

@@ -7,6 +7,7 @@
 #ifndef APP_VIEWER_H
 #define APP_VIEWER_H
 
+#include "app/loader.h"
 #include "app/stage.h"
 #include "app/text.h"
 
@@ -46,6 +47,8 @@ typedef struct viewer {
     int key_count;
     char *dropped[MAX_PENDING];
     int drop_count;
+    loader loading; // the first of `dropped`, if it is busy
+    int percent_shown;
 
     bool changed;         // the picture is out of date
     bool overlay_changed; // only what is drawn over it is
@@ -73,6 +76,14 @@ void overlay_draw(viewer *self);
 
 // The depth mode in use, as the title and the overlay name it.
 void overlay_name_mode(const viewer *self, char *name, size_t size);
+
+// Whether keys or files have arrived that can be acted on now.
+static inline bool viewer_has_input(const viewer *self)
+{
+    if (self->loading.busy)
+        return atomic_load(&self->loading.done) || (self->key_count && !self->wants_screenshot);
+    return self->key_count || self->drop_count;
+}
 
 static inline shot viewer_shot(const viewer *self)
 {

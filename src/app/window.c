@@ -13,6 +13,7 @@
 static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second
 static const double least_march_ms = 15;
+static const double loading_poll_ms = 30;
 static const double spin_radians_per_ms = 0.0006;
 enum { MAX_DOWNSCALE = 24 };
 
@@ -124,8 +125,7 @@ static bool input_arrived(void *user)
         loop->pace.polled_ms = opr_now_ms();
         glfwPollEvents();
     }
-    return self->changed || self->key_count || self->drop_count ||
-           glfwWindowShouldClose(self->window);
+    return self->changed || viewer_has_input(self) || glfwWindowShouldClose(self->window);
 }
 
 // Full resolution at a moving frame's step, for a CPU that will take a while over the resting one.
@@ -187,10 +187,11 @@ static void save_screenshot(viewer *self, const pacing *pace)
 static void wait_for_work(const viewer *self, const pacing *pace)
 {
     double wake_ms = *self->message ? self->message_until_ms : INFINITY;
-    if (!pace->at_rest)
+    if (!pace->at_rest && !self->wants_screenshot)
         wake_ms = fmin(wake_ms, pace->moved_ms + rest_after_ms);
-    if (self->changed || self->spinning || self->key_count || self->drop_count ||
-        self->overlay_changed)
+    if (self->loading.busy)
+        wake_ms = fmin(wake_ms, opr_now_ms() + loading_poll_ms);
+    if (self->changed || self->spinning || viewer_has_input(self) || self->overlay_changed)
         wake_ms = 0;
     const double seconds = (wake_ms - opr_now_ms()) / 1000;
     if (isinf(seconds) || glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width ||
@@ -223,7 +224,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         OPR_TRY(self->downscale > 1 && stage_refinement(&self->view) > 1
                     ? draw_sharp(loop, err)
                     : draw_resting(loop, true, err));
-    if (self->wants_screenshot) {
+    if (self->wants_screenshot && !self->loading.busy) { // it should show what was dropped
         if (!pace->at_rest)
             OPR_TRY(draw_resting(loop, false, err));
         save_screenshot(self, pace);
@@ -288,6 +289,7 @@ static opr_status run_viewer(window_loop *loop, opr_error *err)
         status = text_create(&self->text, err);
     if (status == OPR_OK)
         status = run_loop(loop, err);
+    loader_release(&self->loading);
     while (self->drop_count)
         free(self->dropped[--self->drop_count]);
     canvas_release(&loop->pace.kept);

@@ -10,6 +10,7 @@ endif()
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET ${scope} stb)
 pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET ${scope} libtiff-4)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET ${scope} expat)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET ${scope} jansson)
 
 # Neither has a pkg-config file, and Debian's CMake package for NIfTI points at a missing library.
 find_path(TEEM_INCLUDE_DIR teem/nrrd.h REQUIRED)
@@ -19,8 +20,9 @@ find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
 add_library(opalray-io STATIC
   foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
-  metaimage.c nifti.c nrrd.c png_slices.c raw.c tiff.c tiff_file.c tiff_ome.c
-  mesh.c obj.c ply.c stl.c triangulate.c
+  metaimage.c nifti.c nrrd.c png_slices.c raw.c
+  ome.c slices.c tasks.c tiff.c tiff_file.c tiff_ome.c tiff_read.c tiff_stack.c tiff_xml.c
+  affine.c mesh.c obj.c ply.c stl.c transform.c triangulate.c
   kernel.c presets.c slicer_vp.c
   png_write.c write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
@@ -28,7 +30,11 @@ target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NI
 target_link_libraries(opalray-io
   PUBLIC opalray
   PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
-          ZLIB::ZLIB BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
+          PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
+
+foreach(folder dicom gltf grids transfer zarr)
+  add_subdirectory(${folder})
+endforeach()
 
 foreach(preset ct-bone ct-angio ct-skin mri mri-glass fire)
   string(MAKE_C_IDENTIFIER "opr_preset_${preset}" name)

@@ -11,35 +11,65 @@ typedef struct format {
     opr_format about;
     opr_sniff_fn *sniff;
     opr_open_fn *open_volume;
+    opr_sniff_fn *fills_folder;
     opr_mesh_fn *parse_mesh;
     opr_transfer_fn *read_transfer;
+    bool is_binary; // for a transfer function
 } format;
 
-// The surer a format's mark, the earlier it stands.
-enum { NRRD, NIFTI, METAIMAGE, TIFF, PNG, RAW, PLY, STL, OBJ, SLICER_VP };
+#define VOLUME(name, extensions, missing)                                                          \
+    {                                                                                              \
+        name, extensions, OPR_FILE_VOLUME, missing                                                 \
+    }
+#define MESH(name, extensions, missing)                                                            \
+    {                                                                                              \
+        name, extensions, OPR_FILE_MESH, missing                                                   \
+    }
+#define TRANSFER(name, extensions)                                                                 \
+    {                                                                                              \
+        name, extensions, OPR_FILE_TRANSFER, NULL                                                  \
+    }
 
+// The surer a format's mark, the earlier it stands. The build says what is missing.
+enum { PNG = 10, RAW = 12 };
+
+// clang-format off
 static const format formats[] = {
-    [NRRD] = {{"NRRD", ".nrrd .nhdr", OPR_FILE_VOLUME},
-              opr_nrrd_sniff,
-              .open_volume = opr_nrrd_open},
-    [NIFTI] = {{"NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", OPR_FILE_VOLUME},
-               opr_nifti_sniff,
-               .open_volume = opr_nifti_open},
-    [METAIMAGE] = {{"MetaImage", ".mha .mhd", OPR_FILE_VOLUME},
-                   opr_metaimage_sniff,
-                   .open_volume = opr_metaimage_open},
-    [TIFF] = {{"TIFF", ".tif .tiff .btf .tf8", OPR_FILE_VOLUME},
-              opr_tiff_sniff,
-              .open_volume = opr_tiff_open},
-    [PNG] = {{"PNG slices", ".png", OPR_FILE_VOLUME}, opr_png_sniff, .open_volume = opr_png_open},
-    [RAW] = {{"Raw", ".raw .raw.gz", OPR_FILE_VOLUME}, .open_volume = opr_raw_open},
-    [PLY] = {{"PLY", ".ply", OPR_FILE_MESH}, opr_ply_sniff, .parse_mesh = opr_ply_parse},
-    [STL] = {{"STL", ".stl", OPR_FILE_MESH}, opr_stl_sniff, .parse_mesh = opr_stl_parse},
-    [OBJ] = {{"OBJ", ".obj", OPR_FILE_MESH}, opr_obj_sniff, .parse_mesh = opr_obj_parse},
-    [SLICER_VP] = {{"Slicer volume property", ".vp", OPR_FILE_TRANSFER},
-                   opr_vp_sniff,
-                   .read_transfer = opr_vp_read},
+    {VOLUME("OME-Zarr", ".zarr", OPR_ZARR_MISSING), opr_zarr_sniff, .open_volume = opr_zarr_open,
+     .fills_folder = opr_zarr_fills},
+    {VOLUME("DICOM", ".dcm .dicom .ima", OPR_DICOM_MISSING), opr_dicom_sniff,
+     .open_volume = opr_dicom_open, .fills_folder = opr_dicom_fills},
+    {VOLUME("NRRD", ".nrrd .nhdr", NULL), opr_nrrd_sniff, .open_volume = opr_nrrd_open},
+    {VOLUME("NumPy", ".npy", NULL), opr_npy_sniff, .open_volume = opr_npy_open},
+    {VOLUME("Legacy VTK", ".vtk", NULL), opr_vtk_sniff, .open_volume = opr_vtk_open},
+    {VOLUME("VTK image", ".vti", NULL), opr_vti_sniff, .open_volume = opr_vti_open},
+    {VOLUME("NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", NULL), opr_nifti_sniff,
+     .open_volume = opr_nifti_open},
+    {VOLUME("MetaImage", ".mha .mhd", NULL), opr_metaimage_sniff,
+     .open_volume = opr_metaimage_open},
+    {VOLUME("TIFF", ".tif .tiff .btf .tf8", NULL), opr_tiff_sniff, .open_volume = opr_tiff_open,
+     .fills_folder = opr_tiff_fills},
+    {VOLUME("MRC", ".mrc .map .ccp4 .rec .st .mrcs .mrc.gz .map.gz", NULL), opr_mrc_sniff,
+     .open_volume = opr_mrc_open},
+    [PNG] = {VOLUME("PNG slices", ".png", NULL), opr_png_sniff, .open_volume = opr_png_open},
+    {VOLUME("Raw with a header", ".dat", NULL), opr_dat_sniff, .open_volume = opr_dat_open},
+    [RAW] = {VOLUME("Raw", ".raw .raw.gz", NULL), .open_volume = opr_raw_open},
+
+    {MESH("glTF", ".gltf .glb", NULL), opr_gltf_sniff, .parse_mesh = opr_gltf_parse},
+    {MESH("PLY", ".ply", NULL), opr_ply_sniff, .parse_mesh = opr_ply_parse},
+    {MESH("STL", ".stl", NULL), opr_stl_sniff, .parse_mesh = opr_stl_parse},
+    {MESH("OBJ", ".obj", NULL), opr_obj_sniff, .parse_mesh = opr_obj_parse},
+
+    {TRANSFER("Slicer volume property JSON", ".vp.json"), opr_vp_json_sniff,
+     .read_transfer = opr_vp_json_read},
+    {TRANSFER("ParaView colour map", ".json"), opr_paraview_sniff,
+     .read_transfer = opr_paraview_read},
+    {TRANSFER("MRIcroGL colour table", ".clut"), opr_clut_sniff, .read_transfer = opr_clut_read},
+    {TRANSFER("Slicer volume property", ".vp"), opr_vp_sniff, .read_transfer = opr_vp_read},
+    {TRANSFER("Colour-map image", ".png .jpg .jpeg .bmp"), opr_color_image_sniff,
+     .read_transfer = opr_color_image_read, .is_binary = true},
 };
+// clang-format on
 
 const opr_format *opr_format_at(size_t index)
 {
@@ -48,12 +78,22 @@ const opr_format *opr_format_at(size_t index)
 
 // ---- Recognition ----
 
-static const format *find_by_content(const opr_input *input)
+// A PNG may be a slice or a colour map, so the kind that the caller needs is tried first.
+static const format *find_by_content(const opr_input *input, opr_file_kind kind)
 {
-    for (size_t i = 0; i < OPR_COUNT(formats); i++)
-        if (formats[i].sniff && formats[i].sniff(input))
-            return &formats[i];
+    for (int any = 0; any < 2; any++)
+        for (const format *f = formats; f < formats + OPR_COUNT(formats); f++)
+            if ((any || f->about.kind == kind) && f->sniff && f->sniff(input))
+                return f;
     return NULL;
+}
+
+static const format *find_for_folder(const opr_input *folder)
+{
+    for (const format *f = formats; f < formats + OPR_COUNT(formats); f++)
+        if (f->fills_folder && f->fills_folder(folder))
+            return f;
+    return &formats[PNG];
 }
 
 static const format *find_by_name(const opr_input *input)
@@ -86,11 +126,11 @@ static opr_status find_format(const opr_input *input, opr_file_kind kind, const 
     if (input->folder && kind && kind != OPR_FILE_VOLUME)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is a folder, not %s; name a file in it", kinds[kind]);
     if (input->folder) {
-        *out = &formats[PNG];
+        *out = find_for_folder(input);
         return OPR_OK;
     }
     OPR_TRY(opr_refuse_foreign(input, err));
-    *out = find_by_content(input);
+    *out = find_by_content(input, kind);
     if (!*out)
         *out = find_by_name(input);
     if (!*out)
@@ -100,6 +140,15 @@ static opr_status find_format(const opr_input *input, opr_file_kind kind, const 
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is %s (%s), not %s; load it as %s",
                         kinds[about->kind], about->name, kinds[kind], kinds[about->kind]);
     return OPR_OK;
+}
+
+static opr_status check_built_in(const format *found, opr_error *err)
+{
+    if (!found->about.missing)
+        return OPR_OK;
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "is %s, which this build cannot read; install %s and build Opalray again",
+                    found->about.name, found->about.missing);
 }
 
 static opr_status check_call(const char *function, const char *path, const void *out,
@@ -117,7 +166,7 @@ static opr_status identify(const opr_input *input, const opr_format **out, opr_e
     const format *found = NULL;
     opr_paths slices = {0};
     opr_status status = find_format(input, 0, &found, err);
-    if (status == OPR_OK && input->folder)
+    if (status == OPR_OK && input->folder && found == &formats[PNG])
         status = opr_folder_list_slices(input, &slices, err);
     opr_paths_free(&slices);
     if (status == OPR_OK)
@@ -178,6 +227,7 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
     if (!params->raw_type && !size[0] && !size[1] && !size[2])
         OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
     reader->inner = *opr_volume_params(.index_to_lps = {[0] = 1, [5] = 1, [10] = 1, [15] = 1});
+    OPR_TRY(check_built_in(found, err));
     OPR_TRY(found->open_volume(input, params, &reader->inner, err));
 
     opr_volume_params header = reader->inner;
@@ -221,6 +271,7 @@ static opr_status open_volume(const char *path, const opr_open_params *theirs, o
 
     opr_input input;
     opr_status status = opr_input_open(path, &params.log, &input, err);
+    input.progress = params.progress;
     if (status == OPR_OK)
         status = create_volume(&input, &params, reader, out, err);
     opr_input_close(&input);
@@ -252,6 +303,8 @@ static opr_status load_whole(const char *path, opr_file_kind kind, whole_file *f
     opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
     if (status == OPR_OK)
         status = find_format(&input, kind, &file->format, err);
+    if (status == OPR_OK)
+        status = check_built_in(file->format, err);
     file->size = input.file.size;
     if (status == OPR_OK && kind == OPR_FILE_TRANSFER && file->size > MAX_TRANSFER_BYTES)
         status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for a transfer function" OPR_AGAIN);
@@ -267,19 +320,16 @@ static opr_status load_mesh(const char *path, const opr_mesh_params *theirs, opr
     opr_mesh_params params = {0};
     if (theirs)
         OPR_TRY(OPR_STRUCT_IN(opr_mesh_params, &params, theirs, err));
-    if ((unsigned)params.space > OPR_SPACE_RAS)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the space %d is unknown; use an opr_space",
-                        (int)params.space);
+    OPR_TRY(opr_mesh_check_params(&params, err));
     whole_file file;
     OPR_TRY(load_whole(path, OPR_FILE_MESH, &file, err));
-    opr_mesh_builder builder = {0};
+    opr_mesh_builder builder = {.path = path, .log = params.log};
     opr_status status = file.format->parse_mesh(file.bytes, file.size, &builder, err);
     free(file.bytes);
     if (status == OPR_OK)
-        status = opr_mesh_finish(&builder, params.space, out, err);
+        status = opr_mesh_finish(&builder, &params, out, err);
     if (status == OPR_OK && builder.tagged && builder.tagged != (*out)->file_space)
-        opr_input_note(&(opr_input){.name = path, .log = params.log},
-                       "its SPACE tag is overridden by the space that was asked for");
+        opr_mesh_note(&builder, "its SPACE tag is overridden by the space that was asked for");
     opr_mesh_builder_free(&builder);
     return status;
 }
@@ -301,7 +351,9 @@ opr_status opr_transfer_load(const char *path, const opr_volume *volume, int cha
     OPR_TRY(check_call(__func__, path, out, err));
     whole_file file;
     OPR_TRY(opr_blame(path, load_whole(path, OPR_FILE_TRANSFER, &file, err), err));
-    const opr_text text = opr_decode_text(file.bytes, file.size);
+    const opr_text text = file.format->is_binary
+                              ? (opr_text){file.bytes, file.bytes + file.size, file.bytes}
+                              : opr_decode_text(file.bytes, file.size);
     const opr_status status = file.format->read_transfer(text, volume, channel, out, err);
     free(file.bytes);
     return opr_blame(path, status, err);

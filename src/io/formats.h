@@ -20,21 +20,32 @@ struct opr_mesh_builder;
 typedef opr_status opr_mesh_fn(char *bytes, size_t size, struct opr_mesh_builder *mesh,
                                opr_error *err);
 
+// `text` is the whole file: decoded, or for an image as it is.
 typedef opr_status opr_transfer_fn(opr_text text, const opr_volume *volume, int channel,
                                    opr_transfer **out, opr_error *err);
 
 opr_sniff_fn opr_nrrd_sniff, opr_nifti_sniff, opr_metaimage_sniff, opr_tiff_sniff, opr_png_sniff;
 opr_open_fn opr_nrrd_open, opr_nifti_open, opr_metaimage_open, opr_tiff_open, opr_png_open;
 
+opr_sniff_fn opr_dicom_sniff, opr_vti_sniff, opr_vtk_sniff, opr_mrc_sniff, opr_npy_sniff,
+    opr_dat_sniff, opr_zarr_sniff;
+opr_open_fn opr_dicom_open, opr_vti_open, opr_vtk_open, opr_mrc_open, opr_npy_open, opr_dat_open,
+    opr_zarr_open;
+
+// Whether a folder is best read as this format.
+opr_sniff_fn opr_zarr_fills, opr_dicom_fills, opr_tiff_fills;
+
 // Raw files have no content to go by, only a size and type in their name.
 opr_sniff_fn opr_raw_is_named;
 opr_open_fn opr_raw_open;
 
-opr_sniff_fn opr_stl_sniff, opr_obj_sniff, opr_ply_sniff;
-opr_mesh_fn opr_stl_parse, opr_obj_parse, opr_ply_parse;
+opr_sniff_fn opr_stl_sniff, opr_obj_sniff, opr_ply_sniff, opr_gltf_sniff;
+opr_mesh_fn opr_stl_parse, opr_obj_parse, opr_ply_parse, opr_gltf_parse;
 
-opr_sniff_fn opr_vp_sniff;
-opr_transfer_fn opr_vp_read;
+opr_sniff_fn opr_vp_sniff, opr_vp_json_sniff, opr_paraview_sniff, opr_clut_sniff,
+    opr_color_image_sniff;
+opr_transfer_fn opr_vp_read, opr_vp_json_read, opr_paraview_read, opr_clut_read,
+    opr_color_image_read;
 
 // Fails for a file that is recognisably of a format not built in.
 opr_status opr_refuse_foreign(const opr_input *input, opr_error *err);

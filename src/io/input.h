@@ -28,6 +28,7 @@ typedef struct opr_input {
     const char *name; // as given, for messages
     char *path;       // absolute, so that a volume outlives a change of directory
     opr_log log;
+    opr_progress progress; // for readers to keep
     bool folder;
     opr_file file;
     char head[OPR_HEAD_BYTES]; // zero past the end of the file

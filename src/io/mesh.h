@@ -12,10 +12,15 @@ typedef struct opr_polygon {
     size_t first_triangle, corners;
 } opr_polygon;
 
-// Starts out zeroed.
+// Starts out zeroed, but for the path and the log.
 typedef struct opr_mesh_builder {
+    const char *path;
+    opr_log log;
+
     float (*positions)[3];
     size_t vertex_count, vertex_capacity;
+    float (*colors)[3]; // up to the last vertex that has one; NaN for those that have none
+    size_t color_count, color_capacity;
     uint32_t (*triangles)[3];
     size_t triangle_count, triangle_capacity;
     opr_polygon *polygons;
@@ -24,9 +29,13 @@ typedef struct opr_mesh_builder {
     size_t corners;       // so far, in the face being added
     uint32_t first, last; // of those
     opr_space tagged;     // what a SPACE= tag said
+    bool is_cloud;        // the file means its vertices as points
 } opr_mesh_builder;
 
 opr_status opr_mesh_add_vertex(opr_mesh_builder *mesh, const double position[3], opr_error *err);
+
+// Colours the last vertex. A file's colours run from 0 to 1, or all of them to 255.
+opr_status opr_mesh_color_vertex(opr_mesh_builder *mesh, const double color[3], opr_error *err);
 
 // Takes the next three words as a vertex.
 opr_status opr_mesh_parse_vertex(opr_mesh_builder *mesh, opr_text *text, opr_error *err);
@@ -39,8 +48,14 @@ opr_status opr_mesh_end_face(opr_mesh_builder *mesh, opr_error *err);
 // Looks for SPACE=LPS or SPACE=RAS in a comment.
 void opr_mesh_read_tag(opr_mesh_builder *mesh, opr_text comment);
 
+void opr_mesh_note(const opr_mesh_builder *mesh, const char *text);
+
+// Checks a caller's parameters, and fills in the default unit and transform.
+opr_status opr_mesh_check_params(opr_mesh_params *params, opr_error *err);
+
 // Checks and triangulates what was added, and moves it into a mesh in LPS.
-opr_status opr_mesh_finish(opr_mesh_builder *mesh, opr_space space, opr_mesh **out, opr_error *err);
+opr_status opr_mesh_finish(opr_mesh_builder *mesh, const opr_mesh_params *params, opr_mesh **out,
+                           opr_error *err);
 void opr_mesh_builder_free(opr_mesh_builder *mesh);
 
 // Replaces the polygon's fan if it is concave, where a fan would cover what lies outside it.

@@ -1,4 +1,4 @@
-// Wavefront OBJ: positions and faces. Normals, textures, materials and lines are passed over.
+// Wavefront OBJ: positions, colours and faces. Normals, textures, materials and lines are not read.
 #include "io/formats.h"
 #include "io/mesh.h"
 
@@ -16,6 +16,18 @@ bool opr_obj_sniff(const opr_input *input)
         return vertex;
     }
     return false;
+}
+
+// One more number after the position is a weight, and three or more are a colour.
+static opr_status parse_vertex(opr_text line, opr_mesh_builder *mesh, opr_error *err)
+{
+    OPR_TRY(opr_mesh_parse_vertex(mesh, &line, err));
+    double color[3];
+    opr_text word;
+    for (int i = 0; i < 3; i++)
+        if (!opr_text_word(&line, &word) || !opr_parse_double(word, &color[i]))
+            return OPR_OK;
+    return opr_mesh_color_vertex(mesh, color, err);
 }
 
 static opr_status parse_face(opr_text line, opr_mesh_builder *mesh, opr_error *err)
@@ -53,7 +65,7 @@ opr_status opr_obj_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_e
             line.end = more.end;
         }
         if (opr_text_is(word, "v"))
-            OPR_TRY(opr_mesh_parse_vertex(mesh, &line, err));
+            OPR_TRY(parse_vertex(line, mesh, err));
         else if (opr_text_is(word, "f"))
             OPR_TRY(parse_face(line, mesh, err));
     }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { GATHER_BYTES = 1 << 18 };
+enum { GATHER_BYTES = 1 << 18, REPORT_BYTES = 64 << 20 };
 
 // One file's share of the voxels.
 typedef struct part {
@@ -15,6 +15,8 @@ typedef struct part {
 typedef struct reader {
     opr_payload payload;
     bool detached;
+    opr_progress progress;
+    uint64_t done, total; // bytes that the region being read needs from the files
     opr_type type;
     int64_t size[3];
     uint64_t stride[5]; // in voxels, for x, y, z, channel and frame
@@ -34,7 +36,7 @@ static bool is_compressed(opr_encoding encoding)
 
 static opr_status blame_part(const reader *self, opr_status status, opr_error *err)
 {
-    if (status == OPR_OK || !self->detached || !err)
+    if (status == OPR_OK || status == OPR_ERR_CANCELLED || !self->detached || !err)
         return status;
     opr_blame(self->payload.files.items[self->current], status, err);
     return OPR_FAIL(err, status, "data file %s", err->message);
@@ -88,8 +90,10 @@ static opr_status select_part(reader *self, size_t index, opr_error *err)
     const opr_payload *payload = &self->payload;
     opr_stream_close(&self->stream);
     self->current = index;
-    return opr_stream_open(payload->files.items[index], payload->start, payload->encoding,
-                           self->type, &self->stream, err);
+    OPR_TRY(opr_stream_open(payload->files.items[index], payload->start, payload->encoding,
+                            self->type, &self->stream, err));
+    opr_stream_watch(self->stream, self->progress, index, payload->files.count);
+    return OPR_OK;
 }
 
 // ---- Reading ----
@@ -100,9 +104,12 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
     while (size) {
         const size_t index = position / self->part_bytes;
         const uint64_t offset = position % self->part_bytes;
-        const size_t wanted = opr_min(size, self->part_bytes - offset);
+        const size_t wanted = opr_min(opr_min(size, self->part_bytes - offset), REPORT_BYTES);
         const uint64_t at = self->parts[index].skip + offset;
         size_t count = 0;
+        if (self->payload.encoding == OPR_ENCODING_RAW) // a stream that decodes reports by itself
+            OPR_TRY(opr_advance(&self->progress, self->done, self->total, err));
+        self->done += wanted;
         if (self->in_use && index != self->current)
             OPR_TRY(verify_part(self, err));
         OPR_TRY(select_part(self, index, err));
@@ -151,6 +158,8 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
         count[axis] = 1;
     }
     const size_t run_bytes = count[0] * opr_type_size(self->type);
+    self->done = 0;
+    self->total = run_bytes * stride[0] * count[1] * count[2];
     for (uint64_t z = 0; z < count[2]; z++)
         for (uint64_t y = 0; y < count[1]; y++, out += run_bytes)
             OPR_TRY(read_run(self, first + z * stride[2] + y * stride[1], count[0], out, err));
@@ -249,6 +258,7 @@ opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
     reader *self = header->user;
     self->payload = *payload;
     self->detached = detached;
+    self->progress = input->progress;
     payload->files = (opr_paths){0};
 
     OPR_TRY(lay_out(self, header, err));

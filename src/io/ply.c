@@ -1,8 +1,18 @@
-// PLY, as ASCII or in either byte order: positions, faces and triangle strips.
+// PLY, as ASCII or in either byte order: positions, colours, faces and triangle strips.
 #include "io/formats.h"
 #include "io/mesh.h"
 
-typedef enum role { ROLE_X, ROLE_Y, ROLE_Z, ROLE_FACE, ROLE_STRIPS, ROLE_NONE } role;
+typedef enum role {
+    ROLE_X,
+    ROLE_Y,
+    ROLE_Z,
+    ROLE_RED,
+    ROLE_GREEN,
+    ROLE_BLUE,
+    ROLE_FACE,
+    ROLE_STRIPS,
+    ROLE_NONE
+} role;
 
 typedef struct property {
     opr_type type;
@@ -55,8 +65,11 @@ static opr_status parse_type(opr_text word, opr_type *out, opr_error *err)
 
 static role role_of(opr_text element_name, opr_text name, bool list)
 {
-    if (!list && opr_text_is(element_name, "vertex") && opr_text_among(name, "x y z"))
-        return (role)(ROLE_X + opr_lower(*name.at) - 'x');
+    static const char *const names[] = {
+        "x", "y", "z", "red r diffuse_red", "green g diffuse_green", "blue b diffuse_blue"};
+    for (role r = ROLE_X; r <= ROLE_BLUE && !list && opr_text_is(element_name, "vertex"); r++)
+        if (opr_text_among(name, names[r]))
+            return r;
     if (!list || !opr_text_among(name, "vertex_indices vertex_index"))
         return ROLE_NONE;
     if (opr_text_is(element_name, "face"))
@@ -207,7 +220,7 @@ static opr_status read_strips(parser *self, opr_type type, int64_t count, opr_er
     return OPR_OK;
 }
 
-static opr_status read_property(parser *self, const property *p, double position[3], opr_error *err)
+static opr_status read_property(parser *self, const property *p, double *vertex, opr_error *err)
 {
     int64_t count = 1;
     if (p->count_type)
@@ -218,22 +231,27 @@ static opr_status read_property(parser *self, const property *p, double position
         return read_strips(self, p->type, count, err);
     double unused = 0;
     for (int64_t i = 0; i < count; i++)
-        OPR_TRY(take_value(self, p->type, p->role <= ROLE_Z ? &position[p->role] : &unused, err));
+        OPR_TRY(take_value(self, p->type, p->role <= ROLE_BLUE ? &vertex[p->role] : &unused, err));
+    if (p->role >= ROLE_RED && p->role <= ROLE_BLUE && p->type != OPR_F32 && p->type != OPR_F64)
+        vertex[p->role] /= p->type == OPR_U16 ? UINT16_MAX : UINT8_MAX;
     return OPR_OK;
 }
 
 static opr_status read_element(parser *self, const element *e, opr_error *err)
 {
     const unsigned xyz = 1U << ROLE_X | 1U << ROLE_Y | 1U << ROLE_Z;
+    const unsigned rgb = 1U << ROLE_RED | 1U << ROLE_GREEN | 1U << ROLE_BLUE;
     const bool vertices = opr_text_is(e->name, "vertex");
     if (vertices && (e->roles & xyz) != xyz)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "its vertices lack x, y or z" OPR_AGAIN);
     for (int64_t i = 0; i < e->count && e->properties; i++) {
-        double position[3] = {0};
+        double vertex[ROLE_BLUE + 1] = {0};
         for (size_t p = e->first; p < e->first + e->properties; p++)
-            OPR_TRY(read_property(self, &self->properties[p], position, err));
+            OPR_TRY(read_property(self, &self->properties[p], vertex, err));
         if (vertices)
-            OPR_TRY(opr_mesh_add_vertex(self->mesh, position, err));
+            OPR_TRY(opr_mesh_add_vertex(self->mesh, vertex, err));
+        if ((e->roles & rgb) == rgb)
+            OPR_TRY(opr_mesh_color_vertex(self->mesh, vertex + ROLE_RED, err));
     }
     return OPR_OK;
 }
@@ -241,8 +259,13 @@ static opr_status read_element(parser *self, const element *e, opr_error *err)
 static opr_status parse(parser *self, opr_error *err)
 {
     OPR_TRY(parse_header(self, err));
-    for (size_t i = 0; i < self->element_count; i++)
-        OPR_TRY(read_element(self, &self->elements[i], err));
+    self->mesh->is_cloud = true;
+    for (size_t i = 0; i < self->element_count; i++) {
+        const element *e = &self->elements[i];
+        if (e->count && opr_text_among(e->name, "face tristrips"))
+            self->mesh->is_cloud = false;
+        OPR_TRY(read_element(self, e, err));
+    }
     if (opr_text_size(opr_text_trim(self->rest)))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "holds more data than its header counts" OPR_AGAIN);
     return OPR_OK;

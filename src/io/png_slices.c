@@ -1,7 +1,9 @@
 // A folder of PNG files, one a slice, decoded by stb_image.
 #include "io/formats.h"
 #include "io/header.h"
+#include "io/slices.h"
 #include "io/stream.h"
+#include "io/tasks.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -23,6 +25,7 @@ typedef struct reader {
     opr_paths slices;
     picture shape;
     int channels;
+    opr_progress progress;
 } reader;
 
 bool opr_png_sniff(const opr_input *input)
@@ -135,120 +138,34 @@ static opr_status read_slice(const reader *self, const char *path, const opr_reg
     return OPR_OK;
 }
 
+typedef struct request {
+    const reader *self;
+    const opr_region *region;
+    char *voxels;
+} request;
+
+static opr_status read_task(const void *user, size_t z, void *scratch, opr_error *err)
+{
+    (void)scratch;
+    const request *r = user;
+    const opr_region *region = r->region;
+    const size_t bytes =
+        (size_t)(region->size[0] * region->size[1]) * opr_type_size(r->self->shape.type);
+    const char *path = r->self->slices.items[(size_t)region->origin[2] + z];
+    return opr_blame(opr_base_name(path),
+                     read_slice(r->self, path, region, r->voxels + z * bytes, err), err);
+}
+
 static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
     const reader *self = user;
-    const size_t bytes =
-        (size_t)(region->size[0] * region->size[1]) * opr_type_size(self->shape.type);
-    for (int64_t z = 0; z < region->size[2]; z++) {
-        const char *path = self->slices.items[region->origin[2] + z];
-        char *out = (char *)voxels + (size_t)z * bytes;
-        OPR_TRY(opr_blame(opr_base_name(path), read_slice(self, path, region, out, err), err));
-    }
-    return OPR_OK;
+    const opr_tasks tasks = {(size_t)region->size[2], &(request){self, region, voxels},
+                             .run = read_task,
+                             .task_bytes = (size_t)(self->shape.width * self->shape.height)};
+    return opr_tasks_run(&tasks, &self->progress, err);
 }
 
-// ---- Which files, in which order ----
-
-static size_t count_digits(const char *text)
-{
-    return strspn(text, "0123456789");
-}
-
-// Compares names without regard to case: runs of digits by value, or all alike if not `by_value`.
-static int compare_names(const char *a, const char *b, bool by_value)
-{
-    while (*a || *b) {
-        if (opr_is_digit(*a) && opr_is_digit(*b)) {
-            a += strspn(a, "0");
-            b += strspn(b, "0");
-            const size_t in_a = count_digits(a), in_b = count_digits(b);
-            const int order = in_a == in_b ? memcmp(a, b, in_a) : in_a < in_b ? -1 : 1;
-            if (by_value && order)
-                return order;
-            a += in_a;
-            b += in_b;
-        } else if (opr_lower(*a++) != opr_lower(*b++)) {
-            return opr_lower(a[-1]) - opr_lower(b[-1]);
-        }
-    }
-    return 0;
-}
-
-static int compare_series(const char *a, const char *b)
-{
-    return compare_names(opr_base_name(a), opr_base_name(b), false);
-}
-
-// Brings the files of each series together, in order of their numbers.
-static int compare_paths(const void *left, const void *right)
-{
-    const char *a = *(char *const *)left, *b = *(char *const *)right;
-    int order = compare_series(a, b);
-    if (!order)
-        order = compare_names(opr_base_name(a), opr_base_name(b), true);
-    return order ? order : strcmp(a, b);
-}
-
-// A series is two or more names that differ only in their numbers. Beside one, the rest are strays.
-static opr_status keep_series(const opr_input *input, opr_paths *slices, opr_error *err)
-{
-    char **items = slices->items;
-    size_t first = 0, count = 0;
-    for (size_t start = 0, end = 0; start < slices->count; start = end) {
-        while (end < slices->count && !compare_series(items[start], items[end]))
-            end++;
-        if (end - start < 2)
-            continue;
-        if (count)
-            return OPR_FAIL(err, OPR_ERR_FORMAT,
-                            "holds more than one series (%s, %s); give each a folder of its own",
-                            opr_base_name(items[first]), opr_base_name(items[start]));
-        first = start;
-        count = end - start;
-    }
-    if (!count)
-        return OPR_OK;
-    for (size_t i = 0; i < slices->count; i++)
-        if (i < first || i >= first + count) {
-            opr_input_note(input, "ignoring %s, which is not named like the slices",
-                           opr_base_name(items[i]));
-            free(items[i]);
-        }
-    memmove(items, items + first, count * sizeof *items);
-    slices->count = count;
-    return OPR_OK;
-}
-
-// The number at the first place where two names of one series differ, in `b` less that in `a`.
-static double number_step(const char *a, const char *b)
-{
-    for (; *a && *b; a++, b++) {
-        if (!opr_is_digit(*a))
-            continue;
-        double from = 0, to = 0;
-        opr_parse_double((opr_text){a, a + count_digits(a), a}, &from);
-        opr_parse_double((opr_text){b, b + count_digits(b), b}, &to);
-        if (from != to || !opr_is_digit(*b))
-            return to - from;
-        a += count_digits(a) - 1;
-        b += count_digits(b) - 1;
-    }
-    return 0;
-}
-
-static void note_uneven_numbers(const opr_input *input, const opr_paths *slices)
-{
-    for (size_t i = 2; i < slices->count; i++) {
-        const char *a = opr_base_name(slices->items[i - 2]);
-        const char *b = opr_base_name(slices->items[i - 1]), *c = opr_base_name(slices->items[i]);
-        if (number_step(a, b) != number_step(b, c)) {
-            opr_input_note(input, "the numbering is uneven at %s, %s, %s; is a slice missing?", a,
-                           b, c);
-            return;
-        }
-    }
-}
+// ---- Opening ----
 
 static opr_status list_slices(const opr_input *input, opr_paths *slices, opr_error *err)
 {
@@ -257,13 +174,9 @@ static opr_status list_slices(const opr_input *input, opr_paths *slices, opr_err
         return opr_paths_add(slices, "", opr_text_string(input->path), err);
     }
     OPR_TRY(opr_folder_list_slices(input, slices, err));
-    qsort(slices->items, slices->count, sizeof *slices->items, compare_paths);
-    OPR_TRY(keep_series(input, slices, err));
-    note_uneven_numbers(input, slices);
-    return OPR_OK;
+    opr_slices_sort(slices);
+    return opr_slices_select(input, slices, err);
 }
-
-// ---- Opening ----
 
 static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
 {
@@ -290,12 +203,14 @@ static void release(void *user)
 opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
                         opr_volume_params *header, opr_error *err)
 {
-    (void)params;
     OPR_TRY(opr_header_set_reader(header, read_region, release, sizeof(reader), err));
     reader *self = header->user;
+    self->progress = params->progress;
     OPR_TRY(list_slices(input, &self->slices, err));
-    for (size_t i = 0; i < self->slices.count; i++)
+    for (size_t i = 0; i < self->slices.count; i++) {
+        OPR_TRY(opr_advance(&self->progress, i, self->slices.count, err));
         OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));
+    }
 
     const picture *first = &self->shape;
     self->channels = (first->color_type & HAS_COLOR ? 3 : 1) + !!(first->color_type & HAS_ALPHA);

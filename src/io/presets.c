@@ -1,12 +1,13 @@
 // The built-in transfer functions. Each is a Slicer .vp file in data/presets/.
 #include "io/slicer_vp.h"
+#include "io/transfer/fit.h"
 #include "util/common.h"
 
 #include <opalray/io.h>
 
 #include <math.h>
 
-enum { BINS = 4096, MAX_POINTS = 32 };
+enum { MAX_POINTS = 32 };
 
 typedef struct preset {
     opr_preset about;
@@ -31,31 +32,13 @@ const opr_preset *opr_preset_at(size_t index)
     return index < OPR_COUNT(presets) ? &presets[index].about : NULL;
 }
 
-// From the lowest value to the one that only the brightest few of the others pass.
-static opr_status find_window(const opr_volume *volume, int channel, double *low, double *width,
-                              opr_error *err)
-{
-    opr_statistics stats = {.struct_size = sizeof stats};
-    OPR_TRY(opr_volume_statistics(volume, channel, 0, &stats, err));
-    *low = stats.min;
-    *width = 1;
-    if (stats.max == stats.min)
-        return OPR_OK;
-    uint64_t counts[BINS];
-    OPR_TRY(opr_volume_histogram(volume, channel, 0, stats.min, stats.max, counts, BINS, err));
-    int top = BINS - 1;
-    uint64_t spare = (stats.finite_count - counts[0]) / 500;
-    while (top > 0 && counts[top] <= spare)
-        spare -= counts[top--];
-    *width = (stats.max - stats.min) * (top + 1) / BINS;
-    return OPR_OK;
-}
-
 static opr_status stretch(const opr_transfer *unit, const opr_volume *volume, int channel,
                           opr_transfer **out, opr_error *err)
 {
-    double low = 0, width = 0, from[3], to[3];
-    OPR_TRY(find_window(volume, channel, &low, &width, err));
+    opr_span window;
+    OPR_TRY(opr_fit_window(volume, channel, &window, err));
+    const double low = window.low, width = window.high - window.low;
+    double from[3], to[3];
     opr_transfer_params p = *opr_transfer_describe(unit);
     opr_opacity_point opacity[MAX_POINTS], gradient[MAX_POINTS];
     opr_color_point color[MAX_POINTS];

@@ -62,18 +62,35 @@ static opr_status parse_curve(opr_text line, size_t per_point, curve *out, opr_e
     return OPR_OK;
 }
 
-static opr_status create(const double *settings, const curve *curves, opr_transfer **out,
-                         opr_error *err)
+opr_status opr_vp_create(opr_transfer_params params, opr_transfer **out, opr_error *err)
 {
     static const opr_opacity_point opaque = {0, 1};
     static const opr_color_point grey_ramp[] = {{0, {0, 0, 0}}, {1024, {1, 1, 1}}};
-    const curve *opacity = &curves[OPACITY], *color = &curves[COLOR];
-    opr_transfer_params params = {
-        .struct_size = sizeof params,
-        .opacity = opacity->count ? (const opr_opacity_point *)opacity->numbers : &opaque,
-        .opacity_count = opacity->count ? opacity->count / 2 : 1,
-        .color = color->count ? (const opr_color_point *)color->numbers : grey_ramp,
-        .color_count = color->count ? color->count / 4 : OPR_COUNT(grey_ramp),
+    params.struct_size = sizeof params;
+    if (!params.opacity_count) {
+        params.opacity = &opaque;
+        params.opacity_count = 1;
+    }
+    if (!params.color_count) {
+        params.color = grey_ramp;
+        params.color_count = OPR_COUNT(grey_ramp);
+    }
+    // Four zeros would ask for the default material. Without a highlight the power has no effect.
+    opr_material *m = &params.material;
+    if (m->ambient == 0 && m->diffuse == 0 && m->specular == 0 && m->specular_power == 0)
+        m->specular_power = 1;
+    return opr_restate(opr_transfer_create(&params, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT,
+                       err);
+}
+
+static opr_status create(const double *settings, const curve *curves, opr_transfer **out,
+                         opr_error *err)
+{
+    const opr_transfer_params params = {
+        .opacity = (const opr_opacity_point *)curves[OPACITY].numbers,
+        .opacity_count = curves[OPACITY].count / 2,
+        .color = (const opr_color_point *)curves[COLOR].numbers,
+        .color_count = curves[COLOR].count / 4,
         .gradient_opacity = (const opr_opacity_point *)curves[GRADIENT].numbers,
         .gradient_opacity_count = curves[GRADIENT].count / 2,
         .opacity_unit_mm = 1,
@@ -82,12 +99,7 @@ static opr_status create(const double *settings, const curve *curves, opr_transf
         .material = {settings[AMBIENT], settings[DIFFUSE], settings[SPECULAR],
                      settings[SPECULAR_POWER]},
     };
-    // Four zeros would ask for the default material. Without a highlight the power has no effect.
-    opr_material *m = &params.material;
-    if (m->ambient == 0 && m->diffuse == 0 && m->specular == 0 && m->specular_power == 0)
-        m->specular_power = 1;
-    return opr_restate(opr_transfer_create(&params, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT,
-                       err);
+    return opr_vp_create(params, out, err);
 }
 
 static opr_status parse(opr_text text, curve *curves, opr_transfer **out, opr_error *err)

@@ -13,6 +13,8 @@ struct opr_stream {
     uint64_t start;
     opr_encoding encoding;
     opr_type type;
+    opr_progress progress;
+    size_t part, parts;
 
     uint64_t position;    // in decoded bytes
     uint64_t file_offset; // of the first byte not yet in `buffer`
@@ -29,6 +31,11 @@ static opr_status refill(opr_stream *stream, opr_error *err)
 {
     if (stream->next < stream->end || stream->file_offset >= stream->file.size)
         return OPR_OK;
+    enum { GRAIN = 1 << 16 };
+    const uint64_t done =
+        (uint64_t)((double)stream->file_offset / (double)stream->file.size * GRAIN);
+    OPR_TRY(
+        opr_advance(&stream->progress, stream->part * GRAIN + done, stream->parts * GRAIN, err));
     const size_t size = opr_min(stream->file.size - stream->file_offset, BUFFER_BYTES);
     OPR_TRY(opr_file_read(&stream->file, stream->file_offset, stream->buffer, size, err));
     stream->file_offset += size;
@@ -290,6 +297,13 @@ void opr_stream_close(opr_stream **stream)
     opr_file_close(&(*stream)->file);
     free(*stream);
     *stream = NULL;
+}
+
+void opr_stream_watch(opr_stream *stream, opr_progress progress, size_t part, size_t parts)
+{
+    stream->progress = progress;
+    stream->part = part;
+    stream->parts = parts;
 }
 
 uint64_t opr_stream_stored_size(const opr_stream *stream)

@@ -32,6 +32,9 @@ opr_status opr_stream_open(const char *path, opr_stream_start start, opr_encodin
                            opr_type type, opr_stream **out, opr_error *err);
 void opr_stream_close(opr_stream **stream);
 
+// From now on, decoding reports how far into the file it is, as share `part` of `parts`.
+void opr_stream_watch(opr_stream *stream, opr_progress progress, size_t part, size_t parts);
+
 // The size before decoding.
 uint64_t opr_stream_stored_size(const opr_stream *stream);
 

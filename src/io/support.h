@@ -2,6 +2,8 @@
 #ifndef OPR_IO_SUPPORT_H
 #define OPR_IO_SUPPORT_H
 
+#include <opalray/io.h>
+
 #include "util/common.h"
 
 #include <stdlib.h>
@@ -33,6 +35,16 @@ static inline opr_status opr_restate(opr_status status, opr_status from, opr_sta
     if (status == from && err)
         err->status = to;
     return status == from ? to : status;
+}
+
+// Reports on the calling thread. In a parallel loop, only thread 0 may call it.
+static inline opr_status opr_advance(const opr_progress *progress, uint64_t done, uint64_t total,
+                                     opr_error *err)
+{
+    if (!progress->report ||
+        progress->report(progress->user, total ? (double)done / (double)total : 1))
+        return OPR_OK;
+    return OPR_FAIL(err, OPR_ERR_CANCELLED, "loading was cancelled");
 }
 
 // What an `errno` means, in the same words in every locale.

@@ -107,6 +107,13 @@ void opr_tiff_file_close(opr_tiff_file *file)
     opr_file_close(&file->file);
 }
 
+opr_text opr_tiff_file_description(const opr_tiff_file *file)
+{
+    const char *description = NULL;
+    TIFFGetField(file->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    return opr_text_string(description ? description : "");
+}
+
 opr_status opr_tiff_file_check(opr_tiff_file *file, bool succeeded, opr_error *err)
 {
     opr_status status = OPR_OK;

@@ -20,6 +20,9 @@ typedef struct opr_tiff_file {
 opr_status opr_tiff_file_open(const char *path, opr_tiff_file *file, opr_error *err);
 void opr_tiff_file_close(opr_tiff_file *file);
 
+// Of the current page, and valid until the file is turned to another. It ends in a NUL.
+opr_text opr_tiff_file_description(const opr_tiff_file *file);
+
 // Judges a libtiff call by its own result and by what happened during it.
 opr_status opr_tiff_file_check(opr_tiff_file *file, bool succeeded, opr_error *err);
 

@@ -21,8 +21,7 @@ static inline size_t opr_tiff_plane(const opr_tiff_layout *layout, int64_t z, in
 
 bool opr_is_ome_xml(opr_text description);
 
-// Reads the first image that the XML describes. Every entry of `pages` is below `page_count`.
-opr_status opr_ome_layout(const opr_input *input, opr_text xml, size_t page_count, int samples,
-                          opr_tiff_layout *layout, opr_error *err);
+// Whether a file is an OME-TIFF whose XML names other files.
+bool opr_tiff_is_ome_set(const char *path);
 
 #endif

@@ -6,7 +6,8 @@ target_sources(opalray PRIVATE cpu.c filter_plan.c frame.c renderer.c request.c 
 
 # Loops with square roots and comparisons become vector code only if those have no side effects.
 # Vectors are passed to inline functions alone, so their calling convention does not matter.
-set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi)
+set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi
+    $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 set_source_files_properties("${kernels}/cpu/convolve.c" "${kernels}/cpu/patch_portable.c"
   "${kernels}/cpu/prepare.c" TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")

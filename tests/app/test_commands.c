@@ -1,6 +1,8 @@
 // The command line, from outside.
 #include "support/program.h"
 
+#include <opalray/io.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,6 +51,81 @@ static void render_stops_rays_at_a_mesh(void **state)
     assert_halves(0.0632, 0.0632);
     assert_int_equal(opalray(SLAB, "--near", "2.75", "--far", "3", "--step", "3"), 0);
     assert_halves(0.221, 0.221);
+}
+
+static void assert_pixel(int x, int red, int green)
+{
+    const image picture = load_png("slab.png");
+    assert_near(pixel_at(picture, x, 20)[0], red, 1);
+    assert_near(pixel_at(picture, x, 20)[1], green, 1);
+    free(picture.pixels);
+}
+
+static void points_stop_rays_and_show_their_colours(void **state)
+{
+    scratch_text("dots.ply", "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\n"
+                             "property float y\nproperty float z\nproperty uchar red\n"
+                             "property uchar green\nproperty uchar blue\nend_header\n"
+                             "-0.5 0 0 255 0 0\n0.5 0 0 0 255 0\n");
+    assert_int_equal(opalray(SLAB, "dots.ply"), 0);
+    assert_pixel(10, 255, 100);
+    assert_pixel(14, 161, 161);
+    assert_pixel(30, 100, 255);
+    assert_int_equal(opalray(SLAB, "dots.ply", "--mesh-color", "0,0,0", "--mesh-point-size", "12"),
+                     0);
+    assert_pixel(14, 100, 100);
+    assert_int_equal(opalray("info", "dots.ply"), 0);
+    assert_contains(file_text("out.txt"), "points         2\ncolors         yes\n");
+
+    scratch_text("red.obj", "v 0 -9 0 1 0 0\nv 0 9 0 1 0 0\nv -9 0 0 1 0 0\nf 1 2 3\n");
+    assert_int_equal(opalray(SLAB, "red.obj"), 0);
+    assert_pixel(10, 255, 147); // with the highlight
+    assert_int_equal(opalray(SLAB, "red.obj", "--mesh-transform", "-1,0,0,0,0,1,0,0,0,0,1,0"), 0);
+    assert_pixel(30, 255, 147);
+}
+
+static void a_transform_moves_a_mesh(void **state)
+{
+    scratch_text("left.tfm", "#Insight Transform File V1.0\nTransform: "
+                             "TranslationTransform_double_3_3\nParameters: -1.5 0 0\n");
+    assert_int_equal(opalray(SLAB, WALL, "--mesh-transform", "left.tfm"), 0);
+    assert_halves(0.632, 0.393);
+    assert_int_equal(opalray("info", "wall.obj", "--mesh-transform", "left.tfm"), 0);
+    assert_contains(file_text("out.txt"), "bounds         -1.5 -1.5 0\n");
+    assert_contains(file_text("out.txt"), "bounds_lps     0 -1.5 0\n");
+    assert_int_equal(opalray(SLAB, WALL, "--mesh-transform", "1,2,3"), 2);
+    assert_contains(file_text("err.txt"), "12 or 16");
+    assert_int_equal(opalray(SLAB, WALL, "--mesh-transform", "gone.tfm"), 1);
+    assert_contains(file_text("err.txt"), "gone.tfm");
+}
+
+static void a_stray_mesh_gets_the_option_that_fits(void **state)
+{
+    // 100 mm across, from 100 100 -50.
+    scratch_text("far.nrrd", "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 1 1 2\nspace: LPS\n"
+                             "space directions: (100,0,0) (0,100,0) (0,0,50)\n"
+                             "space origin: (150,150,-25)\nencoding: ascii\n\n1 2\n");
+    static const char *const cases[][3] = {
+        {"far.nrrd", "v -120 -120 0\nv -180 -120 0\nv -120 -180 0\n", "with --mesh-space ras\n"},
+        {"far.nrrd", "v .12 .12 0\nv .18 .12 0\nv .12 .18 0\n", "with --mesh-scale 1000 ("},
+        {"far.nrrd", "v -.12 -.12 0\nv -.18 -.12 0\nv -.12 -.18 0\n", "ras --mesh-scale 1000"},
+        {"far.nrrd", "v 12e4 12e4 0\nv 18e4 12e4 0\nv 12e4 18e4 0\n", "--mesh-scale 0.001"},
+        {"far.nrrd", "v 0 0 900\nv 50 0 900\nv 0 50 900\n", "--mesh-transform"},
+        {"slab.nrrd", "v 0 0 0\nv .001 0 0\nv 0 .001 0\n", "speck"},
+        {"far.nrrd", "v 120 120 0\nv 180 120 0\nv 120 180 0\n", NULL},
+        {"slab.nrrd", "v 0 -9 0\nv 0 9 0\nv -9 0 0\n", NULL},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char text[256];
+        snprintf(text, sizeof text, "%sf 1 2 3\n", cases[i][1]);
+        scratch_text("stray.obj", text);
+        assert_int_equal(
+            opalray("render", cases[i][0], "stray.obj", "--size", "8x8", "-o", "stray.png"), 0);
+        if (cases[i][2])
+            assert_contains(file_text("err.txt"), cases[i][2]);
+        else
+            assert_null(strstr(file_text("err.txt"), "stray.obj"));
+    }
 }
 
 static void every_kind_of_framebuffer_gives_that_picture(void **state)
@@ -187,7 +264,7 @@ static void help_and_version_need_nothing_else(void **state)
     assert_string_equal(file_text("out.txt"), "opalray " OPR_VERSION "\n");
 }
 
-static void doctor_lists_every_mode(void **state)
+static void doctor_lists_every_mode_and_format(void **state)
 {
     assert_int_equal(opalray("doctor", "--json"), 0);
     const json_t *modes = json_object_get(file_json("out.txt"), "depth_modes");
@@ -198,7 +275,19 @@ static void doctor_lists_every_mode(void **state)
         assert_true(json_is_string(json_object_get(entry, "reason")));
     }
     assert_true(json_is_true(json_object_get(json_array_get(modes, 1), "available")));
+    const json_t *formats = json_object_get(file_json("out.txt"), "formats");
+    for (size_t i = 0; opr_format_at(i); i++) {
+        const json_t *entry = json_array_get(formats, i);
+        const char *missing = opr_format_at(i)->missing;
+        assert_int_equal(json_is_true(json_object_get(entry, "available")), !missing);
+        if (missing)
+            assert_string_equal(json_text_at(entry, "missing"), missing);
+    }
     assert_int_equal(opalray("doctor"), 0);
+    for (size_t i = 0; opr_format_at(i); i++) {
+        const opr_format *format = opr_format_at(i);
+        assert_contains(file_text("out.txt"), format->missing ? format->missing : format->name);
+    }
     assert_contains(file_text("out.txt"), "no: there is no display");
 }
 
@@ -232,6 +321,9 @@ int main(int argc, char **argv)
     unsetenv("WAYLAND_DISPLAY");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(render_stops_rays_at_a_mesh),
+        cmocka_unit_test(points_stop_rays_and_show_their_colours),
+        cmocka_unit_test(a_transform_moves_a_mesh),
+        cmocka_unit_test(a_stray_mesh_gets_the_option_that_fits),
         cmocka_unit_test(every_kind_of_framebuffer_gives_that_picture),
         cmocka_unit_test(a_kernel_lies_over_the_picture_as_written),
         cmocka_unit_test(up_is_up_and_transparency_is_straight),
@@ -240,7 +332,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(bad_files_exit_with_1_and_their_name),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(help_and_version_need_nothing_else),
-        cmocka_unit_test(doctor_lists_every_mode),
+        cmocka_unit_test(doctor_lists_every_mode_and_format),
         cmocka_unit_test(bench_measures_a_named_volume),
     };
     return cmocka_run_group_tests(tests, prepare_files, NULL);

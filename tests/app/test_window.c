@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #define BALL "ball.nrrd", "--mesh", "wall.obj", "--size", "320x240"
 
@@ -190,6 +191,39 @@ static void a_dropped_file_opens_and_a_bad_one_changes_nothing(void **state)
     free(expected.pixels);
 }
 
+// 16 GiB of zeros in gzip members, which must all be decoded to find that they are too many.
+static const char *save_slow_volume(void)
+{
+    enum { MEMBER = 1 << 20, MEMBERS = 1 << 14 };
+    static uint8_t zeros[MEMBER];
+    uint8_t member[2048];
+    z_stream z = {
+        .next_in = zeros, .avail_in = MEMBER, .next_out = member, .avail_out = sizeof member};
+    assert_int_equal(deflateInit2(&z, 9, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    assert_int_equal(deflate(&z, Z_FINISH), Z_STREAM_END);
+    deflateEnd(&z);
+    FILE *file = fopen(scratch_path("slow_1x1x1_uint8.raw.gz"), "wb");
+    require(file);
+    for (int i = 0; i < MEMBERS; i++)
+        fwrite(member, 1, z.total_out, file);
+    assert_int_equal(fclose(file), 0);
+    return scratch_path("slow_1x1x1_uint8.raw.gz");
+}
+
+static void the_window_runs_while_loading_and_esc_cancels(void **state)
+{
+    open_window(WORDS("ball.nrrd", "--size", "320x240"));
+    drop_file(save_slow_volume());
+    xdotool("key", "shift+d");
+    await_title("off");
+    xdotool("key", "Escape");
+    await_message("slow_1x1x1_uint8.raw.gz: loading was cancelled");
+    await_title("ball.nrrd");
+    drop_file(scratch_path("slab.nrrd"));
+    await_title("slab.nrrd");
+    close_window();
+}
+
 // Processor time, in clock ticks, of all the process's threads.
 static long ticks_used(pid_t process)
 {
@@ -240,6 +274,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_teardown(number_keys_look_along_the_axes, kill_window),
         cmocka_unit_test_teardown(geometry_and_volume_coincide_on_a_scaled_desktop, kill_window),
         cmocka_unit_test_teardown(a_dropped_file_opens_and_a_bad_one_changes_nothing, kill_window),
+        cmocka_unit_test_teardown(the_window_runs_while_loading_and_esc_cancels, kill_window),
         cmocka_unit_test_teardown(an_idle_window_does_no_work, kill_window),
     };
     return cmocka_run_group_tests(tests, prepare_files, NULL);

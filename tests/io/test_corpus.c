@@ -47,6 +47,22 @@ static void check_geometry(const opr_volume_params *header, const json_t *expect
     }
 }
 
+// Unevenly spaced slices are resampled, so only what does not depend on the new grid must match.
+static void check_resampled(const char *path, const json_t *expected)
+{
+    opr_volume *volume = NULL;
+    opr_statistics found = {.struct_size = sizeof found};
+    assert_ok(opr_volume_open(path, NULL, &volume, &err));
+    assert_ok(opr_volume_statistics(volume, 0, 0, &found, &err));
+    assert_close(found.min, number(expected, "min"), 0);
+    assert_near(found.mean, number(expected, "mean"), 0.01 * fabs(found.mean));
+    const double half_slice = item(json_object_get(expected, "spacing"), 2) / 2;
+    for (int axis = 0; axis < 3; axis++)
+        assert_near(found.centroid_lps[axis], item(json_object_get(expected, "centroid_lps"), axis),
+                    half_slice);
+    opr_volume_destroy(&volume);
+}
+
 static void check_volume(const char *path, const json_t *expected)
 {
     opr_volume *volume = NULL;
@@ -87,31 +103,12 @@ static void check_mesh(const char *path, const json_t *expected)
     opr_mesh_destroy(&mesh);
 }
 
-static bool is_supported(const char *path)
-{
-    static const char *const others[] = {
-        "formats/dicom/", "formats/gltf/", "formats/mrc/",           "formats/npy/",
-        "formats/vtk/",   "ome-zarr/",     "formats/tiff/em_slices", "formats/tiff/ome_multifile/",
-        "epi.dat"};
-    for (size_t i = 0; i < COUNT(others); i++)
-        if (strstr(path, others[i]))
-            return false;
-    return true;
-}
-
 static void check_entry(void **state)
 {
     const entry *self = *state;
     const bool mesh = json_object_get(self->expected, "triangles") != NULL;
-    if (is_supported(self->path)) {
-        (mesh ? check_mesh : check_volume)(self->path, self->expected);
-        return;
-    }
-    // What cannot be read must be refused, not misread.
-    opr_volume *volume = NULL;
-    const opr_status status = opr_volume_open(self->path, NULL, &volume, &err);
-    assert_true(status == OPR_ERR_UNSUPPORTED || status == OPR_ERR_FORMAT);
-    assert_contains(err.message, strstr(self->path, "formats/dicom/") ? "DICOM" : self->path);
+    const bool uneven = json_object_get(self->expected, "slice_positions_lps") != NULL;
+    (mesh ? check_mesh : uneven ? check_resampled : check_volume)(self->path, self->expected);
 }
 
 // This header understates CompressedDataSize. The readers behind expected.json stop there and

@@ -7,6 +7,7 @@ static const float corners[3][3] = {{1, 2, 3}, {4, 2, 3}, {1, 6, -0.5F}};
 #define FACET                                                                                      \
     "facet normal -1.#IND 0 0\r\n outer loop\r\n vertex 1 2 3\r\n vertex 4e0 +2 3.\r\n"            \
     " VERTEX 1 6 -.5\r\n endloop\r\nendfacet\r\n"
+#define PLY_XYZ "property float x\nproperty float y\nproperty float z\n"
 #define OBJ_POINTS "v 1 2 3\nv 4 2 3 1\nv 1 6 -0.5 0.1 0.2 0.3\n"
 
 static opr_mesh *load(const char *path, opr_space space)
@@ -130,6 +131,50 @@ static void polygons_and_strips_are_covered_exactly(void **state)
                   4, 2);
 }
 
+// The first vertex is orange, and the last white.
+static void assert_colors(const char *path)
+{
+    opr_mesh *mesh = load(path, 0);
+    require(mesh->colors);
+    for (int i = 0; i < 3; i++) {
+        assert_near(mesh->colors[i], i == 0 ? 1 : i == 1 ? 0.2 : 0, 1e-6);
+        assert_near(mesh->colors[3 * mesh->vertex_count - 3 + i], 1, 0);
+    }
+    opr_mesh_destroy(&mesh);
+}
+
+static void colours_in_any_range(void **state)
+{
+    assert_colors(scratch_text("a.obj", "v 0 0 0 1 0.2 0\nv 1 0 0 1\nv 0 1 0\nf 1 2 3\n"));
+    assert_colors(scratch_text("a.obj", "v 0 0 0 255 51 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+    const char *types[] = {"uchar", "ushort", "float"};
+    const int full[] = {255, 65535, 1};
+    for (int i = 0; i < 3; i++) {
+        blob file = {0};
+        add_text(&file,
+                 "ply\nformat ascii 1.0\nelement vertex 2\nproperty %s blue\nproperty %s green\n"
+                 "property %s red\n" PLY_XYZ "end_header\n0 %de-1 %d 0 0 0\n%d %d %d 1 1 1\n",
+                 types[i], types[i], types[i], 2 * full[i], full[i], full[i], full[i], full[i]);
+        assert_colors(save("a.ply", &file));
+    }
+}
+
+static void a_ply_without_faces_is_a_cloud(void **state)
+{
+    const char *path =
+        scratch_text("cloud.ply", "ply\nformat ascii 1.0\nelement vertex 2\n" PLY_XYZ
+                                  "element face 0\nproperty list uchar int vertex_indices\n"
+                                  "end_header\n1 2 3\n4 5 6");
+    opr_mesh *mesh = load(path, OPR_SPACE_RAS);
+    assert_int_equal(mesh->vertex_count, 2);
+    assert_int_equal(mesh->triangle_count, 0);
+    assert_true(!mesh->indices && !mesh->colors);
+    assert_near(mesh->low_mm[0], -4, 0);
+    assert_near(mesh->high_mm[2], 6, 0);
+    opr_mesh_destroy(&mesh);
+    assert_survives_damage(path, path, OPR_FILE_MESH, 0);
+}
+
 static void bad_meshes_name_their_fault(void **state)
 {
     (void)state;
@@ -157,6 +202,8 @@ int main(void)
         cmocka_unit_test(obj_in_its_spellings),
         cmocka_unit_test(ply_in_three_formats),
         cmocka_unit_test(polygons_and_strips_are_covered_exactly),
+        cmocka_unit_test(colours_in_any_range),
+        cmocka_unit_test(a_ply_without_faces_is_a_cloud),
         cmocka_unit_test(bad_meshes_name_their_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,8 +33,10 @@ static void content_counts_before_the_name(void **state)
         blob name = {0};
         add_text(&name, "junk%.*s", (int)strcspn(format->extensions, " "), format->extensions);
         const char *path = scratch_text(name.bytes, "This is not what its name says.\n");
-        assert_format(path, format->name);
-        assert_refused(path, format->kind, OPR_ERR_FORMAT, "");
+        // PNG is both a slice and a colour map, and is identified as the first.
+        assert_format(path, strcmp(name.bytes, "junk.png") ? format->name : "PNG slices");
+        assert_refused(path, format->kind, format->missing ? OPR_ERR_UNSUPPORTED : OPR_ERR_FORMAT,
+                       "");
     }
 }
 
@@ -55,16 +57,13 @@ static void what_is_no_data_is_refused(void **state)
                    "is a volume (NRRD), not a mesh");
 }
 
-static void dicom_is_named_as_unsupported(void **state)
+static void archives_and_pointers_are_named(void **state)
 {
     (void)state;
-    blob file = {.size = 128};
-    const char *folder = make_folder("series");
-    const char *path = save("series/IM0001", add_text(&file, "DICM"));
-    assert_refused(path, OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "DICOM");
-    assert_refused(folder, OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "dcm2niix");
-    const opr_format *format = NULL;
-    assert_fails(opr_file_identify(folder, &format, &err), OPR_ERR_FORMAT, "DICOM");
+    assert_refused(scratch_text("a.nrrd", "PK\x03\x04"), OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED,
+                   "ZIP archive");
+    assert_refused(scratch_text("a.nrrd", "version https://git-lfs"), OPR_FILE_VOLUME,
+                   OPR_ERR_UNSUPPORTED, "git lfs pull");
 }
 
 static void bad_arguments_are_told_from_bad_files(void **state)
@@ -203,7 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(content_counts_before_the_name),
         cmocka_unit_test(what_is_no_data_is_refused),
-        cmocka_unit_test(dicom_is_named_as_unsupported),
+        cmocka_unit_test(archives_and_pointers_are_named),
         cmocka_unit_test(bad_arguments_are_told_from_bad_files),
         cmocka_unit_test(a_given_spacing_keeps_origin_and_directions),
         cmocka_unit_test(a_volume_outlives_a_change_of_directory),

@@ -9,6 +9,8 @@ typedef struct stack {
     const char *order; // of the pages, out of "zct"
     int width, height, channels, frames, samples, compression;
     bool tiled, apart;
+    const char *name;
+    int first, pages; // of the ramp; default all
 } stack;
 
 static void write_block(TIFF *tiff, const stack *s, const int at[3], int x0, int y0, int plane)
@@ -56,7 +58,7 @@ static int or_default(int value, int otherwise)
 
 static const char *save_stack(stack s)
 {
-    const char *path = scratch_path("stack.tif");
+    const char *path = scratch_path(s.name ? s.name : "stack.tif");
     s.width = or_default(s.width, NX);
     s.height = or_default(s.height, NY);
     s.samples = or_default(s.samples, 1);
@@ -65,7 +67,8 @@ static const char *save_stack(stack s)
     require(tiff);
     if (s.description)
         TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, s.description);
-    for (int page = 0; page < shape[0] * shape[1] * shape[2]; page++) {
+    for (int page = s.first; page < s.first + or_default(s.pages, shape[0] * shape[1] * shape[2]);
+         page++) {
         int at[3] = {0}, rest = page;
         for (const char *letter = s.order ? s.order : "z"; *letter; letter++) {
             const int axis = *letter == 'z' ? 0 : *letter == 'c' ? 1 : 2;
@@ -93,6 +96,10 @@ static void strips_and_tiles_in_every_flavour(void **state)
                          .compression = codecs[i / 2 % 3]};
         assert_ramp(open_volume(save_stack(s)), s.samples, 1);
     }
+    // Pages of this size are shared among threads.
+    assert_ramp(
+        open_volume(save_stack((stack){.width = 100, .height = 90, .compression = codecs[1]})), 1,
+        1);
     for (int i = 0; i < 3; i++) {
         const char *path = save_stack((stack){modes[i], .compression = codecs[i], .tiled = i == 2});
         assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
@@ -174,10 +181,107 @@ static void what_cannot_be_read_whole_is_refused(void **state)
     (void)state;
     assert_bad_volume(save_ome("ZCT", "zct", "<TiffData PlaneCount='11'/>"), "every plane");
     assert_refused(save_ome("ZCT", "zct", "<TiffData><UUID FileName='b'>urn:b</UUID></TiffData>"),
-                   OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "multi-file");
+                   OPR_FILE_VOLUME, OPR_ERR_IO, "b: cannot open");
+    assert_refused(save_ome("ZCT", "zct", "<TiffData><UUID>urn:b</UUID></TiffData>"),
+                   OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "does not name");
+    assert_bad_volume(
+        save_ome("ZCT", "zct", "<TiffData><UUID FileName='../b'>urn:b</UUID></TiffData>"),
+        "outside");
     save_stack((stack){0});
     assert_bad_volume(save_stack((stack){"a", .width = 6}), "5x4x1 uint16 and of 6x4x1");
-    assert_refused(scratch_path("."), OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "folder of TIFF");
+}
+
+static bool report_until(void *user, double fraction)
+{
+    assert_true(fraction >= 0 && fraction <= 1);
+    return !*(bool *)user;
+}
+
+static void a_folder_of_slices(void **state)
+{
+    (void)state;
+    const char *folder = make_folder("sl\xC3\xAF ces");
+    const char *names[] = {"sl\xC3\xAF ces/s9.tif", "sl\xC3\xAF ces/S10.TIF",
+                           "sl\xC3\xAF ces/s11.tif"};
+    for (int z = 0; z < NZ; z++)
+        save_stack((stack){.description = "ImageJ=1.54f\nunit=cm\nspacing=3\n",
+                           .samples = 3,
+                           .tiled = z == 1,
+                           .name = names[z],
+                           .first = z,
+                           .pages = 1});
+    save_stack((stack){.name = "sl\xC3\xAF ces/overview.tif"});
+    assert_ramp(open_volume(folder), 3, 1);
+    assert_contains(heard.last, "ignoring overview.tif");
+    assert_matrix(folder, (double[]){5, 0, 0, 0, 0, 2.5, 0, 0, 0, 0, 30, 0});
+    assert_survives_damage(folder, scratch_path(names[2]), OPR_FILE_VOLUME, 0);
+
+    bool cancel = false;
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_open(folder, opr_open_params(.progress = {report_until, &cancel}), &volume,
+                              &err));
+    save_stack((stack){.width = 6, .samples = 3, .name = names[1], .pages = 1});
+    assert_fails(opr_volume_load(volume, 0, 0, &err), OPR_ERR_FORMAT, "S10.TIF: is");
+    assert_bad_volume(folder, "S10.TIF: has pages of 5x4x3 uint16 and of 6x4x3");
+    save_stack((stack){.samples = 3, .name = names[1], .pages = 1});
+    cancel = true;
+    assert_fails(opr_volume_load(volume, 1, 0, &err), OPR_ERR_CANCELLED, "cancelled");
+    opr_volume_destroy(&volume);
+    save_stack((stack){.samples = 3, .name = names[1]});
+    assert_bad_volume(folder, "S10.TIF, which is a stack");
+}
+
+static void ome_sets_open_from_any_member(void **state)
+{
+    (void)state;
+    const char *folder = make_folder("set");
+    const char *xml =
+        "<OME UUID='urn:a'><Image><Pixels DimensionOrder='XYZCT' SizeZ='3' SizeC='2'>"
+        "<TiffData FirstC='1' PlaneCount='3'><UUID FileName='a.tif'>urn:a</UUID></TiffData>"
+        "<TiffData PlaneCount='3'><UUID "
+        "FileName='b.tif'>urn:b</UUID></TiffData></Pixels></Image></OME>";
+    const char *a = save_stack((stack){.description = xml,
+                                       .order = "zc",
+                                       .channels = 2,
+                                       .name = "set/a.tif",
+                                       .first = 3,
+                                       .pages = 3});
+    const char *b = save_stack((stack){
+        .description = "<OME><BinaryOnly MetadataFile='a.tif'/></OME>", .name = "set/b.tif"});
+    assert_ramp(open_volume(a), 2, 1);
+    assert_ramp(open_volume(b), 2, 1);
+    assert_ramp(open_volume(folder), 2, 1);
+    assert_survives_damage(a, b, OPR_FILE_VOLUME, 0);
+
+    scratch_text("set/all.companion.ome", xml);
+    stack s = {.description = "<OME><BinaryOnly MetadataFile='all.companion.ome'/></OME>",
+               .name = "set/b.tif"};
+    assert_ramp(open_volume(save_stack(s)), 2, 1);
+    s.pages = 2;
+    save_stack(s);
+    assert_bad_volume(a, "5 pages");
+}
+
+static void ome_images_are_series(void **state)
+{
+    (void)state;
+    const char *path = save_stack((stack){
+        .order = "zc",
+        .channels = 2,
+        .description =
+            "<OME><Image><Pixels DimensionOrder='XYZCT'><TiffData IFD='5'/></Pixels></Image>"
+            "<Image><Pixels DimensionOrder='XYZCT' SizeZ='3'><TiffData "
+            "PlaneCount='3'/></Pixels></Image></OME>"});
+    assert_ramp(open_volume(path), 1, 1);
+    assert_contains(heard.last, "reading the largest, 1");
+    opr_volume *volume = NULL;
+    assert_fails(opr_volume_open(path, opr_open_params(.series = "2"), &volume, &err),
+                 OPR_ERR_ARGUMENT, "0 to 1");
+    assert_ok(opr_volume_open(path, opr_open_params(.series = "0"), &volume, &err));
+    int16_t voxel = 0;
+    assert_ok(opr_volume_read(volume, &(opr_region){.size = {1, 1, 1}}, &voxel, &err));
+    assert_int_equal(voxel, ramp(0, 0, 2, 1, 0));
+    opr_volume_destroy(&volume);
 }
 
 int main(void)
@@ -188,6 +292,9 @@ int main(void)
         cmocka_unit_test(imagej_stacks_behind_one_directory),
         cmocka_unit_test(ome_dimension_orders),
         cmocka_unit_test(what_cannot_be_read_whole_is_refused),
+        cmocka_unit_test(a_folder_of_slices),
+        cmocka_unit_test(ome_sets_open_from_any_member),
+        cmocka_unit_test(ome_images_are_series),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
