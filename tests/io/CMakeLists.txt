@@ -1,4 +1,5 @@
 # Readers and writers.
+set_property(DIRECTORY PROPERTY LABELS io)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
 add_library(io-fixture STATIC fixture.c)

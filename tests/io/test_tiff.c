@@ -260,6 +260,8 @@ static void ome_sets_open_from_any_member(void **state)
     s.pages = 2;
     save_stack(s);
     assert_bad_volume(a, "5 pages");
+    s.pages = 3;
+    assert_ramp(open_volume(save_stack(s)), 2, 1);
 }
 
 static void ome_images_are_series(void **state)

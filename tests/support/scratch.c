@@ -15,6 +15,12 @@ typedef struct path_node {
 static char folder[1024];
 static path_node *paths;
 
+// The fuzzers start from the files that the tests write.
+static bool keeps_files(void)
+{
+    return getenv("OPALRAY_KEEP_FILES") != NULL;
+}
+
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
     return remove(path);
@@ -22,7 +28,8 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
 
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (!keeps_files())
+        nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     while (paths) {
         path_node *next = paths->next;
         free(paths);
@@ -47,7 +54,7 @@ const char *scratch_path(const char *name)
     return node->text;
 }
 
-const char *scratch_file(const char *name, const void *bytes, size_t size)
+static const char *write_file(const char *name, const void *bytes, size_t size)
 {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "wb");
@@ -55,6 +62,18 @@ const char *scratch_file(const char *name, const void *bytes, size_t size)
     assert_int_equal(fwrite(bytes, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
     return path;
+}
+
+const char *scratch_file(const char *name, const void *bytes, size_t size)
+{
+    static int copies;
+    const char *slash = strrchr(name, '/');
+    if (keeps_files()) { // tests write over their files and damage them
+        char copy[256];
+        snprintf(copy, sizeof copy, "copy%d-%s", copies++, slash ? slash + 1 : name);
+        write_file(copy, bytes, size);
+    }
+    return write_file(name, bytes, size);
 }
 
 const char *scratch_text(const char *name, const char *text)

@@ -1,0 +1,176 @@
+// The libFuzzer targets, one for each parser; scripts/fuzz runs them. OPALRAY_FUZZ_TARGET chooses
+// one, which writes each input into the current folder and loads it from there.
+#include <opalray/io.h>
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Where a format has several files, this divides an input among them.
+static const char divider[] = "<next file>";
+
+// Larger volumes are read at two corners, since some formats may claim any size with a few bytes.
+enum { MAX_SIDE = 40, MAX_FILES = 5 };
+
+static void load_volume(const char *path)
+{
+    static double voxels[MAX_SIDE * MAX_SIDE * MAX_SIDE];
+    opr_volume *volume = NULL;
+    opr_error err;
+    if (opr_volume_open(path, NULL, &volume, &err) != OPR_OK)
+        return;
+    const opr_volume_params *header = opr_volume_header(volume);
+    opr_region first = {0}, last = {.channel = header->channels - 1, .frame = header->frames - 1};
+    for (int axis = 0; axis < 3; axis++) {
+        first.size[axis] = header->size[axis] < MAX_SIDE ? header->size[axis] : MAX_SIDE;
+        last.size[axis] = (first.size[axis] + 1) / 2;
+        last.origin[axis] = header->size[axis] - last.size[axis];
+    }
+    opr_volume_read(volume, &first, voxels, &err);
+    opr_volume_read(volume, &last, voxels, &err);
+    opr_volume_destroy(&volume);
+}
+
+// The file at `path` holds the name under which to open it.
+static void load_renamed(const char *path)
+{
+    char name[NAME_MAX + 1] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return;
+    const bool named = fgets(name, sizeof name, file) && !strchr(name, '/');
+    fclose(file);
+    if (named && rename(path, name) == 0) {
+        load_volume(name);
+        remove(name);
+    }
+}
+
+static void load_mesh(const char *path)
+{
+    opr_mesh *mesh = NULL;
+    opr_error err;
+    if (opr_mesh_load(path, NULL, &mesh, &err) != OPR_OK)
+        return;
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
+        if (mesh->indices[i] >= mesh->vertex_count)
+            abort();
+    opr_mesh_destroy(&mesh);
+}
+
+static void load_transfer(const char *path)
+{
+    static const uint8_t voxels[8] = {0, 10, 20, 40, 80, 160, 200, 255};
+    opr_volume *volume = NULL;
+    opr_transfer *transfer = NULL;
+    opr_error err;
+    opr_volume_create(opr_volume_params(.size = {2, 2, 2}, .type = OPR_U8, .voxels = voxels),
+                      &volume, &err);
+    opr_transfer_load(path, volume, 0, &transfer, &err);
+    opr_transfer_destroy(&transfer);
+    opr_volume_destroy(&volume);
+}
+
+static void load_kernel(const char *path)
+{
+    opr_filter *filter = NULL;
+    opr_error err;
+    opr_filter_load(path, &filter, &err);
+    opr_filter_destroy(&filter);
+}
+
+static void load_transform(const char *path)
+{
+    double matrix[16];
+    opr_error err;
+    opr_transform_load(path, matrix, &err);
+}
+
+typedef struct target {
+    const char *name;
+    void (*load)(const char *path);
+    const char *files[MAX_FILES];
+    const char *opened; // default: the first file
+} target;
+
+static const target targets[] = {
+    {"dat", load_volume, .files = {"a.dat", "data"}},
+    {"dicom", load_volume, {"1.dcm", "2.dcm", "3.dcm"}, "."},
+    {"metaimage", load_volume, .files = {"a.mha", "data"}},
+    {"mrc", load_volume, .files = {"a.mrc"}},
+    {"nifti", load_volume, .files = {"a.nii"}},
+    {"npy", load_volume, .files = {"a.npy"}},
+    {"nrrd", load_volume, .files = {"a.nrrd", "data"}},
+    {"ome-xml", load_volume, {"all.companion.ome", "a.tif", "b.tif"}, "b.tif"},
+    {"ome-zarr", load_volume, {".zattrs", "0/.zarray", "zarr.json", "0/zarr.json"}, "."},
+    {"png", load_volume, {"1.png", "2.png"}, "."},
+    {"raw-name", load_renamed, .files = {"name"}},
+    {"tiff", load_volume, .files = {"a.tif"}},
+    {"vti", load_volume, .files = {"a.vti"}},
+    {"vtk", load_volume, .files = {"a.vtk"}},
+    {"zarr", load_volume, {".zarray", "zarr.json", "0.0.0.0.0", "c/0/0/0/0/0"}, "."},
+
+    {"gltf", load_mesh, .files = {"a.gltf"}},
+    {"obj", load_mesh, .files = {"a.obj"}},
+    {"ply", load_mesh, .files = {"a.ply"}},
+    {"stl", load_mesh, .files = {"a.stl"}},
+
+    {"clut", load_transfer, .files = {"a.clut"}},
+    {"color-image", load_transfer, .files = {"a.png"}},
+    {"paraview", load_transfer, .files = {"a.json"}},
+    {"vp", load_transfer, .files = {"a.vp"}},
+    {"vp-json", load_transfer, .files = {"a.vp.json"}},
+
+    {"kernel", load_kernel, .files = {"a.txt"}},
+    {"transform", load_transform, .files = {"a.tfm"}},
+};
+
+static void give_up(const char *why)
+{
+    fprintf(stderr, "%s\n", why);
+    exit(EXIT_FAILURE);
+}
+
+static const target *chosen_target(void)
+{
+    const char *name = getenv("OPALRAY_FUZZ_TARGET");
+    for (size_t i = 0; name && i < sizeof targets / sizeof *targets; i++)
+        if (!strcmp(name, targets[i].name))
+            return &targets[i];
+    give_up("OPALRAY_FUZZ_TARGET names no target; use scripts/fuzz.");
+    return NULL;
+}
+
+// An empty file is left out.
+static void write_file(const char *path, const uint8_t *bytes, size_t size)
+{
+    remove(path);
+    if (!size)
+        return;
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        char folder[64];
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        mkdir(folder, 0700);
+    }
+    FILE *file = fopen(path, "wb");
+    const bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (!file || fclose(file) != 0 || !written)
+        give_up("The current folder cannot be written to.");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    const target *self = chosen_target();
+    const uint8_t *end = bytes + size;
+    for (const char *const *file = self->files; *file; file++) {
+        const uint8_t *cut = memmem(bytes, end - bytes, divider, strlen(divider));
+        write_file(*file, bytes, (cut ? cut : end) - bytes);
+        bytes = cut ? cut + strlen(divider) : end;
+    }
+    self->load(self->opened ? self->opened : self->files[0]);
+    return 0;
+}

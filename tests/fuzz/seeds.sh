@@ -1,0 +1,91 @@
+# Where each fuzz target starts from. Source it with $samples set to a folder of files and $seeds
+# to an empty one.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+# The source files of each target's parser, in src/io. Their strings make its dictionary.
+declare -A sources=(
+  [clut]='transfer/clut.c' [color-image]='transfer/color_image.c' [dat]='grids/dat.c'
+  [dicom]='dicom/*.c' [gltf]='gltf/*.c' [kernel]='kernel.c'
+  [metaimage]='metaimage.c payload_files.c' [mrc]='grids/mrc.c' [nifti]='nifti.c'
+  [npy]='grids/npy.c' [nrrd]='nrrd.c payload_files.c' [obj]='obj.c' [ome-xml]='tiff_ome.c tiff_xml.c'
+  [ome-zarr]='zarr/*.c' [paraview]='transfer/paraview.c' [ply]='ply.c' [png]='png_slices.c'
+  [raw-name]='raw.c' [stl]='stl.c' [tiff]='tiff*.c' [transform]='transform.c'
+  [vp]='slicer_vp.c' [vp-json]='transfer/vp_json.c' [vti]='grids/vti.c grids/vtk_blocks.c'
+  [vtk]='grids/vtk.c' [zarr]='zarr/*.c'
+)
+
+dictionary() {
+  # shellcheck disable=SC2086
+  (cd "$root/src/io" && cat ${sources[$1]}) | grep -v '^#include' | grep -o '"[^"]*"' |
+    grep -oE '[A-Za-z0-9_.-]{2,40}' | sort -u | sed 's/.*/"&"/'
+}
+
+# keep COMMAND...: what it prints is a seed.
+keep() {
+  seed_count=$((seed_count + 1))
+  "$@" >"$seeds/$seed_count"
+}
+
+# joined FILE...: one input for a target with several files; those that are missing stay empty.
+joined() {
+  local file
+  for file; do
+    [ ! -f "$file" ] || cat -- "$file"
+    [ $# = 1 ] || printf '<next file>'
+  done
+}
+seed() { keep joined "$@"; }
+
+# each NAMES COMMAND...: runs COMMAND on every sample whose name matches the regular expression.
+each() {
+  local names=$1 file
+  shift
+  while IFS= read -r -d '' file; do
+    "$@" "$file"
+  done < <(find -H "$samples"/* -regextype egrep -type f -size -64k -iregex ".*/$names" -print0)
+}
+
+seed_name() { keep printf %s "${1##*/}"; }
+seed_twice() { seed "$1" "$1"; }
+seed_ome_set() { seed "$1" "${1%/*}"/{a,b}.tif; }
+seed_zarr_group() { seed "${1%/*}"/{.zattrs,0/.zarray,zarr.json,0/zarr.json}; }
+seed_zarr_array() { seed "${1%/*}"/{.zarray,zarr.json,0.0.0.0.0,c/0/0/0/0/0}; }
+
+seed_dicom() {
+  [ "$(head -c 132 "$1" | tail -c 4 | tr -d '\0')" = DICM ] || return 0
+  local others=("${1%/*}"/*)
+  seed "$1"
+  seed "$1" "${others[@]:0:2}"
+}
+
+# The fuzz target calls every detached file "data".
+seed_detached() {
+  seed "$1"
+  keep sed -E 's/^(data ?file:|ElementDataFile =|ObjectFileName:|RawFile:).*/\1 data/I' "$1"
+  printf '<next file>%120s' '' >>"$seeds/$seed_count"
+}
+
+gather_seeds() {
+  seed_count=0
+  case $1 in
+  clut | npy | obj | ply | stl | vp | vti | vtk) each ".*\.$1" seed ;;
+  color-image) each '.*\.(png|jpg|bmp)' seed ;;
+  dat) each '.*\.dat' seed_detached ;;
+  dicom) each '(.*\.dcm|[^./]*[0-9])' seed_dicom ;;
+  gltf) each '.*\.(gltf|glb)' seed ;;
+  kernel) each '.*\.txt' seed ;;
+  metaimage) each '.*\.mh[ad]' seed_detached ;;
+  mrc) each '.*\.(mrc|map)(\.gz)?' seed ;;
+  nifti) each '.*\.nii(\.gz)?' seed ;;
+  nrrd) each '.*\.(nrrd|nhdr)' seed_detached ;;
+  ome-xml) each 'all\.companion\.ome' seed_ome_set ;;
+  ome-zarr) each '(\.zattrs|zarr\.json)' seed_zarr_group ;;
+  paraview) each '.*\.json' seed ;;
+  png) each '.*\.png' seed_twice ;;
+  raw-name) each '.*\.raw(\.gz)?' seed_name ;;
+  tiff) each '.*\.tiff?' seed ;;
+  transform) each '.*\.(tfm|txt)' seed ;;
+  vp-json) each '.*\.vp\.json' seed ;;
+  zarr) each '(\.zarray|zarr\.json)' seed_zarr_array ;;
+  esac
+}
