@@ -92,6 +92,8 @@ typedef struct opr_mesh_params {
     /// Moves the mesh within LPS millimetres: column-major, affine and invertible. If it mirrors,
     /// the triangles are turned over, so that their fronts stay outside. Default: the identity.
     double transform[16];
+
+    opr_progress progress; ///< Used during the call only.
 } opr_mesh_params;
 #define opr_mesh_params(...) OPR_SIZED(opr_mesh_params, __VA_ARGS__)
 

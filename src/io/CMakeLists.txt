@@ -9,6 +9,7 @@ if(OPALRAY_TESTS)
 endif()
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET ${scope} stb)
 pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET ${scope} libtiff-4)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET ${scope} libisal)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET ${scope} expat)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET ${scope} jansson)
 
@@ -20,8 +21,9 @@ find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
 add_library(opalray-io STATIC
   foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
-  metaimage.c nifti.c nrrd.c png_slices.c raw.c
-  ome.c slices.c tasks.c tiff.c tiff_file.c tiff_ome.c tiff_read.c tiff_stack.c tiff_xml.c
+  metaimage.c nifti.c nrrd.c picture.c png_slices.c raw.c
+  ome.c slices.c tasks.c
+  tiff.c tiff_file.c tiff_imagej.c tiff_ome.c tiff_read.c tiff_shaped.c tiff_stack.c tiff_xml.c
   affine.c mesh.c obj.c ply.c stl.c transform.c triangulate.c
   kernel.c presets.c slicer_vp.c
   png_write.c write.c)
@@ -30,7 +32,8 @@ target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NI
 target_link_libraries(opalray-io
   PUBLIC opalray
   PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
-          PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
+          PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2
+          OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(folder dicom gltf grids transfer zarr)
   add_subdirectory(${folder})

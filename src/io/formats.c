@@ -323,7 +323,7 @@ static opr_status load_mesh(const char *path, const opr_mesh_params *theirs, opr
     OPR_TRY(opr_mesh_check_params(&params, err));
     whole_file file;
     OPR_TRY(load_whole(path, OPR_FILE_MESH, &file, err));
-    opr_mesh_builder builder = {.path = path, .log = params.log};
+    opr_mesh_builder builder = {.path = path, .log = params.log, .progress = params.progress};
     opr_status status = file.format->parse_mesh(file.bytes, file.size, &builder, err);
     free(file.bytes);
     if (status == OPR_OK)

@@ -12,10 +12,12 @@ typedef struct opr_polygon {
     size_t first_triangle, corners;
 } opr_polygon;
 
-// Starts out zeroed, but for the path and the log.
+// Starts out zeroed, but for the path, the log and the progress.
 typedef struct opr_mesh_builder {
     const char *path;
     opr_log log;
+    opr_progress progress;
+    unsigned steps; // counts calls of opr_mesh_advance()
 
     float (*positions)[3];
     size_t vertex_count, vertex_capacity;
@@ -31,6 +33,20 @@ typedef struct opr_mesh_builder {
     opr_space tagged;     // what a SPACE= tag said
     bool is_cloud;        // the file means its vertices as points
 } opr_mesh_builder;
+
+// Cheap enough to call for every line or face: only some calls report.
+static inline opr_status opr_mesh_advance(opr_mesh_builder *mesh, uint64_t done, uint64_t total,
+                                          opr_error *err)
+{
+    return mesh->steps++ % 4096 ? OPR_OK : opr_advance(&mesh->progress, done, total, err);
+}
+
+// The same, where `rest` is what is left of the file.
+static inline opr_status opr_mesh_advance_to(opr_mesh_builder *mesh, opr_text rest, opr_error *err)
+{
+    return opr_mesh_advance(mesh, (uint64_t)(rest.at - rest.file), (uint64_t)(rest.end - rest.file),
+                            err);
+}
 
 opr_status opr_mesh_add_vertex(opr_mesh_builder *mesh, const double position[3], opr_error *err);
 

@@ -53,6 +53,7 @@ opr_status opr_obj_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_e
     if (memchr(text.at, '\0', opr_text_size(text)))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is not text, as a Wavefront OBJ must be" OPR_AGAIN);
     while (opr_text_line(&text, &line)) {
+        OPR_TRY(opr_mesh_advance_to(mesh, text, err));
         if (!opr_text_word(&line, &word))
             continue;
         if (*word.at == '#') {

@@ -245,6 +245,7 @@ static opr_status read_element(parser *self, const element *e, opr_error *err)
     if (vertices && (e->roles & xyz) != xyz)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "its vertices lack x, y or z" OPR_AGAIN);
     for (int64_t i = 0; i < e->count && e->properties; i++) {
+        OPR_TRY(opr_mesh_advance_to(self->mesh, self->rest, err));
         double vertex[ROLE_BLUE + 1] = {0};
         for (size_t p = e->first; p < e->first + e->properties; p++)
             OPR_TRY(read_property(self, &self->properties[p], vertex, err));

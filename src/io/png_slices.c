@@ -1,6 +1,7 @@
 // A folder of PNG files, one a slice, decoded by stb_image.
 #include "io/formats.h"
 #include "io/header.h"
+#include "io/picture.h"
 #include "io/slices.h"
 #include "io/stream.h"
 #include "io/tasks.h"
@@ -8,12 +9,9 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stb_image.h>
-#include <zlib.h>
 
-enum { SIGNATURE_BYTES = 8, CHUNK_FRAME_BYTES = 12, HEADER_BYTES = 33 };
+enum { HEADER_BYTES = 33 };
 enum { HAS_COLOR = 2, HAS_ALPHA = 4 }; // bits of the colour type
-
-static const char signature[] = "\x89PNG\r\n\x1A\n";
 
 typedef struct picture {
     int64_t width, height;
@@ -30,7 +28,7 @@ typedef struct reader {
 
 bool opr_png_sniff(const opr_input *input)
 {
-    return !memcmp(input->head, signature, SIGNATURE_BYTES);
+    return opr_is_png(input->head, sizeof input->head);
 }
 
 // ---- One file ----
@@ -39,7 +37,7 @@ static opr_status read_shape(const opr_file *file, picture *out, opr_error *err)
 {
     uint8_t head[HEADER_BYTES];
     OPR_TRY(opr_file_read(file, 0, head, sizeof head, err));
-    if (memcmp(head, signature, SIGNATURE_BYTES) || memcmp(head + 12, "IHDR", 4))
+    if (!opr_is_png(head, sizeof head) || memcmp(head + 12, "IHDR", 4))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a PNG file" OPR_AGAIN);
     const uint64_t width = opr_unpack(head + 16, 4, true), height = opr_unpack(head + 20, 4, true);
     *out = (picture){(int64_t)width, (int64_t)height, head[24] == 16 ? OPR_U16 : OPR_U8, head[25]};
@@ -64,24 +62,6 @@ static opr_status check_same_shape(const picture *found, const picture *first, o
                     first->height, opr_type_name(first->type));
 }
 
-// stb_image checks no checksums, and reads zeros past the end of a file.
-static opr_status check_chunks(const uint8_t *bytes, size_t size, opr_error *err)
-{
-    for (size_t at = SIGNATURE_BYTES; size - at >= CHUNK_FRAME_BYTES;) {
-        const size_t length = opr_unpack(bytes + at, 4, true);
-        const uint8_t *name = bytes + at + 4;
-        if (length > size - at - CHUNK_FRAME_BYTES)
-            break;
-        const bool critical = opr_lower(name[0]) != name[0];
-        if (critical && crc32_z(0, name, 4 + length) != opr_unpack(name + 4 + length, 4, true))
-            return OPR_FAIL(err, OPR_ERR_FORMAT, "is corrupt (a checksum is wrong)" OPR_AGAIN);
-        if (!memcmp(name, "IEND", 4))
-            return OPR_OK;
-        at += CHUNK_FRAME_BYTES + length;
-    }
-    return OPR_FAIL(err, OPR_ERR_FORMAT, "is cut short" OPR_AGAIN);
-}
-
 static opr_status decode(const reader *self, const opr_file *file, void **pixels, opr_error *err)
 {
     picture shape;
@@ -90,7 +70,7 @@ static opr_status decode(const reader *self, const opr_file *file, void **pixels
     OPR_TRY(check_same_shape(&shape, &self->shape, err));
     OPR_TRY(opr_file_load(file, file->size, &bytes, err));
     const stbi_uc *data = (const stbi_uc *)bytes;
-    const opr_status status = check_chunks(data, file->size, err);
+    const opr_status status = opr_png_check(data, file->size, err);
     int size = (int)file->size, width = 0, height = 0, stored = 0;
     if (status == OPR_OK && shape.type == OPR_U16)
         *pixels = stbi_load_16_from_memory(data, size, &width, &height, &stored, self->channels);
@@ -103,18 +83,6 @@ static opr_status decode(const reader *self, const opr_file *file, void **pixels
     return status;
 }
 
-// OpenGL programs often set stb_image's global flag that flips rows. It has no getter.
-static bool stb_flips_rows(void)
-{
-    static const stbi_uc dark_over_light[] = "P5 1 2 255 \x01\xFF";
-    int width = 0, height = 0, channels = 0;
-    stbi_uc *pixels = stbi_load_from_memory(dark_over_light, sizeof dark_over_light, &width,
-                                            &height, &channels, 1);
-    const bool flipped = pixels && pixels[0] > pixels[1];
-    stbi_image_free(pixels);
-    return flipped;
-}
-
 static opr_status read_slice(const reader *self, const char *path, const opr_region *region,
                              char *out, opr_error *err)
 {
@@ -125,7 +93,7 @@ static opr_status read_slice(const reader *self, const char *path, const opr_reg
     opr_file_close(&file);
     OPR_TRY(status);
 
-    const bool flipped = stb_flips_rows();
+    const bool flipped = opr_stb_flips_rows();
     const size_t size = opr_type_size(self->shape.type), count = (size_t)region->size[0];
     for (int64_t y = region->origin[1]; y < region->origin[1] + region->size[1]; y++) {
         const int64_t row = flipped ? self->shape.height - 1 - y : y;

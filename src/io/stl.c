@@ -64,8 +64,10 @@ static opr_status parse_binary(const char *bytes, size_t size, opr_mesh_builder 
                         sizeof *mesh->positions, err));
     OPR_TRY(opr_reserve(&mesh->triangles, &mesh->triangle_capacity, count, sizeof *mesh->triangles,
                         err));
-    for (uint64_t i = 0; i < count; i++)
+    for (uint64_t i = 0; i < count; i++) {
+        OPR_TRY(opr_mesh_advance(mesh, i, count, err));
         OPR_TRY(add_binary_facet(bytes + HEADER_BYTES + i * FACET_BYTES, mesh, err));
+    }
     return OPR_OK;
 }
 
@@ -99,6 +101,7 @@ static opr_status parse_ascii(opr_text text, opr_mesh_builder *mesh, opr_error *
     bool in_solid = false;
     opr_text word, name;
     while (opr_text_word(&text, &word)) {
+        OPR_TRY(opr_mesh_advance_to(mesh, text, err));
         name = word;
         if (in_solid && opr_text_is(word, "facet")) {
             OPR_TRY(parse_facet(&text, mesh, err));

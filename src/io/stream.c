@@ -3,8 +3,8 @@
 #include <bzlib.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <isa-l/igzip_lib.h>
 #include <math.h>
-#include <zlib.h>
 
 enum { BUFFER_BYTES = 1 << 16, MAX_STEP_BYTES = 1 << 30 };
 
@@ -16,11 +16,11 @@ struct opr_stream {
     opr_progress progress;
     size_t part, parts;
 
-    uint64_t position;    // in decoded bytes
-    uint64_t file_offset; // of the first byte not yet in `buffer`
-    char *next, *end;     // what is left of `buffer`
-    bool in_member;       // compressed files may be several members, one after another
-    z_stream zlib;
+    uint64_t position;            // in decoded bytes
+    uint64_t file_offset;         // of the first byte not yet in `buffer`
+    char *next, *end;             // what is left of `buffer`
+    bool in_member;               // compressed files may be several members, one after another
+    struct inflate_state deflate; // ISA-L decodes about three times as fast as zlib
     bz_stream bzip2;
     char buffer[BUFFER_BYTES];
     char discard[BUFFER_BYTES];
@@ -53,42 +53,54 @@ static opr_status next_byte(opr_stream *stream, int *byte, opr_error *err)
 
 // ---- Compressed data ----
 
+// ISA-L loses its place in a gzip header that comes in two parts, as bgzip's many headers would.
+static opr_status begin_deflate(opr_stream *stream, opr_error *err)
+{
+    enum { HEADER_BYTES = 4096 };
+    if (stream->end - stream->next < HEADER_BYTES && stream->file_offset < stream->file.size) {
+        stream->file_offset -= (uint64_t)(stream->end - stream->next);
+        stream->next = stream->end;
+        OPR_TRY(refill(stream, err));
+    }
+    isal_inflate_init(&stream->deflate);
+    const bool gzip = stream->next < stream->end && *stream->next == '\x1F';
+    stream->deflate.crc_flag = gzip ? ISAL_GZIP : ISAL_ZLIB;
+    return OPR_OK;
+}
+
 static opr_status begin_member(opr_stream *stream, opr_error *err)
 {
-    enum { GZIP_OR_ZLIB = 32 + MAX_WBITS };
-    stream->in_member = stream->encoding == OPR_ENCODING_DEFLATE
-                            ? inflateInit2(&stream->zlib, GZIP_OR_ZLIB) == Z_OK
-                            : BZ2_bzDecompressInit(&stream->bzip2, 0, 0) == BZ_OK;
-    return stream->in_member ? OPR_OK : opr_fail_memory(err, BUFFER_BYTES, "decompression");
+    if (stream->encoding == OPR_ENCODING_DEFLATE)
+        OPR_TRY(begin_deflate(stream, err));
+    else if (BZ2_bzDecompressInit(&stream->bzip2, 0, 0) != BZ_OK)
+        return opr_fail_memory(err, BUFFER_BYTES, "decompression");
+    stream->in_member = true;
+    return OPR_OK;
 }
 
 static void end_member(opr_stream *stream)
 {
-    if (stream->in_member && stream->encoding == OPR_ENCODING_DEFLATE)
-        inflateEnd(&stream->zlib);
-    else if (stream->in_member)
+    if (stream->in_member && stream->encoding == OPR_ENCODING_BZIP2)
         BZ2_bzDecompressEnd(&stream->bzip2);
     stream->in_member = false;
 }
 
-static opr_status step_zlib(opr_stream *stream, char *out, size_t room, size_t *made,
-                            opr_error *err)
+static opr_status step_deflate(opr_stream *stream, char *out, size_t room, size_t *made,
+                               opr_error *err)
 {
-    z_stream *z = &stream->zlib;
-    z->next_in = (Bytef *)stream->next;
-    z->avail_in = (uInt)(stream->end - stream->next);
-    z->next_out = (Bytef *)out;
-    z->avail_out = (uInt)room;
-    const int result = inflate(z, Z_NO_FLUSH);
+    struct inflate_state *z = &stream->deflate;
+    z->next_in = (uint8_t *)stream->next;
+    z->avail_in = (uint32_t)(stream->end - stream->next);
+    z->next_out = (uint8_t *)out;
+    z->avail_out = (uint32_t)room;
+    const int result = isal_inflate(z);
     stream->next = (char *)z->next_in;
     *made = room - z->avail_out;
-    if (result == Z_STREAM_END)
-        end_member(stream);
-    else if (result == Z_MEM_ERROR)
-        return opr_fail_memory(err, BUFFER_BYTES, "decompression");
-    else if (result != Z_OK && result != Z_BUF_ERROR)
+    if (result != ISAL_DECOMP_OK)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "the compressed data are corrupt (%s)" OPR_AGAIN,
-                        z->msg ? z->msg : "unknown dictionary");
+                        result == ISAL_INCORRECT_CHECKSUM ? "a checksum is wrong" : "deflate");
+    if (z->block_state == ISAL_BLOCK_FINISH)
+        end_member(stream);
     return OPR_OK;
 }
 
@@ -125,7 +137,7 @@ static opr_status decode_compressed(opr_stream *stream, char *out, size_t room, 
                 break;
             OPR_TRY(begin_member(stream, err));
         }
-        OPR_TRY((deflate ? step_zlib : step_bzip2)(stream, out, room, made, err));
+        OPR_TRY((deflate ? step_deflate : step_bzip2)(stream, out, room, made, err));
         if (starved && !*made && stream->in_member)
             return OPR_FAIL(err, OPR_ERR_FORMAT,
                             "the compressed data are cut short after yielding %" PRIu64

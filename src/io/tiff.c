@@ -1,4 +1,4 @@
-// TIFF stacks: plain pages, ImageJ hyperstacks, OME-TIFF and folders of slices.
+// TIFF stacks: plain pages, ImageJ hyperstacks, tifffile's arrays, OME-TIFF and folders of slices.
 #include "io/formats.h"
 #include "io/header.h"
 #include "io/payload.h"
@@ -62,73 +62,6 @@ static opr_status check_planes(const opr_tiff_stack *self, size_t planes,
     return OPR_OK;
 }
 
-// ---- ImageJ ----
-
-// The value on the line "key=value"; empty where there is none.
-static opr_text imagej_value(opr_text description, const char *key)
-{
-    opr_text line, name;
-    while (opr_text_line(&description, &line))
-        if (opr_text_split(&line, '=', &name) && opr_text_is(name, key))
-            break;
-    return line;
-}
-
-static opr_status imagej_count(opr_text description, const char *key, int64_t *count,
-                               opr_error *err)
-{
-    const opr_text value = imagej_value(description, key);
-    if (opr_text_size(value) &&
-        (!opr_parse_integer(value, count) || *count < 1 || *count > INT32_MAX))
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "its ImageJ description has %s=%.*s" OPR_AGAIN, key,
-                        OPR_QUOTE(value));
-    return OPR_OK;
-}
-
-static void imagej_spacing(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
-                           opr_text description)
-{
-    static const char *const unit_keys[] = {"unit", "yunit", "zunit"};
-    float per_unit[2] = {0};
-    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &per_unit[0]);
-    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &per_unit[1]);
-    double steps[] = {per_unit[0] > 0 ? 1.0 / per_unit[0] : 1,
-                      per_unit[1] > 0 ? 1.0 / per_unit[1] : 1, 1};
-    if (!opr_parse_double(imagej_value(description, "spacing"), &steps[2]) || steps[2] == 0)
-        steps[2] = 1;
-    const double common = opr_unit_mm(input, imagej_value(description, "unit"));
-    for (int axis = 0; axis < 3; axis++) {
-        const opr_text own = imagej_value(description, unit_keys[axis]);
-        const double unit = axis && opr_text_size(own) ? opr_unit_mm(input, own) : common;
-        self->layout.spacing_mm[axis] = (steps[axis] < 0 ? -steps[axis] : steps[axis]) * unit;
-    }
-}
-
-static opr_status imagej_layout(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
-                                opr_text description, opr_error *err)
-{
-    int64_t *count = self->layout.count, images = (int64_t)self->page_count;
-    count[OPR_TIFF_Z] = 0;
-    OPR_TRY(imagej_count(description, "images", &images, err));
-    OPR_TRY(imagej_count(description, "slices", &count[OPR_TIFF_Z], err));
-    OPR_TRY(imagej_count(description, "channels", &count[OPR_TIFF_C], err));
-    OPR_TRY(imagej_count(description, "frames", &count[OPR_TIFF_T], err));
-    const int64_t per_slice = count[OPR_TIFF_C] * count[OPR_TIFF_T];
-    if (!count[OPR_TIFF_Z])
-        count[OPR_TIFF_Z] = images / per_slice;
-    const bool one_page =
-        self->page_count == 1 && self->pages->compression == COMPRESSION_NONE && !TIFFIsTiled(tiff);
-    if (images % per_slice || images / per_slice != count[OPR_TIFF_Z] ||
-        ((size_t)images != self->page_count && !one_page))
-        return OPR_FAIL(
-            err, OPR_ERR_FORMAT,
-            "has %zu pages where its ImageJ description has %" PRId64 " images in %" PRId64
-            " slices, %" PRId64 " channels and %" PRId64 " frames; save it again from ImageJ",
-            self->page_count, images, count[OPR_TIFF_Z], count[OPR_TIFF_C], count[OPR_TIFF_T]);
-    imagej_spacing(input, self, tiff, description);
-    return OPR_OK;
-}
-
 // ---- Opening ----
 
 static void release(void *user)
@@ -146,14 +79,16 @@ static opr_status add_stack(const opr_input *input, const char *series, const ch
 {
     OPR_TRY(opr_tiff_add_file(self, path, file, err));
     const opr_text description = opr_tiff_file_description(file);
-    self->layout = (opr_tiff_layout){.count = {1, 1, 1}};
+    self->layout = (opr_tiff_layout){.count = {1, 1, 1}, .order = "czt"};
     if (opr_is_ome_xml(description))
         return opr_tiff_lay_out_ome(input, series, description, self, err);
     drop_thumbnails(self, 0);
     if (!strncmp(description.at, "ImageJ=", strlen("ImageJ=")))
-        return imagej_layout(input, self, file->tiff, description, err);
+        return opr_tiff_lay_out_imagej(input, self, file->tiff, description, err);
     self->layout.count[OPR_TIFF_Z] = (int64_t)self->page_count;
-    return OPR_OK;
+    return *description.at == '{'
+               ? opr_tiff_lay_out_shaped(input, self, file->tiff, description, err)
+               : OPR_OK;
 }
 
 static opr_status fail_stacks(const char *path, opr_error *err)
@@ -210,7 +145,8 @@ static opr_status add_folder(const opr_input *input, const char *series, opr_tif
     return status;
 }
 
-// Beyond 4 GiB, ImageJ describes the first image only and puts the others right behind it.
+// ImageJ beyond 4 GiB, and tifffile on request, describe the first image only and put the others
+// right behind it.
 static opr_status open_contiguous(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
                                   opr_volume_params *header, opr_error *err)
 {
@@ -220,11 +156,15 @@ static opr_status open_contiguous(const opr_input *input, opr_tiff_stack *self, 
                         "has several RGB channels behind one page; save it as OME-TIFF");
     opr_payload payload = {.start.offset = TIFFGetStrileOffset(tiff, 0),
                            .big_endian = TIFFIsBigEndian(tiff)};
-    snprintf(payload.order, sizeof payload.order, "%s", rgb ? "cxyzt" : "xyczt");
+    char *end = stpcpy(payload.order, rgb ? "cxy" : "xy");
+    for (const char *letter = self->layout.order; *letter; letter++)
+        if (!rgb || *letter != 'c')
+            *end++ = *letter;
     // The input may be the folder that holds the file.
     opr_input file;
     opr_status status = opr_input_open(self->files.items[0], &input->log, &file, err);
     file.name = input->name;
+    file.progress = input->progress;
     header->release = NULL;
     release(self);
     if (status == OPR_OK)

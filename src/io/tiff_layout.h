@@ -10,7 +10,8 @@ enum { OPR_TIFF_Z, OPR_TIFF_C, OPR_TIFF_T };
 typedef struct opr_tiff_layout {
     int64_t count[3];     // planes along z, c and t
     double spacing_mm[3]; // 0 where not stated
-    size_t *pages;        // OME only: the page of each plane. The caller frees it.
+    size_t *pages; // the page of each plane, or NULL if they are in step; the caller frees it
+    char order[4]; // of planes that lie behind a single page: "czt" for c fastest
 } opr_tiff_layout;
 
 // Planes are numbered as ImageJ stores them: c fastest, then z, then t.

@@ -59,6 +59,20 @@ opr_status opr_tiff_add_file(opr_tiff_stack *stack, const char *path, opr_tiff_f
 opr_status opr_tiff_lay_out_ome(const opr_input *input, const char *series, opr_text xml,
                                 opr_tiff_stack *stack, opr_error *err);
 
+// These lay out the stack's only file, at whose first page `tiff` is, from its description. JSON
+// that does not describe the pages changes nothing.
+opr_status opr_tiff_lay_out_imagej(const opr_input *input, opr_tiff_stack *stack, TIFF *tiff,
+                                   opr_text description, opr_error *err);
+opr_status opr_tiff_lay_out_shaped(const opr_input *input, opr_tiff_stack *stack, TIFF *tiff,
+                                   opr_text description, opr_error *err);
+
+// Whether further planes could lie behind the stack's only page, undescribed.
+static inline bool opr_tiff_may_continue(const opr_tiff_stack *stack, TIFF *tiff)
+{
+    return stack->page_count == 1 && stack->pages->compression == COMPRESSION_NONE &&
+           !TIFFIsTiled(tiff);
+}
+
 // The opr_read_fn of a stack.
 opr_status opr_tiff_read(void *user, const opr_region *region, void *voxels, opr_error *err);
 

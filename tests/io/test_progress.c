@@ -61,11 +61,46 @@ static void a_compressed_file_reports_and_can_be_cancelled(void **state)
     check_file(save_noise("noise_96x96x96_uint8.raw.gz", "w1"), 10);
 }
 
+static void check_mesh(const char *name, const char *start, const char *repeated, const char *end)
+{
+    FILE *file = fopen(scratch_path(name), "w");
+    require(file);
+    fputs(start, file);
+    for (int i = 0; i < 50000; i++)
+        fputs(repeated, file);
+    fputs(end, file);
+    assert_int_equal(fclose(file), 0);
+
+    watcher seen = {.patience = 3};
+    const opr_mesh_params *params = opr_mesh_params(.progress = {watch, &seen});
+    opr_mesh *mesh = NULL;
+    assert_fails(opr_mesh_load(scratch_path(name), params, &mesh, &err), OPR_ERR_CANCELLED,
+                 "cancelled");
+    assert_null(mesh);
+    seen = (watcher){.patience = INT32_MAX};
+    assert_ok(opr_mesh_load(scratch_path(name), params, &mesh, &err));
+    assert_true(seen.reports >= 10 && seen.latest > 0.9);
+    opr_mesh_destroy(&mesh);
+}
+
+static void meshes_report_and_can_be_cancelled(void **state)
+{
+    check_mesh("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "f 1 2 3\n", "");
+    check_mesh("a.stl", "solid\n",
+               "facet outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\n",
+               "endsolid");
+    check_mesh("a.ply",
+               "ply\nformat ascii 1.0\nelement vertex 50000\nproperty float x\nproperty float "
+               "y\nproperty float z\nend_header\n",
+               "1 2 3\n", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_raw_file_reports_and_can_be_cancelled),
         cmocka_unit_test(a_compressed_file_reports_and_can_be_cancelled),
+        cmocka_unit_test(meshes_report_and_can_be_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,28 +122,59 @@ static void imagej_hyperstacks(void **state)
     assert_bad_volume(save_stack(s), "6 pages where its ImageJ description has 12");
 }
 
-static void imagej_stacks_behind_one_directory(void **state)
+static void tifffile_arrays_keep_their_axes(void **state)
 {
-    (void)state;
-    const char description[] = "ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\n";
-    enum { TAGS = 7, TEXT = 8 + 2 + 12 * TAGS + 4, DATA = TEXT + sizeof description };
+    stack s = {.description = "{\"shape\": [2, 3, 1, 2, 4, 5], \"axes\": \"CZQTYX\"}",
+               .order = "tzc",
+               .channels = 2,
+               .frames = 2};
+    assert_ramp(open_volume(save_stack(s)), 2, 2);
+    assert_int_equal(heard.count, 0);
+    s.description = "{\"shape\": [2, 3, 2, 4, 5]}";
+    s.order = "czt";
+    assert_ramp(open_volume(save_stack(s)), 2, 2);
+    assert_contains(heard.last, "3 slices, 2 channels and 2 frames");
+    s = (stack){.description = "{\"shape\": [5, 3, 4, 5]}", .order = "zt", .frames = 5};
+    opr_volume *volume = open_volume(save_stack(s));
+    assert_int_equal(opr_volume_header(volume)->channels, NZ);
+    opr_volume_destroy(&volume);
+
+    assert_ramp(
+        open_volume(save_stack((stack){.description = "{\"shape\": [3, 4, 5, 3]}", .samples = 3})),
+        3, 1);
+    assert_ramp(open_volume(save_stack((stack){.description = "{\"shape\": [4, 5]}"})), 1, 1);
+    assert_int_equal(heard.count, 0);
+    assert_ramp(open_volume(save_stack((stack){.description = "{\"shape\": [2, 4, 5]}"})), 1, 1);
+    assert_contains(heard.last, "each is a slice");
+}
+
+static void check_behind_one_directory(const char *description, const char *order)
+{
+    enum { TAGS = 7, TEXT = 8 + 2 + 12 * TAGS + 4 };
+    const uint32_t length = strlen(description) + 1;
     const uint32_t tags[TAGS][4] = {
         {TIFFTAG_IMAGEWIDTH, TIFF_LONG, 1, NX},
         {TIFFTAG_IMAGELENGTH, TIFF_LONG, 1, NY},
         {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 1, 16 << 16},
         {TIFFTAG_PHOTOMETRIC, TIFF_SHORT, 1, PHOTOMETRIC_MINISBLACK << 16},
-        {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, sizeof description, TEXT},
-        {TIFFTAG_STRIPOFFSETS, TIFF_LONG, 1, DATA},
+        {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, length, TEXT},
+        {TIFFTAG_STRIPOFFSETS, TIFF_LONG, 1, TEXT + length},
         {TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, 1, 2 * NX * NY},
     };
     blob file = {0};
     add_integer(add_bytes(&file, "MM\0*\0\0\0\x08", 8), TAGS, 2, true);
     for (int i = 0; i < 4 * TAGS; i++)
         add_integer(&file, tags[i / 4][i % 4], i % 4 < 2 ? 2 : 4, true);
-    add_bytes(add_integer(&file, 0, 4, true), description, sizeof description);
-    const char *path = save("large.tif", add_ramp(&file, "xycz", 2, 1, true));
+    add_bytes(add_integer(&file, 0, 4, true), description, length);
+    const char *path = save("large.tif", add_ramp(&file, order, 2, 1, true));
     assert_ramp(open_volume(path), 2, 1);
     assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
+}
+
+static void stacks_behind_one_directory(void **state)
+{
+    check_behind_one_directory("ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\n", "xycz");
+    check_behind_one_directory("{\"shape\": [2, 3, 4, 5], \"truncated\": true}", "xyzc");
 }
 
 static const char *save_ome(const char *stated, const char *stored, const char *data)
@@ -291,7 +322,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_and_tiles_in_every_flavour),
         cmocka_unit_test(imagej_hyperstacks),
-        cmocka_unit_test(imagej_stacks_behind_one_directory),
+        cmocka_unit_test(tifffile_arrays_keep_their_axes),
+        cmocka_unit_test(stacks_behind_one_directory),
         cmocka_unit_test(ome_dimension_orders),
         cmocka_unit_test(what_cannot_be_read_whole_is_refused),
         cmocka_unit_test(a_folder_of_slices),

@@ -1,9 +1,8 @@
 // Sorts the files of a folder into series, and chooses one.
 #include "io/dicom/dicom.h"
+#include "io/tasks.h"
 
 #include <math.h>
-#include <omp.h>
-#include <stdatomic.h>
 
 // ---- Scanning ----
 
@@ -13,8 +12,10 @@ static bool is_index(const char *path)
 }
 
 // Fails only for lack of memory: a fault matters once the file proves to be needed.
-static opr_status scan_file(dcm_file *file)
+static opr_status scan_file(const void *files, size_t index, void *scratch, opr_error *err)
 {
+    (void)scratch;
+    dcm_file *file = &((const dcm_files *)files)->items[index];
     const dcm_look look = opr_dicom_look(file->path);
     const bool is_meant =
         file->named || look == DCM_MARKED || opr_has_extension(file->path, ".dcm");
@@ -24,28 +25,9 @@ static opr_status scan_file(dcm_file *file)
         return OPR_OK;
     file->fault = malloc(sizeof fault);
     if (!file->fault)
-        return OPR_ERR_MEMORY;
+        return opr_fail_memory(err, sizeof fault, "a message");
     *file->fault = fault;
     return OPR_OK;
-}
-
-static opr_status scan_files(const opr_progress *progress, dcm_files *files, opr_error *err)
-{
-    atomic_size_t done = 0;
-    atomic_bool cancelled = false, starved = false;
-#pragma omp parallel for schedule(dynamic) if (files->count > 8)
-    for (size_t i = 0; i < files->count; i++) {
-        if (cancelled || starved)
-            continue;
-        if (scan_file(&files->items[i]) != OPR_OK)
-            starved = true;
-        done++;
-        if (omp_get_thread_num() == 0 && opr_advance(progress, done, files->count, err) != OPR_OK)
-            cancelled = true;
-    }
-    if (starved)
-        return opr_fail_memory(err, sizeof(opr_error), "a message");
-    return cancelled ? OPR_ERR_CANCELLED : OPR_OK;
 }
 
 static int by_path(const void *a, const void *b)
@@ -299,7 +281,8 @@ opr_status opr_dicom_choose(const opr_input *input, const opr_open_params *param
                             dcm_stack *stack, opr_error *err)
 {
     OPR_TRY(find_files(input, files, err));
-    OPR_TRY(scan_files(&params->progress, files, err));
+    OPR_TRY(
+        opr_tasks_run(&(opr_tasks){files->count, files, .run = scan_file}, &params->progress, err));
     groups all = {0};
     const char *wanted = params->series && *params->series ? params->series : NULL;
     const opr_status status = choose(input, wanted, files, &all, stack, err);

@@ -162,6 +162,25 @@ static bool is_even(const dcm_stack *stack, size_t positions)
     return true;
 }
 
+// Whether the images come from passes over the same stretch, such as before and after contrast.
+// Parts of one scan follow each other instead, or else fill each other's gaps evenly.
+static bool mixes_passes(const dcm_stack *stack)
+{
+    enum { MAX_PASSES = 8 };
+    const dcm_image *images = stack->images;
+    if (stack->times > 1 || stack->count < 4 || is_even(stack, stack->count))
+        return false;
+    size_t returns = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        size_t next = i + 1;
+        while (next < stack->count && next <= i + MAX_PASSES &&
+               !same_acquisition(&images[i], &images[next]))
+            next++;
+        returns += next > i + 1 && next < stack->count && next <= i + MAX_PASSES;
+    }
+    return 4 * returns > stack->count;
+}
+
 // The lower quartile of the gaps keeps the detail of a thin part, without heeding one odd gap.
 static opr_status count_resampled(const opr_input *input, const dcm_stack *stack, size_t positions,
                                   size_t *count, opr_error *err)
@@ -259,6 +278,11 @@ opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double ma
     else if (stack->count > 1)
         opr_input_note(input,
                        "the images have no positions; they go in the order of their numbers");
+    if (model.placed && mixes_passes(stack)) {
+        keep_largest_acquisition(stack);
+        opr_input_note(input,
+                       "its acquisitions overlap at different positions; only the fullest is used");
+    }
     OPR_TRY(plan_slices(input, stack, err));
     return model.placed ? fit_line(stack, fmax(dx, dy), matrix, err) : OPR_OK;
 }

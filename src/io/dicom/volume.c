@@ -1,10 +1,9 @@
 // A DICOM series as a volume: its header, and the reading of regions.
 #include "io/dicom/dicom.h"
 #include "io/formats.h"
+#include "io/tasks.h"
 
 #include <math.h>
-#include <omp.h>
-#include <stdatomic.h>
 
 typedef struct reader {
     dcm_files files;
@@ -118,35 +117,39 @@ static opr_status read_slice(const reader *self, workspace *work, const opr_regi
     return OPR_OK;
 }
 
+typedef struct request {
+    const reader *self;
+    const opr_region *region;
+    char *voxels;
+    size_t slice_bytes;
+} request;
+
+static opr_status read_task(const void *user, size_t z, void *work, opr_error *err)
+{
+    const request *r = user;
+    return read_slice(r->self, work, r->region, (size_t)r->region->origin[2] + z,
+                      r->voxels + z * r->slice_bytes, err);
+}
+
+static void clean_up(void *scratch)
+{
+    workspace *work = scratch;
+    opr_dcm_close(&work->cursor.source);
+    free(work->pixels[0]);
+    free(work->pixels[1]);
+}
+
 static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
     const reader *self = user;
-    const size_t count = (size_t)region->size[2];
     const size_t bytes = (size_t)(region->size[0] * region->size[1]) * opr_type_size(self->type);
-    atomic_size_t done = 0;
-    atomic_bool failed = false;
-    opr_error first = {0};
-#pragma omp parallel if (count > 4)
-    {
-        workspace work = {0};
-#pragma omp for schedule(dynamic, 4)
-        for (size_t z = 0; z < count; z++) {
-            if (failed)
-                continue;
-            opr_error fault;
-            opr_status status = read_slice(self, &work, region, (size_t)region->origin[2] + z,
-                                           (char *)voxels + z * bytes, &fault);
-            done++;
-            if (status == OPR_OK && omp_get_thread_num() == 0)
-                status = opr_advance(&self->progress, done, count, &fault);
-            if (status != OPR_OK && !atomic_exchange(&failed, true))
-                first = fault;
-        }
-        opr_dcm_close(&work.cursor.source);
-        free(work.pixels[0]);
-        free(work.pixels[1]);
-    }
-    return failed ? OPR_FAIL(err, first.status, "%s", first.message) : OPR_OK;
+    const opr_tasks tasks = {(size_t)region->size[2],
+                             &(request){self, region, voxels, bytes},
+                             read_task,
+                             sizeof(workspace),
+                             clean_up,
+                             self->image_bytes};
+    return opr_tasks_run(&tasks, &self->progress, err);
 }
 
 static void release(void *user)

@@ -153,8 +153,16 @@ static size_t place_of(size_t mode, size_t triangle, size_t corner)
     return triangle + (triangle % 2 && corner ? 3 - corner : corner);
 }
 
-static opr_status add_shapes(opr_mesh_builder *mesh, const primitive *part, opr_error *err)
+// The survey's count is close to the number of vertices and corners that are made.
+static opr_status advance(const reader *self, opr_error *err)
 {
+    const uint64_t done = self->mesh->vertex_count + 3 * self->mesh->triangle_count;
+    return opr_mesh_advance(self->mesh, opr_min(done, self->elements), self->elements, err);
+}
+
+static opr_status add_shapes(const reader *self, const primitive *part, opr_error *err)
+{
+    opr_mesh_builder *mesh = self->mesh;
     const size_t places = part->indices.type ? part->indices.count : part->positions.count;
     if (part->mode == TRIANGLES && places % 3)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "has triangles with %zu corners in all" OPR_AGAIN,
@@ -164,6 +172,7 @@ static opr_status add_shapes(opr_mesh_builder *mesh, const primitive *part, opr_
     const size_t first = mesh->vertex_count;
     for (size_t i = 0; i < (picks ? places : part->positions.count); i++) {
         size_t vertex = i;
+        OPR_TRY(advance(self, err));
         if (picks)
             OPR_TRY(vertex_at(part, i, &vertex, err));
         OPR_TRY(add_vertex(mesh, part, vertex, err));
@@ -179,6 +188,7 @@ static opr_status add_shapes(opr_mesh_builder *mesh, const primitive *part, opr_
             OPR_TRY(opr_mesh_add_corner(mesh, (int64_t)(first + vertex), err));
         }
         OPR_TRY(opr_mesh_end_face(mesh, err));
+        OPR_TRY(advance(self, err));
     }
     return OPR_OK;
 }
@@ -193,7 +203,7 @@ static opr_status add_primitive(reader *self, primitive *part, opr_error *err)
     if (indices)
         OPR_TRY(opr_gltf_access(&self->file, indices, "SCALAR", &part->indices, err));
     OPR_TRY(find_colors(self, part, err));
-    return add_shapes(self->mesh, part, err);
+    return add_shapes(self, part, err);
 }
 
 static opr_status read_scene(reader *self, opr_error *err)

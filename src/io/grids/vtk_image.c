@@ -84,6 +84,18 @@ static int by_step(const void *left, const void *right)
     return memcmp(a->extent, b->extent, sizeof a->extent);
 }
 
+// Asked for several pieces of data that cannot be split, VTK writes the whole grid each time.
+static size_t drop_repeats(opr_vtk_array *arrays, size_t count)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++)
+        if (by_step(&arrays[kept - 1], &arrays[i]) != 0)
+            arrays[kept++] = arrays[i];
+        else if (arrays[i].start < arrays[kept - 1].start)
+            arrays[kept - 1] = arrays[i];
+    return kept;
+}
+
 // Keeps the chosen array, in order of time, and counts the pieces of a frame.
 static opr_status keep(opr_vtk_image *image, const opr_vtk_array *chosen, size_t *pieces,
                        opr_error *err)
@@ -93,8 +105,8 @@ static opr_status keep(opr_vtk_image *image, const opr_vtk_array *chosen, size_t
     for (size_t i = 0; i < image->count; i++)
         if (is_same(&arrays[i], chosen))
             arrays[count++] = arrays[i];
-    image->count = count;
     qsort(arrays, count, sizeof *arrays, by_step);
+    image->count = count = drop_repeats(arrays, count);
     size_t each = 1;
     while (each < count && arrays[each].step == arrays[0].step)
         each++;

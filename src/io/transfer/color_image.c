@@ -1,19 +1,14 @@
 // A colour map as a picture: a strip from left to right, or from bottom to top.
 #include "io/formats.h"
+#include "io/picture.h"
 #include "io/transfer/fit.h"
 
 #include <math.h>
 #include <stb_image.h>
-#include <zlib.h>
 
 enum { MAX_SIDE = 1 << 16, MAX_PIXELS = 1 << 24, FULL = 65535 };
 
 // ---- Whether the file is whole: stb_image reads zeros past its end ----
-
-static bool is_png(const uint8_t *bytes, size_t size)
-{
-    return size >= 8 && !memcmp(bytes, "\x89PNG\r\n\x1A\n", 8);
-}
 
 static bool is_jpeg(const uint8_t *bytes, size_t size)
 {
@@ -30,7 +25,7 @@ static bool is_bmp(const uint8_t *bytes, size_t size)
 
 static bool is_image(const uint8_t *bytes, size_t size)
 {
-    return is_png(bytes, size) || is_jpeg(bytes, size) || is_bmp(bytes, size);
+    return opr_is_png(bytes, size) || is_jpeg(bytes, size) || is_bmp(bytes, size);
 }
 
 // The marks are short enough for raw voxels to start with one.
@@ -38,23 +33,6 @@ bool opr_color_image_sniff(const opr_input *input)
 {
     return is_image((const uint8_t *)input->head, sizeof input->head) &&
            !opr_has_extension(input->name, ".raw");
-}
-
-static bool png_is_whole(const uint8_t *bytes, size_t size)
-{
-    for (size_t at = 8; size - at >= 12;) {
-        const size_t length = opr_unpack(bytes + at, 4, true);
-        const uint8_t *name = bytes + at + 4;
-        if (length > size - at - 12)
-            return false;
-        const bool used = opr_lower(name[0]) != name[0] || !memcmp(name, "tRNS", 4);
-        if (used && crc32_z(0, name, 4 + length) != opr_unpack(name + 4 + length, 4, true))
-            return false;
-        if (!memcmp(name, "IEND", 4))
-            return true;
-        at += 12 + length;
-    }
-    return false;
 }
 
 // Older stb_image trusts these counts, and writes past its tables.
@@ -122,7 +100,7 @@ static opr_status decode(const uint8_t *bytes, size_t size, picture *out, opr_er
     if (!is_image(bytes, size))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "does not start like a PNG, JPEG or BMP file" OPR_AGAIN);
-    if ((is_png(bytes, size) && !png_is_whole(bytes, size)) ||
+    if ((opr_is_png(bytes, size) && opr_png_check(bytes, size, NULL) != OPR_OK) ||
         (is_jpeg(bytes, size) && !jpeg_is_whole(bytes, size)))
         return fail_damaged(err);
     int width = 0, height = 0, stored = 0;
@@ -139,18 +117,6 @@ static opr_status decode(const uint8_t *bytes, size_t size, picture *out, opr_er
         return fail_damaged(err);
     out->rgba = stbi_load_16_from_memory(bytes, (int)size, &out->width, &out->height, &stored, 4);
     return out->rgba ? OPR_OK : fail_decoding(err);
-}
-
-// The host program may have set stb_image's global flag that flips rows. It has no getter.
-static bool stb_flips_rows(void)
-{
-    static const stbi_uc dark_over_light[] = "P5 1 2 255 \x01\xFF";
-    int width = 0, height = 0, channels = 0;
-    stbi_uc *pixels = stbi_load_from_memory(dark_over_light, sizeof dark_over_light, &width,
-                                            &height, &channels, 1);
-    const bool flipped = pixels && pixels[0] > pixels[1];
-    stbi_image_free(pixels);
-    return flipped;
 }
 
 // ---- The strip ----
@@ -188,7 +154,7 @@ static double unevenness(const strip *s)
 static opr_status find_strip(const picture *image, strip *out, opr_error *err)
 {
     const ptrdiff_t row = 4 * (ptrdiff_t)image->width;
-    const bool flipped = stb_flips_rows();
+    const bool flipped = opr_stb_flips_rows();
     const uint16_t *bottom = image->rgba + (flipped ? 0 : (image->height - 1) * row);
     const ptrdiff_t up = flipped ? row : -row;
     const strip level = {bottom, 4, up, image->width, image->height};

@@ -51,6 +51,30 @@ static void a_partial_acquisition_is_not_mixed_in(void **state)
     assert_contains(heard.last, "fullest");
 }
 
+static void passes_at_shifted_positions_are_not_mixed(void **state)
+{
+    const char *folder = new_folder();
+    write_ramp(folder, "", (slice){.acquisition = 1});
+    const char *path =
+        write_ramp(folder, "b", (slice){.acquisition = 2, .time = 1, .position[2] = 0.3});
+    assert_ramp(open_volume(path), 1, 1);
+    assert_contains(heard.last, "fullest");
+
+    // Half a step apart, they are the two halves of one scan.
+    write_ramp(folder, "b", (slice){.acquisition = 2, .time = 1, .position[2] = 1});
+    assert_matrix(path, (double[]){0.5, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 1, 0});
+}
+
+static void tags_stored_as_unknown_keep_their_meaning(void **state)
+{
+    const char *path = write_ramp(new_folder(), "", (slice){.slope = 2, .unknown_types = true});
+    assert_matrix(path, (double[]){0.5, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 2, 0});
+    opr_volume *volume = open_volume(path);
+    assert_near(opr_volume_header(volume)->slope, 2, 0);
+    assert_near(opr_volume_header(volume)->intercept, -10, 0);
+    assert_ramp(volume, 1, 1);
+}
+
 static void frames_are_slices_or_time_points(void **state)
 {
     const char *path = WRITE(new_folder(), "A.DCM", .enhanced = true, .frames = NZ, .z = NZ - 1);
@@ -171,6 +195,8 @@ int main(void)
         cmocka_unit_test(repeated_positions_are_time_points),
         cmocka_unit_test(overlap_keeps_the_first),
         cmocka_unit_test(a_partial_acquisition_is_not_mixed_in),
+        cmocka_unit_test(passes_at_shifted_positions_are_not_mixed),
+        cmocka_unit_test(tags_stored_as_unknown_keep_their_meaning),
         cmocka_unit_test(frames_are_slices_or_time_points),
         cmocka_unit_test(the_largest_series_opens_unless_another_is_chosen),
         cmocka_unit_test(files_without_positions_join_only_as_a_folder),

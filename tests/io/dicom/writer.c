@@ -2,13 +2,15 @@
 
 #include <openjpeg.h>
 
-static bool is_implicit, is_big;
+static bool is_implicit, is_big, is_unknown;
 
 static void add_head(blob *to, uint32_t tag, const char *vr, uint32_t length)
 {
     add_integer(add_integer(to, tag >> 16, 2, is_big), tag & 0xFFFF, 2, is_big);
     if (is_implicit || !vr)
         add_integer(to, length, 4, is_big);
+    else if (is_unknown && tag >> 16 == 0x28)
+        add_integer(add_integer(add_text(to, "UN"), 0, 2, false), length, 4, false);
     else if (vr[0] == 'O' || vr[1] == 'Q')
         add_integer(add_integer(add_text(to, "%s", vr), 0, 2, false), length, 4, is_big);
     else
@@ -284,6 +286,7 @@ const char *write_slice(const char *folder, const char *name, slice s)
         add_meta(&file, &s);
     is_implicit = s.syntax == IMPLICIT;
     is_big = s.syntax == BIG;
+    is_unknown = s.unknown_types;
     add_data(&data, &s);
     if (s.syntax == DEFLATED) { // without zlib's header and checksum
         add_packed(&packed, &data, ZLIB);

@@ -9,7 +9,7 @@ typedef enum syntax { EXPLICIT, IMPLICIT, BIG, DEFLATED, RLE, JPEG, JPEG_2000, S
 // Zeros give one 16-bit slice of the ramp. An enhanced file's frames go down from `z`.
 typedef struct slice {
     syntax syntax;
-    bool bare, is_signed, planar, enhanced, unplaced, cine, no_pixels;
+    bool bare, is_signed, planar, enhanced, unplaced, cine, no_pixels, unknown_types;
     int series, number, acquisition, z, time;
     int columns, rows, samples, frames, bits, stored, low_bit, claimed_rows;
     double position[3]; // added to 0, 0, 2 z

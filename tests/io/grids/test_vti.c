@@ -159,6 +159,7 @@ static void pieces_join_if_they_tile(void **state)
     assert_voxels(image("", ROW("2 3", "3 4") ROW("0 -1", "") ROW("0 2", "1 2 3")), NULL,
                   "\1\2\3\4", 4);
     assert_voxels(image("", ROW("0 1", "1 2") ROW("2 3", "3 4")), NULL, "\1\2\3\4", 4);
+    assert_voxels(image("", ROW("0 3", "1 2 3 4") ROW("0 3", "1 2 3 4")), NULL, "\1\2\3\4", 4);
     assert_unsupported(image("", ROW("0 0", "1") ROW("2 3", "3 4")), "2 pieces");
 }
 
