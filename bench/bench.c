@@ -162,7 +162,7 @@ static opr_status measure_scenes(const benchmark *self, opr_error *err)
                               i == BENCH_SCANS - 1 && !given->file_count, err));
     }
     for (int i = 0; i < given->file_count; i++) {
-        OPR_TRY(open_volume(&given->files[i], stderr_log, &source, err));
+        OPR_TRY(open_volume(&given->files[i], (listener){.log = stderr_log}, &source, err));
         OPR_TRY(measure_scene(self, given->files[i].path, source, NULL, i == given->file_count - 1,
                               err));
     }

@@ -1,7 +1,7 @@
 #include "bench/measure_startup.h"
 
-#include "app/commands.h"
 #include "app/stage.h"
+#include "app/startup.h"
 #include "util/common.h"
 
 #include <errno.h>
@@ -31,7 +31,7 @@ typedef struct outcome {
     double end_ms;
 } outcome;
 
-// Memory that parent and child share. It is global because with_scene() passes on no argument.
+// Memory that parent and child share.
 static outcome *shared;
 
 static opr_status fail_system(const char *action, opr_error *err)
@@ -148,12 +148,6 @@ static opr_status draw_first_picture(const settings *given, const scene *shown, 
     return OPR_OK;
 }
 
-static opr_status draw_and_leave(const settings *given, scene *shown, camera *eye, opr_error *err)
-{
-    (void)err;
-    leave(draw_first_picture(given, shown, eye, &shared->why));
-}
-
 static opr_status run_program(const trial *job, opr_error *err)
 {
     char line[256], *words[16], *rest = line;
@@ -167,7 +161,10 @@ static opr_status run_program(const trial *job, opr_error *err)
 
     static settings given;
     OPR_TRY(settings_parse(count, words, &given, err));
-    with_scene(&given, draw_and_leave);
+    static startup start;
+    startup_begin(&start, &given);
+    if (startup_finish(&start) == EXIT_SUCCESS)
+        return draw_first_picture(&given, &start.shown, &start.eye, err);
     return OPR_FAIL(err, OPR_ERR_IO,
                     "the start-up benchmark cannot load its temporary file; try fewer --voxels");
 }

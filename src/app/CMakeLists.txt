@@ -6,9 +6,10 @@ find_file(OPALRAY_FONT DejaVuSansMono.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH
   PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu TTF
   DOC "The font of the on-screen display (Debian: fonts-dejavu-core)")
 
-add_library(opalray-app STATIC camera.c canvas.c commands.c demo.c display.c doctor.c geometry.c
-            help.c info.c input.c keys.c loader.c normals.c options.c overlay.c render.c report.c
-            scene.c settings.c shader.c stage.c text.c window.c)
+add_library(opalray-app STATIC camera.c canvas.c commands.c demo.c display.c doctor.c files.c
+            geometry.c help.c info.c input.c keys.c launch.c loader.c normals.c options.c overlay.c
+            placement.c render.c report.c scene.c settings.c shader.c stage.c startup.c text.c
+            window.c)
 target_include_directories(opalray-app PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-app
   PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m)

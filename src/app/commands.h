@@ -13,10 +13,6 @@ int run_doctor(const settings *given);
 // Says what went wrong, if anything did, and gives the exit status.
 int exit_status(opr_status status, const opr_error *err);
 
-// Loads the scene and aims the camera, then calls `body`.
-int with_scene(const settings *given, opr_status (*body)(const settings *given, scene *shown,
-                                                         camera *eye, opr_error *err));
-
 // Draws one picture without a display.
 opr_status render_to_png(const settings *given, const scene *shown, const camera *eye,
                          const char *path, opr_error *err);

@@ -121,7 +121,7 @@ opr_status demo_load(scene *self, const settings *given, opr_error *err)
     opr_volume *volume = NULL;
     const char *name = NULL;
     OPR_TRY(demo_open_volume(&volume, &name, err));
-    opr_note(&self->log, "no file was named, so here is %s with electrodes in it",
+    opr_note(&self->heard.log, "no file was named, so here is %s with electrodes in it",
              strcmp(name, "phantom") == 0 ? "a phantom (install mricron-data for a real MRI)"
                                           : "mricron-data's MRI of a head");
     volume_settings options = given->files[0];

@@ -1,6 +1,5 @@
 #include "app/geometry.h"
 
-#include "app/normals.h"
 #include "app/shader.h"
 #include "util/common.h"
 
@@ -54,16 +53,13 @@ static opr_status upload_colors(shape *to, const opr_mesh *mesh, opr_error *err)
 static opr_status upload_mesh(geometry *self, const scene_mesh *item, opr_error *err)
 {
     const opr_mesh *mesh = item->mesh;
-    shaded_vertex *corners = NULL;
-    if (mesh->triangle_count)
-        OPR_TRY(shade_mesh(mesh, &corners, err));
-    else if (mesh->vertex_count > INT32_MAX)
+    const shaded_vertex *corners = item->corners;
+    if (!corners && mesh->vertex_count > INT32_MAX)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "%zu points are too many to draw; thin them out",
                         mesh->vertex_count);
     shape *made = &self->meshes[self->mesh_count++];
     *made = corners ? upload(GL_TRIANGLES, corners, 3 * mesh->triangle_count)
                     : upload(GL_POINTS, mesh->positions, mesh->vertex_count);
-    free(corners);
     if (item->own_colors)
         OPR_TRY(upload_colors(made, mesh, err));
     if (glGetError() == GL_OUT_OF_MEMORY)

@@ -15,7 +15,7 @@ static json_t *matrix_rows(const double m[16])
 static opr_status describe_volume(const volume_settings *file, json_t **out, opr_error *err)
 {
     opr_volume *volume = NULL;
-    OPR_TRY(open_volume(file, stderr_log, &volume, err));
+    OPR_TRY(open_volume(file, (listener){stderr_log, terminal_progress()}, &volume, err));
     opr_statistics stats = {.struct_size = sizeof stats};
     const opr_status status =
         opr_volume_statistics(volume, file->channel, file->frame, &stats, err);
@@ -65,7 +65,7 @@ static opr_status describe_mesh(const char *path, mesh_settings file, json_t **o
     opr_mesh *mesh = NULL;
     bounds box;
     file.path = path;
-    OPR_TRY(open_mesh(&file, stderr_log, &mesh, err));
+    OPR_TRY(open_mesh(&file, (listener){stderr_log, terminal_progress()}, &mesh, err));
     const opr_status status = file_bounds(&file, mesh, &box, err);
     // clang-format off
     if (status == OPR_OK)
@@ -148,6 +148,7 @@ static opr_status info(const settings *given, opr_error *err)
         OPR_TRY(describe_transfer(file->path, &document, err));
     else
         OPR_TRY(describe_volume(file, &document, err));
+    erase_progress();
     if (given->json)
         return json_emit(document, NULL, err);
     print_plainly(document);

@@ -122,62 +122,64 @@ void input_attach(viewer *self)
     glfwSetWindowContentScaleCallback(window, on_rescale);
 }
 
-static void show_opened(viewer *self, opr_file_kind kind)
+static opr_status read_dropped(void *user, listener heard, opr_error *err)
 {
+    viewer *self = user;
+    return scene_read_part(self->shown, self->dropped[0], heard, &self->incoming, err);
+}
+
+static opr_status show_dropped(viewer *self, opr_error *err)
+{
+    // A note or an error replaces this.
+    overlay_tell(self, INK_PLAIN, "Opened %s", self->dropped[0]);
+    OPR_TRY(loader_finish(&self->loading, &self->shown->heard.log, err));
+    const bool is_volume = self->incoming.volume != NULL;
+    OPR_TRY(scene_merge(self->shown, &self->incoming, err));
     camera_init(&self->home, &camera_unset, scene_bounds(self->shown),
                 fmax(self->width, 1) / fmax(self->height, 1), NULL);
-    if (kind == OPR_FILE_VOLUME) {
+    if (is_volume) {
         self->eye = self->home;
         self->preset = -1;
     }
     self->changed = true;
-}
-
-// Opens the first of the dropped files. A volume is only started here, and finished by a later
-// call.
-static opr_status open_dropped(viewer *self, opr_error *err)
-{
-    volume_settings file = default_volume_settings;
-    file.path = self->dropped[0];
-    opr_file_kind kind = OPR_FILE_VOLUME;
-    if (!self->loading.busy) {
-        OPR_TRY(identify_file(&file, &kind, err));
-        if (kind == OPR_FILE_VOLUME)
-            return loader_start(&self->loading, file.path, err);
-    }
-    overlay_tell(self, INK_PLAIN, "Opened %s", file.path); // unless a note or an error replaces it
-    if (self->loading.busy) {
-        opr_volume *volume = NULL;
-        OPR_TRY(loader_finish(&self->loading, &self->shown->log, &volume, err));
-        OPR_TRY(scene_set_volume(self->shown, volume, file.path, &file, err));
-    } else {
-        OPR_TRY(scene_open_file(self->shown, &file, &kind, err));
-    }
-    show_opened(self, kind);
     return OPR_OK;
 }
 
-// In the order in which they were dropped, since a mesh or a function may belong to a volume.
-static void open_all_dropped(viewer *self)
+// One at a time and in order, since a mesh or a function may belong to a volume before it.
+static void open_dropped(viewer *self)
 {
-    while (self->drop_count && !(self->loading.busy && !atomic_load(&self->loading.done))) {
+    if (self->loading.busy && atomic_load(&self->loading.done)) {
         opr_error err;
-        if (open_dropped(self, &err) != OPR_OK)
+        if (show_dropped(self, &err) != OPR_OK) {
+            blame_file(self->dropped[0], &err);
             overlay_tell(self, INK_WARNING, "%s", err.message);
-        if (self->loading.busy)
-            continue;
+        }
+        scene_release(&self->incoming);
         free(self->dropped[0]);
         memmove(self->dropped, self->dropped + 1,
                 (size_t)--self->drop_count * sizeof *self->dropped);
     }
+    if (self->drop_count && !self->loading.busy)
+        loader_start(&self->loading, read_dropped, self);
     const int percent = self->loading.busy ? atomic_load(&self->loading.percent) : -1;
     self->overlay_changed |= percent != self->percent_shown;
     self->percent_shown = percent;
 }
 
+void input_release(viewer *self)
+{
+    if (self->loading.busy) {
+        atomic_store(&self->loading.cancelled, true);
+        loader_finish(&self->loading, &self->shown->heard.log, NULL);
+        scene_release(&self->incoming);
+    }
+    while (self->drop_count)
+        free(self->dropped[--self->drop_count]);
+}
+
 void input_apply(viewer *self)
 {
-    open_all_dropped(self);
+    open_dropped(self);
     // Keys after a screenshot wait until it has been taken.
     int used = 0;
     while (used < self->key_count && !self->wants_screenshot)

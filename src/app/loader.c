@@ -1,7 +1,8 @@
 #include "app/loader.h"
 
-#include "app/scene.h"
 #include "util/common.h"
+
+#include <time.h>
 
 static bool keep_progress(void *user, double fraction)
 {
@@ -20,52 +21,47 @@ static void keep_note(void *user, const char *message)
 static void *load(void *user)
 {
     loader *self = user;
-    opr_error *err = &self->result;
-    err->status = open_volume(&self->file, (opr_log){keep_note, self}, &self->volume, err);
-    if (err->status == OPR_OK)
-        err->status = opr_volume_load(self->volume, self->file.channel, self->file.frame, err);
+    const listener heard = {{keep_note, self}, {keep_progress, self}};
+    self->result.status = self->job(self->user, heard, &self->result);
     atomic_store(&self->done, true);
     return NULL;
 }
 
-opr_status loader_start(loader *self, const char *path, opr_error *err)
+void loader_start(loader *self, loader_job *job, void *user)
 {
-    self->file = default_volume_settings;
-    self->file.path = path;
-    self->file.progress = (opr_progress){keep_progress, self};
+    self->job = job;
+    self->user = user;
     self->note_count = 0;
+    self->busy = true;
     atomic_store(&self->percent, 0);
     atomic_store(&self->done, false);
-    if (pthread_create(&self->thread, NULL, load, self) != 0)
-        return OPR_FAIL(err, OPR_ERR_MEMORY,
-                        "%s: no thread could be started to load it; close some programs", path);
-    self->busy = true;
-    return OPR_OK;
+    self->joined = pthread_create(&self->thread, NULL, load, self) != 0;
+    if (self->joined)
+        load(self);
 }
 
-opr_status loader_finish(loader *self, const opr_log *log, opr_volume **out, opr_error *err)
+bool loader_wait(loader *self, double ms)
 {
-    pthread_join(self->thread, NULL);
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const long long ns = until.tv_nsec + (long long)(ms > 0 ? ms * 1e6 : 0);
+    until.tv_sec += ns / 1000000000;
+    until.tv_nsec = ns % 1000000000;
+    self->joined = self->joined || pthread_timedjoin_np(self->thread, NULL, &until) == 0;
+    return self->joined;
+}
+
+opr_status loader_finish(loader *self, const opr_log *log, opr_error *err)
+{
+    if (!self->joined)
+        pthread_join(self->thread, NULL);
+    self->joined = true;
     self->busy = false;
-    // The last report may have come before the request.
     if (atomic_exchange(&self->cancelled, false))
-        opr_fail(&self->result, OPR_ERR_CANCELLED, "%s: loading was cancelled", self->file.path);
+        return OPR_FAIL(err, OPR_ERR_CANCELLED, "loading was cancelled");
     for (int i = 0; i < self->note_count; i++)
         opr_note(log, "%s", self->notes[i].message);
-    if (self->result.status != OPR_OK) {
-        opr_volume_destroy(&self->volume);
+    if (self->result.status != OPR_OK)
         return OPR_FAIL(err, self->result.status, "%s", self->result.message);
-    }
-    *out = self->volume;
-    self->volume = NULL;
     return OPR_OK;
-}
-
-void loader_release(loader *self)
-{
-    if (!self->busy)
-        return;
-    atomic_store(&self->cancelled, true);
-    opr_volume *unused = NULL;
-    loader_finish(self, &(opr_log){0}, &unused, NULL);
 }

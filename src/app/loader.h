@@ -1,36 +1,39 @@
-// Loads a volume on another thread, so that the window keeps running.
+// Runs a load on another thread, so that the window keeps running.
 #ifndef APP_LOADER_H
 #define APP_LOADER_H
 
-#include "app/settings.h"
+#include "app/files.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 enum { MAX_LOADER_NOTES = 8 };
 
+typedef opr_status loader_job(void *user, listener heard, opr_error *err);
+
 // It must outlive the volumes that it has loaded, which go on reporting progress to it.
 typedef struct loader {
-    bool busy;
+    bool busy; // from loader_start() to loader_finish()
+    bool joined;
     pthread_t thread;
     atomic_int percent;
     atomic_bool cancelled, done;
 
     // These are the thread's until it is done.
-    volume_settings file;
-    opr_volume *volume;
+    loader_job *job;
+    void *user;
     opr_error result;
     opr_error notes[MAX_LOADER_NOTES];
     int note_count;
 } loader;
 
-// `path` must last until loader_finish().
-opr_status loader_start(loader *self, const char *path, opr_error *err);
+void loader_start(loader *self, loader_job *job, void *user);
 
-// Waits for the thread, passes on its notes, and hands over the volume with its voxels read.
-opr_status loader_finish(loader *self, const opr_log *log, opr_volume **out, opr_error *err);
+// Returns whether the job has ended within that time.
+bool loader_wait(loader *self, double ms);
 
-// Abandons a load, if there is one.
-void loader_release(loader *self);
+// Waits for the job, passes on its notes, and gives its result. That is OPR_ERR_CANCELLED if
+// `cancelled` was set, even too late to stop the job.
+opr_status loader_finish(loader *self, const opr_log *log, opr_error *err);
 
 #endif

@@ -49,6 +49,11 @@ static void describe_frame(const viewer *self, text_panel *panel)
     text_line(panel, INK_DIM, "%dx%d%s, H for keys", self->width, self->height, size);
 }
 
+void overlay_describe_load(text_panel *panel, const char *path, int percent)
+{
+    text_line(panel, INK_ACCENT, "Loading %s: %d%% (Esc cancels)", path, percent);
+}
+
 static void describe_notices(const viewer *self, text_panel *panel)
 {
     double range[2];
@@ -68,8 +73,7 @@ static void describe_notices(const viewer *self, text_panel *panel)
     if (self->show_overlay && *hint && strcmp(hint, self->message) != 0)
         text_line(panel, INK_WARNING, "%s", hint);
     if (self->loading.busy)
-        text_line(panel, INK_ACCENT, "Loading %s: %d%% (Esc cancels)", self->dropped[0],
-                  self->percent_shown);
+        overlay_describe_load(panel, self->dropped[0], self->percent_shown);
     if (*self->message)
         text_line(panel, self->message_ink, "%s", self->message);
 }

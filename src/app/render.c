@@ -1,7 +1,10 @@
 // opalray render: one frame in an EGL pbuffer, written as a PNG.
 #include "app/commands.h"
 #include "app/stage.h"
+#include "app/startup.h"
 #include "util/common.h"
+
+#include <stdlib.h>
 
 static opr_status check_size(int width, int height, opr_error *err)
 {
@@ -52,12 +55,15 @@ opr_status render_to_png(const settings *given, const scene *shown, const camera
     return status;
 }
 
-static opr_status render(const settings *given, scene *shown, camera *eye, opr_error *err)
-{
-    return render_to_png(given, shown, eye, given->output, err);
-}
-
 int run_render(const settings *given)
 {
-    return with_scene(given, render);
+    startup start = {0};
+    opr_error err;
+    startup_begin(&start, given);
+    int status = startup_finish(&start);
+    if (status == EXIT_SUCCESS)
+        status =
+            exit_status(render_to_png(given, &start.shown, &start.eye, given->output, &err), &err);
+    scene_release(&start.shown);
+    return status;
 }

@@ -3,10 +3,12 @@
 #ifndef APP_SCENE_H
 #define APP_SCENE_H
 
-#include "app/settings.h"
+#include "app/files.h"
+#include "app/normals.h"
 
 typedef struct scene_mesh {
     opr_mesh *mesh;
+    shaded_vertex *corners; // NULL for points
     char name[256];
     float color[3];
     bool own_colors; // those of its vertices show instead
@@ -28,7 +30,7 @@ typedef struct scene {
     char hint[512];         // about the last mesh that misses the volume; empty if none does
     bool is_demo;
     opr_filter *filter; // may be NULL
-    opr_log log;
+    listener heard;
 } scene;
 
 typedef struct bounds {
@@ -36,12 +38,16 @@ typedef struct bounds {
 } bounds;
 
 // Loads what the command line names, or else the demonstration. Release it even on failure.
-opr_status scene_load(scene *self, const settings *given, opr_error *err);
+opr_status scene_load(scene *self, const settings *given, listener heard, opr_error *err);
 void scene_release(scene *self);
 
-// A volume replaces the present one, a mesh is added, and a transfer function is applied.
-opr_status scene_open_file(scene *self, const volume_settings *file, opr_file_kind *kind,
+// Reads a file of any kind for `self`, into `part`. Another thread may draw and restyle `self`
+// meanwhile. Release `part` even on failure.
+opr_status scene_read_part(const scene *self, const char *path, listener heard, scene *part,
                            opr_error *err);
+
+// The part's volume replaces the present one, its mesh is added, or its function is applied.
+opr_status scene_merge(scene *self, scene *part, opr_error *err);
 
 // Takes over `volume`, even on failure.
 opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
@@ -53,10 +59,5 @@ opr_status scene_set_look(scene *self, look_source source, opr_error *err);
 opr_status scene_restyle(scene *self, opr_error *err);
 
 bounds scene_bounds(const scene *self);
-
-// Opens a file's header as the options say.
-opr_status open_volume(const volume_settings *file, opr_log log, opr_volume **out, opr_error *err);
-opr_status open_mesh(const mesh_settings *file, opr_log log, opr_mesh **out, opr_error *err);
-opr_status identify_file(const volume_settings *file, opr_file_kind *kind, opr_error *err);
 
 #endif

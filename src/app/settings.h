@@ -49,7 +49,6 @@ typedef struct volume_settings {
     int sampling; // opr_sampling
     const char *series, *array;
     int level;
-    opr_progress progress; // not an option
     int channel, frame;
     int raw_size[3];
     int raw_type; // opr_type

@@ -1,5 +1,6 @@
 // The interactive window's state, shared by its parts:
 //
+//   launch.c   opening the window, and waiting for the scene
 //   window.c   the loop, and when to draw what
 //   input.c    GLFW's callbacks
 //   keys.c     what each key does
@@ -48,6 +49,7 @@ typedef struct viewer {
     char *dropped[MAX_PENDING];
     int drop_count;
     loader loading; // the first of `dropped`, if it is busy
+    scene incoming; // what that reads
     int percent_shown;
 
     bool changed;         // the picture is out of date
@@ -62,7 +64,13 @@ typedef struct viewer {
     double message_until_ms;
 } viewer;
 
+// Runs until the user closes the window.
+opr_status show_in_window(GLFWwindow *window, const settings *given, scene *shown,
+                          const camera *eye, opr_error *err);
+
 void input_attach(viewer *self);
+// Abandons the files that wait to be opened.
+void input_release(viewer *self);
 // Acts on the keys and files that have arrived.
 void input_apply(viewer *self);
 
@@ -73,6 +81,7 @@ void keys_describe(text_panel *panel);
 void overlay_tell(viewer *self, ink color, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void overlay_draw(viewer *self);
+void overlay_describe_load(text_panel *panel, const char *path, int percent);
 
 // The depth mode in use, as the title and the overlay name it.
 void overlay_name_mode(const viewer *self, char *name, size_t size);

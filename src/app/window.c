@@ -4,11 +4,8 @@
 // rate up. Once things have been still for a moment a resting frame follows, at full resolution and
 // with a refined step; new input cancels that. The resting frame is kept, for screenshots and to
 // redraw the overlay on.
-#include "app/commands.h"
 #include "app/viewer.h"
 #include "util/common.h"
-
-#include <stdlib.h>
 
 static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second
@@ -278,59 +275,31 @@ static opr_status run_viewer(window_loop *loop, opr_error *err)
     self->preset = -1;
     self->changed = true;
     self->stats.struct_size = sizeof self->stats;
-    self->shown->log = (opr_log){show_note, self};
+    self->shown->heard.log = (opr_log){show_note, self};
     loop->pace.ray_ms = 1e-3; // a slow first guess
     glfwSwapInterval(1);
     input_attach(self);
 
     opr_status status =
-        stage_create(&self->set, (opr_backend)self->given->backend, self->shown->log, err);
+        stage_create(&self->set, (opr_backend)self->given->backend, self->shown->heard.log, err);
     if (status == OPR_OK)
         status = text_create(&self->text, err);
     if (status == OPR_OK)
         status = run_loop(loop, err);
-    loader_release(&self->loading);
-    while (self->drop_count)
-        free(self->dropped[--self->drop_count]);
+    input_release(self);
     canvas_release(&loop->pace.kept);
     text_release(&self->text);
     stage_release(&self->set);
     return status;
 }
 
-static opr_status write_picture_instead(const settings *given, const scene *shown,
-                                        const camera *eye, opr_error *err)
+opr_status show_in_window(GLFWwindow *window, const settings *given, scene *shown,
+                          const camera *eye, opr_error *err)
 {
-    char name[64];
-    next_picture_name(name, sizeof name);
-    const char *path = given->output ? given->output : name;
-    OPR_TRY(render_to_png(given, shown, eye, path, err));
-    char *full = realpath(path, NULL);
-    say("there is no display, so the picture is in %s", full ? full : path);
-    free(full);
-    return OPR_OK;
-}
-
-static opr_status open_window(const settings *given, scene *shown, camera *eye, opr_error *err)
-{
-    display_request request = {.scale_to_monitor = true};
-    settings_size(given, &request.width, &request.height);
-    display screen;
-    opr_status status = display_open_window(&screen, request, err);
-    if (status != OPR_OK)
-        return status == OPR_ERR_UNSUPPORTED ? write_picture_instead(given, shown, eye, err)
-                                             : status;
     static window_loop loop; // too large for the stack
-    loop.self.window = screen.window;
+    loop.self.window = window;
     loop.self.given = given;
     loop.self.shown = shown;
     loop.self.eye = loop.self.home = *eye;
-    status = run_viewer(&loop, err);
-    display_close(&screen);
-    return status;
-}
-
-int run_window(const settings *given)
-{
-    return with_scene(given, open_window);
+    return run_viewer(&loop, err);
 }

@@ -57,7 +57,7 @@ const char *window_title(void)
     return title;
 }
 
-static bool find_window(void)
+static bool find_window(const char *title)
 {
     Window root = 0, parent = 0, *windows = NULL;
     unsigned count = 0;
@@ -65,19 +65,24 @@ static bool find_window(void)
     bool found = false;
     for (unsigned i = 0; i < count && !found; i++) {
         window = windows[i];
-        found = strncmp(window_title(), "Opalray - ", 10) == 0;
+        found = strncmp(window_title(), title, strlen(title)) == 0;
     }
     XFree(windows);
     return found;
 }
 
-pid_t open_window(const char *const words[])
+pid_t open_window_until(const char *title, const char *const words[])
 {
-    AWAIT(!find_window());
+    AWAIT(!find_window("Opalray"));
     xdotool("mousemove", "100", "70"); // with no window manager, keys go where the pointer is
     child = start_opalray(words);
-    AWAIT(find_window());
+    AWAIT(find_window(title));
     return child;
+}
+
+pid_t open_window(const char *const words[])
+{
+    return open_window_until("Opalray - ", words);
 }
 
 void close_window(void)

@@ -12,6 +12,8 @@ void desktop_set_dpi(int dpi);
 
 // Starts the program and waits for its first frame.
 pid_t open_window(const char *const words[]);
+// The same, but it waits for a title that starts so.
+pid_t open_window_until(const char *title, const char *const words[]);
 // Presses Esc and expects a clean exit.
 void close_window(void);
 // cmocka's tear-down: removes the window that a failed test left.

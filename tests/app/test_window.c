@@ -191,29 +191,41 @@ static void a_dropped_file_opens_and_a_bad_one_changes_nothing(void **state)
     free(expected.pixels);
 }
 
-// 16 GiB of zeros in gzip members, which must all be decoded to find that they are too many.
-static const char *save_slow_volume(void)
+// Zeros in gzip members of a MiB. All are decoded, since the checksums lie among them.
+static const char *save_slow_volume(const char *name, int members)
 {
-    enum { MEMBER = 1 << 20, MEMBERS = 1 << 14 };
-    static uint8_t zeros[MEMBER];
+    static uint8_t zeros[1 << 20];
     uint8_t member[2048];
     z_stream z = {
-        .next_in = zeros, .avail_in = MEMBER, .next_out = member, .avail_out = sizeof member};
+        .next_in = zeros, .avail_in = sizeof zeros, .next_out = member, .avail_out = sizeof member};
     assert_int_equal(deflateInit2(&z, 9, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), Z_OK);
     assert_int_equal(deflate(&z, Z_FINISH), Z_STREAM_END);
     deflateEnd(&z);
-    FILE *file = fopen(scratch_path("slow_1x1x1_uint8.raw.gz"), "wb");
+    FILE *file = fopen(scratch_path(name), "wb");
     require(file);
-    for (int i = 0; i < MEMBERS; i++)
+    for (int i = 0; i < members; i++)
         fwrite(member, 1, z.total_out, file);
     assert_int_equal(fclose(file), 0);
-    return scratch_path("slow_1x1x1_uint8.raw.gz");
+    return scratch_path(name);
+}
+
+#define ENDLESS "slow_1x1x1_uint8.raw.gz", 1 << 16
+
+static void a_slow_start_shows_progress_and_esc_gives_up(void **state)
+{
+    open_window_until("Opalray: loading", WORDS(save_slow_volume(ENDLESS), "--size", "320x240",
+                                                "--background", "0,0,0"));
+    const image black = RENDERED("slab.nrrd", "--size", "320x240", "--background", "0,0,0", "--eye",
+                                 "0,0,9", "--target", "0,0,10", "--up", "0,1,0");
+    assert_true(compare_and_free(grab_window(), black) > 100);
+    close_window();
+    free(black.pixels);
 }
 
 static void the_window_runs_while_loading_and_esc_cancels(void **state)
 {
     open_window(WORDS("ball.nrrd", "--size", "320x240"));
-    drop_file(save_slow_volume());
+    drop_file(save_slow_volume(ENDLESS));
     xdotool("key", "shift+d");
     await_title("off");
     xdotool("key", "Escape");
@@ -274,6 +286,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_teardown(number_keys_look_along_the_axes, kill_window),
         cmocka_unit_test_teardown(geometry_and_volume_coincide_on_a_scaled_desktop, kill_window),
         cmocka_unit_test_teardown(a_dropped_file_opens_and_a_bad_one_changes_nothing, kill_window),
+        cmocka_unit_test_teardown(a_slow_start_shows_progress_and_esc_gives_up, kill_window),
         cmocka_unit_test_teardown(the_window_runs_while_loading_and_esc_cancels, kill_window),
         cmocka_unit_test_teardown(an_idle_window_does_no_work, kill_window),
     };
