@@ -2,6 +2,8 @@
 #include "io/formats.h"
 #include "io/mesh.h"
 
+#include <math.h>
+
 typedef enum role {
     ROLE_X,
     ROLE_Y,
@@ -35,6 +37,7 @@ typedef struct parser {
     property *properties;
     size_t property_count, property_capacity;
     opr_mesh_builder *mesh;
+    bool has_gaps; // points that are not finite
 } parser;
 
 static bool take_magic(opr_text *text)
@@ -249,6 +252,12 @@ static opr_status read_element(parser *self, const element *e, opr_error *err)
         double vertex[ROLE_BLUE + 1] = {0};
         for (size_t p = e->first; p < e->first + e->properties; p++)
             OPR_TRY(read_property(self, &self->properties[p], vertex, err));
+        // A depth camera keeps a point for each pixel, with NaN where it saw nothing.
+        if (self->mesh->is_cloud && vertices &&
+            !isfinite(vertex[ROLE_X] + vertex[ROLE_Y] + vertex[ROLE_Z])) {
+            self->has_gaps = true;
+            continue;
+        }
         if (vertices)
             OPR_TRY(opr_mesh_add_vertex(self->mesh, vertex, err));
         if ((e->roles & rgb) == rgb)
@@ -261,12 +270,13 @@ static opr_status parse(parser *self, opr_error *err)
 {
     OPR_TRY(parse_header(self, err));
     self->mesh->is_cloud = true;
-    for (size_t i = 0; i < self->element_count; i++) {
-        const element *e = &self->elements[i];
-        if (e->count && opr_text_among(e->name, "face tristrips"))
+    for (size_t i = 0; i < self->element_count; i++)
+        if (self->elements[i].count && opr_text_among(self->elements[i].name, "face tristrips"))
             self->mesh->is_cloud = false;
-        OPR_TRY(read_element(self, e, err));
-    }
+    for (size_t i = 0; i < self->element_count; i++)
+        OPR_TRY(read_element(self, &self->elements[i], err));
+    if (self->has_gaps)
+        opr_mesh_note(self->mesh, "its points without finite coordinates are left out");
     if (opr_text_size(opr_text_trim(self->rest)))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "holds more data than its header counts" OPR_AGAIN);
     return OPR_OK;

@@ -14,6 +14,7 @@ opalray_test(open io-fixture Threads::Threads)
 opalray_test(png io-fixture PkgConfig::STB)
 opalray_test(tiff io-fixture PkgConfig::LIBTIFF)
 opalray_test(corpus opalray-io PkgConfig::JANSSON)
+opalray_test_run(corpus-comma test_corpus de_DE.UTF-8)
 
 foreach(folder dicom gltf grids transfer zarr)
   add_subdirectory(${folder})

@@ -5,6 +5,7 @@
 #include "support/check.h"
 
 #include <jansson.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,8 +123,13 @@ static void correct_expectation(const char *name, json_t *expected)
                         json_pack("[fff]", 223.0900932, 229.114371, 103.544511));
 }
 
-int main(void)
+// An argument names a locale to run in.
+int main(int argc, char **argv)
 {
+    if (argc > 1 && !setlocale(LC_ALL, argv[1])) {
+        printf("Skipped: the locale %s is absent.\n", argv[1]);
+        return EXIT_SKIPPED;
+    }
     const char *folder = getenv("OPALRAY_CORPUS");
     if (!folder || !*folder) {
         puts("Skipped: set OPALRAY_CORPUS to a folder of sample files with an expected.json.");

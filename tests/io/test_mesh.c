@@ -162,9 +162,9 @@ static void colours_in_any_range(void **state)
 static void a_ply_without_faces_is_a_cloud(void **state)
 {
     const char *path =
-        scratch_text("cloud.ply", "ply\nformat ascii 1.0\nelement vertex 2\n" PLY_XYZ
+        scratch_text("cloud.ply", "ply\nformat ascii 1.0\nelement vertex 3\n" PLY_XYZ
                                   "element face 0\nproperty list uchar int vertex_indices\n"
-                                  "end_header\n1 2 3\n4 5 6");
+                                  "end_header\n1 2 3\nnan nan nan\n4 5 6");
     opr_mesh *mesh = load(path, OPR_SPACE_RAS);
     assert_int_equal(mesh->vertex_count, 2);
     assert_int_equal(mesh->triangle_count, 0);

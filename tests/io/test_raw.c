@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <zlib.h>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -79,6 +81,31 @@ static void a_large_file_is_read_whole_or_found_short(void **state)
     opr_volume_destroy(&volume);
 }
 
+// As bgzip writes them, but so short that their headers straddle the reader's buffers.
+static void gzip_members_join_wherever_they_start(void **state)
+{
+    enum { SIDE = 32, VOXELS = SIDE * SIDE * SIDE };
+    static uint8_t voxels[VOXELS];
+    const char *path = scratch_path("members_32x32x32_uint8.raw.gz");
+    FILE *file = fopen(path, "wb");
+    require(file);
+    for (int i = 0; i < VOXELS; i++) {
+        const uint8_t value = (uint8_t)(i % 251);
+        blob member;
+        member.size = 0;
+        add_bytes(&member, "\x1F\x8B\x08\x0C\0\0\0\0\0\xFF\x06\0BC\x02\0\0\0name", 23);
+        add_bytes(add_bytes(&member, "\x01\x01\0\xFE\xFF", 5), &value, 1); // stored as it is
+        add_integer(add_integer(&member, crc32(0, &value, 1), 4, false), 1, 4, false);
+        fwrite(member.bytes, 1, member.size, file);
+    }
+    assert_int_equal(fclose(file), 0);
+    opr_volume *volume = open_volume(path);
+    assert_ok(opr_volume_read(volume, &(opr_region){.size = {SIDE, SIDE, SIDE}}, voxels, &err));
+    for (int i = 0; i < VOXELS; i++)
+        assert_int_equal(voxels[i], i % 251);
+    opr_volume_destroy(&volume);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +114,7 @@ int main(void)
         cmocka_unit_test(nothing_is_guessed),
         cmocka_unit_test(offsets_pass_four_gibibytes),
         cmocka_unit_test(a_large_file_is_read_whole_or_found_short),
+        cmocka_unit_test(gzip_members_join_wherever_they_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

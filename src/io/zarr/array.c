@@ -305,6 +305,20 @@ static char find_separator(const char *folder)
     return found;
 }
 
+// An array without chunks is valid, but a large one is a failed copy or export.
+static opr_status accept_empty(const opr_input *input, const opr_zarr_array *array, opr_error *err)
+{
+    enum { MAX_EMPTY_VOXELS = 1 << 24 };
+    double voxels = 1;
+    for (int i = 0; i < array->rank; i++)
+        voxels *= (double)array->shape[i];
+    if (voxels > MAX_EMPTY_VOXELS)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "claims %.0f voxels but has no chunks" OPR_AGAIN,
+                        voxels);
+    opr_input_note(input, "has no chunks, so all voxels have the fill value");
+    return OPR_OK;
+}
+
 opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *node,
                                 opr_zarr_array *array, opr_error *err)
 {
@@ -321,7 +335,7 @@ opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *nod
                         "the separator",
                         found, array->separator);
     if (!found)
-        opr_input_note(input, "has no chunks, so all voxels have the fill value");
+        OPR_TRY(accept_empty(input, array, err));
     return set_strides(array->rank, array->chunk, order, opr_type_size(array->type),
                        MAX_CHUNK_BYTES, array->stride, &array->chunk_bytes, err);
 }

@@ -100,6 +100,7 @@ static void missing_chunks_have_the_fill_value(void **state)
     assert_first_voxel(scratch_path("gap"), &(int16_t){-7}, 2);
     assert_first_voxel(put_empty("'fill_value':null"), &(int16_t){0}, 2);
     assert_contains(heard.last, "no chunks");
+    assert_bad_volume(put_empty("'shape':[1500,1500,1500],'chunks':[64,64,64]"), "no chunks");
     assert_first_voxel(put_empty("'dtype':'>f4','fill_value':NaN"), &(float){NAN}, 4);
     assert_first_voxel(put_empty("'dtype':'<f4','fill_value':'0x3f800000'"), &(float){1}, 4);
     assert_first_voxel(put_empty("'dtype':'<f8','fill_value':'-Infinity'"), &(double){-INFINITY},
