@@ -136,7 +136,7 @@ bool opr_dcm_start(void)
 {
     static const bool ready = guarded([] {
         OFLog::getLogger("dcmtk").setLogLevel(OFLogger::OFF_LOG_LEVEL);
-        // Archives and anonymisers store tags that they do not know as "UN", which would read as hex.
+        // Archives store tags that they do not know as "UN", which would read as hex.
         dcmEnableUnknownVRConversion.set(OFTrue);
         return dcmDataDict.isDictionaryLoaded();
     });

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #define ITK "#Insight Transform File V1.0\r\n#Transform 0\r\n"
+#define LINE(text) text "\r\n"
 #define STEP(kind, parameters, fixed)                                                              \
-    "Transform: " kind "_double_3_3\r\nParameters: " parameters "\r\nFixedParameters: " fixed "\r" \
-                                                                                              "\n"
+    LINE("Transform: " kind "_double_3_3")                                                         \
+    LINE("Parameters: " parameters) LINE("FixedParameters: " fixed)
 #define QUARTER "1.5707963267948966"
 #define ROOT_HALF "0.7071067811865476"
 
