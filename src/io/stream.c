@@ -20,7 +20,7 @@ struct opr_stream {
     uint64_t file_offset;         // of the first byte not yet in `buffer`
     char *next, *end;             // what is left of `buffer`
     bool in_member;               // compressed files may be several members, one after another
-    struct inflate_state deflate; // ISA-L decodes about three times as fast as zlib
+    struct inflate_state deflate; // ISA-L, because zlib is the slower decoder
     bz_stream bzip2;
     char buffer[BUFFER_BYTES];
     char discard[BUFFER_BYTES];
