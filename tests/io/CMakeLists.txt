@@ -2,7 +2,7 @@
 set_property(DIRECTORY PROPERTY LABELS io)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
-add_library(io-fixture STATIC fixture.c)
+add_library(io-fixture STATIC fixture.c sample.c)
 target_link_libraries(io-fixture PUBLIC test-support opalray-io ZLIB::ZLIB BZip2::BZip2)
 
 foreach(name kernel mesh metaimage nrrd progress raw slicer_vp write)
@@ -13,6 +13,8 @@ target_include_directories(test_nifti SYSTEM PRIVATE "${NIFTI_INCLUDE_DIR}")
 opalray_test(open io-fixture Threads::Threads)
 opalray_test(png io-fixture PkgConfig::STB)
 opalray_test(tiff io-fixture PkgConfig::LIBTIFF)
+opalray_test(random io-fixture PkgConfig::LIBTIFF)
+target_include_directories(test_random SYSTEM PRIVATE "${NIFTI_INCLUDE_DIR}")
 opalray_test(corpus opalray-io PkgConfig::JANSSON)
 opalray_test_run(corpus-comma test_corpus de_DE.UTF-8)
 

@@ -3,42 +3,21 @@
 #include "io/stream.h"
 
 #include <blosc.h>
+#include <isa-l/crc.h>
 #include <limits.h>
-#include <pthread.h>
 #include <zstd.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 
-// Row k advances the checksum past a byte that k more follow, so eight can go in one step.
-static uint32_t crc_table[8][256];
-
-static void fill_crc_table(void)
-{
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t crc = byte;
-        for (int row = 0; row < 8; row++) {
-            for (int bit = 0; bit < 8; bit++)
-                crc = crc >> 1 ^ (crc & 1 ? 0x82F63B78U : 0);
-            crc_table[row][byte] = crc;
-        }
-    }
-}
-
 opr_status opr_zarr_check_crc(const void *bytes, size_t size, opr_error *err)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_crc_table);
-    const uint8_t *at = bytes;
+    uint8_t *at = (uint8_t *)(uintptr_t)bytes; // ISA-L only reads them
     uint32_t crc = UINT32_MAX;
-    for (; size >= 8; size -= 8, at += 8) {
-        const uint64_t word = opr_unpack(at, 8, false) ^ crc;
-        crc = 0;
-        for (int i = 0; i < 8; i++)
-            crc ^= crc_table[7 - i][word >> 8 * i & 0xFF];
+    for (size_t step = 0; size; size -= step, at += step) {
+        step = opr_min(size, INT_MAX);
+        crc = crc32_iscsi(at, (int)step, crc);
     }
-    for (; size; size--)
-        crc = crc >> 8 ^ crc_table[0][(crc ^ *at++) & 0xFF];
     if (~crc != (uint32_t)opr_unpack(at, OPR_ZARR_CRC_BYTES, false))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "is cut short or corrupt (a checksum is wrong)" OPR_AGAIN);

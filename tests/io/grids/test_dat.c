@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "io/sample.h"
 
 #define RAMP "ObjectFileName: ramp.raw\nResolution: 5 4 3\nFormat: SHORT\n"
 

@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "io/sample.h"
 
 #include <lz4.h>
 #include <lzma.h>

@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "io/sample.h"
 
 #define START(form) "# vtk DataFile Version 3.0\n\n" form "\nDATASET "
 #define PAIR(form) START(form) "STRUCTURED_POINTS\nDIMENSIONS 2 1 1\nPOINT_DATA 2\n"

@@ -1,6 +1,6 @@
 // Random volumes for property tests.
-#ifndef TESTS_IO_GRIDS_SAMPLE_H
-#define TESTS_IO_GRIDS_SAMPLE_H
+#ifndef TESTS_IO_SAMPLE_H
+#define TESTS_IO_SAMPLE_H
 
 #include "io/fixture.h"
 
