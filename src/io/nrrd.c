@@ -26,6 +26,14 @@ bool opr_nrrd_sniff(const opr_input *input)
 
 // ---- The header, through Teem ----
 
+static bool leaves_quote_open(opr_text line)
+{
+    bool open = false;
+    for (const char *c = line.at; c < line.end; c++)
+        open ^= *c == '"' && (c == line.at || c[-1] != '\\');
+    return open;
+}
+
 static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
 {
     const size_t size = opr_text_size(line);
@@ -35,6 +43,8 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
     // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
     if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))
         return opr_text_unexpected(line, "a field with decimal points, not commas,", err);
+    if (leaves_quote_open(line)) // Teem would refuse it too, but leak
+        return opr_text_unexpected(line, "a field with its quotes in pairs", err);
     memcpy(header->fields + header->used, line.at, size);
     header->used += size;
     header->fields[header->used++] = '\n';

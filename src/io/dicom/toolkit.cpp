@@ -32,13 +32,56 @@ template <typename Work> auto guarded(Work work) noexcept -> decltype(work())
     }
 }
 
-// The parser recurses into sequences without limit. This stream runs dry before the stack does.
-class shallow_stream : public DcmInputFileStream
+// Finds a value in a deflated file again, by inflating all that comes before it.
+class inflating_factory : public DcmInputFileStreamFactory
 {
-    uintptr_t floor = 0;
+    offile_off_t skipped;
 
   public:
-    using DcmInputFileStream::DcmInputFileStream;
+    inflating_factory(const OFFilename &path, offile_off_t start, offile_off_t offset)
+        : DcmInputFileStreamFactory(path, start), skipped(offset - start)
+    {
+    }
+
+    DcmInputStream *create() const override
+    {
+        DcmInputStream *stream = DcmInputFileStreamFactory::create();
+        stream->installCompressionFilter(ESC_zlib);
+        stream->skip(skipped);
+        return stream;
+    }
+
+    DcmInputStreamFactory *clone() const override
+    {
+        return new inflating_factory(*this);
+    }
+};
+
+// The parser recurses into sequences without limit. This stream runs dry before the stack does.
+// It also lets the parser skip long values in a deflated file, where it would otherwise allocate
+// whatever length they claim.
+class wary_stream : public DcmInputFileStream
+{
+    OFFilename path;
+    uintptr_t floor = 0;
+    offile_off_t deflated_from = -1;
+
+  public:
+    explicit wary_stream(const char *name) : DcmInputFileStream(name), path(name)
+    {
+    }
+
+    OFCondition installCompressionFilter(E_StreamCompression kind) override
+    {
+        deflated_from = tell();
+        return DcmInputFileStream::installCompressionFilter(kind);
+    }
+
+    DcmInputStreamFactory *newFactory() const override
+    {
+        return deflated_from < 0 ? DcmInputFileStream::newFactory()
+                                 : new inflating_factory(path, deflated_from, tell());
+    }
 
     void limit_stack(uintptr_t bytes)
     {
@@ -128,7 +171,7 @@ bool decode_jpeg_ls(const opr_dcm_stream &stream, void *pixels, Uint32 size)
 } // namespace
 
 struct opr_dcm_file {
-    shallow_stream stream;
+    wary_stream stream;
     DcmFileFormat content;
 };
 
@@ -145,9 +188,9 @@ bool opr_dcm_start(void)
 
 opr_dcm_file *opr_dcm_open(const char *path, bool *intact)
 {
-    auto *file = guarded([&] { return new opr_dcm_file{shallow_stream(path), {}}; });
+    auto *file = guarded([&] { return new opr_dcm_file{wary_stream(path), {}}; });
     *intact = file && guarded([&] {
-                  shallow_stream &stream = file->stream;
+                  wary_stream &stream = file->stream;
                   stream.limit_stack(64 << 10);
                   file->content.transferInit();
                   const bool good =

@@ -187,6 +187,35 @@ static void endless_nesting_is_refused(void **state)
     assert_bad_volume(path, "damaged");
 }
 
+static long peak_address_space_kib(void)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    require(status);
+    char line[256];
+    long peak = 0;
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, "VmPeak:", 7) == 0)
+            peak = strtol(line + 7, NULL, 10);
+    fclose(status);
+    return peak;
+}
+
+static void long_deflated_values_are_read_but_not_taken_on_trust(void **state)
+{
+    enum { FRAMES = 200 };
+    static const int values[FRAMES];
+    blob offsets = {0};
+    for (int i = 0; i < FRAMES; i++)
+        add_text(&offsets, "%s%-22d", i ? "\\" : "", 3 * i);
+    assert_matrix(WRITE(new_folder(), "a.dcm", .syntax = DEFLATED, .columns = 1, .rows = 1,
+                        .frames = FRAMES, .values = values, .frame_offsets = offsets.bytes),
+                  (double[]){0.5, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 3, 0});
+    const long before = peak_address_space_kib();
+    assert_bad_volume(WRITE(new_folder(), "a.dcm", .syntax = DEFLATED, .claimed_bytes = 3U << 30),
+                      "damaged");
+    assert_true(peak_address_space_kib() - before < 1 << 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +227,7 @@ int main(void)
         cmocka_unit_test(false_sizes_fail_at_opening),
         cmocka_unit_test(the_unsupported_is_named),
         cmocka_unit_test(endless_nesting_is_refused),
+        cmocka_unit_test(long_deflated_values_are_read_but_not_taken_on_trust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,7 +26,7 @@ static void add_element(blob *to, uint32_t tag, const char *vr, const void *byte
 __attribute__((format(printf, 4, 5))) static void add_string(blob *to, uint32_t tag, const char *vr,
                                                              const char *format, ...)
 {
-    char text[128];
+    char text[8192];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
@@ -219,6 +219,8 @@ static void add_data(blob *to, const slice *s)
     add_string(to, 0x00080008, "CS", "%s", s->image_type ? s->image_type : "ORIGINAL");
     add_string(to, 0x00080016, "UI", "1.2.840.10008.5.1.4.1.1.2");
     add_string(to, 0x00080018, "UI", "2.25.%d.%d.%d", s->series, s->z, s->time);
+    if (s->claimed_bytes)
+        add_head(to, 0x00091000, "OB", s->claimed_bytes);
     if (s->cine)
         add_string(to, 0x00181063, "DS", "40");
     add_string(to, 0x0020000E, "UI", "2.25.%d", s->series);
@@ -248,6 +250,8 @@ static void add_data(blob *to, const slice *s)
         add_string(to, 0x00281052, "DS", "-10");
         add_string(to, 0x00281053, "DS", "%g", s->slope);
     }
+    if (s->frame_offsets)
+        add_string(to, 0x3004000C, "DS", "%s", s->frame_offsets);
     if (s->enhanced)
         add_groups(to, s);
     if (!s->no_pixels)

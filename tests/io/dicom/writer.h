@@ -12,9 +12,10 @@ typedef struct slice {
     bool bare, is_signed, planar, enhanced, unplaced, cine, no_pixels, unknown_types;
     int series, number, acquisition, z, time;
     int columns, rows, samples, frames, bits, stored, low_bit, claimed_rows;
-    double position[3]; // added to 0, 0, 2 z
+    uint32_t claimed_bytes; // of a private value that is not there
+    double position[3];     // added to 0, 0, 2 z
     double slope;
-    const char *orientation, *model, *uid, *image_type;
+    const char *orientation, *model, *uid, *image_type, *frame_offsets;
     const int *values;  // interleaved
     const blob *stream; // the compressed frame, ready made
 } slice;
