@@ -68,11 +68,12 @@ OPR_KERNEL void opr_mark_beam(const opr_medium *medium, const opr_path paths[OPR
                                                     opr_along(high, high_slope, t))))
                 own |= 1U << i;
         }
-        opr_tile_put(beam->words, word, opr_tile_bits(own));
+        opr_tile_add_bits(beam->words, word, opr_tile_bits(own));
     }
 }
 
-OPR_KERNEL opr_beam opr_beam_around(const opr_medium *medium, const opr_path paths[OPR_OWN_RAYS])
+// With no bit set yet.
+OPR_KERNEL opr_beam opr_beam_around(const opr_path paths[OPR_OWN_RAYS])
 {
     opr_beam beam = {1, 0, 0, {0}};
     float enter = FLT_MAX, leave = -FLT_MAX;
@@ -88,8 +89,6 @@ OPR_KERNEL opr_beam opr_beam_around(const opr_medium *medium, const opr_path pat
     beam.last = opr_span_at(-opr_tile_min(-leave));
     while ((beam.last - beam.first) >> beam.shift >= OPR_BEAM_BITS)
         beam.shift++;
-    if (medium->skips)
-        opr_mark_beam(medium, paths, &beam);
     return beam;
 }
 

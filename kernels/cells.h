@@ -35,16 +35,41 @@ OPR_KERNEL opr_range opr_cell_range(const opr_field *field, opr_type type, int x
     return range;
 }
 
+// A cubic sample reaches one voxel into the neighbouring cells.
+OPR_KERNEL opr_range opr_sampled_range(const opr_field *field, const opr_range *ranges, int x,
+                                       int y, int z)
+{
+    opr_range range = ranges[opr_cell_index(field, x, y, z)];
+    for (int i = 0; i < 27 && field->cubic; i++) {
+        const opr_range beside = ranges[opr_cell_index(
+            field, opr_min_int(opr_max_int(x + i % 3 - 1, 0), field->cells[0] - 1),
+            opr_min_int(opr_max_int(y + i / 3 % 3 - 1, 0), field->cells[1] - 1),
+            opr_min_int(opr_max_int(z + i / 9 - 1, 0), field->cells[2] - 1))];
+        range.low = opr_min(range.low, beside.low);
+        range.high = opr_max(range.high, beside.high);
+    }
+    return range;
+}
+
 // 0 for a cell whose samples could meet one of the entries that `before` counts, else
 // OPR_MAX_DISTANCE.
-OPR_KERNEL uint8_t opr_cell_mark(const opr_look *look, const uint16_t *before, opr_range range)
+OPR_KERNEL uint8_t opr_cell_mark(const opr_medium *medium, const opr_range *ranges,
+                                 const uint16_t *before, int x, int y, int z)
 {
+    const opr_look *look = &medium->look;
+    const opr_range range = opr_sampled_range(&medium->field, ranges, x, y, z);
     if (range.low > range.high)
         return OPR_MAX_DISTANCE;
     // Rounding can take a filtered value just outside the range of its voxels.
     const float slack = (4 * (range.high - range.low) + fabsf(range.high)) * FLT_EPSILON;
-    const int first = opr_entry_below(opr_place_of(look, range.low - slack));
-    const int last = opr_entry_above(opr_place_of(look, range.high + slack));
+    float low = range.low - slack, high = range.high + slack;
+    if (look->log_gain != 0) {
+        const float a = opr_logarithm_of(look, low), b = opr_logarithm_of(look, high);
+        low = opr_min(a, b);
+        high = opr_max(a, b);
+    }
+    const int first = opr_entry_below(opr_place_of(look, low));
+    const int last = opr_entry_above(opr_place_of(look, high));
     return before[last + 1] > before[first] ? 0 : OPR_MAX_DISTANCE;
 }
 

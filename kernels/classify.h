@@ -4,6 +4,22 @@
 
 #include "kernels/vector.h"
 
+// For a logarithmic table. What is not finite stays so.
+OPR_KERNEL float opr_logarithm_of(const opr_look *look, float value)
+{
+    const float logarithm = opr_log2(opr_max(value * look->log_gain + look->log_bias, FLT_MIN));
+    return opr_is_finite(value) ? logarithm : value;
+}
+
+// Takes a batch's values to the scale of the table.
+OPR_KERNEL void opr_scale_values(const opr_look *look, unsigned variant, opr_batch *batch)
+{
+    if (variant & OPR_VARIANT_LOGARITHMIC) {
+        OPR_EACH_SAMPLE (i)
+            batch->value[i] = opr_logarithm_of(look, batch->value[i]);
+    }
+}
+
 // A place in the table counts eighths of an entry. Only its low 15 bits count.
 OPR_KERNEL uint32_t opr_place_of(const opr_look *look, float value)
 {
@@ -58,7 +74,7 @@ OPR_KERNEL void opr_classify_points(const opr_look *look, unsigned variant, int 
         carried = places[i] + carried % 8;
         batch->entry[i] = opr_entry_below(carried);
     }
-    opr_fetch_entries(look, batch);
+    opr_fetch_entries(look, variant, batch);
     OPR_EACH_SAMPLE (i) // 1 - (1 - alpha)^stride, for a stride of 1 or 2
         batch->alpha[i] *= (float)stride - (float)(stride - 1) * batch->alpha[i];
 }
@@ -91,7 +107,7 @@ OPR_KERNEL void opr_classify_segments(const opr_look *look, unsigned variant, in
         below[i] = empty ? 0 : fabsf(opr_min(from, 0) - opr_min(to, 0));
         above[i] = empty ? 0 : fabsf(opr_max(from, last) - opr_max(to, last));
     }
-    opr_fetch_sums(look, first, end, batch);
+    opr_fetch_sums(look, variant, first, end, batch);
     const opr_rgba low = look->end_terms[0], high = look->end_terms[1];
     OPR_EACH_SAMPLE (i) {
         const float sum = batch->alpha[i] + below[i] * low.a + above[i] * high.a;
@@ -105,10 +121,23 @@ OPR_KERNEL void opr_classify_segments(const opr_look *look, unsigned variant, in
     }
 }
 
+// How many times an opacity halves the light.
+OPR_KERNEL float opr_halvings(float opacity)
+{
+    return -opr_max(opr_log2(1 - opacity), -127);
+}
+
 // Beer-Lambert: the opacity of a path some `times` as long as one that has `opacity`.
 OPR_KERNEL float opr_opacity_over(float opacity, float times)
 {
-    return 1 - opr_exp2(opr_max(opr_log2(1 - opacity), -127) * times);
+    return 1 - opr_exp2(-opr_halvings(opacity) * times);
+}
+
+// A gradient that is not finite borders on an empty voxel, so it counts as the steepest.
+OPR_KERNEL float opr_gradient_factor(const opr_look *look, float steepness)
+{
+    const float place = sqrtf(steepness) * look->gradient_scale + 0.5F;
+    return look->by_gradient[(int)opr_min(place, OPR_GRADIENT_TABLE_SIZE - 1)];
 }
 
 // Scales the opacity per unit length by the factor for each steepness.
@@ -116,9 +145,7 @@ OPR_KERNEL void opr_weigh_by_gradient(const opr_look *look, int stride, opr_batc
 {
     const float units = look->units_per_step * (float)stride;
     OPR_EACH_SAMPLE (i) {
-        // A gradient that is not finite borders on an empty voxel, so it counts as the steepest.
-        const float place = sqrtf(batch->steepness[i]) * look->gradient_scale + 0.5F;
-        const float factor = look->by_gradient[(int)opr_min(place, OPR_GRADIENT_TABLE_SIZE - 1)];
+        const float factor = opr_gradient_factor(look, batch->steepness[i]);
         batch->alpha[i] =
             opr_opacity_over(opr_opacity_over(batch->alpha[i], 1 / units) * factor, units);
     }

@@ -4,7 +4,7 @@
 #define OPR_KERNELS_MARCH_H
 
 #include "kernels/beam.h"
-#include "kernels/span.h"
+#include "kernels/mix.h"
 
 OPR_KERNEL void opr_start_trace(opr_trace *trace)
 {
@@ -24,26 +24,16 @@ OPR_KERNEL void opr_start_path(const opr_frame *frame, opr_trace *trace)
     trace->alpha = trace->value = 0;
 }
 
-OPR_KERNEL bool opr_span_is_empty(const opr_medium *medium, unsigned variant, const opr_path *path,
-                                  int span)
-{
-    const opr_segments at = {(float)(span * OPR_SPAN), 1};
-    // In a span that the ray covers in part, a sample may lie anywhere.
-    const bool middles = !(variant & OPR_VARIANT_PREINTEGRATED) && opr_covers(path, at);
-    const opr_vec3 first = opr_point_at(path, at.start + (middles ? 0.5F : 0));
-    const opr_vec3 last = opr_along(first, path->step, middles ? OPR_SPAN - 1 : OPR_SPAN);
-    return opr_box_is_empty(medium, opr_cells_between(&medium->field, first, last));
-}
-
 // Steps double where errors barely show: behind what hides most of the light, and in faint matter
 // that has nothing dense nearby. A ray always enters matter in plain steps.
-OPR_KERNEL int opr_stride_at(const opr_medium *medium, const opr_trace *trace, int span)
+OPR_KERNEL int opr_stride_at(const opr_medium *medium, unsigned variant, const opr_trace *trace,
+                             int span)
 {
     if (span % 2 || !medium->doubles || !opr_in_matter(trace))
         return 1;
     if (trace->transmittance < medium->look.hidden)
         return 2;
-    if (trace->alpha > medium->look.faint) // the map would say no
+    if ((variant & OPR_VARIANT_MIXTURE) || trace->alpha > medium->look.faint) // no map would agree
         return 1;
     const float start = (float)(span * OPR_SPAN);
     const opr_cell_box box =
@@ -51,33 +41,50 @@ OPR_KERNEL int opr_stride_at(const opr_medium *medium, const opr_trace *trace, i
     return opr_box_is_clear(&medium->field, medium->to_dense, box) ? 2 : 1;
 }
 
-OPR_KERNEL void opr_advance(const opr_frame *frame, unsigned variant, int span, opr_trace *trace)
+OPR_KERNEL void opr_advance(const opr_frame *frame, unsigned variant, int span, opr_trace *trace,
+                            opr_strand strands[OPR_MAX_INSTANCES])
 {
     const opr_medium *medium = &frame->medium;
     // In matter the map would only say to go on.
-    if (!opr_in_matter(trace) && medium->skips &&
+    if (!(variant & OPR_VARIANT_MIXTURE) && !opr_in_matter(trace) && medium->skips &&
         opr_span_is_empty(medium, variant, &trace->path, span))
         return;
-    const int stride = opr_stride_at(medium, trace, span);
-    opr_cross(frame, variant, span, stride, trace);
+    const int stride = opr_stride_at(medium, variant, trace, span);
+    if (variant & OPR_VARIANT_MIXTURE)
+        opr_cross_mixture(frame, variant, span, stride, trace, strands);
+    else
+        opr_cross(frame, variant, span, stride, trace);
     trace->next = trace->transmittance > frame->end_transmittance ? span + stride : OPR_MAX_STEPS;
+}
+
+// A march that goes on from a stop need not start at the beam's beginning.
+OPR_KERNEL int opr_first_span(unsigned variant, const opr_beam *beam,
+                              const opr_trace traces[OPR_OWN_RAYS])
+{
+    if (!(variant & OPR_VARIANT_EXTRAS))
+        return beam->first;
+    int first = OPR_MAX_STEPS;
+    OPR_EACH_RAY (i)
+        first = opr_min_int(first, traces[i].next);
+    return (int)opr_tile_min((float)first);
 }
 
 // Adds to each trace what lies along its path.
 OPR_KERNEL void opr_march(const opr_frame *frame, unsigned variant, const opr_beam *beam,
-                          opr_trace traces[OPR_OWN_RAYS])
+                          opr_trace traces[OPR_OWN_RAYS],
+                          opr_strand strands[OPR_OWN_RAYS][OPR_MAX_INSTANCES])
 {
     OPR_EACH_RAY (i)
         opr_start_path(frame, &traces[i]);
     bool in_matter = false;
-    for (int span = beam->first;; span++) {
+    for (int span = opr_first_span(variant, beam, traces);; span++) {
         if (!opr_tile_any(in_matter) && frame->medium.skips)
             span = opr_beam_next(beam, span);
         bool unfinished = in_matter = false;
         OPR_EACH_RAY (i) {
             opr_trace *trace = &traces[i];
             if (trace->next <= span && span <= trace->last)
-                opr_advance(frame, variant, span, trace);
+                opr_advance(frame, variant, span, trace, strands[i]);
             const bool goes_on = opr_max_int(trace->next, span + 1) <= trace->last;
             unfinished |= goes_on;
             in_matter |= goes_on && opr_in_matter(trace);

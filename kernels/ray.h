@@ -20,7 +20,14 @@ typedef struct opr_path {
     opr_vec3 origin, step;
     opr_vec3 heading; // in scene space, for lighting
     float enter, leave;
+    int cut; // the plane through which it enters, or 0 if that is no cut
 } opr_path;
+
+// Where a batch's segments lie along a path.
+typedef struct opr_segments {
+    float start;
+    int stride;
+} opr_segments;
 
 OPR_KERNEL float opr_linear_at(opr_linear f, float x, float y)
 {
@@ -96,8 +103,9 @@ OPR_KERNEL void opr_clip_to_slab(opr_path *path, float origin, float step, int v
 OPR_KERNEL opr_path opr_path_through(const opr_medium *medium, const opr_ray *ray)
 {
     opr_path path;
-    path.origin = opr_along(medium->grid_of_origin, opr_transform(medium->to_grid, ray->anchor), 1);
-    path.step = opr_transform(medium->to_grid, ray->direction);
+    path.origin = opr_map(&medium->to_grid, ray->anchor);
+    path.step = opr_transform(medium->to_grid.rows, ray->direction);
+    path.cut = 0;
     path.heading = ray->direction;
     // The host refuses a scene that would reach these; they keep a degenerate ray's loop finite.
     path.enter = opr_max(ray->start, -(float)OPR_MAX_STEPS);
@@ -117,6 +125,27 @@ OPR_KERNEL int opr_span_at(float t)
 OPR_KERNEL opr_vec3 opr_point_at(const opr_path *path, float t)
 {
     return opr_along(path->origin, path->step, t);
+}
+
+OPR_KERNEL opr_vec3 opr_first_middle(const opr_path *path, opr_segments at)
+{
+    return opr_point_at(path, at.start + 0.5F * (float)at.stride);
+}
+
+OPR_KERNEL float opr_segment_end(const opr_path *path, opr_segments at, int i)
+{
+    return opr_clamp(at.start + (float)at.stride * (float)(i + 1), path->enter, path->leave);
+}
+
+// Of the part that the path covers.
+OPR_KERNEL float opr_segment_length(const opr_path *path, opr_segments at, int i)
+{
+    return opr_segment_end(path, at, i) - opr_segment_end(path, at, i - 1);
+}
+
+OPR_KERNEL bool opr_covers(const opr_path *path, opr_segments at)
+{
+    return at.start >= path->enter && at.start + (float)(at.stride * OPR_SPAN) <= path->leave;
 }
 
 #endif

@@ -57,4 +57,15 @@ OPR_KERNEL bool opr_box_is_empty(const opr_medium *medium, opr_cell_box box)
     return !(medium->corners[cell] >> (box.more[0] + 2 * box.more[1] + 4 * box.more[2]) & 1);
 }
 
+OPR_KERNEL bool opr_span_is_empty(const opr_medium *medium, unsigned variant, const opr_path *path,
+                                  int span)
+{
+    const opr_segments at = {(float)(span * OPR_SPAN), 1};
+    // In a span that the ray covers in part, a sample may lie anywhere.
+    const bool middles = !(variant & OPR_VARIANT_PREINTEGRATED) && opr_covers(path, at);
+    const opr_vec3 first = opr_point_at(path, at.start + (middles ? 0.5F : 0));
+    const opr_vec3 last = opr_along(first, path->step, middles ? OPR_SPAN - 1 : OPR_SPAN);
+    return opr_box_is_empty(medium, opr_cells_between(&medium->field, first, last));
+}
+
 #endif

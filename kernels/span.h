@@ -27,22 +27,6 @@ OPR_KERNEL bool opr_in_matter(const opr_trace *trace)
     return trace->alpha > 0;
 }
 
-// Where a batch's segments lie along the ray.
-typedef struct opr_segments {
-    float start;
-    int stride;
-} opr_segments;
-
-OPR_KERNEL float opr_segment_end(const opr_path *path, opr_segments at, int i)
-{
-    return opr_clamp(at.start + (float)at.stride * (float)(i + 1), path->enter, path->leave);
-}
-
-OPR_KERNEL bool opr_covers(const opr_path *path, opr_segments at)
-{
-    return at.start >= path->enter && at.start + (float)(at.stride * OPR_SPAN) <= path->leave;
-}
-
 // Puts a batch's samples at the middles or the ends of its segments. A segment that the ray covers
 // in part is sampled within that part, so nothing shows from behind a wall.
 OPR_KERNEL void opr_place(const opr_path *path, opr_segments at, bool regular, bool at_ends,
@@ -55,10 +39,8 @@ OPR_KERNEL void opr_place(const opr_path *path, opr_segments at, bool regular, b
         const float end = opr_segment_end(path, at, i) - at.start;
         const float length = end - (opr_segment_end(path, at, i - 1) - at.start);
         const float trimmed = (end - inset * length) / (float)at.stride - inset;
-        const opr_vec3 p = opr_along(first, step, regular ? (float)(i + at_ends) : trimmed);
-        batch->x[i] = p.x;
-        batch->y[i] = p.y;
-        batch->z[i] = p.z;
+        opr_set_position(batch, i,
+                         opr_along(first, step, regular ? (float)(i + at_ends) : trimmed));
     }
 }
 
@@ -87,7 +69,7 @@ OPR_KERNEL int opr_count_covered(const opr_path *path, opr_segments at)
 OPR_KERNEL void opr_trim(const opr_path *path, opr_segments at, opr_batch *batch)
 {
     OPR_EACH_SAMPLE (i) {
-        const float length = opr_segment_end(path, at, i) - opr_segment_end(path, at, i - 1);
+        const float length = opr_segment_length(path, at, i);
         const float alpha = opr_opacity_over(batch->alpha[i], length / (float)at.stride);
         batch->alpha[i] = length == (float)at.stride ? batch->alpha[i] : alpha;
     }
@@ -158,7 +140,8 @@ OPR_KERNEL void opr_run_batch(const opr_frame *frame, unsigned variant, bool reg
     if (shaded && !(variant & OPR_VARIANT_FUSED))
         opr_fetch_gradients(&medium->field, &batch);
     if (shaded)
-        opr_shade(look, variant, trace->path.heading, &batch);
+        opr_shade(frame, look, variant,
+                  opr_setting_of(frame, frame->parts, variant, &trace->path, at), &batch);
     if (!regular && shaded && look->gradient_scale > 0)
         opr_weigh_by_gradient(look, at.stride, &batch);
     if (!regular)

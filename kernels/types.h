@@ -1,10 +1,11 @@
 // What the host hands to the kernels. Plain C that also compiles as CUDA C++.
 //
-// Three spaces appear here:
+// Four spaces appear here:
 //   screen  normalized device x and y, -1..1 across the picture
-//   scene   the world, moved to the volume's centre and measured in steps, so that floats suffice
+//   scene   the world, moved to the volumes' centre and measured in steps, so that floats suffice
 //           at any scale and a ray's lattice is simply the whole numbers
 //   grid    voxel i fills i to i + 1, as in a texture
+//   lamp    the world again, in the texels of the coarse grid that holds shadows
 #ifndef OPR_KERNELS_TYPES_H
 #define OPR_KERNELS_TYPES_H
 
@@ -31,17 +32,33 @@ enum {
     // A gradient of the whole data range per mean spacing has this length. It is chosen so that
     // both ends of what occurs fit a half-precision float.
     OPR_GRADIENT_SCALE = 64,
+
+    OPR_BOX_FACES = 6,
+    OPR_MAX_PLANES = 2 * OPR_BOX_FACES + OPR_MAX_CLIP_PLANES,
+    OPR_LAMP_LEVELS = 5,
 };
 
 // A variant is a set of these bits. On the GPU it is a compile-time constant, so a feature that is
-// off leaves no code behind.
+// off leaves no code behind. In a mixture, a part has the features that both it and the frame name.
 enum {
     OPR_VARIANT_SHADED = 1,
     OPR_VARIANT_GLOSSY = 2, // with highlights
     OPR_VARIANT_FUSED = 4,  // fetching a value brings its gradient along
     OPR_VARIANT_FINITE = 8, // no voxel is NaN or infinite
     OPR_VARIANT_PREINTEGRATED = 16,
-    OPR_VARIANT_EXTRAS = 32, // a second stop, or the volume's own depth
+    OPR_VARIANT_EXTRAS = 32, // a second stop, layers, cuts, or the volume's own depth
+    OPR_VARIANT_SHADOWED = 64,
+
+    // A mixture has several parts, or one with a feature that follows. It always has extras.
+    OPR_VARIANT_MIXTURE = 1 << 7,
+    OPR_VARIANT_MATTER = 1 << 8, // the composite mode
+    OPR_VARIANT_PROJECTED = 1 << 9,
+    OPR_VARIANT_ISO = 1 << 10,
+    OPR_VARIANT_PAINTED = 1 << 11, // by labels or by the voxels' own colours
+    OPR_VARIANT_CUBIC = 1 << 12,
+    OPR_VARIANT_LOGARITHMIC = 1 << 13,
+
+    OPR_VARIANTS_OF_MIXTURES = (1 << 14) - OPR_VARIANT_MIXTURE,
 };
 
 typedef struct opr_vec3 {
@@ -51,6 +68,10 @@ typedef struct opr_vec3 {
 typedef struct opr_rgba {
     float r, g, b, a;
 } opr_rgba;
+
+typedef struct opr_affine {
+    opr_vec3 rows[3], shift;
+} opr_affine;
 
 typedef struct opr_range {
     float low, high;
@@ -96,7 +117,7 @@ typedef struct opr_field {
     int size[3];
     int cells[3];
     opr_type type;
-    bool nearest;
+    bool nearest, cubic;
     opr_vec3 to_gradient[3]; // rows: central differences to a world gradient
 
     // CPU
@@ -105,8 +126,9 @@ typedef struct opr_field {
     size_t brick_bytes;
 
     // CUDA
-    unsigned long long values, smooth, gradients; // textures: as sampled, trilinear, and optional
-    float gradient_gain, gradient_bias;           // from a stored gradient to a true one
+    unsigned long long smooth, blocky;    // textures: trilinear and nearest
+    unsigned long long values, gradients; // whichever of those is sampled, and an optional one
+    float gradient_gain, gradient_bias;   // from a stored gradient to a true one
 } opr_field;
 
 // The transfer function, as tables in the back end's memory.
@@ -114,6 +136,7 @@ typedef struct opr_look {
     float origin, scale;       // table position = 1 + (value - origin) x scale
     int first_visible;         // the lowest entry with any opacity
     const opr_rgba *entries;   // colour, and the opacity of one step
+    const float *opacities;    // of the entries, per unit
     const opr_sums *sums;      // for pre-integration
     opr_rgba end_terms[2];     // what the first and last entries add to `sums`
     float extinction_per_unit; // of `sums`
@@ -123,19 +146,90 @@ typedef struct opr_look {
     float faint;  // the opacity of two steps up to which matter is faint
     float hidden; // the transmittance below which steps double
     float ambient, diffuse, specular, specular_power;
+    float log_gain, log_bias; // unless the gain is 0, the table is by log2(value x gain + bias)
 } opr_look;
 
 // Chebyshev distances are in cells, and stop at OPR_MAX_DISTANCE.
 typedef struct opr_medium {
     opr_field field;
     opr_look look;
-    opr_vec3 to_grid[3]; // rows: scene to grid
-    opr_vec3 grid_of_origin;
+    opr_affine to_grid;        // from the scene
     const uint8_t *to_visible; // the distance to a cell with anything visible
     const uint8_t *to_dense;   // and to one that is not faint
     const uint8_t *corners;    // see opr_cell_corner()
     bool skips, doubles;       // whether to use the maps: to pass empty space, and for longer steps
 } opr_medium;
+
+// across . p + offset is the depth of a point of grid space on the side that is kept, in mean
+// spacings.
+typedef struct opr_plane {
+    opr_vec3 across;
+    float offset;
+    opr_vec3 normal; // in the world, of length 1
+} opr_plane;
+
+typedef struct opr_level {
+    float value; // fetched, times the part's sign
+    float opacity;
+} opr_level;
+
+// Another field than the one that gives a part its values.
+typedef struct opr_source {
+    opr_field field;
+    float gain, bias; // on what is fetched
+} opr_source;
+
+// One instance, with all that a plain march has no need of.
+typedef struct opr_part {
+    opr_medium medium;
+    unsigned variant;
+    opr_mode mode;
+    float sign; // -1 where data values fall as fetched ones rise
+
+    int plane_count;
+    opr_plane planes[OPR_MAX_PLANES]; // the faces of the volume's box, and then the cuts
+    int level_count;
+    opr_level levels[OPR_MAX_ISOSURFACES]; // rising
+
+    bool has_colors;
+    opr_source colors[3];
+    const opr_rgba *styles; // by a label's index, or NULL; see opr_find_paint()
+    opr_source labels;
+    opr_affine to_labels;
+
+    opr_affine to_lamp, from_lamp;
+
+    float units_per_texel, texels_per_spacing;
+} opr_part;
+
+// A coarse grid with two numbers from 0 to 1 in each texel, of 16 bits each. One texel of border
+// lies all around: lamp space starts at the inner corner of that.
+typedef struct opr_cloud {
+    int size[3];
+    uint32_t *texels;                    // CPU
+    unsigned long long texture, surface; // CUDA
+} opr_cloud;
+
+typedef struct opr_light {
+    opr_cloud reach;    // how much of the sky and of the light gets to each place
+    opr_vec3 direction; // towards the light, of length 1
+    float texels_per_step;
+} opr_light;
+
+// What the passes that find the light read and write.
+typedef struct opr_lamp {
+    opr_light light;
+    opr_cloud density[OPR_LAMP_LEVELS]; // each half as fine as the one before
+    const opr_part *parts;
+    int part_count;
+    bool is_stale; // the densities and the sky must be found again
+
+    opr_layers shadows;
+    int shadow_width, shadow_height;
+    opr_affine to_shadows; // homogeneous, with the next
+    opr_vec3 shadow_w;
+    float shadow_w_shift;
+} opr_lamp;
 
 typedef struct opr_film {
     int width, height; // of `pixels`
@@ -149,15 +243,19 @@ typedef struct opr_film {
     const void *depth[OPR_MAX_STOPS]; // in any order
     void *pixels[OPR_MAX_STOPS];      // for each of those
     float *surface_depth;
+    opr_layers layers;
 } opr_film;
 
 typedef struct opr_frame {
     opr_camera camera;
-    opr_medium medium;
+    opr_medium medium; // the first part's
     opr_film film;
     float end_transmittance, surface_transmittance;
     float ended_gain; // on the colour and opacity of a ray that has reached its end
-    bool jitter, has_medium;
+    bool jitter;
+    int part_count;
+    const opr_part *parts; // read only by variants with extras
+    opr_light light;
 } opr_frame;
 
 // One convolution: out(x, y) = the sum of weight(i, j) x in(x + i - anchor_x, y + j - anchor_y).

@@ -40,6 +40,23 @@ OPR_KERNEL opr_vec3 opr_transform(const opr_vec3 rows[3], opr_vec3 v)
     return opr_vec(opr_dot(rows[0], v), opr_dot(rows[1], v), opr_dot(rows[2], v));
 }
 
+OPR_KERNEL opr_vec3 opr_map(const opr_affine *map, opr_vec3 p)
+{
+    return opr_along(map->shift, opr_transform(map->rows, p), 1);
+}
+
+OPR_KERNEL opr_vec3 opr_position(const opr_batch *batch, int i)
+{
+    return opr_vec(batch->x[i], batch->y[i], batch->z[i]);
+}
+
+OPR_KERNEL void opr_set_position(opr_batch *batch, int i, opr_vec3 p)
+{
+    batch->x[i] = p.x;
+    batch->y[i] = p.y;
+    batch->z[i] = p.z;
+}
+
 // NaN becomes `low`.
 OPR_KERNEL float opr_clamp(float x, float low, float high)
 {

@@ -40,6 +40,12 @@ OPR_API void opr_gl_destroy(opr_gl **gl);
 /// The renderer inside, for opr_renderer_describe() and the like. Lasts as long as `gl`.
 OPR_API opr_renderer *opr_gl_renderer(opr_gl *gl);
 
+/// One layer of a depth peeling, as the names of two GL_TEXTURE_2D textures of one size.
+typedef struct opr_gl_layer {
+    unsigned depth; ///< Window depth: a depth texture, or the red of a float one.
+    unsigned color; ///< Premultiplied, with alpha 0 where the layer has no surface.
+} opr_gl_layer;
+
 typedef struct opr_gl_draw_params {
     size_t struct_size;
     opr_depth_mode depth_mode;
@@ -49,6 +55,17 @@ typedef struct opr_gl_draw_params {
     /// Also write, to the depth buffer, the place where opacity passes `surface_opacity`.
     bool write_depth;
     double surface_opacity; ///< Default 0.5.
+
+    /// Translucent surfaces, nearest first and of the viewport's size. They are drawn here, in
+    /// their place among the volumes, so keep them out of the framebuffer. At most OPR_MAX_LAYERS.
+    const opr_gl_layer *layers;
+    size_t layer_count;
+
+    /// Geometry as the light sees it; see opr_shadow_map. If the layers' colours are 0, all of
+    /// them are opaque. Any size will do, and 512 a side is plenty.
+    const opr_gl_layer *shadow_layers;
+    size_t shadow_layer_count;
+    const float *shadow_matrix;
 } opr_gl_draw_params;
 #define opr_gl_draw_params(...) OPR_SIZED(opr_gl_draw_params, __VA_ARGS__)
 

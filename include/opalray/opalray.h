@@ -102,6 +102,12 @@ typedef struct opr_region {
 typedef opr_status (*opr_read_fn)(void *user, const opr_region *region, void *voxels,
                                   opr_error *err);
 
+enum { OPR_MAX_INSTANCES = 8 }; ///< Volumes and channels in one scene.
+
+/// Stands for channels 0, 1 and 2 as red, green and blue, wherever a channel is taken, except in a
+/// region. Its value is their brightness: the greatest of the three.
+enum { OPR_CHANNEL_RGB = -3 };
+
 typedef struct opr_volume_params {
     size_t struct_size;
     int64_t size[3]; ///< Voxels along x, y and z.
@@ -128,6 +134,10 @@ typedef struct opr_volume_params {
     /// types. A renderer copies from it on the target's stream. Such a volume can only be drawn:
     /// calls that need its values on the host fail with OPR_ERR_UNSUPPORTED.
     opr_memory memory;
+
+    /// What the source says of its channels. A renderer ignores both.
+    bool is_rgb;                                ///< The first three are red, green and blue.
+    float channel_colors[OPR_MAX_INSTANCES][3]; ///< To show each in; black where none is named.
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -158,7 +168,8 @@ OPR_API opr_status opr_volume_read(const opr_volume *volume, const opr_region *r
                                    opr_error *err);
 
 /// Reads one channel of one frame now, not when first drawn, so that a bad file fails here.
-/// A volume keeps the one it read last. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, the reader's.
+/// A volume keeps the frame it read last, for up to eight channels.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, the reader's.
 OPR_API opr_status opr_volume_load(const opr_volume *volume, int channel, int frame,
                                    opr_error *err);
 
@@ -198,13 +209,37 @@ typedef enum opr_lighting {
     OPR_LIGHTING_DEFAULT = 0,
     OPR_LIGHTING_OFF = 1,
     OPR_LIGHTING_PHONG = 2, ///< A two-sided headlight on the gradient.
+
+    /// The scene's light with soft shadows, and ambient occlusion. Every instance that is not a
+    /// projection casts them, however it is lit itself.
+    OPR_LIGHTING_SHADOWS = 3,
 } opr_lighting;
 
 typedef enum opr_sampling {
     OPR_SAMPLING_DEFAULT = 0,
     OPR_SAMPLING_LINEAR = 1,
     OPR_SAMPLING_NEAREST = 2,
+    OPR_SAMPLING_CUBIC = 3, ///< A B-spline: it smooths the steps between thick slices.
 } opr_sampling;
+
+/// The three projections reduce the values along a ray to one, and show its colour and its opacity
+/// as they stand, unlit. Whatever lies behind them ends their rays as far as it is opaque.
+typedef enum opr_mode {
+    OPR_MODE_DEFAULT = 0,
+    OPR_MODE_COMPOSITE = 1, ///< Matter that absorbs and glows.
+    OPR_MODE_MAXIMUM = 2,
+    OPR_MODE_MINIMUM = 3,
+    OPR_MODE_AVERAGE = 4, ///< By length.
+    OPR_MODE_ISO = 5,     ///< Surfaces, in the function's colours.
+} opr_mode;
+
+enum { OPR_MAX_ISOSURFACES = 4 };
+
+/// The boundary of the solid in which values are at least `value`. Cuts through it are capped.
+typedef struct opr_isosurface {
+    double value;
+    double transparency; ///< 0..1
+} opr_isosurface;
 
 /// Lit colour = colour x (ambient + diffuse x f) + specular x f^specular_power, f = |normal . ray|.
 typedef struct opr_material {
@@ -228,6 +263,17 @@ typedef struct opr_transfer_params {
     opr_lighting lighting; ///< Default off.
     opr_sampling sampling; ///< Default linear.
     opr_material material; ///< Default, where all four are zero: 0.25, 0.75, 0.2, 24.
+
+    opr_mode mode; ///< Default composite.
+
+    /// For OPR_MODE_ISO, in any order. Default: one, opaque, where opacity first reaches half of
+    /// its greatest.
+    const opr_isosurface *isosurfaces;
+    size_t isosurface_count;
+
+    /// Colour and opacity are linear in the logarithm of the value, so that a function can span
+    /// many decades. The points of a curve that has several must lie above 0.
+    bool logarithmic;
 } opr_transfer_params;
 #define opr_transfer_params(...) OPR_SIZED(opr_transfer_params, __VA_ARGS__)
 
@@ -242,6 +288,32 @@ OPR_API opr_status opr_transfer_create(const opr_transfer_params *params, opr_tr
 /// Makes a function that suits a volume, from its histogram. Errors: as opr_volume_load().
 OPR_API opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, int frame,
                                                  opr_transfer **out, opr_error *err);
+typedef struct opr_colormap {
+    const char *name;
+    const char *summary;
+} opr_colormap;
+
+/// The colour maps built in, from index 0; NULL past the last. Lightness changes evenly along each.
+OPR_API const opr_colormap *opr_colormap_at(size_t index);
+
+typedef struct opr_ramp_params {
+    size_t struct_size;
+    int channel, frame;
+    opr_mode mode;
+
+    const char *colormap; ///< By name. Default: one colour.
+    double rgb[3];        ///< That colour. Default white.
+
+    /// The values at the two ends. Default: percentiles of what this mode shows.
+    double range[2];
+    bool logarithmic;
+} opr_ramp_params;
+#define opr_ramp_params(...) OPR_SIZED(opr_ramp_params, __VA_ARGS__)
+
+/// Makes a function whose opacity rises across a range of values, as suits a projection, a channel
+/// of a microscope or a simulation. `params` may be NULL. Errors: as opr_volume_load().
+OPR_API opr_status opr_transfer_create_ramp(const opr_volume *volume, const opr_ramp_params *params,
+                                            opr_transfer **out, opr_error *err);
 OPR_API void opr_transfer_destroy(opr_transfer **transfer);
 
 /// The description with every default filled in. Lasts as long as the function.
@@ -249,13 +321,67 @@ OPR_API const opr_transfer_params *opr_transfer_describe(const opr_transfer *tra
 
 // ---- What to draw ----
 
+/// Aligned with the world's axes.
+typedef struct opr_box {
+    double low_mm[3], high_mm[3];
+} opr_box;
+
+enum { OPR_MAX_CLIP_PLANES = 6 };
+
+/// Keeps the points p of the world where normal . p + offset >= 0.
+typedef struct opr_clip_plane {
+    double normal[3];
+    double offset;
+} opr_clip_plane;
+
+typedef enum opr_label_effect {
+    OPR_LABEL_AUTOMATIC = 0, ///< Label 0 is plain, and the others get opr_label_color().
+    OPR_LABEL_PLAIN = 1,
+    OPR_LABEL_COLORED = 2, ///< The style's colour, at the brightness of the function's own.
+    OPR_LABEL_HIDDEN = 3,
+} opr_label_effect;
+
+typedef struct opr_label_style {
+    int64_t label;
+    opr_label_effect effect;
+    double rgb[3];
+} opr_label_style;
+
+/// A colour that tells a label from those with nearby numbers. Threads: any.
+OPR_API void opr_label_color(int64_t label, double rgb[3]);
+
+/// A segmentation: a volume of whole numbers, at most 65536 different ones, in host memory and on
+/// any grid. A point has the label of the nearest voxel, and 0 outside.
+typedef struct opr_label_map {
+    size_t struct_size;
+    const opr_volume *volume;
+    int channel, frame;
+    const opr_label_style *styles; ///< Of two for one label, the later holds.
+    size_t style_count;
+    opr_label_effect others; ///< For labels without a style. Not OPR_LABEL_COLORED.
+} opr_label_map;
+#define opr_label_map(...) OPR_SIZED(opr_label_map, __VA_ARGS__)
+
+/// Counts a map's different labels, and writes the lowest `capacity` of them, rising. Label 0 is
+/// always among them. Errors: OPR_ERR_UNSUPPORTED for too many, and as opr_volume_load().
+OPR_API opr_status opr_label_map_list(const opr_label_map *map, int64_t *labels, size_t capacity,
+                                      size_t *count, opr_error *err);
+
 /// One channel of one frame of a volume, and how it looks.
 typedef struct opr_instance {
     size_t struct_size;
     const opr_volume *volume;
     const opr_transfer *transfer;
+
+    /// With OPR_CHANNEL_RGB, voxels keep their own colours, at the brightness of the function's.
     int channel;
     int frame;
+
+    /// These are optional. A face that the first two cut is lit as the plane that it is.
+    const opr_box *crop;
+    const opr_clip_plane *clip_planes;
+    size_t clip_plane_count;
+    const opr_label_map *labels;
 } opr_instance;
 #define opr_instance(...) OPR_SIZED(opr_instance, __VA_ARGS__)
 
@@ -278,8 +404,10 @@ enum { OPR_MAX_REFINEMENT = 64 };
 
 typedef struct opr_scene {
     size_t struct_size;
-    const opr_instance *instances; ///< An array.
-    size_t instance_count;         ///< Must be set too. This release draws one instance, or none.
+    /// An array of up to OPR_MAX_INSTANCES. They mix at each sample, so their order does not
+    /// matter.
+    const opr_instance *instances;
+    size_t instance_count; ///< Must be set too.
 
     const float *view;       ///< World to eye: 16 floats.
     const float *projection; ///< Eye to clip: 16 floats. The far plane may be at infinity.
@@ -289,8 +417,8 @@ typedef struct opr_scene {
     /// matrix reveals. Perspective only. Default: ordinary depth.
     double log_depth_far;
 
-    /// Distance between samples, in the smallest spacing. Steps double where that barely shows.
-    /// Default: about 0.5, or 0.8 for a gentle transfer function that uses no gradients.
+    /// Distance between samples, in the smallest spacing of all. Steps double where that barely
+    /// shows. Default: about 0.5, or 0.8 for a gentle transfer function that uses no gradients.
     double step_voxels;
 
     /// Divides the step. The default of 1 suits a moving picture; 4 clears a still one of the noise
@@ -309,6 +437,10 @@ typedef struct opr_scene {
     /// Polled on the calling thread during a render on the CPU. Return true to abandon it.
     bool (*cancel)(void *user);
     void *cancel_user;
+
+    /// Towards the light of OPR_LIGHTING_SHADOWS, in the world. Default: above the eye, to its
+    /// left.
+    double light_direction[3];
 } opr_scene;
 #define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
 
@@ -326,6 +458,25 @@ typedef enum opr_depth_encoding {
     OPR_DEPTH_HIGH_24 = 1, ///< Bits 31..8, as GL_UNSIGNED_INT_24_8.
     OPR_DEPTH_LOW_24 = 2,  ///< Bits 23..0.
 } opr_depth_encoding;
+
+enum { OPR_MAX_LAYERS = 16 };
+
+/// Translucent surfaces, as depth peeling finds them: one picture after another, nearest first.
+typedef struct opr_layers {
+    int count;
+    const float *depths;
+    const uint8_t *colors; ///< OPR_PIXEL_RGBA8. Alpha is 0 where a layer has no surface.
+} opr_layers;
+
+/// The host's geometry as the light sees it. It shades the instances that are lit with shadows.
+typedef struct opr_shadow_map {
+    int width, height;
+    opr_layers layers; ///< In any order. Only alpha counts; without colours, all are opaque.
+
+    /// From the world to the map: 16 floats. After division by w, x and y run from 0 to 1 across
+    /// it, and z is depth as it is stored, growing away from the light. A depth of 1 is empty.
+    const float *matrix;
+} opr_shadow_map;
 
 /// Rows are packed and run bottom to top, as in OpenGL. Buffers are aligned to their pixel size
 /// on the device, and to their element size on the host.
@@ -361,6 +512,11 @@ typedef struct opr_target {
     /// `surface_opacity`, and NaN where it never does. Optional.
     float *surface_depth;
     double surface_opacity; ///< Below the scene's `end_opacity`. Default 0.5.
+
+    /// Both are optional, and lie in `memory` too. Layers have the size of `depth` and hold window
+    /// depth. Those in front of a ray's stop are blended into `pixels`, in their place on the ray.
+    opr_layers layers;
+    opr_shadow_map shadow;
 } opr_target;
 #define opr_target(...) OPR_SIZED(opr_target, __VA_ARGS__)
 
@@ -403,15 +559,15 @@ typedef struct opr_renderer_info {
 /// Lasts as long as the renderer. Later releases may add fields at the end.
 OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer);
 
-/// Draws a scene. With the same volume, function, step and size as before it allocates nothing.
-/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
+/// Draws a scene. With the same volumes, functions, labels and sizes as before it allocates
+/// nothing. Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
 /// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
 OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
                               const opr_target *target, opr_error *err);
 
 typedef struct opr_render_stats {
     size_t struct_size;
-    double march_ms;      ///< The marcher alone.
+    double march_ms;      ///< The marcher alone, with the light of its shadows.
     uint64_t samples;     ///< 0 unless the scene asked to count them.
     uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
     bool reversed_z;      ///< Window depth fell with distance, in the last render begun.

@@ -9,6 +9,7 @@
 
 #define OPR_KERNEL static inline __attribute__((always_inline))
 #define OPR_UNROLL _Pragma("GCC unroll 8")
+#define OPR_ROLLED
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 // The body becomes vector code, so whatever it calls must be free of branches and library calls.
@@ -158,9 +159,9 @@ OPR_KERNEL uint32_t opr_tile_bits(uint32_t own)
     return own;
 }
 
-OPR_KERNEL void opr_tile_put(uint32_t own[OPR_OWN_RAYS], int ray, uint32_t value)
+OPR_KERNEL void opr_tile_add_bits(uint32_t own[OPR_OWN_RAYS], int ray, uint32_t bits)
 {
-    own[ray] = value;
+    own[ray] |= bits;
 }
 
 OPR_KERNEL uint32_t opr_tile_get(const uint32_t own[OPR_OWN_RAYS], int ray)

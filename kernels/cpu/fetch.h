@@ -183,7 +183,7 @@ OPR_KERNEL void opr_fetch_gradients_of(const opr_field *field, opr_type type, op
      : (field)->type == OPR_U16 ? function(field, OPR_U16, __VA_ARGS__)                            \
                                 : function(field, OPR_F32, __VA_ARGS__))
 
-// These two are too large to inline everywhere.
+// These are too large to inline everywhere.
 #define OPR_CALLED static __attribute__((noinline, unused))
 
 OPR_CALLED void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
@@ -202,13 +202,54 @@ OPR_CALLED void opr_fetch_values(const opr_field *field, unsigned variant, opr_b
 OPR_KERNEL float opr_fetch_value(const opr_field *field, opr_vec3 p)
 {
     opr_batch batch;
-    OPR_EACH_SAMPLE (i) {
-        batch.x[i] = p.x;
-        batch.y[i] = p.y;
-        batch.z[i] = p.z;
-    }
+    OPR_EACH_SAMPLE (i)
+        opr_set_position(&batch, i, p);
     opr_fetch_values(field, 0, &batch);
     return batch.value[0];
+}
+
+OPR_KERNEL uint32_t *opr_cloud_texel(const opr_cloud *cloud, int x, int y, int z)
+{
+    return cloud->texels + (z * cloud->size[1] + y) * cloud->size[0] + x;
+}
+
+OPR_KERNEL uint32_t opr_load_texel(const opr_cloud *cloud, int x, int y, int z)
+{
+    return *opr_cloud_texel(cloud, x, y, z);
+}
+
+OPR_KERNEL void opr_store_texel(const opr_cloud *cloud, int x, int y, int z, uint32_t texel)
+{
+    *opr_cloud_texel(cloud, x, y, z) = texel;
+}
+
+// The two numbers of a cloud, filtered. Reads a row and a slice beyond its end, with no weight.
+OPR_CALLED void opr_fetch_cloud(const opr_cloud *cloud, const opr_batch *at, float first[OPR_SPAN],
+                                float second[OPR_SPAN])
+{
+    typedef uint32_t words __attribute__((vector_size(sizeof(opr_ints))));
+    const int row = cloud->size[0], slice = row * cloud->size[1];
+    opr_taps taps;
+    taps.type = OPR_U16;
+    const opr_ints texel = opr_split(at->x, row, false, &taps.x) +
+                           opr_split(at->y, cloud->size[1], false, &taps.y) * row +
+                           opr_split(at->z, cloud->size[2], false, &taps.z) * slice;
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++)
+        taps.voxel[i] = (const char *)(cloud->texels + texel[i]);
+    opr_floats rows[2][2][2];
+    OPR_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const int offset = 2 * (i % 2 * row + i / 2 * slice);
+        const words a = (words)opr_gather(&taps, offset), b = (words)opr_gather(&taps, offset + 2);
+        OPR_UNROLL
+        for (int half = 0; half < 2; half++)
+            rows[half][i / 2][i % 2] = opr_lerp(
+                &taps, __builtin_convertvector((opr_ints)(a >> 16 * half & 0xffff), opr_floats),
+                __builtin_convertvector((opr_ints)(b >> 16 * half & 0xffff), opr_floats), taps.x);
+    }
+    opr_put_floats(first, opr_lerp_rows(&taps, rows[0]) * (1.0F / UINT16_MAX));
+    opr_put_floats(second, opr_lerp_rows(&taps, rows[1]) * (1.0F / UINT16_MAX));
 }
 
 // Loads the four numbers of each of eight entries, and turns them into four vectors.
@@ -236,20 +277,27 @@ OPR_KERNEL void opr_gather_entries(const void *table, const int entry[OPR_SPAN],
 #endif
 }
 
-OPR_KERNEL void opr_fetch_entries(const opr_look *look, opr_batch *batch)
+OPR_KERNEL void opr_fetch_styles(const opr_rgba *table, opr_batch *batch)
 {
     opr_floats color[4];
-    opr_gather_entries(look->entries, batch->entry, color);
+    opr_gather_entries(table, batch->entry, color);
     opr_put_floats(batch->r, color[0]);
     opr_put_floats(batch->g, color[1]);
     opr_put_floats(batch->b, color[2]);
     opr_put_floats(batch->alpha, color[3]);
 }
 
+OPR_KERNEL void opr_fetch_entries(const opr_look *look, unsigned variant, opr_batch *batch)
+{
+    (void)variant;
+    opr_fetch_styles(look->entries, batch);
+}
+
 // Fills colour and alpha with the sums over the entries from `first` up to `end`.
-OPR_KERNEL void opr_fetch_sums(const opr_look *look, const int first[OPR_SPAN],
+OPR_KERNEL void opr_fetch_sums(const opr_look *look, unsigned variant, const int first[OPR_SPAN],
                                const int end[OPR_SPAN], opr_batch *batch)
 {
+    (void)variant;
     float *const outputs[4] = {batch->r, batch->g, batch->b, batch->alpha};
     opr_floats a[4], b[4];
     opr_gather_entries(look->sums, first, a);

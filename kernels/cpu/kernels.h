@@ -14,9 +14,14 @@ enum { OPR_PATCH = 16 };
 typedef uint64_t opr_patch_fn(const opr_frame *frame, unsigned variant, int left, int bottom);
 opr_patch_fn opr_cpu_patch_avx2, opr_cpu_patch_portable;
 
+// Runs the passes of lamp.h.
+typedef void opr_light_fn(const opr_lamp *lamp);
+opr_light_fn opr_cpu_light_avx2, opr_cpu_light_portable;
+
 typedef struct opr_cpu_marcher {
     const char *name;
     opr_patch_fn *patch;
+    opr_light_fn *light;
 } opr_cpu_marcher;
 
 // The fastest that this processor can run, unless the variable OPALRAY_PORTABLE is set.

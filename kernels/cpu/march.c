@@ -10,9 +10,9 @@ opr_cpu_marcher opr_cpu_choose_marcher(void)
 #ifdef __x86_64__
     const char *portable = getenv("OPALRAY_PORTABLE");
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !(portable && *portable))
-        return (opr_cpu_marcher){"AVX2", opr_cpu_patch_avx2};
+        return (opr_cpu_marcher){"AVX2", opr_cpu_patch_avx2, opr_cpu_light_avx2};
 #endif
-    return (opr_cpu_marcher){"portable", opr_cpu_patch_portable};
+    return (opr_cpu_marcher){"portable", opr_cpu_patch_portable, opr_cpu_light_portable};
 }
 
 bool opr_cpu_march(opr_cpu_marcher marcher, const opr_frame *frame, unsigned variant,

@@ -11,8 +11,8 @@
 #include "kernels/cpu/kernels.h"
 #include "kernels/tile.h"
 
-// The variant is no constant here: a branch for each batch costs a CPU nothing.
-static uint64_t opr_render_patch(const opr_frame *shared, unsigned variant, int left, int bottom)
+OPR_KERNEL uint64_t opr_render_tiles(const opr_frame *shared, unsigned variant, int left,
+                                     int bottom)
 {
     // With a copy, the compiler knows that writing a pixel cannot change the frame.
     const opr_frame frame = *shared;
@@ -28,6 +28,35 @@ static uint64_t opr_render_patch(const opr_frame *shared, unsigned variant, int 
                 samples += opr_render_tile(&frame, variant, column, row);
         }
     return samples;
+}
+
+// A branch for each batch costs a CPU little, so there are just three copies, each in a function of
+// its own: for the plainest frames, for those with extras, and for mixtures.
+OPR_CALLED uint64_t opr_render_plain(const opr_frame *frame, unsigned variant, int left, int bottom)
+{
+    return opr_render_tiles(frame, variant & (OPR_VARIANT_EXTRAS - 1), left, bottom);
+}
+
+OPR_CALLED uint64_t opr_render_extras(const opr_frame *frame, unsigned variant, int left,
+                                      int bottom)
+{
+    return opr_render_tiles(frame, (variant & (OPR_VARIANT_MIXTURE - 1)) | OPR_VARIANT_EXTRAS, left,
+                            bottom);
+}
+
+OPR_CALLED uint64_t opr_render_mixture(const opr_frame *frame, unsigned variant, int left,
+                                       int bottom)
+{
+    return opr_render_tiles(frame, variant | OPR_VARIANT_MIXTURE | OPR_VARIANT_EXTRAS, left,
+                            bottom);
+}
+
+static uint64_t opr_render_patch(const opr_frame *frame, unsigned variant, int left, int bottom)
+{
+    if (variant & OPR_VARIANT_MIXTURE)
+        return opr_render_mixture(frame, variant, left, bottom);
+    return variant & OPR_VARIANT_EXTRAS ? opr_render_extras(frame, variant, left, bottom)
+                                        : opr_render_plain(frame, variant, left, bottom);
 }
 
 #endif

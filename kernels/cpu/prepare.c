@@ -23,10 +23,9 @@ static void find_distances(const opr_medium *medium, const opr_cell_maps *maps,
 {
     const opr_field *field = &medium->field;
     uint8_t *const buffers[2] = {maps->corners, distances};
-    EACH_CELL (field) {
-        const uint32_t i = opr_cell_index(field, x, y, z);
-        buffers[0][i] = opr_cell_mark(&medium->look, before, maps->ranges[i]);
-    }
+    EACH_CELL (field)
+        buffers[0][opr_cell_index(field, x, y, z)] =
+            opr_cell_mark(medium, maps->ranges, before, x, y, z);
     for (int axis = 0; axis < 3; axis++) {
         EACH_CELL (field)
             buffers[1 - axis % 2][opr_cell_index(field, x, y, z)] =

@@ -9,6 +9,7 @@
 
 #define OPR_KERNEL static __device__ __forceinline__
 #define OPR_UNROLL _Pragma("unroll")
+#define OPR_ROLLED _Pragma("unroll 1")
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define OPR_EACH_SAMPLE(i)                                                                         \
@@ -154,9 +155,9 @@ OPR_KERNEL uint32_t opr_tile_bits(uint32_t own)
 }
 
 // An array with an element for each of the tile's rays.
-OPR_KERNEL void opr_tile_put(uint32_t own[OPR_OWN_RAYS], int ray, uint32_t value)
+OPR_KERNEL void opr_tile_add_bits(uint32_t own[OPR_OWN_RAYS], int ray, uint32_t bits)
 {
-    own[0] = ray == opr_ray_number(0) ? value : own[0];
+    own[0] |= ray == opr_ray_number(0) ? bits : 0;
 }
 
 OPR_KERNEL uint32_t opr_tile_get(const uint32_t own[OPR_OWN_RAYS], int ray)

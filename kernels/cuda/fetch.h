@@ -11,10 +11,9 @@ template <typename T> OPR_KERNEL T opr_texel(cudaTextureObject_t texture, opr_ve
     return tex3D<T>(texture, p.x, p.y, p.z);
 }
 
-// Needs `values` to be the texture that does not filter.
 OPR_KERNEL float opr_fetch_voxel(const opr_field *field, opr_type, int x, int y, int z)
 {
-    return tex3D<float>(field->values, (float)x + 0.5F, (float)y + 0.5F, (float)z + 0.5F);
+    return tex3D<float>(field->blocky, (float)x + 0.5F, (float)y + 0.5F, (float)z + 0.5F);
 }
 
 OPR_KERNEL float opr_fetch_value(const opr_field *field, opr_vec3 p)
@@ -76,14 +75,41 @@ OPR_KERNEL void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
     }
 }
 
-// A block's copy of the entries or of the sums. Lookups in global memory or in a texture would take
-// the cache's time from the voxels.
-extern __shared__ int4 opr_shared_table[];
+OPR_KERNEL uint32_t opr_load_texel(const opr_cloud *cloud, int x, int y, int z)
+{
+    return surf3Dread<uint32_t>(cloud->surface, x * (int)sizeof(uint32_t), y, z);
+}
 
-OPR_KERNEL void opr_fetch_entries(const opr_look *, opr_batch *batch)
+OPR_KERNEL void opr_store_texel(const opr_cloud *cloud, int x, int y, int z, uint32_t texel)
+{
+    surf3Dwrite(texel, cloud->surface, x * (int)sizeof(uint32_t), y, z);
+}
+
+// The two numbers of a cloud, filtered.
+OPR_KERNEL void opr_fetch_cloud(const opr_cloud *cloud, const opr_batch *at, float first[OPR_SPAN],
+                                float second[OPR_SPAN])
 {
     OPR_EACH_SAMPLE (i) {
-        const float4 entry = reinterpret_cast<const float4 *>(opr_shared_table)[batch->entry[i]];
+        const float2 texel = opr_texel<float2>(cloud->texture, opr_position(at, i));
+        first[i] = texel.x;
+        second[i] = texel.y;
+    }
+}
+
+// A block's copy of the entries or of the sums. Lookups in global memory or in a texture would take
+// the cache's time from the voxels, but the tables of a mixture do not fit.
+extern __shared__ int4 opr_shared_table[];
+
+template <typename T> OPR_KERNEL T opr_look_up(const void *table, unsigned variant, int entry)
+{
+    return variant & OPR_VARIANT_MIXTURE ? __ldg(static_cast<const T *>(table) + entry)
+                                         : reinterpret_cast<const T *>(opr_shared_table)[entry];
+}
+
+OPR_KERNEL void opr_fetch_colors(const opr_rgba *table, unsigned variant, opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i) {
+        const float4 entry = opr_look_up<float4>(table, variant, batch->entry[i]);
         batch->r[i] = entry.x;
         batch->g[i] = entry.y;
         batch->b[i] = entry.z;
@@ -91,12 +117,23 @@ OPR_KERNEL void opr_fetch_entries(const opr_look *, opr_batch *batch)
     }
 }
 
+OPR_KERNEL void opr_fetch_entries(const opr_look *look, unsigned variant, opr_batch *batch)
+{
+    opr_fetch_colors(look->entries, variant, batch);
+}
+
+OPR_KERNEL void opr_fetch_styles(const opr_rgba *table, opr_batch *batch)
+{
+    opr_fetch_colors(table, OPR_VARIANT_MIXTURE, batch);
+}
+
 // Fills colour and alpha with the sums over the entries from `first` up to `end`.
-OPR_KERNEL void opr_fetch_sums(const opr_look *, const int first[OPR_SPAN], const int end[OPR_SPAN],
-                               opr_batch *batch)
+OPR_KERNEL void opr_fetch_sums(const opr_look *look, unsigned variant, const int first[OPR_SPAN],
+                               const int end[OPR_SPAN], opr_batch *batch)
 {
     OPR_EACH_SAMPLE (i) {
-        const int4 a = opr_shared_table[first[i]], b = opr_shared_table[end[i]];
+        const int4 a = opr_look_up<int4>(look->sums, variant, first[i]);
+        const int4 b = opr_look_up<int4>(look->sums, variant, end[i]);
         batch->r[i] = (float)(b.x - a.x);
         batch->g[i] = (float)(b.y - a.y);
         batch->b[i] = (float)(b.z - a.z);

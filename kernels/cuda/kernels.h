@@ -30,13 +30,18 @@ cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cuda
 cudaError_t opr_cuda_map_cells(const opr_medium *medium, const opr_cell_maps *maps,
                                cudaStream_t stream);
 
-// Comes before the first march with a variant.
+cudaError_t opr_cuda_find_light(const opr_lamp *lamp, cudaStream_t stream);
+
+// Comes before the first march with a variant that is no mixture.
 cudaError_t opr_cuda_load_marcher(unsigned variant);
 
 // Adds the samples taken to `samples`, unless that is NULL. `queue` must be 0, and is so again
 // afterwards.
 cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, int multiprocessors,
                            unsigned *queue, unsigned long long *samples, cudaStream_t stream);
+cudaError_t opr_cuda_march_mixture(const opr_frame *frame, unsigned variant, int multiprocessors,
+                                   unsigned *queue, unsigned long long *samples,
+                                   cudaStream_t stream);
 
 cudaError_t opr_cuda_convolve(const opr_filter_pass *pass, cudaStream_t stream);
 

@@ -34,4 +34,18 @@ static __device__ __forceinline__ int3 opr_thread_position()
                      (int)(blockIdx.z * blockDim.z + threadIdx.z));
 }
 
+// One thread for each voxel, cell or texel of a box.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_over(Kernel kernel, const int size[3], cudaStream_t stream,
+                               Arguments... arguments)
+{
+    return opr_launch(kernel, dim3(size[0], size[1], size[2]), dim3(16, 4, 4), stream,
+                      arguments...);
+}
+
+static __device__ __forceinline__ bool within(int3 at, const int size[3])
+{
+    return at.x < size[0] && at.y < size[1] && at.z < size[2];
+}
+
 #endif

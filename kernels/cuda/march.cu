@@ -1,106 +1,40 @@
-// The marcher's entry point on the GPU. One large block on each multiprocessor loads the transfer
-// table once, and its warps take tiles from a queue.
+// The marchers for one volume of matter. Each variant is a kernel of its own.
 #include "kernels/cuda/kernels.h"
 
-#include "kernels/cuda/fetch.h"
-#include "kernels/cuda/launch.h"
-#include "kernels/tile.h"
+#include "kernels/cuda/march.h"
 
-// The most that leave a thread the registers it needs. A variant that kernel_for() rounds up to
-// another must have the same number.
-static __host__ __device__ constexpr unsigned block_threads(unsigned variant)
+// In these, `known` is the part of the variant that is already a compile-time constant. Shadows
+// always come with extras.
+template <unsigned known> static marcher with_extras(unsigned variant)
 {
-    if ((variant & OPR_VARIANT_SHADED) && !(variant & OPR_VARIANT_FUSED))
-        return 512;
-    const unsigned lean = variant & (OPR_VARIANT_SHADED | OPR_VARIANT_PREINTEGRATED) ? 768 : 896;
-    return variant & OPR_VARIANT_EXTRAS ? lean - 128 : lean;
+    if constexpr ((known & OPR_VARIANT_GLOSSY) != 0)
+        if (variant & OPR_VARIANT_SHADOWED)
+            return marcher_of<known | OPR_VARIANT_EXTRAS | OPR_VARIANT_SHADOWED>();
+    return variant & OPR_VARIANT_EXTRAS ? marcher_of<known | OPR_VARIANT_EXTRAS>()
+                                        : marcher_of<known>();
 }
 
-// The entries, or the sums.
-constexpr size_t table_bytes = OPR_TABLE_ENTRIES * sizeof(opr_sums);
-static_assert(sizeof(opr_rgba) == sizeof(opr_sums), "either fills it");
-
-OPR_KERNEL void load_table(const opr_look *look, unsigned variant)
-{
-    const void *table = look->entries;
-    if (variant & OPR_VARIANT_PREINTEGRATED)
-        table = look->sums;
-    for (unsigned i = threadIdx.x; table && i < table_bytes / sizeof(int4); i += blockDim.x)
-        opr_shared_table[i] = static_cast<const int4 *>(table)[i];
-}
-
-OPR_KERNEL void clear_uncovered(const opr_film *film)
-{
-    for (int x = (int)threadIdx.x; x < film->width; x += (int)blockDim.x)
-        for (int y = (int)blockIdx.x; y < film->height; y += (int)gridDim.x)
-            if (!opr_tile_is_covered(film, (int)((unsigned)x / OPR_TILE_WIDTH),
-                                     (int)((unsigned)y / OPR_TILE_HEIGHT)))
-                opr_clear_pixel(film, x, y);
-}
-
-// Rows are taken from the middle outwards, so that the frame ends on the quickest ones.
-OPR_KERNEL int row_in_turn(unsigned turn, unsigned rows)
-{
-    return (int)(turn % 2 ? rows / 2 - 1 - turn / 2 : rows / 2 + turn / 2);
-}
-
-template <unsigned variant>
-static __global__ __launch_bounds__(block_threads(variant),
-                                    1) void march(const __grid_constant__ opr_frame frame,
-                                                  unsigned *queue, unsigned long long *total)
-{
-    const opr_film *film = &frame.film;
-    load_table(&frame.medium.look, variant);
-    __syncthreads();
-
-    // Each warp asks once too often, and the last of those requests wraps the queue back to 0.
-    const unsigned columns = film->tiles[0], rows = film->tiles[1];
-    const unsigned last_request = columns * rows + gridDim.x * blockDim.x / OPR_TILE_RAYS - 1;
-    for (;;) {
-        const bool leads = opr_ray_number(0) == 0;
-        const unsigned tile =
-            __shfl_sync(opr_whole_warp, leads ? atomicInc(queue, last_request) : 0, 0);
-        if (tile >= columns * rows)
-            break;
-        unsigned long long samples =
-            opr_render_tile(&frame, variant, film->first_tile[0] + (int)(tile % columns),
-                            film->first_tile[1] + row_in_turn(tile / columns, rows));
-        if (!total)
-            continue;
-        for (int lanes = OPR_TILE_RAYS / 2; lanes > 0; lanes /= 2)
-            samples += __shfl_down_sync(opr_whole_warp, samples, lanes);
-        if (leads && samples > 0)
-            atomicAdd(total, samples);
-    }
-    clear_uncovered(film); // while other warps finish their tiles
-}
-
-// In these, `known` is the part of the variant that is already a compile-time constant.
-template <unsigned known> static auto with_extras(unsigned variant)
-{
-    return variant & OPR_VARIANT_EXTRAS ? march<known | OPR_VARIANT_EXTRAS> : march<known>;
-}
-
-template <unsigned known> static auto with_classification(unsigned variant)
+template <unsigned known> static marcher with_classification(unsigned variant)
 {
     return variant & OPR_VARIANT_PREINTEGRATED
                ? with_extras<known | OPR_VARIANT_PREINTEGRATED>(variant)
                : with_extras<known>(variant);
 }
 
-template <unsigned known> static auto with_type(unsigned variant)
+template <unsigned known> static marcher with_type(unsigned variant)
 {
     return variant & OPR_VARIANT_FINITE ? with_classification<known | OPR_VARIANT_FINITE>(variant)
                                         : with_classification<known>(variant);
 }
 
 // Only point samples of integers are fused, and a highlight hardly counts beside a second fetch.
-static auto kernel_for(unsigned variant)
+static marcher kernel_for(unsigned variant)
 {
     constexpr unsigned fused = OPR_VARIANT_SHADED | OPR_VARIANT_FUSED | OPR_VARIANT_FINITE;
     if (variant & OPR_VARIANT_FUSED)
-        return variant & OPR_VARIANT_GLOSSY ? with_extras<fused | OPR_VARIANT_GLOSSY>(variant)
-                                            : with_extras<fused>(variant);
+        return variant & (OPR_VARIANT_GLOSSY | OPR_VARIANT_SHADOWED)
+                   ? with_extras<fused | OPR_VARIANT_GLOSSY>(variant)
+                   : with_extras<fused>(variant);
     return variant & OPR_VARIANT_SHADED
                ? with_type<OPR_VARIANT_SHADED | OPR_VARIANT_GLOSSY>(variant)
                : with_type<0>(variant);
@@ -108,16 +42,16 @@ static auto kernel_for(unsigned variant)
 
 cudaError_t opr_cuda_load_marcher(unsigned variant)
 {
-    return cudaFuncSetAttribute(reinterpret_cast<const void *>(kernel_for(variant)),
+    return cudaFuncSetAttribute(reinterpret_cast<const void *>(kernel_for(variant).kernel),
                                 cudaFuncAttributeMaxDynamicSharedMemorySize, table_bytes);
 }
 
 cudaError_t opr_cuda_march(const opr_frame *frame, unsigned variant, int multiprocessors,
                            unsigned *queue, unsigned long long *samples, cudaStream_t stream)
 {
-    const unsigned threads = block_threads(variant);
-    return opr_launch_sharing(kernel_for(variant), dim3(multiprocessors * threads), dim3(threads),
-                              table_bytes, stream, *frame, queue, samples);
+    const marcher chosen = kernel_for(variant);
+    return opr_launch_sharing(chosen.kernel, dim3(multiprocessors * chosen.threads),
+                              dim3(chosen.threads), table_bytes, stream, *frame, queue, samples);
 }
 
 cudaError_t opr_cuda_check_kernels(void)

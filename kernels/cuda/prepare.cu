@@ -6,20 +6,6 @@
 
 #include "kernels/cells.h"
 
-// One thread for each voxel or cell of a box.
-template <typename Kernel, typename... Arguments>
-static cudaError_t launch_over(Kernel kernel, const int size[3], cudaStream_t stream,
-                               Arguments... arguments)
-{
-    return opr_launch(kernel, dim3(size[0], size[1], size[2]), dim3(16, 4, 4), stream,
-                      arguments...);
-}
-
-OPR_KERNEL bool within(int3 at, const int size[3])
-{
-    return at.x < size[0] && at.y < size[1] && at.z < size[2];
-}
-
 // `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum.
 template <typename T>
 static __global__ void find_range(const void *voxels, size_t count, unsigned *ranks)
@@ -133,7 +119,7 @@ static __global__ void mark(const __grid_constant__ opr_medium medium, const opr
     if (!within(at, medium.field.cells))
         return;
     const uint32_t i = opr_cell_index(&medium.field, at.x, at.y, at.z);
-    marks[i] = opr_cell_mark(&medium.look, before, ranges[i]);
+    marks[i] = opr_cell_mark(&medium, ranges, before, at.x, at.y, at.z);
 }
 
 static __global__ void spread(const __grid_constant__ opr_field field, int axis,

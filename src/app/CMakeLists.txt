@@ -7,9 +7,9 @@ find_file(OPALRAY_FONT DejaVuSansMono.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH
   DOC "The font of the on-screen display (Debian: fonts-dejavu-core)")
 
 add_library(opalray-app STATIC camera.c canvas.c commands.c demo.c display.c doctor.c files.c
-            geometry.c help.c info.c input.c keys.c launch.c loader.c normals.c options.c overlay.c
-            placement.c render.c report.c scene.c settings.c shader.c stage.c startup.c text.c
-            window.c)
+            geometry.c help.c info.c input.c keys.c keys_scene.c labels.c launch.c loader.c normals.c
+            options.c overlay.c peeler.c placement.c render.c report.c scene.c scene_volume.c
+            settings.c shader.c stage.c startup.c sun.c text.c window.c)
 target_include_directories(opalray-app PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-app
   PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m)

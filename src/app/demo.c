@@ -125,9 +125,9 @@ opr_status demo_load(scene *self, const settings *given, opr_error *err)
              strcmp(name, "phantom") == 0 ? "a phantom (install mricron-data for a real MRI)"
                                           : "mricron-data's MRI of a head");
     volume_settings options = given->files[0];
-    if (!options.look.file && !options.look.preset)
+    if (!look_is_chosen(&options) && !options.mode)
         options.look.preset = "mri-glass";
-    OPR_TRY(scene_set_volume(self, volume, name, &options, err));
+    OPR_TRY(scene_add_volume(self, volume, name, &options, err));
     self->is_demo = true;
     return add_electrodes(self, given->meshes[0], err);
 }

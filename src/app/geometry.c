@@ -88,7 +88,7 @@ opr_status geometry_create(geometry *self, opr_error *err)
         for (int bit = 0; bit < 3; bit++)
             edges[i][(i / 8 + bit) % 3] = (float)(i >> bit & 1);
     *self = (geometry){.cube = upload(GL_LINES, edges, OPR_COUNT(edges))};
-    return shader_build(opr_shader_mesh_vert, opr_shader_mesh_frag, &self->program, err);
+    return shader_build("", opr_shader_mesh_vert, opr_shader_mesh_frag, &self->program, err);
 }
 
 void geometry_release(geometry *self)
@@ -96,10 +96,14 @@ void geometry_release(geometry *self)
     release_meshes(self);
     release_shape(&self->cube);
     glDeleteProgram(self->program);
+    glDeleteProgram(self->peeling_program);
 }
 
 opr_status geometry_update(geometry *self, const scene *shown, opr_error *err)
 {
+    if (!self->peeling_program && geometry_has_meshes(shown, true))
+        OPR_TRY(shader_build("#define PEELING\n", opr_shader_mesh_vert, opr_shader_mesh_frag,
+                             &self->peeling_program, err));
     if (self->mesh_revision == shown->mesh_revision)
         return OPR_OK;
     release_meshes(self);
@@ -109,9 +113,9 @@ opr_status geometry_update(geometry *self, const scene *shown, opr_error *err)
     return OPR_OK;
 }
 
-static void draw_shape(const geometry *self, const shape *drawn, mat4 to_eye, const float color[3])
+static void draw_shape(GLuint program, const shape *drawn, mat4 to_eye, const float color[3])
 {
-    glUniformMatrix4fv(glGetUniformLocation(self->program, "to_eye"), 1, GL_FALSE, to_eye[0]);
+    glUniformMatrix4fv(glGetUniformLocation(program, "to_eye"), 1, GL_FALSE, to_eye[0]);
     // These hold where the shape has no array for the attribute.
     glVertexAttrib3f(NORMAL, 0, 0, 0);
     glVertexAttrib3fv(COLOR, color);
@@ -129,18 +133,38 @@ static void draw_box(const geometry *self, const opr_volume *volume, mat4 view)
     glm_scale(to_eye,
               (vec3){(float)header->size[0], (float)header->size[1], (float)header->size[2]});
     glm_mat4_mul(view, to_eye, to_eye);
-    draw_shape(self, &self->cube, to_eye, box_color);
+    draw_shape(self->program, &self->cube, to_eye, box_color);
 }
 
-void geometry_draw(const geometry *self, const scene *shown, bool box, mat4 view, mat4 projection)
+static bool is_drawn(const scene_mesh *item, bool translucent)
 {
-    glUseProgram(self->program);
-    glUniformMatrix4fv(glGetUniformLocation(self->program, "projection"), 1, GL_FALSE,
-                       projection[0]);
+    return item->opacity > 0 && (item->opacity < 1) == translucent;
+}
+
+bool geometry_has_meshes(const scene *shown, bool translucent)
+{
+    for (int i = 0; i < shown->mesh_count; i++)
+        if (is_drawn(&shown->meshes[i], translucent))
+            return true;
+    return false;
+}
+
+void geometry_draw(const geometry *self, geometry_pass *pass)
+{
+    const scene *shown = pass->shown;
+    const GLuint program = pass->translucent ? self->peeling_program : self->program;
+    glUseProgram(program);
+    glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE,
+                       pass->projection[0]);
+    glUniform1f(glGetUniformLocation(program, "behind"), pass->behind);
     for (int i = 0; i < self->mesh_count; i++) {
-        glPointSize(shown->meshes[i].point_pixels);
-        draw_shape(self, &self->meshes[i], view, shown->meshes[i].color);
+        const scene_mesh *item = &shown->meshes[i];
+        if (!is_drawn(item, pass->translucent))
+            continue;
+        glPointSize(item->point_pixels);
+        glUniform1f(glGetUniformLocation(program, "opacity"), item->opacity);
+        draw_shape(program, &self->meshes[i], pass->view, item->color);
     }
-    if (box && shown->volume)
-        draw_box(self, shown->volume, view);
+    for (int i = 0; i < shown->volume_count && pass->boxes && !pass->translucent; i++)
+        draw_box(self, shown->volumes[i].volume, pass->view);
 }

@@ -1,4 +1,4 @@
-// The opaque pass: meshes, and the volume's outline.
+// Draws meshes, and the volumes' outlines.
 #ifndef APP_GEOMETRY_H
 #define APP_GEOMETRY_H
 
@@ -13,7 +13,7 @@ typedef struct shape {
 } shape;
 
 typedef struct geometry {
-    GLuint program;
+    GLuint program, peeling_program;
     shape cube;
     shape meshes[MAX_MESHES];
     int mesh_count;
@@ -26,6 +26,18 @@ void geometry_release(geometry *self);
 
 // Uploads the scene's meshes if they have changed.
 opr_status geometry_update(geometry *self, const scene *shown, opr_error *err);
-void geometry_draw(const geometry *self, const scene *shown, bool box, mat4 view, mat4 projection);
+typedef struct geometry_pass {
+    const scene *shown;
+    mat4 view, projection;
+    bool translucent; // those meshes, or else the opaque ones
+    bool boxes;
+
+    // A translucent pass leaves out what is not behind the depth texture on unit 0. This is 1 if
+    // depth grows with distance, -1 if it falls, and 0 to leave out nothing.
+    float behind;
+} geometry_pass;
+
+bool geometry_has_meshes(const scene *shown, bool translucent);
+void geometry_draw(const geometry *self, geometry_pass *pass);
 
 #endif

@@ -31,11 +31,11 @@ static void print_formats(const char *title, opr_file_kind kind)
 
 void print_help(void)
 {
-    puts("Opalray draws a volume inside an OpenGL scene.\n"
+    puts("Opalray draws volumes inside an OpenGL scene.\n"
          "\n"
          "Usage:\n"
-         "  opalray [VOLUME] [options]            open a window (H lists its keys)\n"
-         "  opalray render VOLUME -o OUT.png      draw a picture; no display is needed\n"
+         "  opalray [VOLUME...] [options]         open a window (H lists its keys)\n"
+         "  opalray render VOLUME... -o OUT.png   draw a picture; no display is needed\n"
          "  opalray info FILE [--json]            show what a volume or mesh holds\n"
          "  opalray bench [VOLUME] [--json]       measure the marcher and the depth modes\n"
          "  opalray doctor [--json]               show what works on this machine, or why not");
@@ -45,6 +45,9 @@ void print_help(void)
     puts("\nPresets:");
     for (size_t i = 0; opr_preset_at(i); i++)
         printf("  %-29s %s\n", opr_preset_at(i)->name, opr_preset_at(i)->summary);
+    puts("\nColour maps:");
+    for (size_t i = 0; opr_colormap_at(i); i++)
+        printf("  %-29s %s\n", opr_colormap_at(i)->name, opr_colormap_at(i)->summary);
     printf("\nDepth modes:");
     for (opr_depth_mode mode = 0; opr_depth_mode_name(mode); mode++)
         printf("%s %s", mode ? "," : "", opr_depth_mode_name(mode));

@@ -16,9 +16,10 @@ static opr_status describe_volume(const volume_settings *file, json_t **out, opr
 {
     opr_volume *volume = NULL;
     OPR_TRY(open_volume(file, (listener){stderr_log, terminal_progress()}, &volume, err));
+    const bool is_one = file->channel != CHANNEL_DEFAULT && file->channel != CHANNEL_ALL;
+    const int channel = is_one ? file->channel : 0;
     opr_statistics stats = {.struct_size = sizeof stats};
-    const opr_status status =
-        opr_volume_statistics(volume, file->channel, file->frame, &stats, err);
+    const opr_status status = opr_volume_statistics(volume, channel, file->frame, &stats, err);
     const opr_volume_params *h = opr_volume_header(volume);
     if (!stats.finite_count)
         stats.min = stats.max = stats.mean = NAN;

@@ -84,6 +84,7 @@ static void on_drop(GLFWwindow *window, int count, const char **paths)
     viewer *self = viewer_of(window);
     for (int i = 0; i < count && self->drop_count < MAX_PENDING; i++) {
         char *copy = strdup(paths[i]);
+        self->joins[self->drop_count] = i > 0;
         if (copy)
             self->dropped[self->drop_count++] = copy;
     }
@@ -133,13 +134,14 @@ static opr_status show_dropped(viewer *self, opr_error *err)
     // A note or an error replaces this.
     overlay_tell(self, INK_PLAIN, "Opened %s", self->dropped[0]);
     OPR_TRY(loader_finish(&self->loading, &self->shown->heard.log, err));
-    const bool is_volume = self->incoming.volume != NULL;
-    OPR_TRY(scene_merge(self->shown, &self->incoming, err));
+    const bool is_volume = self->incoming.volume_count > 0;
+    OPR_TRY(scene_merge(self->shown, &self->incoming, !self->has_replaced, err));
+    self->has_replaced |= is_volume;
     camera_init(&self->home, &camera_unset, scene_bounds(self->shown),
                 fmax(self->width, 1) / fmax(self->height, 1), NULL);
     if (is_volume) {
         self->eye = self->home;
-        self->preset = -1;
+        self->preset = self->colormap = -1;
     }
     self->changed = true;
     return OPR_OK;
@@ -150,6 +152,7 @@ static void open_dropped(viewer *self)
 {
     if (self->loading.busy && atomic_load(&self->loading.done)) {
         opr_error err;
+        self->has_replaced &= self->joins[0];
         if (show_dropped(self, &err) != OPR_OK) {
             blame_file(self->dropped[0], &err);
             overlay_tell(self, INK_WARNING, "%s", err.message);
@@ -158,6 +161,7 @@ static void open_dropped(viewer *self)
         free(self->dropped[0]);
         memmove(self->dropped, self->dropped + 1,
                 (size_t)--self->drop_count * sizeof *self->dropped);
+        memmove(self->joins, self->joins + 1, (size_t)self->drop_count * sizeof *self->joins);
     }
     if (self->drop_count && !self->loading.busy)
         loader_start(&self->loading, read_dropped, self);

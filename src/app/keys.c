@@ -6,7 +6,7 @@
 typedef struct binding {
     int key;
     bool redraws;
-    void (*act)(viewer *self, key_press press);
+    key_action *act;
     const char *label, *help; // NULL where another row describes this key too
 } binding;
 
@@ -59,47 +59,6 @@ static void toggle_filter(viewer *self, key_press press)
         overlay_tell(self, INK_WARNING, "%s", err.message);
     else
         overlay_tell(self, INK_PLAIN, "Sharpening; --filter chooses another filter");
-}
-
-static void restyle(viewer *self, key_press press)
-{
-    if (!self->shown->volume)
-        return;
-    const opr_transfer_params *now = opr_transfer_describe(self->shown->transfer);
-    volume_settings *options = &self->shown->options;
-    if (press.key == GLFW_KEY_L) {
-        const bool on = now->lighting == OPR_LIGHTING_OFF;
-        options->lighting = on ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF;
-        overlay_tell(self, INK_PLAIN, "Lighting %s", on ? "on" : "off");
-    } else if (press.key == GLFW_KEY_N) {
-        const bool nearest = now->sampling == OPR_SAMPLING_LINEAR;
-        options->sampling = nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
-        overlay_tell(self, INK_PLAIN, "Sampling %s", nearest ? "nearest" : "linear");
-    } else {
-        options->opacity_unit_mm = now->opacity_unit_mm * (press.shift ? 1 / 1.5 : 1.5);
-        overlay_tell(self, INK_PLAIN, "Opacity unit %.3g mm", options->opacity_unit_mm);
-    }
-    opr_error err;
-    if (scene_restyle(self->shown, &err) != OPR_OK)
-        overlay_tell(self, INK_WARNING, "%s", err.message);
-}
-
-static void step_preset(viewer *self, key_press press)
-{
-    int count = 0;
-    while (opr_preset_at((size_t)count))
-        count++;
-    self->preset = (self->preset + 1 + (press.shift ? count : 1)) % (count + 1) - 1;
-    const opr_preset *preset = self->preset < 0 ? NULL : opr_preset_at((size_t)self->preset);
-    self->shown->options.opacity_unit_mm = NAN;
-    opr_error err;
-    if (scene_set_look(self->shown, (look_source){.preset = preset ? preset->name : NULL}, &err) !=
-        OPR_OK)
-        overlay_tell(self, INK_WARNING, "%s", err.message);
-    else if (preset)
-        overlay_tell(self, INK_PLAIN, "Preset %s: %s", preset->name, preset->summary);
-    else
-        overlay_tell(self, INK_PLAIN, "Automatic transfer function");
 }
 
 static void view_along_axis(viewer *self, key_press press)
@@ -156,10 +115,15 @@ static const binding bindings[] = {
     {GLFW_KEY_Z, true, toggle_display, "Z", "show depth as eye distance"},
     {GLFW_KEY_C, true, toggle_display, "C", "show samples per pixel"},
     {GLFW_KEY_E, true, toggle_skipping, "E", "empty-space skipping"},
-    {GLFW_KEY_P, true, step_preset, "P, Shift+P", "next, previous preset"},
-    {GLFW_KEY_T, true, restyle, "T, Shift+T", "more, less translucent"},
-    {GLFW_KEY_L, true, restyle, "L", "lighting"},
-    {GLFW_KEY_N, true, restyle, "N", "nearest sampling"},
+    {GLFW_KEY_M, true, keys_restyle, "M, Shift+M", "next, previous mode"},
+    {GLFW_KEY_P, true, keys_step_look, "P, Shift+P", "next, previous preset"},
+    {GLFW_KEY_K, true, keys_step_look, "K, Shift+K", "next, previous colour map"},
+    {GLFW_KEY_T, true, keys_restyle, "T, Shift+T", "more, less translucent"},
+    {GLFW_KEY_L, true, keys_restyle, "L", "lighting: off, phong, shadows"},
+    {GLFW_KEY_N, true, keys_restyle, "N", "sampling: linear, nearest, cubic"},
+    {GLFW_KEY_X, true, keys_cut, "X, Shift+X", "cut away the near half, undo"},
+    {GLFW_KEY_V, true, keys_step_solo, "V", "one channel at a time, or all"},
+    {GLFW_KEY_G, true, keys_fade_meshes, "G", "translucent meshes"},
     {GLFW_KEY_F, true, toggle_filter, "F", "filter"},
     {GLFW_KEY_B, true, toggle_box, "B", "bounding box"},
     {GLFW_KEY_1, true, view_along_axis, "1, 3, 7", "front, left, top (Shift: opposite)"},

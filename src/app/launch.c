@@ -16,7 +16,7 @@ static void draw_progress(GLFWwindow *window, text_painter *text, const startup 
     const settings *given = start->given;
     panel.count = 0;
     overlay_describe_load(
-        &panel, given->file_count && !given->mesh_count ? given->files[0].path : "the scene",
+        &panel, given->file_count == 1 && !given->mesh_count ? given->files[0].path : "the scene",
         atomic_load(&start->loading.percent));
     int width = 0, height = 0;
     float scale = 1;

@@ -3,6 +3,7 @@
 #include "util/common.h"
 
 #include <limits.h>
+#include <math.h>
 
 const char *const command_names[COMMAND_COUNT] = {"", "render", "info", "bench", "doctor"};
 
@@ -15,8 +16,9 @@ const char *const command_names[COMMAND_COUNT] = {"", "render", "info", "bench",
     }
 
 CHOICES(toggles, NULL, "off", "on")
-CHOICES(lightings, NULL, "off", "phong")
-CHOICES(samplings, NULL, "linear", "nearest")
+CHOICES(lightings, NULL, "off", "phong", "shadows")
+CHOICES(samplings, NULL, "linear", "nearest", "cubic")
+CHOICES(modes, NULL, "composite", "mip", "minip", "average", "iso")
 CHOICES(spaces, NULL, "lps", "ras")
 CHOICES(displays, "picture", "depth", "samples")
 CHOICES(depth_formats, NULL, "d16", "d24", "d24s8", "d32f", "d32fs8")
@@ -43,6 +45,44 @@ static const char *presets(int value)
     return preset ? preset->name : NULL;
 }
 
+static const char *colormaps(int value)
+{
+    const opr_colormap *map = opr_colormap_at((size_t)value);
+    return map ? map->name : NULL;
+}
+
+static const char *no_direction(const double *n)
+{
+    return n[0] == 0 && n[1] == 0 && n[2] == 0 ? "the first three numbers cannot all be 0" : NULL;
+}
+
+static const char *no_color(const double *n)
+{
+    return no_direction(n) ? "black would show nothing" : NULL;
+}
+
+static const char *bad_range(const double *n)
+{
+    return n[0] < n[1] ? NULL : "the lower end must come first";
+}
+
+static const char *bad_box(const double *n)
+{
+    return n[0] < n[3] && n[1] < n[4] && n[2] < n[5] ? NULL : "the lower corner must come first";
+}
+
+static const char *bad_surface(const double *n)
+{
+    return n[1] < 0 || n[1] > 1 ? "the opacity must lie in 0..1" : NULL;
+}
+
+static const char *bad_label_color(const double *n)
+{
+    const bool valid = n[0] == floor(n[0]) && fmin(fmin(n[1], n[2]), n[3]) >= 0 &&
+                       fmax(fmax(n[1], n[2]), n[3]) <= 1;
+    return valid ? NULL : "the label must be whole, and the colour in 0..1";
+}
+
 #define ALL(field) offsetof(settings, field), SCOPE_ALL
 #define VOLUME(field) offsetof(volume_settings, field), SCOPE_VOLUME
 #define MESH(field) offsetof(mesh_settings, field), SCOPE_MESH
@@ -51,6 +91,7 @@ static const char *presets(int value)
 #define POSITIVE(n, to) .kind = OPTION_POSITIVE, .count = (n), .high = (to)
 #define INTEGERS(n, from, to) .kind = OPTION_INTEGERS, .count = (n), .low = (from), .high = (to)
 #define CHOICE(names, first) .kind = OPTION_CHOICE, .choice = (names), .low = (first)
+#define ROWS(n, rows) .kind = OPTION_ROWS, .count = (n), .most = (rows), .low = -FAR, .high = FAR
 #define FAR 1e18 // a float still holds its square
 
 // clang-format off
@@ -84,10 +125,22 @@ const option options[] = {
      VOLUME(look), .kind = OPTION_LOOK_FILE},
     {0, "preset", "NAME", "a built-in transfer function; see below", VOLUME(look),
      .kind = OPTION_PRESET, .choice = presets},
+    {0, "colormap", "NAME", "a colour map over --range; see below", VOLUME(look),
+     .kind = OPTION_COLORMAP, .choice = colormaps},
+    {0, "color", "R,G,B", "one colour, growing stronger over --range", VOLUME(look),
+     .kind = OPTION_LOOK_COLOR, .count = 3, .high = 1, .fault = no_color},
+    {0, "range", "LOW,HIGH", "of a colour or colour map (default: percentiles)", VOLUME(range),
+     NUMBERS(2, -1e38, 1e38), .fault = bad_range},
+    {0, "log", 0, "spread that range logarithmically", VOLUME(logarithmic), .kind = OPTION_FLAG},
+    {0, "mode", "MODE", "composite, mip, minip, average or iso", VOLUME(mode), CHOICE(modes, 1)},
+    {0, "iso", "VALUE[,OPACITY]", "add an isosurface; up to 4", VOLUME(surfaces),
+     ROWS(2, OPR_MAX_ISOSURFACES), .optional = 1, .fault = bad_surface},
     {0, "opacity-unit", "MM", "the length that opacity refers to; longer is clearer",
      VOLUME(opacity_unit_mm), POSITIVE(1, FAR)},
     {0, "lighting", 0, "default: what the transfer function says", VOLUME(lighting),
      CHOICE(lightings, 1)},
+    {0, "light", "X,Y,Z", "towards the shadows' light (default: it follows the eye)",
+     ALL(view.light), NUMBERS(3, -FAR, FAR), .fault = no_direction},
     {0, "sampling", 0, "default: what the transfer function says", VOLUME(sampling),
      CHOICE(samplings, 1)},
     {0, "step", "VOXELS", "distance between samples (default 0.49 to 0.8)", ALL(view.step_voxels),
@@ -102,7 +155,8 @@ const option options[] = {
      .kind = OPTION_TEXT},
     {0, "array", "NAME", "which array of a VTK file", VOLUME(array), .kind = OPTION_TEXT},
     {0, "level", "N", "of an OME-Zarr pyramid; 0 is the finest", VOLUME(level), INTEGERS(1, 0, 64)},
-    {0, "channel", "N", "counted from 0", VOLUME(channel), INTEGERS(1, 0, INT_MAX)},
+    {0, "channel", "N|all|rgb", "counted from 0 (default: all, or with a look the first)",
+     VOLUME(channel), .kind = OPTION_CHANNEL, .count = 1, .high = INT_MAX},
     {0, "frame", "N", "time point, counted from 0", VOLUME(frame), INTEGERS(1, 0, INT_MAX)},
     {0, "spacing", "X,Y,Z", "voxel size in mm, in place of the file's", VOLUME(spacing_mm),
      POSITIVE(3, FAR)},
@@ -115,10 +169,29 @@ const option options[] = {
     {0, "raw-offset", "BYTES", "before the first voxel", VOLUME(raw_offset),
      INTEGERS(1, 0, INT_MAX)},
 
-    {"Mesh (the last one named)", "mesh", "FILE", "add an opaque mesh or point cloud", MESH(path),
+    {"Cuts and labels (of the last volume named)", "crop", "X,Y,Z,X,Y,Z",
+     "keep the box between two corners, in LPS mm", VOLUME(cuts.crop), NUMBERS(6, -FAR, FAR),
+     .fault = bad_box},
+    {0, "clip", "A,B,C,D", "keep Ax+By+Cz+D >= 0; up to 6 planes", VOLUME(cuts.planes),
+     ROWS(4, OPR_MAX_CLIP_PLANES), .fault = no_direction},
+    {0, "crop-all", "X,Y,Z,X,Y,Z", "--crop for every volume", ALL(cuts.crop), NUMBERS(6, -FAR, FAR),
+     .fault = bad_box},
+    {0, "clip-all", "A,B,C,D", "--clip for every volume", ALL(cuts.planes),
+     ROWS(4, OPR_MAX_CLIP_PLANES), .fault = no_direction},
+    {0, "labels", "FILE", "colour it by a segmentation", VOLUME(labels.source),
+     .kind = OPTION_LABELS},
+    {0, "mask", "FILE", "show it only where a segmentation is not 0", VOLUME(labels.source),
+     .kind = OPTION_MASK},
+    {0, "hide-labels", "LIST", "such as 0,3,7-9", VOLUME(labels.hidden), .kind = OPTION_LABEL_LIST},
+    {0, "only-labels", "LIST", "hide all but these", VOLUME(labels.only), .kind = OPTION_LABEL_LIST},
+    {0, "label-color", "LABEL,R,G,B", "each 0..1; up to 32 labels", VOLUME(labels.colors),
+     ROWS(4, MAX_ROWS), .fault = bad_label_color},
+
+    {"Mesh (the last one named)", "mesh", "FILE", "add a mesh or point cloud", MESH(path),
      .kind = OPTION_MESH},
     {0, "mesh-color", "R,G,B", "each 0..1 (default: the file's colours)", MESH(color),
      NUMBERS(3, 0, 1)},
+    {0, "mesh-opacity", "A", "0..1, of each surface (default 1)", MESH(opacity), NUMBERS(1, 0, 1)},
     {0, "mesh-space", 0, "default: the file's SPACE= tag, else lps", MESH(space), CHOICE(spaces, 1)},
     {0, "mesh-scale", "MM", "the length of the file's unit: 1000 for metres", MESH(scale),
      POSITIVE(1, FAR)},
@@ -152,6 +225,14 @@ const option options[] = {
 // clang-format on
 
 const size_t option_count = OPR_COUNT(options);
+
+const char *option_choice_name(const char *option_name, int value)
+{
+    for (const option *o = options; o < options + option_count; o++)
+        if (o->choice && strcmp(o->name, option_name) == 0)
+            return o->choice(value);
+    return NULL;
+}
 
 void option_list_choices(const option *o, const char *separator, char *text, size_t size)
 {

@@ -5,15 +5,23 @@
 #include "app/settings.h"
 
 typedef enum option_kind {
-    OPTION_FLAG,       // bool
-    OPTION_TEXT,       // const char *
-    OPTION_NUMBERS,    // double[count], each in low..high
-    OPTION_POSITIVE,   // the same, but above zero
-    OPTION_INTEGERS,   // int[count], each in low..high
+    OPTION_FLAG,     // bool
+    OPTION_TEXT,     // const char *
+    OPTION_NUMBERS,  // double[count], each in low..high
+    OPTION_POSITIVE, // the same, but above zero
+    OPTION_INTEGERS, // int[count], each in low..high
+    OPTION_ROWS, // number_rows: up to `most` of `count`, of which the last `optional` may be left
+                 // out
+    OPTION_CHANNEL,    // int
     OPTION_CHOICE,     // int
     OPTION_BACKGROUND, // double[4]
     OPTION_LOOK_FILE,  // look_source
     OPTION_PRESET,     // look_source
+    OPTION_COLORMAP,   // look_source
+    OPTION_LOOK_COLOR, // look_source
+    OPTION_LABELS,     // label_source
+    OPTION_MASK,       // label_source
+    OPTION_LABEL_LIST, // const char *
     OPTION_FILTER,     // filter_settings
     OPTION_TRANSFORM,  // transform_source
     OPTION_MESH,       // starts a new mesh_settings
@@ -29,10 +37,11 @@ typedef struct option {
     size_t offset; // into the scope's struct
     option_scope scope;
     option_kind kind;
-    int count;
+    int count, most, optional;
     char letter;
-    double low, high;                 // a choice's values start at `low`
-    const char *(*choice)(int value); // NULL past the last
+    double low, high;                            // a choice's values start at `low`
+    const char *(*choice)(int value);            // NULL past the last
+    const char *(*fault)(const double *numbers); // what is wrong with them, or NULL; optional
 } option;
 
 extern const option options[];
@@ -41,6 +50,9 @@ extern const char *const command_names[COMMAND_COUNT];
 
 // Writes a choice's names, separated by `separator`.
 void option_list_choices(const option *o, const char *separator, char *text, size_t size);
+
+// The name of a value of an option that is a choice, or NULL.
+const char *option_choice_name(const char *option_name, int value);
 
 void print_help(void);
 

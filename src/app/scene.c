@@ -12,78 +12,16 @@
 static const float palette[][3] = {
     {0.35F, 0.70F, 0.95F}, {0.40F, 0.85F, 0.55F}, {0.72F, 0.58F, 0.98F}, {0.95F, 0.85F, 0.30F}};
 
+// A mesh need only meet one of the volumes.
 static void check_placement(scene *self, const scene_mesh *item)
 {
-    if (self->volume && !(self->is_demo && item == self->meshes) &&
-        explain_placement(item, self->volume, self->hint, sizeof self->hint))
-        opr_note(&self->heard.log, "%s", self->hint);
-}
-
-static opr_status load_look(const opr_volume *volume, const volume_settings *options,
-                            look_source source, opr_transfer **out, opr_error *err)
-{
-    if (source.file)
-        return opr_transfer_load(source.file, volume, options->channel, out, err);
-    if (source.preset)
-        return opr_transfer_create_preset(source.preset, volume, options->channel, out, err);
-    return opr_transfer_create_automatic(volume, options->channel, options->frame, out, err);
-}
-
-static opr_status replace_transfer(scene *self, const opr_transfer *look,
-                                   const volume_settings *options, opr_error *err)
-{
-    opr_transfer_params params = *opr_transfer_describe(look);
-    if (options->lighting)
-        params.lighting = (opr_lighting)options->lighting;
-    if (options->sampling)
-        params.sampling = (opr_sampling)options->sampling;
-    if (!isnan(options->opacity_unit_mm))
-        params.opacity_unit_mm = options->opacity_unit_mm;
-    opr_transfer *transfer = NULL;
-    OPR_TRY(opr_transfer_create(&params, &transfer, err));
-    opr_transfer_destroy(&self->transfer);
-    self->transfer = transfer;
-    return OPR_OK;
-}
-
-// Takes over `look` on success.
-static opr_status adopt_look(scene *self, opr_transfer **look, const volume_settings *options,
-                             opr_error *err)
-{
-    OPR_TRY(replace_transfer(self, *look, options, err));
-    opr_transfer_destroy(&self->look);
-    self->look = *look;
-    *look = NULL;
-    return OPR_OK;
-}
-
-static opr_status replace_look(scene *self, const opr_volume *volume,
-                               const volume_settings *options, look_source source, opr_error *err)
-{
-    opr_transfer *look = NULL;
-    OPR_TRY(load_look(volume, options, source, &look, err));
-    const opr_status status = adopt_look(self, &look, options, err);
-    opr_transfer_destroy(&look);
-    return status;
-}
-
-static opr_status check_has_volume(const scene *self, opr_error *err)
-{
-    if (!self->volume)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "a transfer function needs a volume; open one first");
-    return OPR_OK;
-}
-
-opr_status scene_set_look(scene *self, look_source source, opr_error *err)
-{
-    OPR_TRY(check_has_volume(self, err));
-    return replace_look(self, self->volume, &self->options, source, err);
-}
-
-opr_status scene_restyle(scene *self, opr_error *err)
-{
-    return self->volume ? replace_transfer(self, self->look, &self->options, err) : OPR_OK;
+    char hint[sizeof self->hint];
+    if (!self->volume_count || (self->is_demo && item == self->meshes))
+        return;
+    for (int i = self->volume_count - 1; i >= 0; i--)
+        if (!explain_placement(item, self->volumes[i].volume, hint, sizeof hint))
+            return;
+    opr_note(&self->heard.log, "%s", (char *)memcpy(self->hint, hint, sizeof hint));
 }
 
 static void release_mesh(scene_mesh *item)
@@ -108,36 +46,49 @@ static const char *last_component(const char *path)
     return start;
 }
 
-// The transfer function is the new volume's already.
-static void adopt_volume(scene *self, opr_volume *volume, const char *name,
-                         const volume_settings *options)
+static void remove_volumes(scene *self)
 {
-    opr_volume_destroy(&self->volume);
-    self->volume = volume;
-    snprintf(self->name, sizeof self->name, "%s", last_component(name));
-    self->options = *options;
-    self->options.path = NULL;
-    self->options.look = (look_source){0};
-    if (self->is_demo)
-        remove_meshes(self);
-    self->is_demo = false;
+    while (self->volume_count)
+        scene_volume_release(&self->volumes[--self->volume_count]);
+    *self->name = '\0';
+}
+
+int scene_channel_count(const scene *self)
+{
+    int count = 0;
+    for (int i = 0; i < self->volume_count; i++)
+        count += self->volumes[i].channel_count;
+    return count;
+}
+
+// Takes over the item on success.
+static opr_status adopt_volume(scene *self, scene_volume *item, const char *name, opr_error *err)
+{
+    if (scene_channel_count(self) + item->channel_count > OPR_MAX_INSTANCES)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "%s: at most %d volumes and channels can be shown together; name fewer, or "
+                        "choose with --channel",
+                        name, OPR_MAX_INSTANCES);
+    self->volumes[self->volume_count++] = *item;
+    *item = (scene_volume){0};
+    const size_t used = strlen(self->name);
+    snprintf(self->name + used, sizeof self->name - used, "%s%s", used ? ", " : "",
+             last_component(name));
+    self->solo = 0;
     *self->hint = '\0';
     for (int i = 0; i < self->mesh_count; i++)
         check_placement(self, &self->meshes[i]);
+    return OPR_OK;
 }
 
-opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
+opr_status scene_add_volume(scene *self, opr_volume *volume, const char *name,
                             const volume_settings *options, opr_error *err)
 {
-    opr_status status = opr_volume_load(volume, options->channel, options->frame, err);
-    if (status != OPR_OK)
-        blame_file(name, err);
-    else
-        status = replace_look(self, volume, options, options->look, err);
+    scene_volume item;
+    opr_status status = scene_volume_load(&item, volume, name, options, self->heard, err);
     if (status == OPR_OK)
-        adopt_volume(self, volume, name, options);
-    else
-        opr_volume_destroy(&volume);
+        status = adopt_volume(self, &item, name, err);
+    scene_volume_release(&item);
     return status;
 }
 
@@ -154,6 +105,7 @@ static opr_status read_mesh(const mesh_settings *options, listener heard, int pl
                             scene_mesh *out, opr_error *err)
 {
     *out = (scene_mesh){
+        .opacity = (float)options->opacity,
         .point_pixels = (float)options->point_pixels,
         .scale = options->scale,
         .transformed = options->transform.file || options->transform.matrix[15] != 0,
@@ -191,7 +143,7 @@ static opr_status open_volume_file(scene *self, const volume_settings *file, opr
 {
     opr_volume *volume = NULL;
     OPR_TRY(open_volume(file, self->heard, &volume, err));
-    return scene_set_volume(self, volume, file->path, file, err);
+    return scene_add_volume(self, volume, file->path, file, err);
 }
 
 static opr_status read_part(const scene *self, const volume_settings *file, opr_file_kind kind,
@@ -200,8 +152,11 @@ static opr_status read_part(const scene *self, const volume_settings *file, opr_
     if (kind == OPR_FILE_VOLUME)
         return open_volume_file(part, file, err);
     if (kind == OPR_FILE_TRANSFER) {
-        OPR_TRY(check_has_volume(self, err));
-        return opr_transfer_load(file->path, self->volume, self->options.channel, &part->look, err);
+        if (!self->volume_count)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "a transfer function needs a volume; open one first");
+        return scene_volume_read_looks(&self->volumes[self->volume_count - 1], file->path,
+                                       &part->new_looks, err);
     }
     mesh_settings mesh = default_mesh_settings;
     mesh.path = file->path;
@@ -222,22 +177,29 @@ opr_status scene_read_part(const scene *self, const char *path, listener heard, 
     return read_part(self, &file, kind, part, err) == OPR_OK ? OPR_OK : blame_file(path, err);
 }
 
-opr_status scene_merge(scene *self, scene *part, opr_error *err)
+opr_status scene_merge(scene *self, scene *part, bool replace, opr_error *err)
 {
-    if (part->look)
-        OPR_TRY(adopt_look(self, &part->look, part->volume ? &part->options : &self->options, err));
-    if (part->volume)
-        adopt_volume(self, part->volume, part->name, &part->options);
-    if (part->mesh_count)
+    if (part->new_looks.of[0])
+        return scene_volume_take_looks(&self->volumes[self->volume_count - 1], &part->new_looks,
+                                       err);
+    if (part->mesh_count) {
         adopt_mesh(self, part->meshes);
-    part->volume = NULL;
-    part->mesh_count = 0;
-    return OPR_OK;
+        part->mesh_count = 0;
+        return OPR_OK;
+    }
+    if (self->is_demo)
+        remove_meshes(self);
+    if (replace || self->is_demo) {
+        remove_volumes(self);
+        self->cuts = default_volume_settings.cuts;
+    }
+    self->is_demo = false;
+    return adopt_volume(self, part->volumes, part->name, err);
 }
 
 opr_status scene_load(scene *self, const settings *given, listener heard, opr_error *err)
 {
-    *self = (scene){.heard = heard};
+    *self = (scene){.heard = heard, .cuts = given->cuts};
     const filter_settings *filter = &given->filter;
     if (filter->kind == OPR_FILTER_KERNEL)
         OPR_TRY(opr_filter_load(filter->file, &self->filter, err));
@@ -246,13 +208,8 @@ opr_status scene_load(scene *self, const settings *given, listener heard, opr_er
                                   &self->filter, err));
     if (!given->file_count && !given->mesh_count)
         return demo_load(self, given, err);
-    if (given->file_count)
-        OPR_TRY(open_volume_file(self, &given->files[0], err));
-    if (given->file_count > 1)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "%s: this release shows one volume at a time; name only one",
-                        given->files[1].path);
-
+    for (int i = 0; i < given->file_count; i++)
+        OPR_TRY(open_volume_file(self, &given->files[i], err));
     for (int i = 0; i < given->mesh_count; i++)
         OPR_TRY(scene_add_mesh(self, &given->meshes[i], err));
     return OPR_OK;
@@ -262,16 +219,71 @@ void scene_release(scene *self)
 {
     remove_meshes(self);
     opr_filter_destroy(&self->filter);
-    opr_transfer_destroy(&self->transfer);
-    opr_transfer_destroy(&self->look);
-    opr_volume_destroy(&self->volume);
+    channel_looks_release(&self->new_looks);
+    remove_volumes(self);
+}
+
+// Returns whether there is a box at all. Two that do not meet leave an empty one.
+static bool intersect_crops(const double *a, const double *b, opr_box *out)
+{
+    if (isnan(a[0]) && isnan(b[0]))
+        return false;
+    a = isnan(a[0]) ? b : a;
+    b = isnan(b[0]) ? a : b;
+    for (int axis = 0; axis < 3; axis++) {
+        out->low_mm[axis] = fmax(a[axis], b[axis]);
+        out->high_mm[axis] = fmax(fmin(a[3 + axis], b[3 + axis]), out->low_mm[axis]);
+    }
+    return true;
+}
+
+static size_t add_planes(const number_rows *from, opr_clip_plane *to, size_t count)
+{
+    for (int i = 0; i < from->count && count < OPR_MAX_CLIP_PLANES; i++) {
+        const double *row = from->rows[i];
+        to[count++] = (opr_clip_plane){{row[0], row[1], row[2]}, row[3]};
+    }
+    return count;
+}
+
+void scene_list_instances(const scene *self, scene_instances *out)
+{
+    int number = 0;
+    out->count = 0;
+    for (int v = 0; v < self->volume_count; v++) {
+        const scene_volume *item = &self->volumes[v];
+        const cut_settings *cuts = &item->options.cuts;
+        const bool cropped = intersect_crops(cuts->crop, self->cuts.crop, &out->crops[v]);
+        const size_t planes = add_planes(&self->cuts.planes, out->planes[v],
+                                         add_planes(&cuts->planes, out->planes[v], 0));
+        for (int c = 0; c < item->channel_count; c++)
+            if (++number == self->solo || !self->solo)
+                out->instances[out->count++] =
+                    *opr_instance(.volume = item->volume, .transfer = item->transfers.of[c],
+                                  .channel = item->channels[c], .frame = item->options.frame,
+                                  .crop = cropped ? &out->crops[v] : NULL,
+                                  .clip_planes = out->planes[v], .clip_plane_count = planes,
+                                  .labels = item->labels.volume ? &item->labels.map : NULL);
+    }
+}
+
+bounds scene_volume_bounds(const scene *self)
+{
+    bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (int i = 0; i < self->volume_count; i++) {
+        bounds one;
+        opr_volume_bounds(self->volumes[i].volume, one.low, one.high);
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = fmin(box.low[axis], one.low[axis]);
+            box.high[axis] = fmax(box.high[axis], one.high[axis]);
+        }
+    }
+    return box;
 }
 
 bounds scene_bounds(const scene *self)
 {
-    bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    if (self->volume)
-        opr_volume_bounds(self->volume, box.low, box.high);
+    bounds box = scene_volume_bounds(self);
     for (int i = 0; i < self->mesh_count; i++)
         for (int axis = 0; axis < 3; axis++) {
             box.low[axis] = fmin(box.low[axis], self->meshes[i].mesh->low_mm[axis]);

@@ -1,16 +1,16 @@
-// What is shown: a volume, its transfer function, and meshes. Nothing here touches OpenGL.
+// What is shown: volumes and meshes. Nothing here touches OpenGL.
 // A call that fails leaves the scene as it was.
 #ifndef APP_SCENE_H
 #define APP_SCENE_H
 
-#include "app/files.h"
 #include "app/normals.h"
+#include "app/scene_volume.h"
 
 typedef struct scene_mesh {
     opr_mesh *mesh;
     shaded_vertex *corners; // NULL for points
     char name[256];
-    float color[3];
+    float color[3], opacity;
     bool own_colors; // those of its vertices show instead
     float point_pixels;
     double scale;
@@ -18,16 +18,17 @@ typedef struct scene_mesh {
 } scene_mesh;
 
 typedef struct scene {
-    opr_volume *volume; // may be NULL
-    char name[256];
-    volume_settings options; // its path and look are not kept
-    opr_transfer *look;      // as loaded
-    opr_transfer *transfer;  // with the options applied
+    scene_volume volumes[OPR_MAX_INSTANCES];
+    int volume_count;
+    char name[256];          // of the volumes
+    cut_settings cuts;       // through all of them
+    int solo;                // the one channel that shows, counted from 1 across them; 0 for all
+    channel_looks new_looks; // in a part: for the last volume
 
     scene_mesh meshes[MAX_MESHES];
     int mesh_count;
     unsigned mesh_revision; // changes with the meshes
-    char hint[512];         // about the last mesh that misses the volume; empty if none does
+    char hint[512];         // about the last mesh that misses the volumes; empty if none does
     bool is_demo;
     opr_filter *filter; // may be NULL
     listener heard;
@@ -46,18 +47,27 @@ void scene_release(scene *self);
 opr_status scene_read_part(const scene *self, const char *path, listener heard, scene *part,
                            opr_error *err);
 
-// The part's volume replaces the present one, its mesh is added, or its function is applied.
-opr_status scene_merge(scene *self, scene *part, opr_error *err);
+// The part's volume replaces the present ones or joins them, its mesh is added, or its function is
+// applied to the last volume.
+opr_status scene_merge(scene *self, scene *part, bool replace, opr_error *err);
 
 // Takes over `volume`, even on failure.
-opr_status scene_set_volume(scene *self, opr_volume *volume, const char *name,
+opr_status scene_add_volume(scene *self, opr_volume *volume, const char *name,
                             const volume_settings *options, opr_error *err);
 opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *err);
-opr_status scene_set_look(scene *self, look_source source, opr_error *err);
 
-// Applies a change to the lighting, sampling or opacity unit in `options`.
-opr_status scene_restyle(scene *self, opr_error *err);
+// The scene as the library takes it. The instances point into this and into the scene.
+typedef struct scene_instances {
+    opr_instance instances[OPR_MAX_INSTANCES];
+    size_t count;
+    opr_box crops[OPR_MAX_INSTANCES];
+    opr_clip_plane planes[OPR_MAX_INSTANCES][OPR_MAX_CLIP_PLANES];
+} scene_instances;
 
+void scene_list_instances(const scene *self, scene_instances *out);
+int scene_channel_count(const scene *self);
+
+bounds scene_volume_bounds(const scene *self);
 bounds scene_bounds(const scene *self);
 
 #endif

@@ -2,6 +2,7 @@
 // an existing command means.
 #include "app/options.h"
 
+#include "app/labels.h"
 #include "util/common.h"
 
 #include <math.h>
@@ -14,12 +15,15 @@
     }
 #define USAGE(err, ...) OPR_FAIL(err, OPR_ERR_ARGUMENT, __VA_ARGS__)
 
-const volume_settings default_volume_settings = {.opacity_unit_mm = NAN};
-const mesh_settings default_mesh_settings = {.color = UNSET3, .scale = 1, .point_pixels = 3};
+const volume_settings default_volume_settings = {
+    .opacity_unit_mm = NAN, .channel = CHANNEL_DEFAULT, .cuts.crop = {NAN}};
+const mesh_settings default_mesh_settings = {
+    .color = UNSET3, .opacity = 1, .scale = 1, .point_pixels = 3};
 
 static const settings default_settings = {
     .camera = {UNSET3, UNSET3, UNSET3, NAN, NAN, NAN, NAN},
     .view = {.background = {0.06, 0.07, 0.09, 1}},
+    .cuts.crop = {NAN},
     .bench_voxels = 512,
 };
 
@@ -31,20 +35,46 @@ void settings_size(const settings *given, int *width, int *height)
 
 static opr_status parse_numbers(const option *o, const char *text, double *values, opr_error *err)
 {
-    const bool whole = o->kind == OPTION_INTEGERS, positive = o->kind == OPTION_POSITIVE;
+    const bool whole = o->kind == OPTION_INTEGERS || o->kind == OPTION_CHANNEL,
+               positive = o->kind == OPTION_POSITIVE;
     const char *cursor = text;
     for (int i = 0; i < o->count; i++) {
         char *end = NULL;
         values[i] = whole ? (double)strtoll(cursor, &end, 10) : strtod(cursor, &end);
         const bool separated = *end == ',' || (whole && (*end == 'x' || *end == 'X'));
-        if (end == cursor || (i + 1 < o->count ? !separated : *end != '\0'))
+        const bool is_last = *end == '\0' && i + 1 >= o->count - o->optional;
+        if (end == cursor || !(is_last || (separated && i + 1 < o->count)))
             return USAGE(err, "--%s needs %s (%s), not \"%s\"", o->name, o->argument, o->help,
                          text);
         if (!(values[i] >= o->low && values[i] <= o->high) || (positive && values[i] == 0))
             return USAGE(err, "--%s %s is out of range: it must be %s %.10g and at most %.10g",
                          o->name, text, positive ? "above" : "at least", o->low, o->high);
+        if (is_last)
+            break;
         cursor = end + 1;
     }
+    const char *fault = o->fault ? o->fault(values) : NULL;
+    return fault ? USAGE(err, "--%s %s: %s", o->name, text, fault) : OPR_OK;
+}
+
+static opr_status add_row(const option *o, const char *text, number_rows *to, opr_error *err)
+{
+    if (to->count == o->most)
+        return USAGE(err, "--%s can be given at most %d times", o->name, o->most);
+    double *row = to->rows[to->count++];
+    for (int i = 0; i < o->count; i++)
+        row[i] = NAN;
+    return parse_numbers(o, text, row, err);
+}
+
+static opr_status parse_channel(const option *o, const char *text, int *channel, opr_error *err)
+{
+    double number = strcasecmp(text, "all") == 0   ? CHANNEL_ALL
+                    : strcasecmp(text, "rgb") == 0 ? OPR_CHANNEL_RGB
+                                                   : 0;
+    if (number == 0)
+        OPR_TRY(parse_numbers(o, text, &number, err));
+    *channel = (int)number;
     return OPR_OK;
 }
 
@@ -111,6 +141,10 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
         for (int i = 0; i < o->count; i++)
             ((int *)field)[i] = (int)numbers[i];
         break;
+    case OPTION_ROWS:
+        return add_row(o, text, field, err);
+    case OPTION_CHANNEL:
+        return parse_channel(o, text, field, err);
     case OPTION_CHOICE:
         return parse_choice(o, text, field, err);
     case OPTION_BACKGROUND:
@@ -130,6 +164,25 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
     case OPTION_PRESET:
         OPR_TRY(parse_choice(o, text, &index, err));
         *(look_source *)field = (look_source){.preset = o->choice(index)};
+        break;
+    case OPTION_COLORMAP:
+        OPR_TRY(parse_choice(o, text, &index, err));
+        *(look_source *)field = (look_source){.colormap = o->choice(index)};
+        break;
+    case OPTION_LOOK_COLOR:
+        *(look_source *)field = (look_source){0};
+        return parse_numbers(o, text, ((look_source *)field)->color, err);
+    case OPTION_LABELS:
+    case OPTION_MASK:
+        *(label_source *)field = (label_source){text, o->kind == OPTION_MASK};
+        break;
+    case OPTION_LABEL_LIST:
+        *(const char **)field = text;
+        if (!labels_in_list(text, NULL))
+            return USAGE(err,
+                         "--%s needs whole numbers or ranges, such as 0,3,7-9, and at most %d in "
+                         "all; not \"%s\"",
+                         o->name, MAX_LISTED_LABELS, text);
         break;
     }
     return OPR_OK;
@@ -203,6 +256,23 @@ static opr_status add_word(settings *s, const char *word, bool may_be_command, o
     return OPR_OK;
 }
 
+static opr_status check_volume(const settings *s, const volume_settings *v, opr_error *err)
+{
+    const label_settings *labels = &v->labels;
+    const bool has_range = v->range[0] < v->range[1];
+    if ((v->look.file || v->look.preset) && (has_range || v->logarithmic))
+        return USAGE(err, "--range and --log shape a --colormap or --color; --tf and --preset have "
+                          "their own values");
+    if (v->logarithmic && has_range && v->range[0] <= 0)
+        return USAGE(err, "--log needs a --range that starts above 0");
+    if (!labels->source.file && (labels->hidden || labels->only || labels->colors.count))
+        return USAGE(err, "labels need a segmentation: add --labels FILE after the same volume");
+    if (v->cuts.planes.count + s->cuts.planes.count > OPR_MAX_CLIP_PLANES)
+        return USAGE(err, "--clip and --clip-all give a volume more than %d planes",
+                     OPR_MAX_CLIP_PLANES);
+    return OPR_OK;
+}
+
 static opr_status check_command(const settings *s, opr_error *err)
 {
     const char *extension = s->output ? strrchr(s->output, '.') : NULL;
@@ -220,6 +290,8 @@ static opr_status check_command(const settings *s, opr_error *err)
         return USAGE(err, "--near must be less than --far");
     if (s->camera.near <= 0 && isnan(s->camera.ortho_height))
         return USAGE(err, "--near must be above 0 in a perspective view");
+    for (int i = 0; i == 0 || i < s->file_count; i++)
+        OPR_TRY(check_volume(s, &s->files[i], err));
     return OPR_OK;
 }
 

@@ -35,14 +35,47 @@ typedef struct filter_settings {
     const char *file;
 } filter_settings;
 
-// A transfer-function file or a preset, whichever was named last. Neither means automatic.
+// Whichever was named last. With none, the look is fitted to the volume and the mode.
 typedef struct look_source {
-    const char *file, *preset;
+    const char *file, *preset, *colormap;
+    double color[3]; // black for none
 } look_source;
+
+enum { MAX_ROWS = 32 };
+
+// The values of an option that adds up when it is repeated. Numbers that were left out are NaN.
+typedef struct number_rows {
+    int count;
+    double rows[MAX_ROWS][4];
+} number_rows;
+
+typedef struct cut_settings {
+    double crop[6]; // the low corner, then the high one
+    number_rows planes;
+} cut_settings;
+
+typedef struct label_source {
+    const char *file;
+    bool is_mask;
+} label_source;
+
+typedef struct label_settings {
+    label_source source;
+    const char *hidden, *only; // lists like "1,4-7"
+    number_rows colors;        // a label, and its red, green and blue
+} label_settings;
+
+enum { CHANNEL_DEFAULT = -1, CHANNEL_ALL = -2 }; // or OPR_CHANNEL_RGB, or a number
 
 typedef struct volume_settings {
     const char *path;
     look_source look;
+    double range[2];
+    bool logarithmic;
+    int mode;             // opr_mode
+    number_rows surfaces; // a value, and its opacity
+    cut_settings cuts;
+    label_settings labels;
     double opacity_unit_mm;
     double spacing_mm[3];
     int lighting; // opr_lighting
@@ -64,7 +97,7 @@ typedef struct transform_source {
 
 typedef struct mesh_settings {
     const char *path;
-    double color[3];
+    double color[3], opacity;
     int space; // opr_space
     double scale;
     transform_source transform;
@@ -79,6 +112,7 @@ typedef struct camera_settings {
 // How a frame is drawn. The window's keys change a copy of this.
 typedef struct view_settings {
     double background[4];      // premultiplied
+    double light[3];           // zero to follow the camera
     double step_voxels;        // 0 for the library's default
     int depth_mode;            // opr_depth_mode
     int display;               // opr_display
@@ -100,6 +134,7 @@ typedef struct settings {
     camera_settings camera;
     view_settings view;
     filter_settings filter;
+    cut_settings cuts; // through every volume
 
     volume_settings files[MAX_FILES]; // the arguments that are not options
     int file_count;

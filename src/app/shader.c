@@ -2,20 +2,21 @@
 
 #include "util/common.h"
 
-static void attach(GLuint program, GLenum stage, const char *source)
+static void attach(GLuint program, GLenum stage, const char *defines, const char *source)
 {
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 2, (const char *const[]){"#version 330\n", source}, NULL);
+    glShaderSource(shader, 3, (const char *const[]){"#version 330\n", defines, source}, NULL);
     glCompileShader(shader);
     glAttachShader(program, shader);
     glDeleteShader(shader);
 }
 
-opr_status shader_build(const char *vertex, const char *fragment, GLuint *out, opr_error *err)
+opr_status shader_build(const char *defines, const char *vertex, const char *fragment, GLuint *out,
+                        opr_error *err)
 {
     *out = glCreateProgram();
-    attach(*out, GL_VERTEX_SHADER, vertex);
-    attach(*out, GL_FRAGMENT_SHADER, fragment);
+    attach(*out, GL_VERTEX_SHADER, defines, vertex);
+    attach(*out, GL_FRAGMENT_SHADER, defines, fragment);
     glLinkProgram(*out);
     GLint linked = 0;
     char log[800] = "";

@@ -1,5 +1,6 @@
 #include "app/stage.h"
 
+#include "app/sun.h"
 #include "util/common.h"
 
 #include <stdlib.h>
@@ -46,6 +47,8 @@ void stage_release(stage *self)
         glDebugMessageCallback(NULL, NULL);
     opr_gl_destroy(&self->gl);
     canvas_release(&self->offscreen);
+    peeler_release(&self->layers);
+    peeler_release(&self->shadows);
     geometry_release(&self->shapes);
 }
 
@@ -55,9 +58,11 @@ void stage_display_range(const shot *frame, double range[2])
     range[1] = 1;
     if (frame->view->display == OPR_DISPLAY_DEPTH) {
         camera_distance_range(frame->eye, scene_bounds(frame->shown), range);
-    } else if (frame->shown->volume) {
-        // What a plain march along the longest side would take.
-        const int64_t *size = opr_volume_header(frame->shown->volume)->size;
+        return;
+    }
+    // What a plain march along the longest side would take.
+    for (int i = 0; i < frame->shown->volume_count; i++) {
+        const int64_t *size = opr_volume_header(frame->shown->volumes[i].volume)->size;
         for (int axis = 0; axis < 3; axis++)
             range[1] = fmax(range[1], (double)size[axis] / stage_step_voxels(frame->view));
     }
@@ -79,53 +84,65 @@ static opr_status bind_target(stage *self, const shot *frame, opr_error *err)
     return OPR_OK;
 }
 
-static void draw_opaque(stage *self, const shot *frame, mat4 view, mat4 projection)
+// Leaves the matrices of this pass in `pass`.
+static opr_status draw_meshes(stage *self, const shot *frame, geometry_pass *pass, opr_error *err)
 {
     const view_settings *look = frame->view;
     const bool reversed = look->reversed_z, from_zero = reversed && GLEW_ARB_clip_control;
     const double low_z = from_zero ? 0 : -1;
     camera_matrices(frame->eye, scene_bounds(frame->shown), (double)frame->width / frame->height,
-                    reversed ? 1 : low_z, reversed ? low_z : 1, view, projection);
+                    reversed ? 1 : low_z, reversed ? low_z : 1, pass->view, pass->projection);
     if (from_zero)
         glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    peeler_begin(&self->layers, frame->width, frame->height, reversed);
+    OPR_TRY(peeler_add(&self->layers, &self->shapes, pass, true, OPR_MAX_LAYERS, err));
+
+    OPR_TRY(bind_target(self, frame, err));
     glDepthFunc(reversed ? GL_GREATER : GL_LESS);
     glClearDepth(reversed ? 0 : 1);
     const double *background = look->background;
     glClearColor((float)background[0], (float)background[1], (float)background[2],
                  (float)background[3]);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-    glDisable(GL_DITHER);
     glEnable(GL_DEPTH_TEST);
-    geometry_draw(&self->shapes, frame->shown, look->box == TOGGLE_ON, view, projection);
+    geometry_draw(&self->shapes, pass);
     glDisable(GL_DEPTH_TEST);
+    return OPR_OK;
 }
 
 opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
 {
     const scene *shown = frame->shown;
     const view_settings *look = frame->view;
+    scene_instances list;
+    scene_list_instances(shown, &list);
     OPR_TRY(geometry_update(&self->shapes, shown, err));
-    OPR_TRY(bind_target(self, frame, err));
-    mat4 view, projection;
+    glDisable(GL_DITHER);
     opr_gl_begin_frame(self->gl);
-    draw_opaque(self, frame, view, projection);
+    sun light = sun_for(frame->eye, look->light);
+    OPR_TRY(sun_cast_shadows(&light, &list, shown, &self->shapes, &self->shadows, err));
+    geometry_pass pass = {.shown = shown, .boxes = look->box == TOGGLE_ON};
+    OPR_TRY(draw_meshes(self, frame, &pass, err));
 
+    const double *towards = light.direction;
     opr_scene *volumes =
-        opr_scene(.instances = opr_instance(.volume = shown->volume, .transfer = shown->transfer,
-                                            .channel = shown->options.channel,
-                                            .frame = shown->options.frame),
-                  .instance_count = shown->volume ? 1 : 0, .view = view[0],
-                  .projection = projection[0], .step_voxels = look->step_voxels,
+        opr_scene(.instances = list.instances, .instance_count = list.count, .view = pass.view[0],
+                  .projection = pass.projection[0], .step_voxels = look->step_voxels,
+                  .light_direction = {towards[0], towards[1], towards[2]},
                   .refinement = stage_refinement(look),
                   .disable_jitter = look->jitter == TOGGLE_OFF, .plain_steps = look->plain_steps,
                   .disable_skipping = look->skipping == TOGGLE_OFF,
                   .count_samples = frame->count_samples, .display = (opr_display)look->display,
                   .cancel = frame->cancel, .cancel_user = frame->cancel_user);
     stage_display_range(frame, volumes->display_range);
-    OPR_TRY(opr_gl_draw(self->gl, volumes,
-                        opr_gl_draw_params(.depth_mode = (opr_depth_mode)look->depth_mode,
-                                           .downscale = frame->downscale),
-                        err));
+    OPR_TRY(opr_gl_draw(
+        self->gl, volumes,
+        opr_gl_draw_params(.depth_mode = (opr_depth_mode)look->depth_mode,
+                           .downscale = frame->downscale, .layers = self->layers.layers,
+                           .layer_count = self->layers.count, .shadow_layers = self->shadows.layers,
+                           .shadow_layer_count = self->shadows.count,
+                           .shadow_matrix = light.to_map[0]),
+        err));
     if (self->offscreen.framebuffer)
         canvas_copy(self->offscreen.framebuffer, 0, frame->width, frame->height);
     const bool filtered =

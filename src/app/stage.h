@@ -3,12 +3,13 @@
 #define APP_STAGE_H
 
 #include "app/canvas.h"
-#include "app/geometry.h"
+#include "app/peeler.h"
 #include "app/report.h"
 
 typedef struct stage {
     opr_gl *gl;
     geometry shapes;
+    peeler layers, shadows;
     canvas offscreen;  // used when the options ask for what a default framebuffer may lack
     char warning[400]; // the driver's latest performance warning
 } stage;

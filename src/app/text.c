@@ -28,7 +28,7 @@ opr_status text_create(text_painter *self, opr_error *err)
     glBufferData(GL_ARRAY_BUFFER, sizeof self->vertices, NULL, GL_DYNAMIC_DRAW);
     shader_attribute(0, 4, sizeof(text_vertex), offsetof(text_vertex, x));
     shader_attribute(1, 4, sizeof(text_vertex), offsetof(text_vertex, ink));
-    return shader_build(opr_shader_text_vert, opr_shader_text_frag, &self->program, err);
+    return shader_build("", opr_shader_text_vert, opr_shader_text_frag, &self->program, err);
 }
 
 void text_release(text_painter *self)

@@ -3,7 +3,7 @@
 //   launch.c   opening the window, and waiting for the scene
 //   window.c   the loop, and when to draw what
 //   input.c    GLFW's callbacks
-//   keys.c     what each key does
+//   keys.c     what each key does, with keys_scene.c for those that change the scene
 //   overlay.c  the on-screen display
 #ifndef APP_VIEWER_H
 #define APP_VIEWER_H
@@ -37,8 +37,8 @@ typedef struct viewer {
 
     camera eye, home;
     view_settings view;
-    int width, height; // in pixels
-    int preset;        // -1 for the automatic function
+    int width, height;    // in pixels
+    int preset, colormap; // -1 for none
     bool show_overlay, show_help, spinning;
 
     // Callbacks also run in the middle of a frame, so they only move the camera and leave notes.
@@ -47,6 +47,8 @@ typedef struct viewer {
     key_press keys[MAX_PENDING];
     int key_count;
     char *dropped[MAX_PENDING];
+    bool joins[MAX_PENDING]; // it was dropped together with the file before it
+    bool has_replaced;       // a volume of the present drop has taken the place of the old ones
     int drop_count;
     loader loading; // the first of `dropped`, if it is busy
     scene incoming; // what that reads
@@ -76,6 +78,9 @@ void input_apply(viewer *self);
 
 void keys_press(viewer *self, key_press press);
 void keys_describe(text_panel *panel);
+
+typedef void key_action(viewer *self, key_press press);
+key_action keys_restyle, keys_step_look, keys_cut, keys_step_solo, keys_fade_meshes;
 
 // Shows a line for a few seconds. A warning goes to stderr too.
 void overlay_tell(viewer *self, ink color, const char *format, ...)

@@ -272,7 +272,7 @@ static opr_status run_viewer(window_loop *loop, opr_error *err)
     self->view = self->given->view;
     self->view.box = self->view.box == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
     self->show_overlay = self->given->overlay != TOGGLE_OFF;
-    self->preset = -1;
+    self->preset = self->colormap = -1;
     self->changed = true;
     self->stats.struct_size = sizeof self->stats;
     self->shown->heard.log = (opr_log){show_note, self};

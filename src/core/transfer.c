@@ -11,7 +11,8 @@ enum { MAX_POINTS = 1 << 20 };
 struct opr_transfer {
     opr_transfer_params params;
     uint64_t serial;
-    double points[]; // the three curves, one after another
+    opr_isosurface isosurfaces[OPR_MAX_ISOSURFACES]; // rising
+    double points[];                                 // the three curves, one after another
 };
 
 // Both kinds of point are a value and then levels in 0..1, so one routine serves each job.
@@ -51,7 +52,7 @@ static opr_status check_curve(curve c, const char *name, opr_error *err)
     return OPR_OK;
 }
 
-static void evaluate(curve c, double value, double *levels)
+static void evaluate(curve c, bool logarithmic, double value, double *levels)
 {
     size_t after = 0; // becomes the first point beyond `value`
     for (size_t end = c.count; after < end;) {
@@ -63,21 +64,82 @@ static void evaluate(curve c, double value, double *levels)
     }
     const double *a = point_of(c, after > 0 ? after - 1 : 0);
     const double *b = point_of(c, after < c.count ? after : c.count - 1);
-    const double t = a == b ? 0 : (value - a[0]) / (b[0] - a[0]);
+    const double t = a == b        ? 0
+                     : logarithmic ? log(value / a[0]) / log(b[0] / a[0])
+                                   : (value - a[0]) / (b[0] - a[0]);
     for (size_t level = 1; level <= c.levels; level++)
         levels[level - 1] = a[level] + t * (b[level] - a[level]);
 }
 
-double opr_opacity_at(const opr_opacity_point *points, size_t count, double value)
+double opr_opacity_at(const opr_transfer_params *transfer, double value)
 {
     double opacity = 0;
-    evaluate((curve){points, count, 1}, value, &opacity);
+    evaluate((curve){transfer->opacity, transfer->opacity_count, 1}, transfer->logarithmic, value,
+             &opacity);
     return opacity;
 }
 
-void opr_color_at(const opr_color_point *points, size_t count, double value, double rgb[3])
+void opr_color_at(const opr_transfer_params *transfer, double value, double rgb[3])
 {
-    evaluate((curve){points, count, 3}, value, rgb);
+    evaluate((curve){transfer->color, transfer->color_count, 3}, transfer->logarithmic, value, rgb);
+}
+
+double opr_gradient_opacity_at(const opr_transfer_params *transfer, double steepness)
+{
+    double factor = 0;
+    evaluate((curve){transfer->gradient_opacity, transfer->gradient_opacity_count, 1}, false,
+             steepness, &factor);
+    return factor;
+}
+
+// Where opacity first reaches half of its greatest.
+static double half_rise(const opr_transfer_params *p)
+{
+    double half = 0;
+    for (size_t i = 0; i < p->opacity_count; i++)
+        half = fmax(half, p->opacity[i].opacity / 2);
+    const opr_opacity_point *b = p->opacity;
+    while (b->opacity < half)
+        b++;
+    if (b == p->opacity)
+        return b->value;
+    const opr_opacity_point *a = b - 1;
+    const double t = (half - a->opacity) / (b->opacity - a->opacity);
+    return p->logarithmic ? a->value * pow(b->value / a->value, t)
+                          : a->value + t * (b->value - a->value);
+}
+
+static int by_value(const void *a, const void *b)
+{
+    const double x = ((const opr_isosurface *)a)->value, y = ((const opr_isosurface *)b)->value;
+    return (x > y) - (x < y);
+}
+
+static void keep_isosurfaces(opr_transfer *transfer, opr_transfer_params *p)
+{
+    if (p->isosurface_count) {
+        memcpy(transfer->isosurfaces, p->isosurfaces, p->isosurface_count * sizeof *p->isosurfaces);
+        qsort(transfer->isosurfaces, p->isosurface_count, sizeof *p->isosurfaces, by_value);
+    } else if (p->mode == OPR_MODE_ISO) {
+        transfer->isosurfaces[p->isosurface_count++] = (opr_isosurface){half_rise(p), 0};
+    }
+    p->isosurfaces = p->isosurface_count ? transfer->isosurfaces : NULL;
+}
+
+static opr_status check_isosurfaces(const opr_transfer_params *p, opr_error *err)
+{
+    if (p->isosurface_count > OPR_MAX_ISOSURFACES || (p->isosurface_count && !p->isosurfaces))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%zu isosurfaces were named; pass an array of at most %d",
+                        p->isosurface_count, OPR_MAX_ISOSURFACES);
+    for (size_t i = 0; i < p->isosurface_count; i++) {
+        const opr_isosurface *s = &p->isosurfaces[i];
+        if (!isfinite(s->value) || !(s->transparency >= 0 && s->transparency <= 1))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "isosurface %zu needs a finite value and a transparency in 0..1",
+                            i + 1);
+    }
+    return OPR_OK;
 }
 
 static void fill_defaults(opr_transfer_params *p)
@@ -95,6 +157,7 @@ static void fill_defaults(opr_transfer_params *p)
     p->opacity_unit_mm = p->opacity_unit_mm != 0 ? p->opacity_unit_mm : 1;
     p->lighting = p->lighting ? p->lighting : OPR_LIGHTING_OFF;
     p->sampling = p->sampling ? p->sampling : OPR_SAMPLING_LINEAR;
+    p->mode = p->mode ? p->mode : OPR_MODE_COMPOSITE;
     const opr_material *m = &p->material;
     if (m->ambient == 0 && m->diffuse == 0 && m->specular == 0 && m->specular_power == 0)
         p->material = (opr_material){0.25, 0.75, 0.2, 24};
@@ -105,9 +168,14 @@ static opr_status check_settings(const opr_transfer_params *p, opr_error *err)
     if (!(p->opacity_unit_mm > 0) || !isfinite(p->opacity_unit_mm))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the opacity unit is %g mm; it must be positive",
                         p->opacity_unit_mm);
-    if ((unsigned)p->lighting > OPR_LIGHTING_PHONG || (unsigned)p->sampling > OPR_SAMPLING_NEAREST)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "lighting %d or sampling %d is unknown",
-                        (int)p->lighting, (int)p->sampling);
+    if ((unsigned)p->lighting > OPR_LIGHTING_SHADOWS ||
+        (unsigned)p->sampling > OPR_SAMPLING_CUBIC || (unsigned)p->mode > OPR_MODE_ISO)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "lighting %d, sampling %d or mode %d is unknown",
+                        (int)p->lighting, (int)p->sampling, (int)p->mode);
+    if (p->logarithmic && ((p->opacity_count > 1 && p->opacity[0].value <= 0) ||
+                           (p->color_count > 1 && p->color[0].value <= 0)))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a logarithmic function has a point at or below 0; start it above 0");
     const opr_material *m = &p->material;
     const double terms[] = {m->ambient, m->diffuse, m->specular, m->specular_power};
     for (size_t i = 0; i < OPR_COUNT(terms); i++)
@@ -140,6 +208,7 @@ opr_status opr_transfer_create(const opr_transfer_params *params, opr_transfer *
     OPR_TRY(check_curve(color, "colour", err));
     OPR_TRY(check_curve(gradient, "gradient opacity", err));
     OPR_TRY(check_settings(&p, err));
+    OPR_TRY(check_isosurfaces(&p, err));
 
     const size_t bytes =
         sizeof(opr_transfer) + curve_bytes(opacity) + curve_bytes(color) + curve_bytes(gradient);
@@ -150,6 +219,7 @@ opr_status opr_transfer_create(const opr_transfer_params *params, opr_transfer *
     p.opacity = append(&cursor, opacity);
     p.color = append(&cursor, color);
     p.gradient_opacity = append(&cursor, gradient);
+    keep_isosurfaces(transfer, &p);
     transfer->params = p;
     transfer->serial = opr_next_serial();
     *out = transfer;

@@ -6,8 +6,9 @@
 
 uint64_t opr_transfer_serial(const opr_transfer *transfer);
 
-// Both need at least one point. At a step, the later point wins.
-double opr_opacity_at(const opr_opacity_point *points, size_t count, double value);
-void opr_color_at(const opr_color_point *points, size_t count, double value, double rgb[3]);
+// The function has its defaults filled in. At a step, the later point wins.
+double opr_opacity_at(const opr_transfer_params *transfer, double value);
+void opr_color_at(const opr_transfer_params *transfer, double value, double rgb[3]);
+double opr_gradient_opacity_at(const opr_transfer_params *transfer, double steepness);
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/volume.h"
 
+#include "core/derived.h"
 #include "core/memory.h"
 #include "util/common.h"
 
@@ -11,14 +12,20 @@
 // Beyond this, a float could no longer address a sixteenth of a voxel.
 enum { MAX_AXIS_VOXELS = 1 << 20 };
 
+typedef struct kept_grid {
+    opr_grid *grid;
+    int channel, frame;
+} kept_grid;
+
+enum { BRIGHTNESS = OPR_MAX_INSTANCES, KEPT_GRIDS };
+
 struct opr_volume {
     opr_volume_params header;
     uint64_t serial;
     void *copy; // of the caller's voxels, unless borrowed
 
-    pthread_mutex_t lock; // guards the reader and the fields below
-    opr_grid *grid;
-    int grid_channel, grid_frame;
+    pthread_mutex_t lock;       // guards the reader and the fields below
+    kept_grid kept[KEPT_GRIDS]; // by channel, wrapping around
 };
 
 uint64_t opr_next_serial(void)
@@ -139,12 +146,18 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     return OPR_OK;
 }
 
+static void forget_grids(opr_volume *volume)
+{
+    for (int i = 0; i < KEPT_GRIDS; i++)
+        opr_grid_release(&volume->kept[i].grid);
+}
+
 void opr_volume_destroy(opr_volume **volume)
 {
     if (!volume || !*volume)
         return;
     opr_volume *self = *volume;
-    opr_grid_release(&self->grid);
+    forget_grids(self);
     if (self->header.release)
         self->header.release(self->header.user);
     pthread_mutex_destroy(&self->lock);
@@ -166,7 +179,7 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
                 grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
     else if (voxels)
         header->voxels = voxels;
-    opr_grid_release(&volume->grid);
+    forget_grids(volume);
     volume->serial = opr_next_serial();
     return OPR_OK;
 }
@@ -292,20 +305,47 @@ static opr_status read_grid(const opr_volume_params *header, int channel, int fr
     return opr_grid_create(header, voxels, voxels, out, err);
 }
 
+// Empties the place unless it holds this grid already.
+static bool is_kept(kept_grid *kept, int channel, int frame)
+{
+    if (kept->channel != channel || kept->frame != frame)
+        opr_grid_release(&kept->grid);
+    kept->channel = channel;
+    kept->frame = frame;
+    return kept->grid != NULL;
+}
+
+static opr_status keep_channel(opr_volume *self, int channel, int frame, opr_error *err)
+{
+    kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
+    return is_kept(kept, channel, frame)
+               ? OPR_OK
+               : read_grid(&self->header, channel, frame, &kept->grid, err);
+}
+
+static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
+{
+    kept_grid *kept = self->kept;
+    if (is_kept(&kept[BRIGHTNESS], OPR_CHANNEL_RGB, frame))
+        return OPR_OK;
+    for (int channel = 0; channel < 3; channel++)
+        OPR_TRY(keep_channel(self, channel, frame, err));
+    const opr_grid *const colors[3] = {kept[0].grid, kept[1].grid, kept[2].grid};
+    return opr_grid_of_brightness(&self->header, colors, &kept[BRIGHTNESS].grid, err);
+}
+
 opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
                                     opr_grid **out, opr_error *err)
 {
-    OPR_TRY(check_grid_exists(volume, channel, frame, err));
+    const bool is_rgb = channel == OPR_CHANNEL_RGB;
+    OPR_TRY(check_grid_exists(volume, is_rgb ? 2 : channel, frame, err));
+    if (is_rgb)
+        OPR_TRY(check_on_host(volume, err));
     opr_volume *self = lock(volume);
-    opr_status status = OPR_OK;
-    if (!self->grid || self->grid_channel != channel || self->grid_frame != frame) {
-        opr_grid_release(&self->grid);
-        self->grid_channel = channel;
-        self->grid_frame = frame;
-        status = read_grid(&self->header, channel, frame, &self->grid, err);
-    }
+    const opr_status status =
+        is_rgb ? keep_brightness(self, frame, err) : keep_channel(self, channel, frame, err);
     if (status == OPR_OK)
-        *out = opr_grid_retain(self->grid);
+        *out = opr_grid_retain(self->kept[is_rgb ? BRIGHTNESS : channel % OPR_MAX_INSTANCES].grid);
     pthread_mutex_unlock(&self->lock);
     return status;
 }

@@ -9,7 +9,7 @@
 uint64_t opr_next_serial(void);
 uint64_t opr_volume_serial(const opr_volume *volume);
 
-// Reads a grid, or reuses the last one read. Release it with opr_grid_release().
+// Reads a grid, or reuses the channel's last one. Release it with opr_grid_release().
 opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                            opr_error *err);
 

@@ -25,7 +25,8 @@ static opr_status from_link(opr_gl *gl, opr_depth_mode mode, opr_status status,
     return OPR_FAIL(err, status, "%s", why->message);
 }
 
-opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_error *err)
+static opr_status hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, bool with_layers,
+                            opr_error *err)
 {
     const opr_depth_route *route = &opr_depth_routes[mode];
     const int stops = gl->surface.samples && route->sees_samples ? 2 : 1;
@@ -33,6 +34,7 @@ opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_erro
                                .width = gl->surface.width,
                                .height = gl->surface.height,
                                .planes = {stops, stops + gl->params.write_depth},
+                               .layer_bytes = gl->layer_bytes,
                                .read_directly = route->reads_directly};
     opr_error why;
     OPR_TRY(from_link(gl, mode, opr_exchange_prepare(&gl->exchange, &layout, &why), &why, err));
@@ -41,13 +43,20 @@ opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_erro
     opr_timers_mark(&gl->timers, OPR_BEFORE_DEPTH);
     if (capture && route->capture)
         OPR_TRY(route->capture(gl, err));
+    if (with_layers)
+        OPR_TRY(opr_layers_capture(gl, err));
     opr_timers_mark(&gl->timers, OPR_AFTER_DEPTH);
     return from_link(gl, mode, layout.link->map(&gl->exchange, &why), &why, err);
 }
 
+opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_error *err)
+{
+    return hand_over(gl, mode, capture, false, err);
+}
+
 static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode, opr_error *err)
 {
-    OPR_TRY(opr_hand_over(gl, mode, true, err));
+    OPR_TRY(hand_over(gl, mode, true, true, err));
     opr_exchange *exchange = &gl->exchange;
     const opr_surface *s = &gl->surface;
     opr_target *target =
@@ -66,6 +75,7 @@ static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode,
     }
     if (gl->params.write_depth)
         target->surface_depth = opr_mapped_plane(exchange, OPR_BUFFER_PIXELS, stops);
+    opr_layers_describe(gl, target);
     return opr_exchange_unmap(exchange, opr_render(gl->renderer, scene, target, err), err);
 }
 
@@ -93,14 +103,11 @@ static opr_rectangle footprint_of(const opr_gl *gl, const opr_scene *given)
 {
     const opr_surface *s = &gl->surface;
     opr_scene scene;
-    opr_instance instance;
-    if (OPR_STRUCT_IN(opr_scene, &scene, given, NULL) != OPR_OK || !scene.view ||
-        !scene.projection || scene.instance_count != 1 ||
-        OPR_STRUCT_IN(opr_instance, &instance, scene.instances, NULL) != OPR_OK)
+    if (gl->params.layer_count || OPR_STRUCT_IN(opr_scene, &scene, given, NULL) != OPR_OK ||
+        !scene.view || !scene.projection)
         return opr_whole_viewport(s);
     // A downscaled picture spreads when it is stretched.
-    return opr_footprint(&scene, instance.volume, s->width, s->height, s->top_row_first,
-                         2.0 * gl->params.downscale);
+    return opr_footprint(&scene, s->width, s->height, s->top_row_first, 2.0 * gl->params.downscale);
 }
 
 static opr_status draw_once(opr_gl *gl, const opr_scene *scene, opr_error *err)
@@ -122,6 +129,7 @@ static opr_status draw(opr_gl *gl, const opr_scene *scene, opr_error *err)
                         "write_depth is set, but the framebuffer has no depth buffer; attach one");
     if (opr_surface_pixels(&gl->surface) == 0)
         return OPR_OK;
+    OPR_TRY(opr_layers_plan(gl, err));
     opr_status status = OPR_OK;
     int setbacks = 0;
     do { // a setback rules a route out, so the next try takes another

@@ -5,7 +5,8 @@
 static bool same_layout(const opr_layout *a, const opr_layout *b)
 {
     return a->link == b->link && a->width == b->width && a->height == b->height &&
-           !memcmp(a->planes, b->planes, sizeof a->planes) && a->read_directly == b->read_directly;
+           !memcmp(a->planes, b->planes, sizeof a->planes) && a->layer_bytes == b->layer_bytes &&
+           a->read_directly == b->read_directly;
 }
 
 opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_layout *layout, opr_error *err)

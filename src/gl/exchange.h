@@ -2,7 +2,8 @@
 //
 // Each is a stack of planes of four bytes a pixel. Depth has one plane, or under multisampling two:
 // the least and the greatest sample. Pixels has a plane for each of those, and then one for the
-// volume's own depth if that is wanted.
+// volume's own depth if that is wanted. The host's layers and shadow map follow the planes of
+// depth.
 #ifndef OPR_GL_EXCHANGE_H
 #define OPR_GL_EXCHANGE_H
 
@@ -14,6 +15,7 @@ typedef struct opr_layout {
     const struct opr_link *link;
     int width, height;
     int planes[OPR_BUFFERS];
+    size_t layer_bytes;
     // Reading depth into a buffer makes NVIDIA's driver move it to host memory, so such modes do
     // not share buffers with the others.
     bool read_directly;
@@ -60,7 +62,8 @@ static inline size_t opr_plane_bytes(const opr_exchange *exchange)
 
 static inline size_t opr_buffer_bytes(const opr_exchange *exchange, int buffer)
 {
-    return opr_plane_bytes(exchange) * (size_t)exchange->layout.planes[buffer];
+    return opr_plane_bytes(exchange) * (size_t)exchange->layout.planes[buffer] +
+           (buffer == OPR_BUFFER_DEPTH ? exchange->layout.layer_bytes : 0);
 }
 
 static inline void *opr_mapped_plane(const opr_exchange *exchange, int buffer, int plane)

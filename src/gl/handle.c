@@ -69,6 +69,7 @@ void opr_gl_destroy(opr_gl **gl)
     use_device(self);
     opr_exchange_release(&self->exchange);
     opr_filter_release(self);
+    opr_layers_release(self);
     opr_renderer_destroy(&self->renderer);
     opr_texture_release(&self->depth_samples);
     opr_texture_release(&self->depth_copy);

@@ -2,6 +2,7 @@
 //
 //   choose.c     which depth mode can run here
 //   depth.c      depth, from the framebuffer into the exchange
+//   layers.c     the host's translucent layers and shadow map, the same way
 //   draw.c       the march, with the exchange mapped
 //   composite.c  pixels, from the exchange over the frame
 //   filter.c     the finished frame, through a convolution
@@ -33,6 +34,17 @@ typedef struct opr_verdict {
     opr_error result;
 } opr_verdict;
 
+// The host's layers, or those of its shadow map, and where they go in the exchange.
+typedef struct opr_stack {
+    const opr_gl_layer *layers;
+    int count, width, height;
+    bool has_colors;
+    size_t offset; // of the depths, beyond the exchange's own; the colours follow
+    opr_texture depth_as_color;
+} opr_stack;
+
+enum { OPR_STACK_LAYERS, OPR_STACK_SHADOWS, OPR_STACKS };
+
 struct opr_gl {
     opr_context context;
     opr_renderer *renderer;
@@ -56,6 +68,10 @@ struct opr_gl {
     opr_gl_stats last; // what the last draw used
     opr_exchange exchange;
     opr_texture depth_copy, depth_samples, depth_as_color, picture;
+
+    opr_stack stacks[OPR_STACKS];
+    size_t layer_bytes; // the most that frames of this size have needed
+    GLuint layer_framebuffer, layer_sampler;
 
     opr_texture frame_copy; // for filtering
     opr_registered_image frame_image;
@@ -95,6 +111,13 @@ opr_status opr_hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, opr_erro
 
 // Binds for reading a framebuffer with one depth a pixel, and says where the viewport lies in it.
 opr_status opr_bind_plain_depth(opr_gl *gl, int *x, int *y, opr_error *err);
+
+// Checks the textures of the call in progress, and makes room for them in the next exchange.
+opr_status opr_layers_plan(opr_gl *gl, opr_error *err);
+opr_status opr_layers_capture(opr_gl *gl, opr_error *err);
+// With the exchange mapped.
+void opr_layers_describe(const opr_gl *gl, opr_target *target);
+void opr_layers_release(opr_gl *gl);
 
 opr_status opr_composite(opr_gl *gl, opr_error *err);
 

@@ -39,7 +39,7 @@ foreach(folder dicom gltf grids transfer zarr)
   add_subdirectory(${folder})
 endforeach()
 
-foreach(preset ct-bone ct-angio ct-skin mri mri-glass fire)
+foreach(preset ct-bone ct-angio ct-soft ct-lung ct-skin x-ray mri mri-glass fire)
   string(MAKE_C_IDENTIFIER "opr_preset_${preset}" name)
   opalray_embed(opalray-io ${name} "data/presets/${preset}.vp")
 endforeach()

@@ -14,6 +14,19 @@ opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
 // Sets the size (x, y, z, channels, frames) of a header that has its type, after checking it.
 opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err);
 
+// For formats that do not say: three or four bytes to a voxel, side by side, are a colour.
+static inline void opr_header_guess_rgb(opr_volume_params *header)
+{
+    header->is_rgb = header->type == OPR_U8 && (header->channels == 3 || header->channels == 4);
+}
+
+// From 0xRRGGBB.
+static inline void opr_header_set_color(opr_volume_params *header, size_t channel, uint32_t color)
+{
+    for (int i = 0; i < 3 && channel < OPR_MAX_INSTANCES; i++)
+        header->channel_colors[channel][i] = (float)(color >> (16 - 8 * i) & 0xff) / 255;
+}
+
 // The bytes in all channels and frames, once the shape is set.
 uint64_t opr_header_bytes(const opr_volume_params *header);
 

@@ -144,8 +144,10 @@ static opr_status set_shape(fields *file, opr_volume_params *header, opr_error *
     OPR_TRY(set_type(values[TYPE], header, err));
     OPR_TRY(get_doubles(values[SLOPE], 1, &header->slope, err));
     OPR_TRY(get_doubles(values[INTERCEPT], 1, &header->intercept, err));
-    return opr_header_set_shape(header, (int64_t[]){size[0], size[1], size[2], channels, size[3]},
-                                err);
+    OPR_TRY(opr_header_set_shape(header, (int64_t[]){size[0], size[1], size[2], channels, size[3]},
+                                 err));
+    opr_header_guess_rgb(header);
+    return OPR_OK;
 }
 
 static opr_status set_geometry(const opr_input *input, const fields *file,

@@ -172,6 +172,7 @@ static opr_status set_shape(const fields *file, opr_payload *payload, opr_volume
         header->slope = file->slope;
         header->intercept = isfinite(file->intercept) ? file->intercept : 0;
     }
+    header->is_rgb = colors > 0;
     const int64_t shape[] = {dim[1], dim[2], dim[3], colors ? colors : dim[5], dim[4]};
     return opr_header_set_shape(header, shape, err);
 }

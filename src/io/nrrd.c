@@ -66,6 +66,7 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
     if (!opr_text_contains(line, "NRRD00"))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     OPR_TRY(keep_field(header, line, err));
+    bool has_dimension = false;
     while (opr_text_line(&text, &line)) {
         header->rest = text;
         if (!opr_text_size(line))
@@ -74,6 +75,10 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
         opr_text_split(&value, ':', &key);
         if (is_free_text(key, value))
             continue;
+        has_dimension |= opr_text_is(key, "dimension");
+        if (!has_dimension && opr_text_among(key, "kinds centers centerings")) // Teem would leak
+            return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
+                                       err);
         if (!opr_text_is(key, "data file") && !opr_text_is(key, "datafile")) {
             OPR_TRY(keep_field(header, line, err));
             continue;
@@ -323,6 +328,14 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
     OPR_TRY(set_type(nrrd, header, err));
     OPR_TRY(assign_axes(input, nrrd, shape, payload->order, spatial, err));
     OPR_TRY(opr_header_set_shape(header, shape, err));
+    if (*payload->order == 'c')
+        opr_header_guess_rgb(header);
+    for (unsigned i = 0; i < nrrd->dim; i++) {
+        const int kind = nrrd->axis[i].kind;
+        header->is_rgb |=
+            header->channels >= 3 && (kind == nrrdKindRGBColor || kind == nrrdKindRGBAColor ||
+                                      kind == nrrdKind3Color || kind == nrrdKind4Color);
+    }
     set_geometry(input, nrrd, spatial, header);
     OPR_TRY(set_encoding(io, payload, err));
     if (parts.detached)

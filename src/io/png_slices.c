@@ -183,6 +183,7 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
     const picture *first = &self->shape;
     self->channels = (first->color_type & HAS_COLOR ? 3 : 1) + !!(first->color_type & HAS_ALPHA);
     header->type = first->type;
+    header->is_rgb = self->channels >= 3;
     const int64_t depth = (int64_t)self->slices.count;
     return opr_header_set_shape(
         header, (int64_t[]){first->width, first->height, depth, self->channels, 1}, err);

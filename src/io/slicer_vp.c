@@ -37,7 +37,7 @@ static opr_status parse_setting(opr_text line, int index, double *value, opr_err
         return OPR_OK;
     opr_text rest = line;
     OPR_TRY(opr_text_double(&rest, value, err));
-    // Interpolation 2 is VTK's cubic, for which linear is the nearest that there is.
+    // Interpolation 2 is cubic.
     if (index <= SHADE && *value != 0 && *value != 1 && (index == SHADE || *value != 2))
         return opr_text_unexpected(line, "0 or 1", err);
     return opr_text_size(rest) ? opr_text_unexpected(line, "one number", err) : OPR_OK;
@@ -95,7 +95,9 @@ static opr_status create(const double *settings, const curve *curves, opr_transf
         .gradient_opacity_count = curves[GRADIENT].count / 2,
         .opacity_unit_mm = 1,
         .lighting = settings[SHADE] != 0 ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
-        .sampling = settings[INTERPOLATION] != 0 ? OPR_SAMPLING_LINEAR : OPR_SAMPLING_NEAREST,
+        .sampling = settings[INTERPOLATION] == 2   ? OPR_SAMPLING_CUBIC
+                    : settings[INTERPOLATION] == 1 ? OPR_SAMPLING_LINEAR
+                                                   : OPR_SAMPLING_NEAREST,
         .material = {settings[AMBIENT], settings[DIFFUSE], settings[SPECULAR],
                      settings[SPECULAR_POWER]},
     };

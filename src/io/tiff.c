@@ -184,6 +184,11 @@ static opr_status fill_header(const opr_input *input, opr_tiff_stack *self, TIFF
     header->type = opr_tiff_type(first);
     OPR_TRY(opr_header_set_shape(header, shape, err));
     opr_header_set_spacing(header, self->layout.spacing_mm);
+    header->is_rgb =
+        count[OPR_TIFF_C] == 1 && first->samples >= 3 &&
+        (first->photometric == PHOTOMETRIC_RGB || first->photometric == PHOTOMETRIC_YCBCR);
+    for (size_t i = 0; i < OPR_MAX_INSTANCES && first->samples == 1; i++)
+        opr_header_set_color(header, i, self->layout.colors[i]);
     const size_t planes = count_planes(self);
     if (planes > self->page_count)
         return open_contiguous(input, self, tiff, header, err);

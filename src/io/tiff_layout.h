@@ -8,8 +8,9 @@ enum { OPR_TIFF_Z, OPR_TIFF_C, OPR_TIFF_T };
 
 // A plane is the page for one z, c and t. Each of its samples is a channel of the volume.
 typedef struct opr_tiff_layout {
-    int64_t count[3];     // planes along z, c and t
-    double spacing_mm[3]; // 0 where not stated
+    int64_t count[3];                   // planes along z, c and t
+    double spacing_mm[3];               // 0 where not stated
+    uint32_t colors[OPR_MAX_INSTANCES]; // of the channels, as 0xRRGGBB; 0 where not stated
     size_t *pages; // the page of each plane, or NULL if they are in step; the caller frees it
     char order[4]; // of planes that lie behind a single page: "czt" for c fastest
 } opr_tiff_layout;

@@ -217,6 +217,7 @@ static opr_status lay_out(const opr_input *input, const char *series, const opr_
     for (int axis = 0; axis < 3; axis++)
         stack->layout.spacing_mm[axis] =
             image->spacing[axis] * opr_unit_mm(input, opr_text_string(image->units[axis]));
+    memcpy(stack->layout.colors, image->colors, sizeof image->colors);
     // Without runs the first image starts at the first page; where others lie is unknown.
     opr_ome_run all = {.count = index ? 0 : INT_MAX};
     opr_ome_run *runs = image->run_count ? xml->runs + image->first_run : &all;

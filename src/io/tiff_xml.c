@@ -92,6 +92,16 @@ static opr_status read_run(parser *self, const char **attributes)
     return OPR_OK;
 }
 
+// A colour is a signed 0xRRGGBBAA. It only suggests a look, so a bad one is passed over.
+static void read_channel(opr_ome_image *image, const char **attributes)
+{
+    int64_t color = 0;
+    if (!opr_parse_integer(opr_text_string(attribute(attributes, "Color", "0")), &color))
+        color = 0;
+    if (image->color_count < OPR_MAX_INSTANCES)
+        image->colors[image->color_count++] = (uint32_t)color >> 8;
+}
+
 static opr_status keep_name(parser *self, const char *name, char **out)
 {
     return name && !*out ? opr_path_beside("", opr_text_string(name), out, self->err) : OPR_OK;
@@ -116,6 +126,8 @@ static void start_element(void *user, const char *name, const char **attributes)
         self->status = read_pixels(self, attributes);
     else if (!strcmp(name, "TiffData") && xml->image_count)
         self->status = read_run(self, attributes);
+    else if (!strcmp(name, "Channel") && xml->image_count)
+        read_channel(&xml->images[xml->image_count - 1], attributes);
     else if (self->in_uuid)
         self->status = keep_name(self, attribute(attributes, "FileName", NULL),
                                  &xml->runs[xml->run_count - 1].file);

@@ -16,7 +16,8 @@ typedef struct opr_ome_image {
     int order[3]; // of z, c and t, fastest first
     double spacing[3];
     char units[3][32];
-    size_t first_run, run_count;
+    uint32_t colors[OPR_MAX_INSTANCES];
+    size_t color_count, first_run, run_count;
 } opr_ome_image;
 
 typedef struct opr_ome_xml {

@@ -1,6 +1,7 @@
 # The renderer's half of the library `opalray`.
 set(kernels "${PROJECT_SOURCE_DIR}/kernels")
-target_sources(opalray PRIVATE cpu.c filter_plan.c frame.c renderer.c request.c table.c
+target_sources(opalray PRIVATE cpu.c filter_plan.c frame.c holdings.c lighting.c parts.c places.c
+               renderer.c request.c table.c
                "${kernels}/cpu/bricks.c" "${kernels}/cpu/convolve.c" "${kernels}/cpu/march.c"
                "${kernels}/cpu/patch_portable.c" "${kernels}/cpu/prepare.c")
 
@@ -17,9 +18,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 endif()
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray PRIVATE cuda.c cuda_select.c cuda_staging.c cuda_volume.c
-                 "${kernels}/cuda/convolve.cu"
-                 "${kernels}/cuda/march.cu" "${kernels}/cuda/prepare.cu")
+  target_sources(opalray PRIVATE cuda.c cuda_march.c cuda_select.c cuda_staging.c cuda_volume.c
+                 "${kernels}/cuda/convolve.cu" "${kernels}/cuda/light.cu"
+                 "${kernels}/cuda/march.cu" "${kernels}/cuda/mixture.cu" "${kernels}/cuda/prepare.cu")
   set_source_files_properties("${kernels}/cuda/convolve.cu" TARGET_DIRECTORY opalray
     PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)

@@ -6,7 +6,22 @@
 #include "core/grid.h"
 #include "render/table.h"
 
-enum { OPR_DEVICE_NAME_SIZE = 256 };
+enum {
+    OPR_DEVICE_NAME_SIZE = 256,
+    OPR_SLOTS = 5 * OPR_MAX_INSTANCES, // a grid in each: an instance's values, colours and labels
+};
+
+// voxel = fetched value x scale + offset
+typedef struct opr_units {
+    double scale, offset;
+} opr_units;
+
+// One march. All pointers to the caller's buffers and to the parts are still the host's own.
+typedef struct opr_job {
+    opr_frame frame;
+    unsigned variant;
+    opr_lamp *lamp; // NULL without shadows; the back end clears `is_stale`
+} opr_job;
 
 // The first member of every back end's state.
 typedef struct opr_device {
@@ -14,7 +29,6 @@ typedef struct opr_device {
     opr_log log;
     int cuda_ordinal;
     char name[OPR_DEVICE_NAME_SIZE];
-    double fetch_scale, fetch_offset; // voxel = fetched value x scale + offset
 } opr_device;
 
 typedef struct opr_backend_ops {
@@ -27,15 +41,24 @@ typedef struct opr_backend_ops {
 
     // Takes a new grid, which lives until the next one. `field` has its sizes already. Fills in
     // the range of a grid in device memory.
-    opr_status (*set_grid)(opr_device *device, opr_grid *grid, opr_field *field, opr_error *err);
+    opr_status (*set_grid)(opr_device *device, int slot, opr_grid *grid, opr_field *field,
+                           opr_units *units, opr_error *err);
+    void (*release)(opr_device *device, int slot);
 
     // Takes a new table, which lives until the next one, and with `remap` rebuilds the cell maps.
     // `medium` has everything but its pointers already.
-    opr_status (*set_table)(opr_device *device, const opr_table *table, bool remap,
+    opr_status (*set_table)(opr_device *device, int slot, const opr_table *table, bool remap,
                             opr_medium *medium, opr_error *err);
 
-    opr_status (*march)(opr_device *device, const opr_frame *frame, unsigned variant,
-                        const opr_scene *scene, const opr_target *target, opr_error *err);
+    // Takes the styles of a slot's labels, which live until the next ones, and points to its copy.
+    opr_status (*set_styles)(opr_device *device, int slot, const opr_rgba **styles, size_t count,
+                             opr_error *err);
+
+    // Gives memory to the lamp's clouds, which have their sizes already.
+    opr_status (*set_lamp)(opr_device *device, opr_lamp *lamp, opr_error *err);
+
+    opr_status (*march)(opr_device *device, const opr_job *job, const opr_scene *scene,
+                        const opr_target *target, opr_error *err);
     opr_status (*filter)(opr_device *device, const opr_filter *filter, const void *source,
                          const opr_target *target, opr_error *err);
     void (*stats)(opr_device *device, bool wait, opr_render_stats *stats);
@@ -57,8 +80,23 @@ static inline size_t opr_picture_bytes(int width, int height, opr_pixel_format f
 // Whether values and gradients are filtered alike, and at the same places.
 static inline bool opr_may_fuse(const opr_frame *frame, unsigned variant)
 {
-    return (variant & OPR_VARIANT_SHADED) && !(variant & OPR_VARIANT_PREINTEGRATED) &&
+    return (variant & OPR_VARIANT_SHADED) &&
+           !(variant & (OPR_VARIANT_PREINTEGRATED | OPR_VARIANT_MIXTURE)) &&
            !frame->medium.field.nearest;
+}
+
+static inline void opr_set_sampling(opr_field *field, opr_sampling sampling)
+{
+    field->nearest = sampling == OPR_SAMPLING_NEAREST;
+    field->cubic = sampling == OPR_SAMPLING_CUBIC;
+    field->values = field->nearest ? field->blocky : field->smooth;
+}
+
+enum { OPR_CLOUDS = OPR_LAMP_LEVELS + 1 };
+
+static inline opr_cloud *opr_cloud_at(opr_lamp *lamp, int index)
+{
+    return index < OPR_LAMP_LEVELS ? &lamp->density[index] : &lamp->light.reach;
 }
 
 static inline size_t opr_cell_count(const opr_field *field)
@@ -87,6 +125,7 @@ static inline void opr_connect(opr_medium *medium, const opr_table *table, opr_c
 {
     medium->look.entries = table->entries;
     medium->look.sums = table->sums;
+    medium->look.opacities = table->opacities;
     medium->look.by_gradient = table->by_gradient;
     medium->to_visible = maps->to_visible;
     medium->to_dense = maps->to_dense;

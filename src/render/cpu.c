@@ -9,16 +9,22 @@
 #include <omp.h>
 #include <stdlib.h>
 
+typedef struct block {
+    void *memory;
+    size_t bytes;
+} block;
+
+typedef struct cpu_slot {
+    block bricks, cells;
+    opr_cell_maps maps;
+} cpu_slot;
+
 typedef struct cpu_device {
     opr_device base;
     opr_cpu_marcher marcher;
-    void *bricks;
-    size_t bricks_bytes;
-    opr_cell_maps maps;
-    void *maps_memory;
-    size_t maps_bytes;
-    void *between; // the two passes of a filter
-    size_t between_bytes;
+    cpu_slot slots[OPR_SLOTS];
+    block clouds[OPR_CLOUDS];
+    block between; // the two passes of a filter
     opr_render_stats stats;
 } cpu_device;
 
@@ -27,8 +33,7 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
     cpu_device *self = calloc(1, sizeof *self);
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
-    self->base = (opr_device){
-        .ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1, .fetch_scale = 1};
+    self->base = (opr_device){.ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1};
     const int threads = omp_get_max_threads();
     self->marcher = opr_cpu_choose_marcher();
     snprintf(self->base.name, sizeof self->base.name, "%d thread%s, %s", threads,
@@ -37,12 +42,22 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
     return OPR_OK;
 }
 
+static void cpu_release(opr_device *device, int slot)
+{
+    cpu_slot *held = &((cpu_device *)device)->slots[slot];
+    free(held->bricks.memory);
+    free(held->cells.memory);
+    *held = (cpu_slot){0};
+}
+
 static void cpu_close(opr_device *device)
 {
     cpu_device *self = (cpu_device *)device;
-    free(self->bricks);
-    free(self->maps_memory);
-    free(self->between);
+    for (int slot = 0; slot < OPR_SLOTS; slot++)
+        cpu_release(device, slot);
+    for (int i = 0; i < OPR_CLOUDS; i++)
+        free(self->clouds[i].memory);
+    free(self->between.memory);
     free(self);
 }
 
@@ -56,58 +71,80 @@ static opr_status cpu_begin(opr_device *device, const opr_target *target, opr_er
 }
 
 // Keeps the memory if it is of the right size already.
-static opr_status resize(void **memory, size_t *bytes, size_t wanted, const char *purpose,
-                         opr_error *err)
+static opr_status resize(block *held, size_t wanted, const char *purpose, opr_error *err)
 {
-    if (*bytes == wanted)
+    if (held->bytes == wanted)
         return OPR_OK;
-    free(*memory);
-    *memory = opr_allocate_large(wanted);
-    *bytes = *memory ? wanted : 0;
-    return *memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
+    free(held->memory);
+    held->memory = opr_allocate_large(wanted);
+    held->bytes = held->memory ? wanted : 0;
+    return held->memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
 }
 
-static opr_status cpu_set_grid(opr_device *device, opr_grid *grid, opr_field *field, opr_error *err)
+static opr_status cpu_set_grid(opr_device *device, int slot, opr_grid *grid, opr_field *field,
+                               opr_units *units, opr_error *err)
 {
-    cpu_device *self = (cpu_device *)device;
+    cpu_slot *held = &((cpu_device *)device)->slots[slot];
     if (grid->memory != OPR_MEMORY_HOST)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the CPU back end cannot reach a volume in device memory; use CUDA, or "
                         "keep the voxels on the host");
-    OPR_TRY(resize(&self->maps_memory, &self->maps_bytes, opr_cell_maps_bytes(field),
-                   "the map of empty space", err));
-    self->maps = opr_cell_maps_in(self->maps_memory, field);
+    OPR_TRY(resize(&held->cells, opr_cell_maps_bytes(field), "the map of empty space", err));
+    held->maps = opr_cell_maps_in(held->cells.memory, field);
     field->voxels = grid->voxels;
-    OPR_TRY(
-        resize(&self->bricks, &self->bricks_bytes, opr_cpu_plan_bricks(field), "the voxels", err));
-    field->bricks = self->bricks;
-    opr_cpu_fill_bricks(field, self->bricks);
-    opr_cpu_find_ranges(field, self->maps.ranges);
-    self->stats.voxel_bytes = self->bricks_bytes;
+    OPR_TRY(resize(&held->bricks, opr_cpu_plan_bricks(field), "the voxels", err));
+    field->bricks = held->bricks.memory;
+    opr_cpu_fill_bricks(field, held->bricks.memory);
+    opr_cpu_find_ranges(field, held->maps.ranges);
+    *units = (opr_units){1, 0};
     return OPR_OK;
 }
 
-static opr_status cpu_set_table(opr_device *device, const opr_table *table, bool remap,
+static opr_status cpu_set_table(opr_device *device, int slot, const opr_table *table, bool remap,
                                 opr_medium *medium, opr_error *err)
 {
     (void)err;
-    cpu_device *self = (cpu_device *)device;
-    opr_connect(medium, table, &self->maps);
+    opr_cell_maps *maps = &((cpu_device *)device)->slots[slot].maps;
+    opr_connect(medium, table, maps);
     if (remap)
-        opr_cpu_map_cells(medium, &self->maps);
+        opr_cpu_map_cells(medium, maps);
     return OPR_OK;
 }
 
-static opr_status cpu_march(opr_device *device, const opr_frame *frame, unsigned variant,
-                            const opr_scene *scene, const opr_target *target, opr_error *err)
+static opr_status cpu_set_styles(opr_device *device, int slot, const opr_rgba **styles,
+                                 size_t count, opr_error *err)
+{
+    (void)device, (void)slot, (void)styles, (void)count, (void)err; // they are read where they lie
+    return OPR_OK;
+}
+
+static opr_status cpu_set_lamp(opr_device *device, opr_lamp *lamp, opr_error *err)
+{
+    for (int i = 0; i < OPR_CLOUDS; i++) {
+        block *held = &((cpu_device *)device)->clouds[i];
+        opr_cloud *cloud = opr_cloud_at(lamp, i);
+        // Filtering reads past the end.
+        const size_t slice = (size_t)cloud->size[0] * (size_t)cloud->size[1] * sizeof(uint32_t);
+        OPR_TRY(resize(held, slice * (size_t)(cloud->size[2] + 2), "shadows", err));
+        cloud->texels = held->memory;
+        memset((char *)held->memory + slice * (size_t)cloud->size[2], 0, 2 * slice);
+    }
+    return OPR_OK;
+}
+
+static opr_status cpu_march(opr_device *device, const opr_job *job, const opr_scene *scene,
+                            const opr_target *target, opr_error *err)
 {
     (void)target;
     cpu_device *self = (cpu_device *)device;
     const double start = opr_now_ms();
     uint64_t samples = 0;
-    if (opr_may_fuse(frame, variant))
-        variant |= OPR_VARIANT_FUSED;
-    if (!opr_cpu_march(self->marcher, frame, variant, scene, &samples))
+    if (job->lamp) {
+        self->marcher.light(job->lamp);
+        job->lamp->is_stale = false;
+    }
+    const unsigned fused = opr_may_fuse(&job->frame, job->variant) ? OPR_VARIANT_FUSED : 0;
+    if (!opr_cpu_march(self->marcher, &job->frame, job->variant | fused, scene, &samples))
         return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
     self->stats.march_ms = opr_now_ms() - start;
     self->stats.samples = scene->count_samples ? samples : 0;
@@ -119,12 +156,12 @@ static opr_status cpu_filter(opr_device *device, const opr_filter *filter, const
 {
     cpu_device *self = (cpu_device *)device;
     if (filter->separable)
-        OPR_TRY(resize(&self->between, &self->between_bytes,
+        OPR_TRY(resize(&self->between,
                        opr_picture_bytes(target->width, target->height, OPR_PIXEL_RGBA32F),
                        "filtering", err));
     opr_filter_pass passes[2];
     const int count =
-        opr_plan_filter(filter, filter->weights, source, self->between, target, passes);
+        opr_plan_filter(filter, filter->weights, source, self->between.memory, target, passes);
     for (int i = 0; i < count; i++)
         opr_cpu_convolve(&passes[i]);
     return OPR_OK;
@@ -133,7 +170,10 @@ static opr_status cpu_filter(opr_device *device, const opr_filter *filter, const
 static void cpu_stats(opr_device *device, bool wait, opr_render_stats *stats)
 {
     (void)wait;
-    *stats = ((cpu_device *)device)->stats;
+    const cpu_device *self = (cpu_device *)device;
+    *stats = self->stats;
+    for (int slot = 0; slot < OPR_SLOTS; slot++)
+        stats->voxel_bytes += self->slots[slot].bricks.bytes;
 }
 
 const opr_backend_ops opr_cpu_backend = {
@@ -142,7 +182,10 @@ const opr_backend_ops opr_cpu_backend = {
     .close = cpu_close,
     .begin = cpu_begin,
     .set_grid = cpu_set_grid,
+    .release = cpu_release,
     .set_table = cpu_set_table,
+    .set_styles = cpu_set_styles,
+    .set_lamp = cpu_set_lamp,
     .march = cpu_march,
     .filter = cpu_filter,
     .stats = cpu_stats,

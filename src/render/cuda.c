@@ -11,13 +11,25 @@ static void destroy_event(cudaEvent_t event)
         opr_cuda_ignore(cudaEventDestroy(event));
 }
 
+static void cuda_release(opr_device *device, int slot)
+{
+    cuda_device *self = (cuda_device *)device;
+    if (self->idle)
+        opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    opr_cuda_volume_release(&self->volumes[slot]);
+    if (self->styles[slot].memory)
+        opr_cuda_ignore(cudaFree(self->styles[slot].memory));
+    self->styles[slot] = (staging){0};
+}
+
 static void cuda_close(opr_device *device)
 {
     cuda_device *self = (cuda_device *)device;
     opr_cuda_ignore(cudaSetDevice(device->cuda_ordinal));
-    if (self->idle)
-        opr_cuda_ignore(cudaEventSynchronize(self->idle));
-    opr_cuda_volume_release(&self->volume);
+    for (int slot = 0; slot < OPR_SLOTS; slot++)
+        cuda_release(device, slot);
+    for (int i = 0; i < OPR_CLOUDS; i++)
+        opr_cuda_texture_release(&self->clouds[i]);
     destroy_event(self->idle);
     for (int i = 0; i < RECORDS; i++) {
         destroy_event(self->records[i].start);
@@ -34,7 +46,7 @@ static void cuda_close(opr_device *device)
 static opr_status create_resources(cuda_device *self, opr_error *err)
 {
     OPR_TRY(opr_cuda_check_memory(cudaMalloc((void **)&self->resident, sizeof(resident)),
-                                  sizeof(resident), "the transfer table", err));
+                                  sizeof(resident), "a renderer", err));
     cudaError_t result = cudaMallocHost((void **)&self->samples, RECORDS * sizeof *self->samples);
     if (result == cudaSuccess)
         result = cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount,
@@ -42,7 +54,7 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
     if (result == cudaSuccess)
         result = cudaEventCreateWithFlags(&self->idle, cudaEventDisableTiming);
     if (result == cudaSuccess)
-        result = cudaMemsetAsync(&self->resident->queue, 0, sizeof self->resident->queue, NULL);
+        result = cudaMemsetAsync(self->resident, 0, sizeof *self->resident, NULL);
     if (result == cudaSuccess)
         result = cudaEventRecord(self->idle, NULL);
     for (record *r = self->records; r < self->records + RECORDS && result == cudaSuccess; r++) {
@@ -83,8 +95,15 @@ static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_e
 {
     cuda_device *self = (cuda_device *)device;
     OPR_TRY(opr_cuda_check(cudaSetDevice(device->cuda_ordinal), "open the GPU", err));
-    const void *buffers[] = {target->pixels, target->depth, target->second_pixels,
-                             target->second_depth, target->surface_depth};
+    const void *buffers[] = {target->pixels,
+                             target->depth,
+                             target->second_pixels,
+                             target->second_depth,
+                             target->surface_depth,
+                             target->layers.depths,
+                             target->layers.colors,
+                             target->shadow.layers.depths,
+                             target->shadow.layers.colors};
     for (size_t i = 0; i < OPR_COUNT(buffers) && target->memory == OPR_MEMORY_DEVICE; i++)
         OPR_TRY(opr_cuda_check_pointer(buffers[i], "the target's buffers", err));
     if (target->cuda_stream != self->stream)
@@ -94,96 +113,68 @@ static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_e
     return OPR_OK;
 }
 
-static opr_status cuda_set_grid(opr_device *device, opr_grid *grid, opr_field *field,
-                                opr_error *err)
+static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, opr_field *field,
+                                opr_units *units, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    if (!opr_cuda_volume_fits(&self->volume, grid)) {
-        opr_cuda_ignore(cudaEventSynchronize(self->idle));
-        opr_cuda_volume_release(&self->volume);
-    }
-    return queued(self,
-                  opr_cuda_volume_upload(&self->volume, grid, field, device, self->stream, err));
+    opr_cuda_volume *volume = &self->volumes[slot];
+    if (!opr_cuda_volume_fits(volume, grid))
+        cuda_release(device, slot);
+    return queued(self, opr_cuda_volume_upload(volume, grid, field, device->cuda_ordinal, units,
+                                               self->stream, err));
 }
 
-static opr_status cuda_set_table(opr_device *device, const opr_table *table, bool remap,
+static opr_status cuda_set_table(opr_device *device, int slot, const opr_table *table, bool remap,
                                  opr_medium *medium, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    opr_cuda_volume *volume = &self->volume;
+    opr_cuda_volume *volume = &self->volumes[slot];
     opr_field *field = &medium->field;
-    field->smooth = volume->voxels.linear;
-    field->values = field->nearest ? volume->voxels.point : volume->voxels.linear;
     if (table->variant & OPR_VARIANT_SHADED)
         OPR_TRY(opr_cuda_volume_want_gradients(volume, field, &device->log, self->stream, err));
     field->gradients = volume->gradients.linear;
 
-    opr_table *copy = &self->resident->table;
-    opr_connect(medium, copy, &volume->maps);
+    opr_connect(medium, volume->table, &volume->maps);
     cudaError_t result =
-        cudaMemcpyAsync(copy, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
+        cudaMemcpyAsync(volume->table, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
     if (result == cudaSuccess && remap)
         result = opr_cuda_map_cells(medium, &volume->maps, self->stream);
     return queued(self, opr_cuda_check(result, "upload the transfer function", err));
 }
 
-static opr_status launch(cuda_device *self, const opr_frame *frame, unsigned variant, bool count,
-                         opr_error *err)
+static opr_status cuda_set_styles(opr_device *device, int slot, const opr_rgba **styles,
+                                  size_t count, opr_error *err)
 {
-    const size_t slot = self->renders % RECORDS;
-    record *r = &self->records[slot];
-    unsigned long long *samples = count ? &self->resident->samples : NULL;
-    const opr_field *field = &frame->medium.field;
-    if (opr_may_fuse(frame, variant) && field->gradients && field->type != OPR_F32)
-        variant |= OPR_VARIANT_FUSED;
-    if (!(self->loaded >> variant & 1))
-        OPR_TRY(opr_cuda_check(opr_cuda_load_marcher(variant), "load the marcher", err));
-    self->loaded |= (uint64_t)1 << variant;
-    if (count)
-        OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),
-                               "count samples", err));
-    opr_cuda_ignore(cudaEventRecord(r->start, self->stream));
-    OPR_TRY(opr_cuda_check(opr_cuda_march(frame, variant, self->multiprocessors,
-                                          &self->resident->queue, samples, self->stream),
-                           "march", err));
-    opr_cuda_ignore(cudaEventRecord(r->stop, self->stream));
-    if (count)
-        OPR_TRY(opr_cuda_check(cudaMemcpyAsync(&self->samples[slot], samples, sizeof *samples,
-                                               cudaMemcpyDeviceToHost, self->stream),
-                               "count samples", err));
-    opr_cuda_ignore(cudaEventRecord(r->done, self->stream));
-    r->counted = count;
-    self->renders++;
+    cuda_device *self = (cuda_device *)device;
+    staging *copy = &self->styles[slot];
+    const size_t bytes = count * sizeof **styles;
+    OPR_TRY(opr_cuda_reserve(copy, bytes, err));
+    const cudaError_t result =
+        cudaMemcpyAsync(copy->memory, *styles, bytes, cudaMemcpyHostToDevice, self->stream);
+    *styles = copy->memory;
+    return queued(self, opr_cuda_check(result, "upload the labels' styles", err));
+}
+
+static opr_status cuda_set_lamp(opr_device *device, opr_lamp *lamp, opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    const struct cudaChannelFormatDesc pair = {16, 16, 0, 0, cudaChannelFormatKindUnsigned};
+    opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    for (int i = 0; i < OPR_CLOUDS; i++) {
+        opr_cloud *cloud = opr_cloud_at(lamp, i);
+        opr_cuda_texture_release(&self->clouds[i]);
+        OPR_TRY(opr_cuda_texture_create(&self->clouds[i], cloud->size, pair, "shadows", err));
+        cloud->texture = self->clouds[i].linear;
+        cloud->surface = self->clouds[i].surface;
+    }
     return OPR_OK;
 }
 
-static opr_status launch_through_host(cuda_device *self, const opr_frame *frame, unsigned variant,
-                                      bool count, opr_error *err)
-{
-    opr_frame staged = *frame;
-    opr_film *film = &staged.film;
-    const size_t depth = (size_t)film->depth_width * (size_t)film->depth_height * 4;
-    const size_t pixels = opr_picture_bytes(film->width, film->height, film->pixel_format);
-    transfer list[] = {
-        {.pointer = &film->depth[0], .bytes = depth, .is_input = true},
-        {.pointer = &film->depth[1], .bytes = depth, .is_input = true},
-        {.pointer = &film->pixels[0], .bytes = pixels},
-        {.pointer = &film->pixels[1], .bytes = pixels},
-        {.pointer = &film->surface_depth, .bytes = (size_t)film->width * (size_t)film->height * 4},
-    };
-    OPR_TRY(opr_cuda_stage(self, list, OPR_COUNT(list), err));
-    OPR_TRY(launch(self, &staged, variant, count, err));
-    return opr_cuda_unstage(self, list, OPR_COUNT(list), err);
-}
-
-static opr_status cuda_march(opr_device *device, const opr_frame *frame, unsigned variant,
-                             const opr_scene *scene, const opr_target *target, opr_error *err)
+static opr_status cuda_march(opr_device *device, const opr_job *job, const opr_scene *scene,
+                             const opr_target *target, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    const bool count = scene->count_samples;
-    return queued(self, target->memory == OPR_MEMORY_HOST
-                            ? launch_through_host(self, frame, variant, count, err)
-                            : launch(self, frame, variant, count, err));
+    return queued(self, opr_cuda_run(self, job, scene->count_samples, target->memory, err));
 }
 
 static opr_status convolve(cuda_device *self, const opr_filter *filter, const void *source,
@@ -241,8 +232,9 @@ static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
         if (result != cudaErrorNotReady)
             opr_cuda_ignore(result);
     }
-    self->stats.voxel_bytes = self->volume.voxels.bytes + self->volume.gradients.bytes;
     *stats = self->stats;
+    for (const opr_cuda_volume *v = self->volumes; v < self->volumes + OPR_SLOTS; v++)
+        stats->voxel_bytes += v->voxels.bytes + v->gradients.bytes;
 }
 
 const opr_backend_ops opr_cuda_backend = {
@@ -251,7 +243,10 @@ const opr_backend_ops opr_cuda_backend = {
     .close = cuda_close,
     .begin = cuda_begin,
     .set_grid = cuda_set_grid,
+    .release = cuda_release,
     .set_table = cuda_set_table,
+    .set_styles = cuda_set_styles,
+    .set_lamp = cuda_set_lamp,
     .march = cuda_march,
     .filter = cuda_filter,
     .stats = cuda_stats,

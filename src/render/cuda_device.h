@@ -16,7 +16,7 @@ typedef struct record {
 
 // What stays on the device for the renderer's whole life.
 typedef struct resident {
-    opr_table table;
+    opr_part parts[OPR_MAX_INSTANCES];
     unsigned long long samples;
     unsigned queue; // the marcher's next tile
     float weights[2 * OPR_FILTER_WEIGHTS];
@@ -28,16 +28,17 @@ typedef struct staging {
     size_t bytes;
 } staging;
 
-_Static_assert(2 * OPR_VARIANT_EXTRAS <= 64, "`loaded` has a bit for each variant");
-
 typedef struct cuda_device {
     opr_device base;
     int multiprocessors;
-    uint64_t loaded; // a bit for each variant of the marcher
+    bool loaded[OPR_VARIANT_MIXTURE]; // for each variant that needs shared memory
     cudaStream_t stream;
     cudaEvent_t idle; // follows the last work queued
     resident *resident;
-    opr_cuda_volume volume;
+    opr_part parts[OPR_MAX_INSTANCES]; // what `resident` holds
+    opr_cuda_volume volumes[OPR_SLOTS];
+    staging styles[OPR_SLOTS];
+    opr_cuda_texture clouds[OPR_CLOUDS];
     staging transfers, between;
     uint64_t filter_serial; // of the weights in `resident`
 
@@ -60,5 +61,9 @@ opr_status opr_cuda_reserve(staging *buffer, size_t bytes, opr_error *err);
 // Swaps the pointers and copies the inputs in; copies the outputs back and waits for them.
 opr_status opr_cuda_stage(cuda_device *self, transfer *list, size_t count, opr_error *err);
 opr_status opr_cuda_unstage(cuda_device *self, const transfer *list, size_t count, opr_error *err);
+
+// The back end's `march`, but for the event that follows it.
+opr_status opr_cuda_run(cuda_device *self, const opr_job *job, bool count_samples,
+                        opr_memory memory, opr_error *err);
 
 #endif

@@ -16,7 +16,7 @@ static enum cudaChannelFormatKind kind_of(opr_type type)
     return type == OPR_F32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned;
 }
 
-static void release_texture(opr_cuda_texture *texture)
+void opr_cuda_texture_release(opr_cuda_texture *texture)
 {
     if (texture->linear)
         opr_cuda_ignore(cudaDestroyTextureObject(texture->linear));
@@ -29,12 +29,12 @@ static void release_texture(opr_cuda_texture *texture)
     *texture = (opr_cuda_texture){0};
 }
 
-static opr_status create_texture(opr_cuda_texture *texture, const int size[3],
-                                 struct cudaChannelFormatDesc format, const char *purpose,
-                                 opr_error *err)
+opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
+                                   struct cudaChannelFormatDesc format, const char *purpose,
+                                   opr_error *err)
 {
     const struct cudaExtent extent = extent_of(size);
-    const size_t bits = (size_t)format.x * (format.y ? 4 : 1);
+    const size_t bits = (size_t)format.x * (format.z ? 4 : format.y ? 2 : 1);
     const size_t bytes = extent.width * extent.height * extent.depth * bits / 8;
     OPR_TRY(opr_cuda_check_memory(
         cudaMalloc3DArray(&texture->array, &format, extent, cudaArraySurfaceLoadStore), bytes,
@@ -78,12 +78,11 @@ static opr_status check_texture_limits(const opr_grid *grid, int ordinal, opr_er
 // The texture unit filters integers in fixed point, so a volume that uses few of its type's values
 // would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
 static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
-                                   opr_device *device, cudaStream_t stream, opr_error *err)
+                                   opr_units *units, cudaStream_t stream, opr_error *err)
 {
     const double full = grid->type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
     const double gain = floor(full / fmax(grid->high - grid->low, 1));
-    device->fetch_scale = full / gain;
-    device->fetch_offset = grid->low;
+    *units = (opr_units){full / gain, grid->low};
     if (gain == 1 && grid->low == 0)
         return OPR_OK;
     return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, grid->size, grid->type,
@@ -102,12 +101,13 @@ static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const 
     OPR_TRY(check_texture_limits(grid, ordinal, err));
     const struct cudaChannelFormatDesc format = {.x = (int)opr_type_size(grid->type) * 8,
                                                  .f = kind_of(grid->type)};
-    OPR_TRY(create_texture(&volume->voxels, grid->size, format, "the voxels", err));
-    void *cells = NULL;
-    const size_t cell_bytes = opr_cell_maps_bytes(field);
-    OPR_TRY(opr_cuda_check_memory(cudaMalloc(&cells, cell_bytes), cell_bytes,
-                                  "the map of empty space", err));
-    volume->maps = opr_cell_maps_in(cells, field);
+    OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, format, "the voxels", err));
+    void *memory = NULL;
+    const size_t bytes = sizeof(opr_table) + opr_cell_maps_bytes(field);
+    OPR_TRY(
+        opr_cuda_check_memory(cudaMalloc(&memory, bytes), bytes, "the map of empty space", err));
+    volume->table = memory;
+    volume->maps = opr_cell_maps_in(volume->table + 1, field);
     volume->type = grid->type;
     memcpy(volume->size, grid->size, sizeof volume->size);
     return OPR_OK;
@@ -140,21 +140,20 @@ static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cud
     return OPR_OK;
 }
 
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, const opr_field *field,
-                                  opr_device *device, cudaStream_t stream, opr_error *err)
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
+                                  int ordinal, opr_units *units, cudaStream_t stream,
+                                  opr_error *err)
 {
     if (!opr_cuda_volume_fits(volume, grid))
-        OPR_TRY(allocate(volume, grid, field, device->cuda_ordinal, err));
+        OPR_TRY(allocate(volume, grid, field, ordinal, err));
     volume->gradients_current = false;
     OPR_TRY(copy_voxels(volume, grid, stream, err));
-    device->fetch_scale = 1;
-    device->fetch_offset = 0;
+    *units = (opr_units){1, 0};
     if (grid->type != OPR_F32)
-        OPR_TRY(stretch_integers(volume, grid, device, stream, err));
-
-    opr_field unfiltered = *field;
-    unfiltered.values = volume->voxels.point;
-    return opr_cuda_check(opr_cuda_find_ranges(&unfiltered, volume->maps.ranges, stream),
+        OPR_TRY(stretch_integers(volume, grid, units, stream, err));
+    field->smooth = volume->voxels.linear;
+    field->blocky = volume->voxels.point;
+    return opr_cuda_check(opr_cuda_find_ranges(field, volume->maps.ranges, stream),
                           "map empty space", err);
 }
 
@@ -166,10 +165,10 @@ static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
     size_t free_bytes = 0, total_bytes = 0;
     opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
     // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
-    if (bytes <= free_bytes / 4 * 3 &&
-        create_texture(&volume->gradients, volume->size, format, "gradients", NULL) == OPR_OK)
+    if (bytes <= free_bytes / 4 * 3 && opr_cuda_texture_create(&volume->gradients, volume->size,
+                                                               format, "gradients", NULL) == OPR_OK)
         return true;
-    release_texture(&volume->gradients);
+    opr_cuda_texture_release(&volume->gradients);
     opr_note(log,
              "the GPU has no room for %zu MiB of stored gradients; lighting will look the same "
              "but run slower",
@@ -207,9 +206,9 @@ opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *fi
 
 void opr_cuda_volume_release(opr_cuda_volume *volume)
 {
-    release_texture(&volume->voxels);
-    release_texture(&volume->gradients);
-    if (volume->maps.ranges)
-        opr_cuda_ignore(cudaFree(volume->maps.ranges));
+    opr_cuda_texture_release(&volume->voxels);
+    opr_cuda_texture_release(&volume->gradients);
+    if (volume->table)
+        opr_cuda_ignore(cudaFree(volume->table));
     *volume = (opr_cuda_volume){0};
 }

@@ -13,20 +13,28 @@ typedef struct opr_cuda_texture {
     size_t bytes;
 } opr_cuda_texture;
 
+// Release it even if this fails.
+opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
+                                   struct cudaChannelFormatDesc format, const char *purpose,
+                                   opr_error *err);
+void opr_cuda_texture_release(opr_cuda_texture *texture);
+
 typedef struct opr_cuda_volume {
     opr_cuda_texture voxels, gradients;
     bool gradients_current, gradients_refused;
     int size[3];
     opr_type type;
+    opr_table *table; // on the device; the maps follow it
     opr_cell_maps maps;
 } opr_cuda_volume;
 
 bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
 
-// Fills a volume that is empty or fits, and sets the device's fetch scale and offset. Release the
-// volume even if this fails.
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, const opr_field *field,
-                                  opr_device *device, cudaStream_t stream, opr_error *err);
+// Fills a volume that is empty or fits, and gives the field its textures. Release the volume even
+// if this fails.
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
+                                  int ordinal, opr_units *units, cudaStream_t stream,
+                                  opr_error *err);
 
 // Brings the stored gradients up to date if there is room; if not, says so and carries on without.
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,

@@ -1,7 +1,7 @@
 #include "render/frame.h"
 
 #include "core/matrix.h"
-#include "core/volume.h"
+#include "render/places.h"
 #include "render/request.h"
 #include "util/common.h"
 #include "util/footprint.h"
@@ -11,18 +11,12 @@
 // The lattice starts at the eye, or a whole multiple of this many steps nearer to a distant volume.
 enum { ANCHOR_INTERVAL = 1 << 14 };
 
-typedef struct scene_space {
-    double centre_mm[3];
-    double step_mm;
-    double radius; // of the volume, in steps
-} scene_space;
-
 // The camera, in scene space.
 typedef struct optics {
     double from_clip[16];
     double near_z, far_z, up; // in normalized device coordinates
     double height_per_w;      // 0 in an orthographic view
-    double eye[3];
+    double eye[3], right[3], above[3];
     double normal[3]; // of the plane on which lattices start; it points away from the eye
     double offset;    // height = normal . point - offset
 } optics;
@@ -38,24 +32,20 @@ static double dot(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-double opr_step_mm(const opr_scene *scene, const opr_volume *volume)
+opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm)
 {
-    if (!volume)
-        return 1;
-    const double *spacing = opr_volume_header(volume)->spacing_mm;
-    return scene->step_voxels * fmin(fmin(spacing[0], spacing[1]), spacing[2]);
-}
-
-static scene_space find_scene_space(const opr_scene *scene, const opr_volume *volume)
-{
-    scene_space space = {.step_mm = opr_step_mm(scene, volume), .radius = 1};
-    if (volume) {
-        double low[3], high[3];
-        opr_volume_bounds(volume, low, high);
-        for (int i = 0; i < 3; i++)
-            space.centre_mm[i] = (low[i] + high[i]) / 2;
-        space.radius = opr_volume_diagonal_mm(volume) / 2 / space.step_mm;
+    opr_scene_space space = {.step_mm = step_mm, .radius = 1};
+    if (!scene->instance_count)
+        return space;
+    opr_box all = opr_empty_box();
+    for (size_t i = 0; i < scene->instance_count; i++)
+        opr_add_volume_to_box(scene->instances[i].volume, &all);
+    double diagonal = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        space.centre_mm[axis] = (all.low_mm[axis] + all.high_mm[axis]) / 2;
+        diagonal = hypot(diagonal, all.high_mm[axis] - all.low_mm[axis]);
     }
+    space.radius = diagonal / 2 / step_mm;
     return space;
 }
 
@@ -90,7 +80,7 @@ static void find_z_order(const opr_scene *scene, const opr_target *target, bool 
 }
 
 static opr_status find_optics(const opr_scene *scene, const opr_target *target,
-                              const scene_space *space, optics *lens, opr_error *err)
+                              const opr_scene_space *space, optics *lens, opr_error *err)
 {
     double from_eye[16], eye_from_clip[16];
     if (!invert_floats(scene->view, from_eye) || !invert_floats(scene->projection, eye_from_clip))
@@ -115,6 +105,8 @@ static opr_status find_optics(const opr_scene *scene, const opr_target *target,
     unproject(lens, 0, 0, near, far, lens->normal);
     for (int i = 0; i < 3; i++) {
         lens->eye[i] = eye[i] / eye[3];
+        lens->right[i] = from_eye[i];
+        lens->above[i] = from_eye[4 + i];
         if (perspective)
             lens->normal[i] = (double)p[3] * v[4 * i] + (double)p[7] * v[4 * i + 1] +
                               (double)p[11] * v[4 * i + 2];
@@ -187,15 +179,19 @@ static opr_vec3 narrowed(double x, double y, double z, double factor)
     return (opr_vec3){(float)(x * factor), (float)(y * factor), (float)(z * factor)};
 }
 
-static void set_up_placement(const opr_volume *volume, const scene_space *space, opr_medium *medium)
+// Above the eye and to its left, unless the scene says where.
+static opr_vec3 find_light(const opr_scene *scene, const optics *lens)
 {
-    double m[16], index[4];
-    opr_matrix_invert(opr_volume_header(volume)->index_to_lps, m);
-    for (int row = 0; row < 3; row++)
-        medium->to_grid[row] = narrowed(m[row], m[4 + row], m[8 + row], space->step_mm);
-    const double *centre = space->centre_mm;
-    opr_matrix_apply(m, (double[]){centre[0], centre[1], centre[2], 1}, index);
-    medium->grid_of_origin = narrowed(index[0] + 0.5, index[1] + 0.5, index[2] + 0.5, 1);
+    const double *given = scene->light_direction;
+    const double length = hypot(hypot(given[0], given[1]), given[2]);
+    if (length > 0)
+        return narrowed(given[0] / length, given[1] / length, given[2] / length, 1);
+    const double *right = lens->right, *up = lens->above;
+    double towards[3];
+    for (int i = 0; i < 3; i++)
+        towards[i] = -0.5 * right[i] / sqrt(dot(right, right)) + 0.6 * up[i] / sqrt(dot(up, up)) -
+                     0.6 * lens->normal[i];
+    return narrowed(towards[0], towards[1], towards[2], 1 / sqrt(dot(towards, towards)));
 }
 
 void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field)
@@ -211,8 +207,8 @@ void opr_field_set_up_gradients(const opr_volume *volume, double value_range, op
         field->to_gradient[row] = narrowed(m[4 * row], m[4 * row + 1], m[4 * row + 2], factor);
 }
 
-static void set_up_film(const opr_scene *scene, const opr_target *target, const scene_space *space,
-                        const optics *lens, opr_film *film)
+static void set_up_film(const opr_scene *scene, const opr_target *target,
+                        const opr_scene_space *space, const optics *lens, opr_film *film)
 {
     double low = scene->display_range[0], high = scene->display_range[1];
     const bool given = low != high;
@@ -239,14 +235,16 @@ static void set_up_film(const opr_scene *scene, const opr_target *target, const 
         .depth = {target->depth, target->second_depth},
         .pixels = {target->pixels, target->second_pixels},
         .surface_depth = target->surface_depth,
+        .layers = target->layers.count ? target->layers : (opr_layers){0},
     };
 }
 
-static void find_tiles(const opr_scene *scene, const opr_target *target, const opr_volume *volume,
-                       opr_film *film)
+static void find_tiles(const opr_scene *scene, const opr_target *target, opr_film *film)
 {
-    const opr_rectangle covered = opr_footprint(scene, volume, target->width, target->height,
-                                                target->top_row_first, target->downscale);
+    opr_rectangle covered = {0, 0, target->width, target->height};
+    if (!target->layers.count)
+        covered = opr_footprint(scene, target->width, target->height, target->top_row_first,
+                                target->downscale);
     const int width = OPR_TILE_WIDTH * film->downscale, height = OPR_TILE_HEIGHT * film->downscale;
     film->first_tile[0] = covered.x / width;
     film->first_tile[1] = covered.y / height;
@@ -255,28 +253,23 @@ static void find_tiles(const opr_scene *scene, const opr_target *target, const o
 }
 
 opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
-                            const opr_volume *volume, opr_frame *frame, opr_error *err)
+                            const opr_scene_space *space, opr_frame *frame, opr_error *err)
 {
-    const scene_space space = find_scene_space(scene, volume);
-    if (!(space.radius <= OPR_MAX_STEPS / 8.0))
+    if (!(space->radius <= OPR_MAX_STEPS / 8.0))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "a step of %g voxels gives rays of %.3g samples, over the limit of %d; "
-                        "lengthen the step, or check the spacing",
-                        scene->step_voxels, 2 * space.radius, OPR_MAX_STEPS / 4);
+                        "a step of %g mm gives rays of %.3g samples, over the limit of %d; "
+                        "lengthen the step, or check the spacing and the origins",
+                        space->step_mm, 2 * space->radius, OPR_MAX_STEPS / 4);
     optics lens;
-    OPR_TRY(find_optics(scene, target, &space, &lens, err));
+    OPR_TRY(find_optics(scene, target, space, &lens, err));
     set_up_camera(&lens, &frame->camera);
     set_up_depth(scene, target, &lens, &frame->camera);
-    set_up_film(scene, target, &space, &lens, &frame->film);
-    find_tiles(scene, target, volume, &frame->film);
+    set_up_film(scene, target, space, &lens, &frame->film);
+    find_tiles(scene, target, &frame->film);
+    frame->light.direction = find_light(scene, &lens);
     frame->surface_transmittance = (float)(1 - target->surface_opacity);
     frame->end_transmittance = (float)(1 - scene->end_opacity);
     // Less than a level of light is left then, and an opaque surface must not let it through.
     frame->ended_gain = scene->end_opacity >= OPR_END_OPACITY ? (float)(1 / scene->end_opacity) : 1;
-    // Under nearest sampling, jitter would only put noise on the faces of voxels.
-    frame->jitter = !scene->disable_jitter && !frame->medium.field.nearest;
-    frame->has_medium = volume && scene->display != OPR_DISPLAY_DEPTH;
-    if (volume)
-        set_up_placement(volume, &space, &frame->medium);
     return OPR_OK;
 }

@@ -1,17 +1,21 @@
-// Turns a scene and a target into the numbers that the kernels need. All of the double-precision
-// geometry is here.
+// Turns a scene's camera and a target into the numbers that the kernels need, in double precision.
 #ifndef OPR_RENDER_FRAME_H
 #define OPR_RENDER_FRAME_H
 
 #include "kernels/types.h"
 
-// The distance between samples. `volume` may be NULL.
-double opr_step_mm(const opr_scene *scene, const opr_volume *volume);
+typedef struct opr_scene_space {
+    double centre_mm[3];
+    double step_mm;
+    double radius; // of the volumes, in steps
+} opr_scene_space;
 
-// Fills all of `frame` but its medium's field, look and maps. `scene` and `target` have their
-// defaults filled in. `volume` may be NULL.
+// Here and below, scenes and targets have been resolved.
+opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm);
+
+// Fills in the camera, the film, where rays end, and the light's direction.
 opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
-                            const opr_volume *volume, opr_frame *frame, opr_error *err);
+                            const opr_scene_space *space, opr_frame *frame, opr_error *err);
 
 // Fills `field->to_gradient`. `value_range` is the data's range in fetched units.
 void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field);

@@ -1,12 +1,11 @@
 // The renderer: checks a request, brings the back end's data up to date, and marches.
 #include "core/filter.h"
-#include "core/transfer.h"
-#include "core/volume.h"
-#include "render/backend.h"
-#include "render/frame.h"
+#include "render/lighting.h"
+#include "render/parts.h"
 #include "render/request.h"
 #include "util/common.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // In order of preference.
@@ -17,15 +16,9 @@ struct opr_renderer {
     opr_renderer_info info;
     opr_error passed_over; // why the preferred back end does not run
 
-    // What the back end holds. A serial of 0 means nothing.
-    uint64_t volume_serial;
-    int channel, frame;
-    opr_grid *grid;
-    opr_grid measured; // the same, with its range known even if it lies on the device
-    uint64_t transfer_serial;
-    double step_mm, default_step_voxels;
-    opr_table table;
-    opr_medium medium;
+    opr_holdings holdings;
+    opr_part parts[OPR_MAX_INSTANCES];
+    opr_lighting_state lighting;
     bool reversed_z;
 };
 
@@ -76,7 +69,7 @@ void opr_renderer_destroy(opr_renderer **renderer)
         return;
     opr_renderer *self = *renderer;
     self->device->ops->close(self->device);
-    opr_grid_release(&self->grid);
+    opr_holdings_release(&self->holdings);
     free(self);
     *renderer = NULL;
 }
@@ -86,64 +79,57 @@ const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
     return renderer ? &renderer->info : NULL;
 }
 
-static opr_status update_grid(opr_renderer *self, const opr_instance *instance, opr_error *err)
+// Chooses the leanest marcher that can draw the parts.
+static unsigned variant_for(const opr_part *parts, int count, const opr_target *target)
 {
-    const uint64_t serial = opr_volume_serial(instance->volume);
-    if (serial == self->volume_serial && instance->channel == self->channel &&
-        instance->frame == self->frame)
-        return OPR_OK;
-    self->volume_serial = self->transfer_serial = 0;
-    opr_grid_release(&self->grid);
-    OPR_TRY(opr_volume_grid_anywhere(instance->volume, instance->channel, instance->frame,
-                                     &self->grid, err));
-
-    opr_grid *grid = &self->measured;
-    opr_grid_view(self->grid, grid);
-    opr_field *field = &self->medium.field;
-    field->type = grid->type;
-    for (int axis = 0; axis < 3; axis++) {
-        field->size[axis] = grid->size[axis];
-        field->cells[axis] = (grid->size[axis] + OPR_CELL_VOXELS - 1) / OPR_CELL_VOXELS;
-    }
-    OPR_TRY(self->device->ops->set_grid(self->device, grid, field, err));
-    opr_field_set_up_gradients(instance->volume,
-                               (grid->high - grid->low) / self->device->fetch_scale, field);
-    self->volume_serial = serial;
-    self->channel = instance->channel;
-    self->frame = instance->frame;
-    return OPR_OK;
+    unsigned variant = 0;
+    for (int i = 0; i < count; i++)
+        variant |= parts[i].variant;
+    if (count > 1 || (variant & OPR_VARIANTS_OF_MIXTURES & ~(unsigned)OPR_VARIANT_MATTER))
+        return variant | OPR_VARIANT_MIXTURE | OPR_VARIANT_EXTRAS;
+    if (target->second_pixels || target->surface_depth || target->layers.count ||
+        (variant & OPR_VARIANT_SHADOWED) || parts[0].plane_count > OPR_BOX_FACES)
+        variant |= OPR_VARIANT_EXTRAS;
+    return variant & ~(unsigned)OPR_VARIANT_MATTER;
 }
 
-// Settles the scene's step too, since the default depends on the function and the grid.
-static opr_status update_table(opr_renderer *self, opr_scene *scene, const opr_instance *instance,
-                               opr_error *err)
+// Fills in what the frame says of all parts together.
+static void take_parts(const opr_part *parts, int count, const opr_scene *scene, opr_frame *frame)
 {
-    const opr_transfer *transfer = instance->transfer;
-    const opr_transfer_params *params = opr_transfer_describe(transfer);
-    opr_table *table = &self->table;
-    const bool remap = opr_transfer_serial(transfer) != self->transfer_serial;
-    if (remap) {
-        opr_table_take(params, &self->measured, table);
-        self->default_step_voxels = opr_table_default_step(params, &self->measured, table);
+    frame->parts = parts;
+    frame->part_count = count;
+    frame->medium = parts[0].medium;
+    frame->medium.doubles = !scene->plain_steps;
+    for (const opr_part *part = parts; part < parts + count; part++) {
+        frame->medium.doubles &= !(part->variant & OPR_VARIANT_PROJECTED);
+        frame->medium.look.hidden = fminf(frame->medium.look.hidden, part->medium.look.hidden);
+        // Under nearest sampling, jitter would only put noise on the faces of voxels.
+        frame->jitter |= !scene->disable_jitter && !part->medium.field.nearest;
     }
-    scene->step_voxels = scene->step_voxels > 0 ? scene->step_voxels : self->default_step_voxels;
-    scene->step_voxels /= scene->refinement;
-    const double step_mm = opr_step_mm(scene, instance->volume);
-    if (!remap && step_mm == self->step_mm)
-        return OPR_OK;
-    self->transfer_serial = 0;
-    opr_table_set_step(params, &self->measured, scene->step_voxels, step_mm, table);
+}
 
+static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
+                       opr_error *err)
+{
     opr_device *device = self->device;
-    opr_medium *medium = &self->medium;
-    medium->field.nearest = params->sampling == OPR_SAMPLING_NEAREST;
-    medium->look = table->look;
-    medium->look.origin = (float)((table->origin - device->fetch_offset) / device->fetch_scale);
-    medium->look.scale = (float)(table->scale * device->fetch_scale);
-    OPR_TRY(device->ops->set_table(device, table, remap, medium, err));
-    self->transfer_serial = opr_transfer_serial(transfer);
-    self->step_mm = step_mm;
-    return OPR_OK;
+    opr_held held;
+    opr_job job = {0};
+    OPR_TRY(device->ops->begin(device, target, err));
+    OPR_TRY(opr_holdings_update(&self->holdings, device, scene, &held, err));
+    const opr_scene_space space = opr_scene_space_of(scene, held.step_mm);
+    OPR_TRY(opr_frame_set_up(scene, target, &space, &job.frame, err));
+
+    const int count = scene->display == OPR_DISPLAY_DEPTH ? 0 : (int)scene->instance_count;
+    memset(self->parts, 0, sizeof *self->parts); // even a frame without any reads the first
+    for (int i = 0; i < count; i++)
+        opr_part_set_up(scene, &scene->instances[i], &held.instances[i], &space, &self->parts[i]);
+    take_parts(self->parts, count, scene, &job.frame);
+    job.variant = variant_for(self->parts, count, target);
+    if (job.variant & OPR_VARIANT_SHADOWED)
+        OPR_TRY(opr_lighting_update(&self->lighting, device, scene, target, &held, self->parts,
+                                    &job, err));
+    self->reversed_z = job.frame.camera.near_depth > job.frame.camera.far_depth;
+    return device->ops->march(device, &job, scene, target, err);
 }
 
 opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_target *target,
@@ -151,33 +137,11 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
 {
     if (!renderer)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_render: the renderer is NULL");
-    opr_scene what;
-    opr_instance instance = {0};
+    opr_request request;
     opr_target where;
-    OPR_TRY(opr_resolve_scene(scene, &what, &instance, err));
+    OPR_TRY(opr_resolve_scene(scene, &request, err));
     OPR_TRY(opr_resolve_target(target, &where, err));
-    if (!where.width || !where.height)
-        return OPR_OK;
-
-    opr_device *device = renderer->device;
-    opr_frame frame = {0};
-    unsigned variant = 0;
-    OPR_TRY(device->ops->begin(device, &where, err));
-    if (instance.volume) {
-        OPR_TRY(update_grid(renderer, &instance, err));
-        OPR_TRY(update_table(renderer, &what, &instance, err));
-        frame.medium = renderer->medium;
-        variant = renderer->table.variant;
-    }
-    frame.medium.skips = !what.disable_skipping;
-    frame.medium.doubles = !what.plain_steps;
-    if (what.plain_steps)
-        variant &= ~(unsigned)OPR_VARIANT_PREINTEGRATED;
-    OPR_TRY(opr_frame_set_up(&what, &where, instance.volume, &frame, err));
-    if (where.second_pixels || where.surface_depth)
-        variant |= OPR_VARIANT_EXTRAS;
-    renderer->reversed_z = frame.camera.near_depth > frame.camera.far_depth;
-    return device->ops->march(device, &frame, variant, &what, &where, err);
+    return where.width && where.height ? draw(renderer, &request.scene, &where, err) : OPR_OK;
 }
 
 opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter, const void *source,

@@ -1,14 +1,72 @@
 #include "render/request.h"
 
 #include "util/common.h"
+#include "util/footprint.h"
 
 #include <math.h>
 
 enum { MAX_PIXELS_A_SIDE = 1 << 16 };
 
-opr_status opr_resolve_scene(const opr_scene *given, opr_scene *scene, opr_instance *instance,
-                             opr_error *err)
+static opr_status check_cuts(const opr_instance *instance, opr_error *err)
 {
+    for (int axis = 0; axis < 3 && instance->crop; axis++)
+        if (!(instance->crop->low_mm[axis] <= instance->crop->high_mm[axis]))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "the crop box runs from %g to %g along %c; put the lower end first",
+                            instance->crop->low_mm[axis], instance->crop->high_mm[axis],
+                            "xyz"[axis]);
+    const size_t count = instance->clip_plane_count;
+    if (count > OPR_MAX_CLIP_PLANES || (count && !instance->clip_planes))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%zu clip planes were named; pass an array of at most %d", count,
+                        OPR_MAX_CLIP_PLANES);
+    for (size_t i = 0; i < count; i++) {
+        const opr_clip_plane *plane = &instance->clip_planes[i];
+        const double length = hypot(hypot(plane->normal[0], plane->normal[1]), plane->normal[2]);
+        if (!isnormal(length) || !isfinite(plane->offset))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "clip plane %zu needs finite numbers and a normal other than 0, 0, 0",
+                            i + 1);
+    }
+    return OPR_OK;
+}
+
+static opr_status check_labels(const opr_label_map *map, opr_error *err)
+{
+    if (!map->volume || (map->style_count && !map->styles))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a label map's volume or styles are NULL");
+    if ((unsigned)map->others > OPR_LABEL_HIDDEN || map->others == OPR_LABEL_COLORED)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "labels without a style must be automatic, plain or hidden");
+    for (size_t i = 0; i < map->style_count; i++) {
+        const opr_label_style *style = &map->styles[i];
+        bool valid = (unsigned)style->effect <= OPR_LABEL_HIDDEN;
+        for (int c = 0; c < 3; c++)
+            valid &= style->rgb[c] >= 0 && style->rgb[c] <= 1;
+        if (!valid)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "the style of label %lld needs a known effect and a colour in 0..1",
+                            (long long)style->label);
+    }
+    return OPR_OK;
+}
+
+static opr_status resolve_instance(opr_instance *instance, opr_label_map *labels, opr_error *err)
+{
+    if (!instance->volume || !instance->transfer)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "an instance needs both a volume and a transfer function");
+    OPR_TRY(check_cuts(instance, err));
+    if (!instance->labels)
+        return OPR_OK;
+    OPR_TRY(OPR_STRUCT_IN(opr_label_map, labels, instance->labels, err));
+    instance->labels = labels;
+    return check_labels(labels, err);
+}
+
+opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_error *err)
+{
+    opr_scene *scene = &request->scene;
     OPR_TRY(OPR_STRUCT_IN(opr_scene, scene, given, err));
     scene->refinement = scene->refinement ? scene->refinement : 1;
     scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : OPR_END_OPACITY;
@@ -31,16 +89,37 @@ opr_status opr_resolve_scene(const opr_scene *given, opr_scene *scene, opr_insta
         !(scene->log_depth_far >= 0 && scene->log_depth_far < 1e30))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "z_order is unknown or log_depth_far is not a distance");
-    if (scene->instance_count > 1)
+    const double *light = scene->light_direction;
+    if (!isfinite(light[0] + light[1] + light[2]))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the light's direction is not finite");
+    if (scene->instance_count > OPR_MAX_INSTANCES)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "the scene has %zu volumes, and this release draws one at a time",
-                        scene->instance_count);
-    if (scene->instance_count == 0)
-        return OPR_OK;
-    OPR_TRY(OPR_STRUCT_IN(opr_instance, instance, scene->instances, err));
-    if (!instance->volume || !instance->transfer)
+                        "the scene has %zu volumes and channels; at most %d can be drawn together",
+                        scene->instance_count, OPR_MAX_INSTANCES);
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        OPR_TRY(opr_instance_at(scene, i, &request->instances[i], err));
+        OPR_TRY(resolve_instance(&request->instances[i], &request->labels[i], err));
+    }
+    scene->instances = request->instances;
+    return OPR_OK;
+}
+
+static opr_status check_layers(const opr_target *target, opr_error *err)
+{
+    const opr_layers *layers = &target->layers;
+    const opr_shadow_map *map = &target->shadow;
+    if ((unsigned)layers->count > OPR_MAX_LAYERS || (unsigned)map->layers.count > OPR_MAX_LAYERS)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "an instance needs both a volume and a transfer function");
+                        "there are %d layers, and %d of shadow; each must lie in 0..%d",
+                        layers->count, map->layers.count, OPR_MAX_LAYERS);
+    if (layers->count && (!layers->depths || !layers->colors))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "layers need both depths and colours");
+    if (map->layers.count &&
+        (!map->layers.depths || !map->matrix || map->width < 1 || map->height < 1 ||
+         map->width > MAX_PIXELS_A_SIDE || map->height > MAX_PIXELS_A_SIDE))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a shadow map needs depths, a matrix, and sides in 1..%d",
+                        MAX_PIXELS_A_SIDE);
     return OPR_OK;
 }
 
@@ -70,12 +149,15 @@ static opr_status check_alignment(const opr_target *target, opr_error *err)
     const uintptr_t pixel =
         target->pixel_format == OPR_PIXEL_RGBA32F ? (on_device ? 16 : 4) : (on_device ? 4 : 1);
     const uintptr_t pixels = (uintptr_t)target->pixels | (uintptr_t)target->second_pixels;
+    const uintptr_t colors = on_device ? (uintptr_t)target->layers.colors : 0;
     const uintptr_t depths = (uintptr_t)target->depth | (uintptr_t)target->second_depth |
-                             (uintptr_t)target->surface_depth;
-    if (pixels % pixel || depths % 4)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "the target's pixels must be aligned to %d bytes and its depths to 4",
-                        (int)pixel);
+                             (uintptr_t)target->surface_depth | (uintptr_t)target->layers.depths |
+                             (uintptr_t)target->shadow.layers.depths;
+    if (pixels % pixel || (depths | colors) % 4)
+        return OPR_FAIL(
+            err, OPR_ERR_ARGUMENT,
+            "the target's pixels must be aligned to %d bytes and its depths and layers to 4",
+            (int)pixel);
     return OPR_OK;
 }
 
@@ -96,6 +178,7 @@ opr_status opr_resolve_target(const opr_target *given, opr_target *target, opr_e
                         "the target's pixel format, depth encoding or memory is unknown");
     if (!target->pixels && target->width && target->height)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target's `pixels` is NULL");
+    OPR_TRY(check_layers(target, err));
     OPR_TRY(check_alignment(target, err));
     return resolve_depth(target, err);
 }

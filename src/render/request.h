@@ -6,9 +6,14 @@
 
 #define OPR_END_OPACITY (1 - 1 / 255.0)
 
-// `instance` is left alone if the scene has none.
-opr_status opr_resolve_scene(const opr_scene *given, opr_scene *scene, opr_instance *instance,
-                             opr_error *err);
+// The scene points to the instances, and those to their labels.
+typedef struct opr_request {
+    opr_scene scene;
+    opr_instance instances[OPR_MAX_INSTANCES];
+    opr_label_map labels[OPR_MAX_INSTANCES];
+} opr_request;
+
+opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_error *err);
 opr_status opr_resolve_target(const opr_target *given, opr_target *target, opr_error *err);
 
 #endif

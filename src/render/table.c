@@ -1,6 +1,7 @@
 #include "render/table.h"
 
 #include "core/transfer.h"
+#include "util/common.h"
 
 #include <float.h>
 #include <math.h>
@@ -35,6 +36,24 @@ static void find_active_range(const opr_transfer_params *transfer, double *low, 
         *high = fmax(*high, transfer->color[transfer->color_count - 1].value);
 }
 
+static double value_of_entry(const opr_transfer_params *transfer, const opr_grid *grid,
+                             const opr_table *table, int entry)
+{
+    const double place = table->origin + (entry - 1) / table->scale;
+    return transfer->logarithmic ? exp2(place) : grid->slope * place + grid->intercept;
+}
+
+static void place_logarithmic_entries(const opr_transfer_params *transfer, const opr_grid *grid,
+                                      opr_table *table)
+{
+    double low = 0, high = 0, min = 0, max = 0;
+    find_active_range(transfer, &low, &high);
+    opr_grid_data_range(grid, &min, &max);
+    table->origin = (float)log2(fmax(fmin(fmax(low, min), max), 4 * FLT_MIN));
+    const double top = log2(fmax(fmin(fmax(high, min), max), 4 * FLT_MIN));
+    table->scale = (OPR_TABLE_SIZE - 3) / fmax(top - table->origin, 0.1);
+}
+
 // Spends the entries on the voxel values that both occur and matter, with one entry to spare at
 // each end for everything beyond.
 static void place_entries(const opr_transfer_params *transfer, const opr_grid *grid,
@@ -64,29 +83,37 @@ static void fill_entries(const opr_transfer_params *transfer, const opr_grid *gr
                          opr_table *table)
 {
     for (int i = 0; i < OPR_TABLE_SIZE; i++) {
-        const double voxel = table->origin + (i - 1) / table->scale;
-        const double value = grid->slope * voxel + grid->intercept;
-        const double opacity = opr_opacity_at(transfer->opacity, transfer->opacity_count, value);
+        const double value = value_of_entry(transfer, grid, table, i);
+        const double opacity = opr_opacity_at(transfer, value);
         double rgb[3];
-        opr_color_at(transfer->color, transfer->color_count, value, rgb);
+        opr_color_at(transfer, value, rgb);
         table->entries[i] = (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
         table->opacities[i] = opacity < least_opacity ? 0 : (float)fmin(opacity, 1);
     }
     table->entries[OPR_TABLE_EMPTY] = (opr_rgba){0};
+    table->opacities[OPR_TABLE_EMPTY] = 0;
 }
 
-static void count_entries(opr_table *table)
+// A transparent value counts too if it can change which value a projection shows. `rising` says
+// whether data values rise with the entries.
+static void count_entries(opr_mode mode, bool rising, opr_table *table)
 {
     const float *opacities = table->opacities;
+    int first = OPR_TABLE_SIZE, last = -1;
     table->faint = 0;
-    table->look.first_visible = OPR_TABLE_SIZE;
-    for (int i = OPR_TABLE_SIZE - 1; i >= 0; i--) {
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
         table->faint = fmax(table->faint, opacities[i] * faint_share);
-        table->look.first_visible = opacities[i] > 0 ? i : table->look.first_visible;
+        first = opacities[i] > 0 && i < first ? i : first;
+        last = opacities[i] > 0 ? i : last;
     }
+    table->look.first_visible = first;
+    const opr_mode upwards = rising ? OPR_MODE_MAXIMUM : OPR_MODE_MINIMUM;
+    const opr_mode downwards = rising ? OPR_MODE_MINIMUM : OPR_MODE_MAXIMUM;
     table->visible_before[0] = table->dense_before[0] = 0;
     for (int i = 0; i < OPR_TABLE_SIZE; i++) {
-        table->visible_before[i + 1] = (uint16_t)(table->visible_before[i] + (opacities[i] > 0));
+        const bool counts = opacities[i] > 0 || mode == OPR_MODE_AVERAGE ||
+                            (mode == upwards && i > first) || (mode == downwards && i < last);
+        table->visible_before[i + 1] = (uint16_t)(table->visible_before[i] + counts);
         table->dense_before[i + 1] =
             (uint16_t)(table->dense_before[i] + (opacities[i] > table->faint));
     }
@@ -105,8 +132,10 @@ static opr_rgba premultiplied(const opr_table *table, int entry)
 // range: an entry that stands well above the mean of those at that distance on either side.
 static bool has_feature_under(const opr_grid *grid, double share, const opr_table *table)
 {
-    const int reach =
-        (int)fmin(ceil((grid->high - grid->low) * table->scale * share), OPR_TABLE_SIZE);
+    const double entries = table->variant & OPR_VARIANT_LOGARITHMIC
+                               ? OPR_TABLE_SIZE
+                               : (grid->high - grid->low) * table->scale;
+    const int reach = (int)fmin(ceil(entries * share), OPR_TABLE_SIZE);
     for (int i = 0; i < OPR_TABLE_SIZE; i++) {
         const opr_rgba a = premultiplied(table, i - reach), b = premultiplied(table, i),
                        c = premultiplied(table, i + reach);
@@ -156,7 +185,7 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
     const double last = OPR_GRADIENT_TABLE_SIZE - 1;
     bool matters = false;
     for (int i = 0; i < OPR_GRADIENT_TABLE_SIZE; i++) {
-        table->by_gradient[i] = (float)opr_opacity_at(points, count, top * (i / last));
+        table->by_gradient[i] = (float)opr_gradient_opacity_at(transfer, top * (i / last));
         matters |= table->by_gradient[i] != 1;
     }
     if (matters)
@@ -165,9 +194,24 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
     return matters;
 }
 
-void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table *table)
+static unsigned variant_of(const opr_transfer_params *transfer, const opr_grid *grid, bool lit)
 {
-    const bool lit = transfer->lighting == OPR_LIGHTING_PHONG;
+    const unsigned kind = transfer->mode == OPR_MODE_COMPOSITE ? OPR_VARIANT_MATTER
+                          : transfer->mode == OPR_MODE_ISO     ? OPR_VARIANT_ISO
+                                                               : OPR_VARIANT_PROJECTED;
+    return kind | (lit ? OPR_VARIANT_SHADED : 0) |
+           (lit && transfer->material.specular > 0 ? OPR_VARIANT_GLOSSY : 0) |
+           (lit && transfer->lighting == OPR_LIGHTING_SHADOWS ? OPR_VARIANT_SHADOWED : 0) |
+           (transfer->sampling == OPR_SAMPLING_CUBIC ? OPR_VARIANT_CUBIC : 0) |
+           (transfer->logarithmic ? OPR_VARIANT_LOGARITHMIC : 0) |
+           (grid->type != OPR_F32 ? OPR_VARIANT_FINITE : 0);
+}
+
+static void take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table *table)
+{
+    const bool is_matter = transfer->mode == OPR_MODE_COMPOSITE;
+    const bool lit =
+        transfer->lighting != OPR_LIGHTING_OFF && (is_matter || transfer->mode == OPR_MODE_ISO);
     const opr_material material = lit ? transfer->material : (opr_material){.ambient = 1};
     table->look = (opr_look){
         .ambient = (float)material.ambient,
@@ -175,14 +219,33 @@ void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, o
         .specular = (float)material.specular,
         .specular_power = (float)fmax(material.specular_power, 1e-6), // 0^0 is NaN on the GPU
     };
-    place_entries(transfer, grid, table);
+    (transfer->logarithmic ? place_logarithmic_entries : place_entries)(transfer, grid, table);
     fill_entries(transfer, grid, table);
-    count_entries(table);
-    const bool shaded = fill_by_gradient(transfer, grid, table) || lit;
-    table->look.hidden = shaded ? hidden_when_shaded : hidden_when_unlit;
-    table->variant = (shaded ? OPR_VARIANT_SHADED : 0) |
-                     (material.specular > 0 ? OPR_VARIANT_GLOSSY : 0) |
-                     (grid->type != OPR_F32 ? OPR_VARIANT_FINITE : 0);
+    count_entries(transfer->mode, transfer->logarithmic || grid->slope > 0, table);
+    table->variant = variant_of(transfer, grid, lit);
+    if (is_matter && fill_by_gradient(transfer, grid, table))
+        table->variant |= OPR_VARIANT_SHADED;
+    table->look.hidden =
+        table->variant & OPR_VARIANT_SHADED ? hidden_when_shaded : hidden_when_unlit;
+}
+
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table *table)
+{
+    if (transfer->mode != OPR_MODE_ISO) {
+        take(transfer, grid, table);
+        return;
+    }
+    // Opacity then only marks what may be solid, with a margin for rounding.
+    double min = 0, max = 0;
+    opr_grid_data_range(grid, &min, &max);
+    const double lowest = transfer->isosurfaces[0].value;
+    const double edge = lowest - 1e-3 * (transfer->logarithmic ? lowest : max - min);
+    const opr_opacity_point solid[] = {{edge, 0}, {edge, 1}};
+    const bool everywhere = transfer->logarithmic && lowest <= 0;
+    opr_transfer_params marked = *transfer;
+    marked.opacity = solid + everywhere;
+    marked.opacity_count = OPR_COUNT(solid) - everywhere;
+    take(&marked, grid, table);
 }
 
 // The longest steps that keep the benchmark's scenes as accurate as its plain loop does. Gradients
@@ -192,8 +255,8 @@ double opr_table_default_step(const opr_transfer_params *transfer, const opr_gri
 {
     if (transfer->sampling == OPR_SAMPLING_NEAREST) // each voxel along an axis gets the same share
         return 0.5;
-    return (table->variant & OPR_VARIANT_SHADED) || has_feature_under(grid, 0.1, table) ? 0.49
-                                                                                        : 0.8;
+    const unsigned demanding = OPR_VARIANT_SHADED | OPR_VARIANT_PROJECTED | OPR_VARIANT_LOGARITHMIC;
+    return (table->variant & demanding) || has_feature_under(grid, 0.1, table) ? 0.49 : 0.8;
 }
 
 void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
@@ -202,13 +265,16 @@ void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *gri
     const double units_per_step = fmin(fmax(step_mm / transfer->opacity_unit_mm, 1e-20), 1e20);
     table->look.units_per_step = (float)units_per_step;
     table->look.faint = (float)-expm1(log1p(-table->faint) * 2 * units_per_step);
+    const bool is_matter = table->variant & OPR_VARIANT_MATTER;
     for (int i = 0; i < OPR_TABLE_SIZE; i++)
-        table->entries[i].a = (float)-expm1(log1p(-(double)table->opacities[i]) * units_per_step);
+        table->entries[i].a =
+            is_matter ? (float)-expm1(log1p(-(double)table->opacities[i]) * units_per_step)
+                      : table->opacities[i];
 
     // Pre-integration takes the value to be linear between samples. That is no more accurate than
     // point samples, and slower, except for a feature that they would often miss.
     table->variant &= ~(unsigned)OPR_VARIANT_PREINTEGRATED;
-    if (transfer->sampling != OPR_SAMPLING_NEAREST &&
+    if (is_matter && transfer->sampling != OPR_SAMPLING_NEAREST &&
         has_feature_under(grid, step_voxels / 32, table)) {
         table->variant |= OPR_VARIANT_PREINTEGRATED;
         fill_sums(table);

@@ -8,11 +8,11 @@
 typedef struct opr_table {
     _Alignas(16) opr_sums sums[OPR_TABLE_SIZE + 1]; // filled only for a pre-integrated variant
     opr_rgba entries[OPR_TABLE_ENTRIES];
-    float opacities[OPR_TABLE_SIZE]; // per unit
+    float opacities[OPR_TABLE_ENTRIES]; // per unit
     float by_gradient[OPR_GRADIENT_TABLE_SIZE];
     uint16_t visible_before[OPR_TABLE_SIZE + 1], dense_before[OPR_TABLE_SIZE + 1];
 
-    double origin, scale; // entry 1 + (voxel - origin) x scale
+    double origin, scale; // entry 1 + (x - origin) x scale, for a voxel or log2 of its data value
     double faint;         // the opacity per unit up to which matter is faint
     opr_look look;        // without `origin`, `scale` and the pointers, which depend on the device
     unsigned variant;

@@ -1,8 +1,8 @@
-// The part of a picture that a volume can cover. Nothing needs marching, copying or drawing beyond.
+// The part of a picture that volumes can cover. Nothing needs marching, copying or drawing beyond.
 #ifndef OPR_UTIL_FOOTPRINT_H
 #define OPR_UTIL_FOOTPRINT_H
 
-#include <opalray/opalray.h>
+#include "util/common.h"
 
 #include <math.h>
 
@@ -10,6 +10,15 @@
 typedef struct opr_rectangle {
     int x, y, width, height;
 } opr_rectangle;
+
+// A caller's array has the stride of the header that it was compiled with.
+static inline opr_status opr_instance_at(const opr_scene *scene, size_t index, opr_instance *out,
+                                         opr_error *err)
+{
+    size_t stride = 0;
+    OPR_TRY(opr_struct_size(scene->instances, "opr_instance", &stride, err));
+    return OPR_STRUCT_IN(opr_instance, out, (const char *)scene->instances + index * stride, err);
+}
 
 // One of the eight corners of a volume, in clip coordinates.
 static inline void opr_project_corner(const opr_scene *scene, const opr_volume *volume, int corner,
@@ -31,17 +40,21 @@ static inline void opr_project_corner(const opr_scene *scene, const opr_volume *
     }
 }
 
-// With `margin` pixels to spare on each side.
-static inline opr_rectangle opr_footprint(const opr_scene *scene, const opr_volume *volume,
-                                          int width, int height, bool top_row_first, double margin)
+// With `margin` pixels to spare on each side. The scene's instances need not have been checked.
+static inline opr_rectangle opr_footprint(const opr_scene *scene, int width, int height,
+                                          bool top_row_first, double margin)
 {
     const opr_rectangle whole = {0, 0, width, height};
-    if (scene->display != OPR_DISPLAY_PICTURE || !volume)
+    if (scene->display != OPR_DISPLAY_PICTURE || !scene->instance_count ||
+        scene->instance_count > OPR_MAX_INSTANCES)
         return whole;
     double left = INFINITY, right = -INFINITY, bottom = INFINITY, top = -INFINITY;
-    for (int corner = 0; corner < 8; corner++) {
+    for (size_t corner = 0; corner < 8 * scene->instance_count; corner++) {
+        opr_instance instance;
+        if (opr_instance_at(scene, corner / 8, &instance, NULL) != OPR_OK || !instance.volume)
+            return whole;
         double clip[4];
-        opr_project_corner(scene, volume, corner, clip);
+        opr_project_corner(scene, instance.volume, (int)(corner % 8), clip);
         if (!(clip[3] > 0)) // behind the eye, where projection says nothing
             return whole;
         const double x = (1 + clip[0] / clip[3]) / 2 * width;

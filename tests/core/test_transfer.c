@@ -7,7 +7,7 @@
 static double opacity_of(const opr_transfer *transfer, double value)
 {
     const opr_transfer_params *p = opr_transfer_describe(transfer);
-    return opr_opacity_at(p->opacity, p->opacity_count, value);
+    return opr_opacity_at(p, value);
 }
 
 static void curves_are_linear_with_steps_and_flat_ends(void **state)

@@ -162,7 +162,7 @@ static void bind_textures_and_programs(void)
     glBindProgramPipeline(pipeline);
     glUseProgramStages(pipeline, GL_FRAGMENT_SHADER_BIT,
                        glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &discard));
-    assert_ok(shader_build("void main() { gl_Position = vec4(0); }", "void main() { discard; }",
+    assert_ok(shader_build("", "void main() { gl_Position = vec4(0); }", "void main() { discard; }",
                            &program, &err));
     glUseProgram(program);
 }

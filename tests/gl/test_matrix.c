@@ -72,7 +72,8 @@ static GLuint logarithmic_program(void)
 {
     GLuint program = 0;
     assert_ok(
-        shader_build("uniform mat4 view, projection; uniform vec3 corners[3]; out float w;"
+        shader_build("",
+                     "uniform mat4 view, projection; uniform vec3 corners[3]; out float w;"
                      "void main() {"
                      "    gl_Position = projection * view * vec4(corners[gl_VertexID], 1);"
                      "    w = gl_Position.w;"

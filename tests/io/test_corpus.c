@@ -107,6 +107,11 @@ static void check_mesh(const char *path, const json_t *expected)
 static void check_entry(void **state)
 {
     const entry *self = *state;
+    const opr_format *format = NULL;
+    if (opr_file_identify(self->path, &format, NULL) == OPR_OK && format->missing) {
+        print_message("skipped: this build lacks %s\n", format->name);
+        skip();
+    }
     const bool mesh = json_object_get(self->expected, "triangles") != NULL;
     const bool uneven = json_object_get(self->expected, "slice_positions_lps") != NULL;
     (mesh ? check_mesh : uneven ? check_resampled : check_volume)(self->path, self->expected);

@@ -98,7 +98,8 @@ void start_host(host *h, int width, int height)
     *h = (host){.width = width, .height = height};
     assert_ok(opr_gl_create(opr_renderer_params(.backend = backend, .log = {collect_note, &h->log}),
                             &h->gl, &err));
-    assert_ok(shader_build("uniform mat4 view, projection; uniform vec3 corners[3];"
+    assert_ok(shader_build("",
+                           "uniform mat4 view, projection; uniform vec3 corners[3];"
                            "void main() {"
                            "    gl_Position = projection * view * vec4(corners[gl_VertexID], 1);"
                            "}",

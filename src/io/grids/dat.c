@@ -131,6 +131,7 @@ static opr_status set_shape(const opr_text *values, bool *half, opr_volume_param
     OPR_TRY(get_integers(values[SIZE], 2, 3, shape, err));
     OPR_TRY(get_integers(values[CHANNELS], 1, 1, &shape[3], err));
     OPR_TRY(get_integers(values[FRAMES], 1, 1, &shape[4], err));
+    header->is_rgb = shape[3] >= 3 && values[MODEL].at && opr_text_among(values[MODEL], "RGB RGBA");
     return opr_header_set_shape(header, shape, err);
 }
 

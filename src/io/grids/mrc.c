@@ -153,6 +153,7 @@ static opr_status set_shape(const map *file, opr_volume_params *header, opr_erro
     }
     if (mode == NIBBLES)
         shape[0] = (shape[0] + 1) / 2;
+    header->is_rgb = mode == RGB;
     return opr_header_set_shape(header, shape, err);
 }
 

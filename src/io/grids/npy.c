@@ -155,6 +155,8 @@ opr_status opr_npy_open(const opr_input *input, const opr_open_params *params,
     payload.big_endian = stored.big_endian;
     header->type = stored.type;
     OPR_TRY(opr_header_set_shape(header, shape, err));
+    if (stored.shape[stored.dimensions - 1] == header->channels)
+        opr_header_guess_rgb(header);
     OPR_TRY(opr_payload_attach(&payload, input, header, err));
     if (stored.fortran)
         OPR_TRY(opr_adapt_transposed(header, &params->progress, err));

@@ -201,6 +201,7 @@ opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
                              opr_vtk_length(&whole, 2), whole.components, (int64_t)frames};
     header->type = whole.type;
     OPR_TRY(opr_header_set_shape(header, shape, err));
+    opr_header_guess_rgb(header);
     OPR_TRY(check_pieces(image->arrays, pieces, &whole, err));
     set_geometry(image, &whole, header);
     const int64_t corner[] = {whole.extent[0], whole.extent[2], whole.extent[4]};

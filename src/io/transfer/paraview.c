@@ -181,6 +181,7 @@ static opr_status convert(const json_t *root, map *self, const opr_volume *volum
         .color = (const opr_color_point *)self->color.points,
         .color_count = self->color.point_count,
         .opacity_unit_mm = opr_fit_cell_mm(volume),
+        .logarithmic = self->color.logarithmic && self->opacity.logarithmic,
     };
     return opr_transfer_create(&params, out, err);
 }

@@ -102,8 +102,9 @@ static opr_status read_settings(const json_t *property, const json_t *component,
     const opr_text sampling = opr_text_string(name);
     if (!opr_text_among(sampling, "nearest linear cubic"))
         return opr_loose_fail("interpolationType", "nearest, linear or cubic", err);
-    params->sampling =
-        opr_text_is(sampling, "nearest") ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
+    params->sampling = opr_text_is(sampling, "nearest") ? OPR_SAMPLING_NEAREST
+                       : opr_text_is(sampling, "cubic") ? OPR_SAMPLING_CUBIC
+                                                        : OPR_SAMPLING_LINEAR;
 
     bool shade = false;
     OPR_TRY(opr_loose_flag(component, "shade", &shade, err));
@@ -124,7 +125,7 @@ static opr_status find_component(const json_t *property, int channel, const json
     OPR_TRY(opr_loose_flag(property, "independentComponents", &independent, err));
     const json_t *components = json_object_get(property, "components");
     const size_t count = json_array_size(components);
-    *shared = count <= 1 || !independent;
+    *shared = count <= 1 || !independent || channel == OPR_CHANNEL_RGB;
     if (!*shared && (size_t)channel >= count)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has %zu \"components\", and none for channel %d; add one, or use a file "

@@ -11,6 +11,17 @@ static const json_t *ome_attribute(const opr_zarr_node *node, const char *key)
     return found ? found : json_object_get(node->attributes, key);
 }
 
+static void read_colors(const opr_zarr_node *group, opr_volume_params *header)
+{
+    const json_t *channels = json_object_get(ome_attribute(group, "omero"), "channels");
+    for (size_t i = 0; i < json_array_size(channels); i++) {
+        const char *hex = opr_zarr_text(json_array_get(channels, i), "color");
+        hex += *hex == '#';
+        if (strspn(hex, "0123456789abcdefABCDEF") == 6 && !hex[6])
+            opr_header_set_color(header, i, (uint32_t)strtoul(hex, NULL, 16));
+    }
+}
+
 static opr_status open_group(const opr_input *input, const opr_zarr_node *group, const char *series,
                              int level, opr_volume_params *header, opr_error *err)
 {
@@ -28,6 +39,7 @@ static opr_status open_group(const opr_input *input, const opr_zarr_node *group,
         most = size > most ? size : most;
     }
     OPR_TRY(opr_ome_choose(input, series, count, &index, err));
+    read_colors(group, header);
     return opr_zarr_open_image(input, group, json_array_get(entries, index), level, header, err);
 }
 

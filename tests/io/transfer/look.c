@@ -31,13 +31,13 @@ const opr_transfer_params *load(const char *path, int channel)
 double opacity_at(double value)
 {
     const opr_transfer_params *p = opr_transfer_describe(current);
-    return opr_opacity_at(p->opacity, p->opacity_count, value);
+    return opr_opacity_at(p, value);
 }
 
 void color_at(double value, double rgb[3])
 {
     const opr_transfer_params *p = opr_transfer_describe(current);
-    opr_color_at(p->color, p->color_count, value, rgb);
+    opr_color_at(p, value, rgb);
 }
 
 void assert_needs_volume(const char *path)
