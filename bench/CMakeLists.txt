@@ -1,5 +1,6 @@
 # `opalray bench`. Unlike the rest of the program it looks inside the libraries, to time one stage.
-add_library(opalray-bench STATIC bench.c measure.c measure_depth.c measure_startup.c print.c scenes.c)
+add_library(opalray-bench STATIC bench.c measure.c measure_depth.c measure_features.c
+            measure_startup.c print.c scenes.c)
 target_include_directories(opalray-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opalray-bench PRIVATE opalray-app OpenMP::OpenMP_C)
 

@@ -3,7 +3,7 @@
 #include "app/demo.h"
 #include "app/display.h"
 #include "app/report.h"
-#include "bench/measure.h"
+#include "bench/measure_features.h"
 #include "bench/measure_startup.h"
 #include "bench/print.h"
 #include "util/common.h"
@@ -72,6 +72,23 @@ static opr_status measure_case(const bench_case *job, case_result *result, opr_e
     return measure_case_on_cpu(job, result, err);
 }
 
+static opr_status measure_features(const benchmark *self, const char *name, const bench_case *job,
+                                   opr_error *err)
+{
+    json_t *row = json_pack("{so}", "name", json_text(name));
+    append(self, "features", row);
+    double ms[FEATURE_COUNT], edit_ms = 0;
+    for (bench_feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        OPR_TRY(measure_feature(job, feature, &ms[feature], err));
+        json_object_set_new(row, bench_feature_keys[feature], json_number(ms[feature]));
+        if (feature == FEATURE_SHADOWS)
+            OPR_TRY(measure_shadow_edit(job, &edit_ms, err));
+    }
+    json_object_set_new(row, "shadows_ratio", json_number(ms[FEATURE_SHADOWS] / ms[FEATURE_PHONG]));
+    json_object_set_new(row, "shadows_edit_ms", json_number(edit_ms));
+    return OPR_OK;
+}
+
 static opr_status measure_lit_and_unlit(const benchmark *self, const char *name,
                                         const bench_scene *made, opr_error *err)
 {
@@ -85,6 +102,8 @@ static opr_status measure_lit_and_unlit(const benchmark *self, const char *name,
             status = measure_case(&job, &result, err);
         if (status == OPR_OK)
             report_case(self, name, lit, &result);
+        if (status == OPR_OK && lit)
+            status = measure_features(self, name, &job, err);
         opr_transfer_destroy(&transfer);
     }
     return status;
@@ -282,10 +301,10 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     if (!self->on_cuda)
         say("on the CPU there is no baseline, and a run takes minutes; --size and --voxels "
             "shorten it");
-    json_object_update_new(report, json_pack("{so ss s[ii] s[] s[] s[] s{}}", "device",
-                                             json_text(info->device), "backend",
-                                             opr_backend_name(info->backend), "size", self->width,
-                                             self->height, "scenes", "growth", "filters", "depth"));
+    json_object_update_new(
+        report, json_pack("{so ss s[ii] s[] s[] s[] s[] s{}}", "device", json_text(info->device),
+                          "backend", opr_backend_name(info->backend), "size", self->width,
+                          self->height, "scenes", "features", "growth", "filters", "depth"));
     OPR_TRY(measure_scenes(self, err));
     const json_t *scenes = json_object_get(report, "scenes");
     json_object_set_new(report, "speedup", mean_speedup(scenes, "ms"));

@@ -84,7 +84,7 @@ static opr_status run_edit(void *user, double *ms, opr_error *err)
     const bench_case *job = user;
     const bench_camera camera = bench_camera_for(job->scene, 0, 1);
     opr_transfer *edited = NULL;
-    OPR_TRY(bench_transfer(job->scene, job->lit, &edited, err));
+    OPR_TRY(opr_transfer_create(opr_transfer_describe(job->transfer), &edited, err));
     const opr_instance *instance = opr_instance(.volume = job->scene->volume, .transfer = edited);
     const opr_scene scene = scene_for(instance, &camera, DEFAULT_SETTINGS);
     uint32_t pixel = 0;

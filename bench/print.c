@@ -80,6 +80,14 @@ void print_report(const json_t *report)
         "at the default settings", scenes,
         (column[]){{"default_ms", 3}, {"error_ratio", 2}, {"wall_ratio", 2}, {"edit_ms", 2}, {0}});
     print_speedup(report, "equal_error_speedup");
+    const json_t *features = json_object_get(report, "features");
+    print_list(
+        "lighting", features,
+        (column[]){
+            {"phong_ms", 3}, {"shadows_ms", 3}, {"shadows_ratio", 2}, {"shadows_edit_ms", 2}, {0}});
+    print_list(
+        "other features", features,
+        (column[]){{"clipped_ms", 3}, {"four_channels_ms", 3}, {"mip_ms", 3}, {"iso_ms", 3}, {0}});
     print_list("growth", json_object_get(report, "growth"),
                (column[]){{"ms", 3}, {"visible_samples", 0}, {"memory_ratio", 2}, {0}});
     print_modes(report, "hand-over, ms",

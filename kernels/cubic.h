@@ -12,7 +12,8 @@ OPR_KERNEL float opr_cubic_tap(float *position, int upper)
     const float f = upper ? *position - centre : 1 - (*position - centre);
     const float outer = f * f * f * (1 / 6.0F),
                 weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
-    *position = centre + 0.5F + side * (0.5F + outer / weight);
+    // A texture unit would round a smaller share to nothing, and miss an empty voxel.
+    *position = centre + 0.5F + side * (0.5F + opr_max(outer / weight, 1 / 256.0F));
     return weight;
 }
 

@@ -193,7 +193,7 @@ OPR_KERNEL void opr_find_sky(const opr_lamp *lamp, int x, int y, int z)
             open += opr_trace_cone(lamp, p, direction, OPR_SKY_LEVELS);
         }
         const float bounced = 0.25F; // what gets even into a closed place
-        texel = opr_texel_of(opr_min(bounced + open * (1.8F / OPR_SKY_CONES), 0.9999F), 1);
+        texel = opr_texel_of(opr_min(bounced + open * (2.1F / OPR_SKY_CONES), 0.9999F), 1);
     }
     opr_store_texel(&lamp->light.reach, x, y, z, texel);
 }

@@ -80,10 +80,10 @@ OPR_KERNEL void opr_find_normals(const opr_setting *setting, unsigned variant, o
     OPR_EACH_SAMPLE (i) {
         const opr_vec3 g = opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]), h = setting->heading;
         batch->steepness[i] = opr_dot(g, g);
-        const float share = opr_face_share(setting, i);
-        const float size = (1 - share) * opr_rsqrt(batch->steepness[i] + flat * flat);
-        const opr_vec3 n =
-            opr_along(opr_scaled(setting->face, share), g, opr_dot(g, h) > 0 ? -size : size);
+        const float size = opr_rsqrt(batch->steepness[i] + flat * flat);
+        opr_vec3 n = opr_scaled(g, copysignf(size, -opr_dot(g, h)));
+        if (variant & OPR_VARIANT_EXTRAS)
+            n = opr_along(n, opr_along(setting->face, n, -1), opr_face_share(setting, i));
         const bool known =
             ((variant & OPR_VARIANT_FINITE) != 0) | opr_is_finite(batch->steepness[i]);
         batch->gx[i] = known ? n.x : -h.x;
@@ -112,11 +112,12 @@ OPR_KERNEL void opr_shade_in_shadows(const opr_light *light, const opr_look *loo
         const opr_vec3 n = opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]);
         const float fog = 0.6F - 0.6F * opr_dot(n, n); // takes light from any side
         const float facing = fog - opr_dot(n, setting->heading);
-        const float sunny = fog + opr_max(opr_dot(n, light->direction), 0);
+        const float sunny = fog + opr_saturate(opr_dot(n, light->direction));
+        const float highlight = opr_highlight(look, opr_saturate(opr_dot(n, halfway)));
         opr_apply_light(batch, i,
                         sky[i] * (0.75F * look->ambient + 0.35F * look->diffuse * facing) +
                             sun[i] * (0.25F * look->ambient + 0.75F * look->diffuse * sunny),
-                        sun[i] * opr_highlight(look, opr_saturate(opr_dot(n, halfway))));
+                        variant & OPR_VARIANT_GLOSSY ? sun[i] * highlight : 0);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "kernels/film.h"
 #include "kernels/mix.h"
 
-enum { OPR_AT_DEPTH = -2, OPR_AT_LAYER = -1 }; // or else at the hit of the part with this index
+typedef enum opr_stop { OPR_AT_DEPTH, OPR_AT_LAYER, OPR_AT_HIT } opr_stop;
 
 // Every t is on the pixel's own lattice.
 typedef struct opr_pixel {
@@ -14,7 +14,7 @@ typedef struct opr_pixel {
     float depths[OPR_MAX_STOPS];
     int depths_passed, layers_passed;
     float t; // of the stop at hand, or of the last one
-    int kind;
+    opr_stop kind;
 } opr_pixel;
 
 OPR_KERNEL size_t opr_layer_index(const opr_film *film, const opr_pixel *pixel)
@@ -66,7 +66,7 @@ OPR_KERNEL void opr_aim(const opr_frame *frame, unsigned variant, opr_pixel *pix
         OPR_EACH_PART (p, frame, variant, OPR_VARIANT_ISO) {
             const opr_part *part = &frame->parts[p];
             const float hit = opr_next_hit(part, opr_variant_of(part, variant), &strands[p]);
-            pixel->kind = hit < t ? p : pixel->kind;
+            pixel->kind = hit < t ? OPR_AT_HIT : pixel->kind;
             t = opr_min(hit, t);
         }
     }
@@ -75,17 +75,36 @@ OPR_KERNEL void opr_aim(const opr_frame *frame, unsigned variant, opr_pixel *pix
     trace->path.leave = opr_min(trace->path.leave, pixel->t);
 }
 
+// Surfaces in one place, like the caps of several channels, mix as matter does.
+OPR_KERNEL opr_rgba opr_mix_hits(const opr_frame *frame, unsigned variant, float t,
+                                 opr_strand strands[OPR_MAX_INSTANCES])
+{
+    const float reach = 1 / 64.0F; // in steps
+    opr_rgba sum = opr_color(0, 0, 0, 0);
+    OPR_EACH_PART (p, frame, variant, OPR_VARIANT_ISO) {
+        const opr_part *part = &frame->parts[p];
+        opr_hit *hit = &strands[p].hit;
+        if (hit->t > t + reach)
+            continue;
+        const opr_rgba c =
+            opr_hit_color(frame, part, opr_variant_of(part, variant), &strands[p].path, hit);
+        const float halvings = opr_halvings(c.a);
+        sum = opr_color(sum.r + c.r * halvings, sum.g + c.g * halvings, sum.b + c.b * halvings,
+                        sum.a + halvings);
+        hit->t = -FLT_MAX;
+    }
+    const float per_halving = 1 / opr_max(sum.a, 1e-30F);
+    return opr_color(sum.r * per_halving, sum.g * per_halving, sum.b * per_halving,
+                     1 - opr_exp2(-fabsf(sum.a)));
+}
+
 // Blends in the layer or the isosurface at hand.
 OPR_KERNEL void opr_pass_surface(const opr_frame *frame, unsigned variant, opr_pixel *pixel,
                                  opr_trace *trace, opr_strand strands[OPR_MAX_INSTANCES])
 {
     opr_rgba color;
-    if ((variant & OPR_VARIANT_ISO) && pixel->kind >= 0) {
-        const opr_part *part = &frame->parts[pixel->kind];
-        opr_strand *strand = &strands[pixel->kind];
-        color =
-            opr_hit_color(frame, part, opr_variant_of(part, variant), &strand->path, &strand->hit);
-        strand->hit.t = -FLT_MAX;
+    if ((variant & OPR_VARIANT_ISO) && pixel->kind == OPR_AT_HIT) {
+        color = opr_mix_hits(frame, variant, pixel->t, strands);
     } else {
         const opr_rgba c = opr_load_pixel(frame->film.layers.colors, OPR_PIXEL_RGBA8,
                                           opr_layer_index(&frame->film, pixel));

@@ -254,7 +254,7 @@ typedef struct opr_frame {
     float ended_gain; // on the colour and opacity of a ray that has reached its end
     bool jitter;
     int part_count;
-    const opr_part *parts; // read only by variants with extras
+    const opr_part *parts; // read only by variants with extras or shadows
     opr_light light;
 } opr_frame;
 

@@ -55,8 +55,9 @@ static uint64_t opr_render_patch(const opr_frame *frame, unsigned variant, int l
 {
     if (variant & OPR_VARIANT_MIXTURE)
         return opr_render_mixture(frame, variant, left, bottom);
-    return variant & OPR_VARIANT_EXTRAS ? opr_render_extras(frame, variant, left, bottom)
-                                        : opr_render_plain(frame, variant, left, bottom);
+    return variant & (OPR_VARIANT_EXTRAS | OPR_VARIANT_SHADOWED)
+               ? opr_render_extras(frame, variant, left, bottom)
+               : opr_render_plain(frame, variant, left, bottom);
 }
 
 #endif

@@ -3,22 +3,28 @@
 
 #include "kernels/cuda/march.h"
 
-// In these, `known` is the part of the variant that is already a compile-time constant. Shadows
-// always come with extras.
+// In these, `known` is the part of the variant that is already a compile-time constant.
 template <unsigned known> static marcher with_extras(unsigned variant)
 {
-    if constexpr ((known & OPR_VARIANT_GLOSSY) != 0)
-        if (variant & OPR_VARIANT_SHADOWED)
-            return marcher_of<known | OPR_VARIANT_EXTRAS | OPR_VARIANT_SHADOWED>();
     return variant & OPR_VARIANT_EXTRAS ? marcher_of<known | OPR_VARIANT_EXTRAS>()
                                         : marcher_of<known>();
+}
+
+// Beside a second fetch for the gradient, extras hardly count.
+template <unsigned known> static marcher with_shadows(unsigned variant)
+{
+    constexpr unsigned free = known & OPR_VARIANT_FUSED ? 0 : OPR_VARIANT_EXTRAS;
+    if constexpr ((known & OPR_VARIANT_SHADED) != 0)
+        if (variant & OPR_VARIANT_SHADOWED)
+            return with_extras<known | free | OPR_VARIANT_SHADOWED>(variant);
+    return with_extras<known>(variant);
 }
 
 template <unsigned known> static marcher with_classification(unsigned variant)
 {
     return variant & OPR_VARIANT_PREINTEGRATED
-               ? with_extras<known | OPR_VARIANT_PREINTEGRATED>(variant)
-               : with_extras<known>(variant);
+               ? with_shadows<known | OPR_VARIANT_PREINTEGRATED>(variant)
+               : with_shadows<known>(variant);
 }
 
 template <unsigned known> static marcher with_type(unsigned variant)
@@ -32,9 +38,8 @@ static marcher kernel_for(unsigned variant)
 {
     constexpr unsigned fused = OPR_VARIANT_SHADED | OPR_VARIANT_FUSED | OPR_VARIANT_FINITE;
     if (variant & OPR_VARIANT_FUSED)
-        return variant & (OPR_VARIANT_GLOSSY | OPR_VARIANT_SHADOWED)
-                   ? with_extras<fused | OPR_VARIANT_GLOSSY>(variant)
-                   : with_extras<fused>(variant);
+        return variant & OPR_VARIANT_GLOSSY ? with_shadows<fused | OPR_VARIANT_GLOSSY>(variant)
+                                            : with_shadows<fused>(variant);
     return variant & OPR_VARIANT_SHADED
                ? with_type<OPR_VARIANT_SHADED | OPR_VARIANT_GLOSSY>(variant)
                : with_type<0>(variant);

@@ -10,10 +10,9 @@
 // The most that leave a thread the registers it needs.
 static __host__ __device__ constexpr unsigned block_threads(unsigned variant)
 {
-    if ((variant & OPR_VARIANT_SHADED) && !(variant & OPR_VARIANT_FUSED))
+    if ((variant & OPR_VARIANT_SHADOWED) ||
+        ((variant & OPR_VARIANT_SHADED) && !(variant & OPR_VARIANT_FUSED)))
         return 512;
-    if (variant & (OPR_VARIANT_SHADOWED | OPR_VARIANT_MIXTURE))
-        return 640;
     const unsigned lean = variant & (OPR_VARIANT_SHADED | OPR_VARIANT_PREINTEGRATED) ? 768 : 896;
     return variant & OPR_VARIANT_EXTRAS ? lean - 128 : lean;
 }

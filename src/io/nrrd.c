@@ -16,6 +16,7 @@ typedef struct nrrd_text {
     size_t used;
     bool detached;
     opr_text data_file, rest;
+    opr_text axis_units, space_units; // Teem leaks memory over bad ones
 } nrrd_text;
 
 bool opr_nrrd_sniff(const opr_input *input)
@@ -26,14 +27,6 @@ bool opr_nrrd_sniff(const opr_input *input)
 
 // ---- The header, through Teem ----
 
-static bool leaves_quote_open(opr_text line)
-{
-    bool open = false;
-    for (const char *c = line.at; c < line.end; c++)
-        open ^= *c == '"' && (c == line.at || c[-1] != '\\');
-    return open;
-}
-
 static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
 {
     const size_t size = opr_text_size(line);
@@ -43,8 +36,7 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
     // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
     if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))
         return opr_text_unexpected(line, "a field with decimal points, not commas,", err);
-    if (leaves_quote_open(line)) // Teem would refuse it too, but leak
-        return opr_text_unexpected(line, "a field with its quotes in pairs", err);
+
     memcpy(header->fields + header->used, line.at, size);
     header->used += size;
     header->fields[header->used++] = '\n';
@@ -75,6 +67,10 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
         opr_text_split(&value, ':', &key);
         if (is_free_text(key, value))
             continue;
+        if (opr_text_among(key, "units spaceunits") || opr_text_is(key, "space units")) {
+            *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
+            continue;
+        }
         has_dimension |= opr_text_is(key, "dimension");
         if (!has_dimension && opr_text_among(key, "kinds centers centerings")) // Teem would leak
             return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
@@ -150,6 +146,25 @@ static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, 
     uselocale(locale);
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+// Gives Teem's structure one quoted unit for each of the axes, or for each direction of space.
+static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error *err)
+{
+    const unsigned count = of_space ? nrrd->spaceDim : nrrd->dim;
+    opr_text rest = opr_text_trim(list), unit;
+    unsigned found = 0;
+    while (found < count && opr_text_skip(&rest, "\"") && opr_text_split(&rest, '"', &unit)) {
+        char **to = of_space ? &nrrd->spaceUnits[found] : &nrrd->axis[found].units;
+        *to = strndup(unit.at, opr_text_size(unit));
+        if (!*to)
+            return opr_fail_memory(err, opr_text_size(unit), "the header");
+        rest = opr_text_trim(rest);
+        found++;
+    }
+    if (found < count || opr_text_size(rest))
+        return opr_text_unexpected(list, "one unit in quotes for each axis", err);
+    return OPR_OK;
 }
 
 // ---- Axes ----
@@ -322,6 +337,10 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
     OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    if (parts.axis_units.at)
+        OPR_TRY(take_units(parts.axis_units, false, nrrd, err));
+    if (parts.space_units.at)
+        OPR_TRY(take_units(parts.space_units, true, nrrd, err));
 
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};

@@ -34,7 +34,7 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
     record *r = &self->records[slot];
     unsigned long long *samples = count ? &self->resident->samples : NULL;
     OPR_TRY(load_marcher(self, job, err));
-    if (job->variant & OPR_VARIANT_EXTRAS)
+    if (job->variant & (OPR_VARIANT_EXTRAS | OPR_VARIANT_SHADOWED))
         OPR_TRY(upload_parts(self, &job->frame, err));
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),

@@ -88,7 +88,7 @@ static unsigned variant_for(const opr_part *parts, int count, const opr_target *
     if (count > 1 || (variant & OPR_VARIANTS_OF_MIXTURES & ~(unsigned)OPR_VARIANT_MATTER))
         return variant | OPR_VARIANT_MIXTURE | OPR_VARIANT_EXTRAS;
     if (target->second_pixels || target->surface_depth || target->layers.count ||
-        (variant & OPR_VARIANT_SHADOWED) || parts[0].plane_count > OPR_BOX_FACES)
+        parts[0].plane_count > OPR_BOX_FACES)
         variant |= OPR_VARIANT_EXTRAS;
     return variant & ~(unsigned)OPR_VARIANT_MATTER;
 }

@@ -306,6 +306,9 @@ static void bench_measures_a_named_volume(void **state)
         else
             assert_true(json_is_null(json_object_get(scene, "textbook_ms")));
     }
+    const json_t *features = json_array_get(json_object_get(report, "features"), 0);
+    assert_true(json_number_at(features, "shadows_ms") > 0 &&
+                json_number_at(features, "four_channels_ms") > 0);
     assert_true(json_number_at(json_object_get(report, "depth"), "shader") > 0);
     assert_true(json_number_at(json_object_get(report, "depth"), "color") > 0);
     assert_true(json_number_at(json_object_get(report, "frame_in_view"), "auto") > 0);

@@ -47,6 +47,29 @@ static void the_window_takes_the_same_framebuffer_options(void **state)
     free(unfiltered.pixels);
 }
 
+static void keys_reach_what_options_do(void **state)
+{
+#define MIXED BALL, "--mesh-opacity", "0.5", "slab.nrrd", "--tf", "fog.vp"
+#define FROM_ABOVE "--eye", "0,0,9", "--target", "0,0,0.2", "--up", "0,1,0"
+    const image shadows =
+        RENDERED(BALL, "--lighting", "shadows", "--sampling", "cubic", "--mesh-opacity", "0.4");
+    const image cut = RENDERED(MIXED, FROM_ABOVE, "--clip-all", "0,0,-1,0.2");
+    open_window(WORDS(BALL));
+    xdotool("key", "l", "shift+n", "g");
+    assert_int_equal(compare_and_free(screenshot(), shadows), 0);
+    close_window();
+    open_window(WORDS(MIXED, FROM_ABOVE));
+    xdotool("key", "x");
+    assert_int_equal(compare_and_free(screenshot(), cut), 0);
+    xdotool("key", "v");
+    assert_true(compare_and_free(screenshot(), cut) > 50);
+    xdotool("key", "v", "v");
+    assert_int_equal(compare_and_free(screenshot(), cut), 0);
+    close_window();
+    free(shadows.pixels);
+    free(cut.pixels);
+}
+
 static void d_steps_through_the_modes_that_work(void **state)
 {
     assert_int_equal(opalray("doctor", "--json"), 0);
@@ -113,8 +136,9 @@ static void the_mouse_moves_the_camera_and_r_resets_it(void **state)
 static void keys_change_the_picture_and_change_it_back(void **state)
 {
     static const char *const pairs[][2] = {
-        {"z", "z"}, {"f", "f"}, {"c", "c"},       {"l", "l"},       {"n", "n"},
-        {"b", "b"}, {"5", "o"}, {"p", "shift+p"}, {"t", "shift+t"}, {"Left", "0"}};
+        {"z", "z"},       {"f", "f"},       {"c", "c"},       {"l", "shift+l"}, {"n", "shift+n"},
+        {"m", "shift+m"}, {"k", "shift+k"}, {"x", "shift+x"}, {"g", "g"},       {"b", "b"},
+        {"5", "o"},       {"p", "shift+p"}, {"t", "shift+t"}, {"Left", "0"}};
     open_window(WORDS(BALL));
     const image home = screenshot();
     for (size_t i = 0; i < COUNT(pairs); i++) {
@@ -280,6 +304,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(at_rest_the_window_shows_what_render_writes, kill_window),
         cmocka_unit_test_teardown(the_window_takes_the_same_framebuffer_options, kill_window),
+        cmocka_unit_test_teardown(keys_reach_what_options_do, kill_window),
         cmocka_unit_test_teardown(d_steps_through_the_modes_that_work, kill_window),
         cmocka_unit_test_teardown(the_mouse_moves_the_camera_and_r_resets_it, kill_window),
         cmocka_unit_test_teardown(keys_change_the_picture_and_change_it_back, kill_window),

@@ -1,2 +1,3 @@
 opalray_test(volume)
+opalray_test(ramp)
 opalray_test(transfer opalray-io)

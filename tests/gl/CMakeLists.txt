@@ -1,4 +1,4 @@
-foreach(name modes contexts faults matrix embedding state filtering footprint)
+foreach(name modes contexts faults matrix embedding state filtering footprint layers)
   opalray_backend_test(${name} test-host)
 endforeach()
 target_sources(test_state PRIVATE hostile.c)

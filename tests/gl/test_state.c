@@ -30,7 +30,8 @@ static image read_after_calming(host *h)
 }
 
 // Everything that the library can be asked to do, on its first use of the context.
-static void use_everything(host *h, setup *s, opr_depth_mode mode, const gl_state *before)
+static void use_everything(host *h, setup *s, opr_depth_mode mode, const opr_gl_layer *layer,
+                           const gl_state *before)
 {
     opr_filter *filter = NULL;
     opr_gl_image *registered = NULL;
@@ -44,6 +45,10 @@ static void use_everything(host *h, setup *s, opr_depth_mode mode, const gl_stat
                           opr_gl_draw_params(.depth_mode = mode, .write_depth = true), &err));
     assert_state_unchanged(before);
     assert_true(stats_of(h).march_ms > 0);
+    assert_ok(opr_gl_draw(h->gl, scene_of(s),
+                          opr_gl_draw_params(.depth_mode = mode, .layers = layer, .layer_count = 1),
+                          &err));
+    assert_state_unchanged(before);
     assert_fails(opr_gl_draw(h->gl, opr_scene(), NULL, &err), OPR_ERR_ARGUMENT, "matrix");
     assert_state_unchanged(before);
     assert_ok(opr_gl_filter(h->gl, filter, &err));
@@ -70,9 +75,11 @@ static image frame_of(setup *s, int kind, opr_depth_mode mode, bool hostile)
     clear_frame(0.2F);
     draw_slanted(&h, s);
     mode = mode_runs(&h, mode) ? mode : OPR_DEPTH_MODE_AUTO;
+    const opr_gl_layer layer =
+        make_layer(WIDTH, HEIGHT, 0.1F, 0.3F, (float[]){0.2F, 0.1F, 0, 0.25F});
     const GLuint buffer = hostile ? set_hostile_state() : 0;
     record_state(&before);
-    use_everything(&h, s, mode, &before);
+    use_everything(&h, s, mode, &layer, &before);
     uint8_t filling[4096];
     if (buffer)
         glGetBufferSubData(GL_PIXEL_PACK_BUFFER, 0, sizeof filling, filling);

@@ -185,6 +185,8 @@ static void bad_headers_name_their_fault(void **state)
                                              "encoding: text\n\n1 256\n"),
                       "\"256\", which is no uint8");
     assert_bad_volume(save_ramp("a.nrrd", RAW "units: \"mm\" \"mm\" \"mm\n\n", PLAIN), "quotes");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "units: \"m\" \"m\" \"m\" \"m\"\n\n", PLAIN),
+                      "quotes");
     assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\nkinds: domain\n\n"), "dimension");
     blob file = {0};
     assert_bad_volume(save("a.nrrd", add_text(&file, RAW "kinds: %03000d\n\n", 0)), "line 7");

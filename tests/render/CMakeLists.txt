@@ -1,4 +1,5 @@
-foreach(name rays placement values agreement targets live filters sampling pairs)
+foreach(name rays placement values agreement targets live filters sampling projections isosurfaces
+        mixtures cuts shadows pairs)
   opalray_backend_test(${name})
 endforeach()
 target_sources(test_pairs PRIVATE reference/body.c reference/light.c reference/reference.c)

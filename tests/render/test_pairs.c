@@ -75,7 +75,7 @@ static opr_volume_params random_grid(trial *t)
     return p;
 }
 
-// A mound from 5 up to 250, with waves on it.
+// A mound from 5 up to 250, with waves and noise on it.
 static void fill_channel(trial *t, const opr_volume_params *p, double *values)
 {
     double wave[3], centre[3];
@@ -90,7 +90,8 @@ static void fill_channel(trial *t, const opr_volume_params *p, double *values)
             distance = hypot(distance, x - 0.3 * centre[axis]);
             phase += 5 * x * wave[axis];
         }
-        values[i] = round(5 + 205 * exp(-1.6 * distance * distance) * (1 + 0.19 * sin(phase)));
+        values[i] = round(5 + 205 * exp(-1.6 * distance * distance) *
+                                  (1 + 0.1 * sin(phase) + between(t, -0.09, 0.09)));
     }
 }
 
@@ -160,7 +161,8 @@ static opr_transfer *random_transfer(trial *t, unsigned set)
                                      : OPR_SAMPLING_LINEAR;
     const double start = HAS(set, MINIMUM) ? 4 : between(t, 15, 30);
     const opr_opacity_point ramp[] = {{start, 0}, {90, 0.35}, {240, 0.8}};
-    const opr_opacity_point peak[] = {{start, 0}, {89, 0.1}, {90, 0.999}, {91, 0.1}, {240, 0.3}};
+    const opr_opacity_point peak[] = {
+        {start, 0}, {89.5, 0.1}, {90.5, 0.999}, {91.5, 0.1}, {240, 0.3}};
     p.opacity = HAS(set, THIN_PEAK) ? peak : ramp;
     p.opacity_count = HAS(set, THIN_PEAK) ? COUNT(peak) : COUNT(ramp);
     opr_color_point colors[] = {{.value = start}, {.value = 110}, {.value = 240}};
@@ -194,14 +196,11 @@ static void add_volume(trial *t, int index, unsigned set)
                        .others = HAS(set, MASK) ? OPR_LABEL_HIDDEN : OPR_LABEL_AUTOMATIC);
     for (int c = 0; c < (HAS(set, CHANNELS) ? 4 : 1); c++, t->count++) {
         t->transfers[t->count] = random_transfer(t, set);
-        // Caps of two solids in one plane have no order, so only one solid gets the cuts.
-        const bool is_cut = t->count == 0 || !(HAS(set, SOLID) || HAS(set, SHELLS));
         t->instances[t->count] =
             *opr_instance(.volume = t->volumes[index], .transfer = t->transfers[t->count],
                           .channel = HAS(set, RGB) ? OPR_CHANNEL_RGB : c,
-                          .crop = is_cut && HAS(set, CROP) ? &t->crop : NULL,
-                          .clip_planes = t->planes,
-                          .clip_plane_count = is_cut && HAS(set, PLANES) ? OPR_MAX_CLIP_PLANES : 0,
+                          .crop = HAS(set, CROP) ? &t->crop : NULL, .clip_planes = t->planes,
+                          .clip_plane_count = HAS(set, PLANES) ? OPR_MAX_CLIP_PLANES : 0,
                           .labels = HAS(set, COLORING) || HAS(set, MASK) ? &t->maps[index] : NULL);
     }
 }
@@ -285,11 +284,13 @@ static void draw(uint64_t seed, unsigned set, unsigned other, pictures *ours, pi
         add_volume(&t, 1, other);
 
     // The peak is pre-integrated only at a long step, and the reference needs short ones to see it.
-    const bool has_edges = HAS(all, COLORING) || HAS(all, MASK) || HAS(all, NEAREST);
+    const bool has_edges =
+        HAS(all, COLORING) || HAS(all, MASK) || HAS(all, NEAREST) || HAS(all, SHELLS);
     const int steps = HAS(all, THIN_PEAK) ? 48 : has_edges ? 16 : 6;
     const opr_scene *scene =
         opr_scene(.instances = t.instances, .instance_count = t.count, .view = t.camera.view[0],
-                  .projection = t.camera.projection[0], .refinement = HAS(all, THIN_PEAK) && !HAS(all, NEAREST) ? 2 : 8,
+                  .projection = t.camera.projection[0],
+                  .refinement = HAS(all, THIN_PEAK) && !HAS(all, NEAREST) ? 2 : 8,
                   .light_direction = {light[0], light[1], light[2]});
     for (pictures *out = ours; out; out = out == ours ? expected : NULL) {
         memset(out, 0, sizeof *out);
@@ -386,8 +387,9 @@ static void leaving_a_feature_out_is_noticed(void **state)
     for (feature f = 0; f < FEATURE_COUNT; f++) {
         if (f == FALLING) // stores the same values in another way
             continue;
-        draw(7, 1U << f, f == OTHER_VOLUME ? 1U << f : 0, &with, NULL);
-        draw(7, f == MESH_SHADOWS ? 1U << SHADOWS : 0, 0, &without, NULL);
+        const unsigned base = f == MESH_SHADOWS ? 1U << SHADOWS : f == CUBIC ? 1U << SOLID : 0;
+        draw(7, base | 1U << f, f == OTHER_VOLUME ? 1U << f : 0, &with, NULL);
+        draw(7, base, 0, &without, NULL);
         if (agree(difference_of(&with, &without)))
             fail_msg("%s changes too little", features[f].name);
     }

@@ -112,6 +112,15 @@ void make_slab(setup *s)
     glm_ortho(-1, 1, -1, 1, 1, 5, s->projection);
 }
 
+void make_graded_slab(setup *s, opr_type type, double (*value)(const double p[3]))
+{
+    static const opr_opacity_point opacity[] = {{0, 0}, {100, 1}};
+    make_slab(s);
+    opr_volume_destroy(&s->volume);
+    s->volume = make_volume(type, (int[]){8, 8, 10}, (double[]){0.5, 0.5, 0.1}, value);
+    RESTYLE(s, p.opacity = opacity, p.opacity_count = COUNT(opacity));
+}
+
 opr_transfer *ramp_transfer(double low, double high, double top, opr_transfer_params style)
 {
     const opr_opacity_point opacity[] = {{low, 0}, {high, top}};

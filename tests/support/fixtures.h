@@ -46,6 +46,20 @@ opr_volume *make_volume(opr_type type, const int size[3], const double spacing[3
 // Opacity rises from 0 at `low` to `top` at `high`, and the colour from red to white.
 opr_transfer *ramp_transfer(double low, double high, double top, opr_transfer_params style);
 
+// Replaces the function by one that differs in a field or more: RESTYLE(&s, p.mode = ...).
+#define RESTYLE(s, ...)                                                                            \
+    do {                                                                                           \
+        opr_transfer_params p = *opr_transfer_describe((s)->transfer);                             \
+        opr_transfer *restyled = NULL;                                                             \
+        assert_ok(opr_transfer_create((__VA_ARGS__, &p), &restyled, &err));                        \
+        opr_transfer_destroy(&(s)->transfer);                                                      \
+        (s)->transfer = restyled;                                                                  \
+    } while (0)
+
+// The slab's camera on other values, in a box of that size and 8 x 8 x 10 voxels. Opacity is a
+// hundredth of the value, and colour is white.
+void make_graded_slab(setup *s, opr_type type, double (*value)(const double p[3]));
+
 void look_at(setup *s, vec3 eye, vec3 target, vec3 up);
 
 // A pixel's ray, worked out by plain unprojection in double precision.

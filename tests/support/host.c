@@ -173,6 +173,29 @@ void draw_slanted(host *h, setup *s)
                   (float[]){0.2F, 0.6F, 0.9F});
 }
 
+opr_gl_layer make_layer(int width, int height, float left, float right, const float color[4])
+{
+    float *depths = malloc((size_t)width * height * 5 * sizeof *depths),
+          *colors = depths + width * height;
+    require(depths);
+    for (int i = 0; i < width * height; i++) {
+        depths[i] = i % width < width / 2 ? left : right;
+        memcpy(colors + 4 * i, color, 4 * sizeof *color);
+    }
+    opr_gl_layer layer;
+    glGenTextures(1, &layer.depth);
+    glGenTextures(1, &layer.color);
+    glBindTexture(GL_TEXTURE_2D, layer.depth);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, width, height, 0, GL_DEPTH_COMPONENT,
+                 GL_FLOAT, depths);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    glBindTexture(GL_TEXTURE_2D, layer.color);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_FLOAT, colors);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    free(depths);
+    return layer;
+}
+
 opr_status draw_volume(host *h, setup *s, opr_depth_mode mode)
 {
     assert_int_equal(glGetError(), GL_NO_ERROR);

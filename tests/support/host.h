@@ -44,6 +44,10 @@ void draw_half_wall(host *h, setup *s);
 // A coloured triangle that cuts through the blobs at a slant.
 void draw_slanted(host *h, setup *s);
 
+// One colour, at a depth for the left half and another for the right. Its textures are left
+// incomplete, and comparing. They go with the context.
+opr_gl_layer make_layer(int width, int height, float left, float right, const float color[4]);
+
 // Fails if the call leaves an OpenGL error.
 opr_status draw_volume(host *h, setup *s, opr_depth_mode mode);
 opr_gl_stats stats_of(host *h);

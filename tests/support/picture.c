@@ -31,6 +31,24 @@ picture render(setup *s, const depth_map *depth)
     return render_with(renderer, s, depth);
 }
 
+picture render_together(setup *s, const opr_instance *others, size_t count,
+                        const opr_target *extras)
+{
+    opr_scene scene = *scene_of(s);
+    opr_instance all[OPR_MAX_INSTANCES] = {s->instance};
+    for (size_t i = 0; i < count; i++)
+        all[scene.instance_count++] = others[i];
+    scene.instances = all;
+    picture result;
+    memset(&result, 0xff, sizeof result);
+    opr_target target = extras ? *extras : *opr_target();
+    target.width = target.height = SIDE;
+    target.pixels = &result;
+    target.pixel_format = OPR_PIXEL_RGBA32F;
+    assert_ok(opr_render(renderer, &scene, &target, &err));
+    return result;
+}
+
 uint64_t samples_taken(setup *s, const depth_map *depth)
 {
     s->scene.count_samples = true;

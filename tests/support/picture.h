@@ -24,6 +24,9 @@ int close_renderer(void **state);
 // `depth` may be NULL.
 picture render(setup *s, const depth_map *depth);
 picture render_with(opr_renderer *chosen, setup *s, const depth_map *depth);
+// Draws `s->instance` and these others. `extras` may be NULL, or holds more of the target.
+picture render_together(setup *s, const opr_instance *others, size_t count,
+                        const opr_target *extras);
 uint64_t samples_taken(setup *s, const depth_map *depth);
 
 // The depth of the plane normal . p = offset.
@@ -33,6 +36,13 @@ static inline double centre_alpha(picture p)
 {
     return p.at[MIDDLE][MIDDLE][3];
 }
+
+#define assert_color(pixel, r, g, b, a)                                                            \
+    do {                                                                                           \
+        const double wanted[] = {r, g, b, a};                                                      \
+        for (int channel = 0; channel < 4; channel++)                                              \
+            assert_near((pixel)[channel], wanted[channel], LEVEL);                                 \
+    } while (0)
 
 // Over all channels. NaN anywhere gives NaN.
 double largest_difference(const picture *a, const picture *b);

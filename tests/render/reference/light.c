@@ -99,7 +99,7 @@ static void find_reach(light *self, const lattice levels[LEVELS], const opr_shad
         for (int i = 0; i < 6; i++)
             open += along_cone(levels, 3, p,
                                scaled((point){i / 2 == 0, i / 2 == 1, i / 2 == 2}, i % 2 ? 1 : -1));
-        self->sky.at[node] = fmin(0.25 + 1.8 * open / 14, 1);
+        self->sky.at[node] = fmin(0.25 + 2.1 * open / 14, 1);
         self->sun.at[node] = past * along_cone(levels, LEVELS, p, self->direction);
     }
 }

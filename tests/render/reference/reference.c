@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { MAX_SURFACES = 256 };
+static const double same_place = 1e-8;
 
 // Somewhere that a ray halts. With an opacity of 0 it only ends a run of steps.
 typedef struct surface {
@@ -74,9 +75,14 @@ static void add_hit(walk *w, const body *b, opr_isosurface level, double t, bool
     const paint tint = body_paint(b, inner);
     const point color = painted(
         body_color(b, sampled ? body_value(b, inner, b->look->sampling) : level.value), tint);
-    // Of solids that start or end in one place, the outer one encloses the inner.
-    const double nesting = (entering ? 1e-9 : -1e-9) * level.value / b->range;
-    add_surface(w, (surface){t + nesting, tint.hidden ? 0 : 1 - level.transparency,
+    // Of a body's solids that start or end in one place, the outer is met first or last.
+    double rank = 0;
+    for (size_t i = 0; i < b->look->isosurface_count; i++) {
+        const double other = b->look->isosurfaces[i].value;
+        rank += entering ? other < level.value
+                         : other > level.value && other <= body_value(b, inner, b->look->sampling);
+    }
+    add_surface(w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
                              lit_color(w->lamp, b, p, w->heading, face, is_cap, color)});
 }
 
@@ -179,6 +185,22 @@ static void take_step(walk *w, double t, double length)
         absorb(w, scaled(sum, 1 / total), 1 - exp(-total * length));
 }
 
+// Mixes the surfaces that lie where the first does, and returns how many there are.
+static size_t absorb_surfaces(walk *w, const surface *first, const surface *end)
+{
+    const surface *s = first;
+    point sum = {0};
+    double total = 0;
+    for (; s < end && s->t < first->t + same_place; s++) {
+        const double extinction = fmin(-log1p(-s->opacity), 100);
+        sum = plus(sum, s->color, extinction);
+        total += extinction;
+    }
+    if (total > 0)
+        absorb(w, scaled(sum, 1 / total), 1 - exp(-total));
+    return s - first;
+}
+
 static int by_distance(const void *a, const void *b)
 {
     const double x = ((const surface *)a)->t, y = ((const surface *)b)->t;
@@ -201,12 +223,12 @@ static void trace(walk *w, double stop, float pixel[4])
             add_hits(w, b, through, stop, b->look->isosurfaces[s]);
     }
     qsort(w->surfaces, w->surface_count, sizeof *w->surfaces, by_distance);
-    for (const surface *s = w->surfaces; s < w->surfaces + w->surface_count && s->t <= stop; s++) {
+    for (const surface *s = w->surfaces, *end = s + w->surface_count; s < end && s->t <= stop;) {
         const int steps = s->t <= last ? (int)ceil((s->t - t) / w->step) : 0;
         for (int i = 0; i < steps; i++)
             take_step(w, t + (s->t - t) * (i + 0.5) / steps, (s->t - t) / steps);
         t = fmax(t, s->t);
-        absorb(w, s->color, s->opacity);
+        s += absorb_surfaces(w, s, end);
     }
     point shown;
     const double covered = glow(w, &shown);
