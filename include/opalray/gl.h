@@ -43,7 +43,7 @@ OPR_API opr_renderer *opr_gl_renderer(opr_gl *gl);
 /// One layer of a depth peeling, as the names of two GL_TEXTURE_2D textures of one size.
 typedef struct opr_gl_layer {
     unsigned depth; ///< Window depth: a depth texture, or the red of a float one.
-    unsigned color; ///< Premultiplied, with alpha 0 where the layer has no surface.
+    unsigned color; ///< Premultiplied, with alpha 0 where there is no surface. No sRGB format.
 } opr_gl_layer;
 
 typedef struct opr_gl_draw_params {

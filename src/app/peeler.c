@@ -14,7 +14,7 @@ void peeler_release(peeler *self)
 {
     release_layers(self);
     glDeleteFramebuffers(1, &self->framebuffer);
-    glDeleteQueries(1, &self->query);
+    glDeleteQueries(OPR_MAX_LAYERS, self->queries);
     *self = (peeler){0};
 }
 
@@ -42,7 +42,7 @@ static opr_status bind_next_layer(peeler *self, opr_error *err)
 {
     if (!self->framebuffer) {
         glGenFramebuffers(1, &self->framebuffer);
-        glGenQueries(1, &self->query);
+        glGenQueries(OPR_MAX_LAYERS, self->queries);
     }
     opr_gl_layer *layer = &self->layers[self->count];
     if (self->count == self->made) {
@@ -63,23 +63,24 @@ static opr_status bind_next_layer(peeler *self, opr_error *err)
     return OPR_OK;
 }
 
-// Returns false only if the layer is known to be empty.
-static bool draw_layer(const peeler *self, const geometry *shapes, geometry_pass *pass)
+static void draw_layer(peeler *self, const geometry *shapes, geometry_pass *pass)
 {
     glClearBufferfv(GL_COLOR, 0, (float[]){0, 0, 0, 0});
     glClearBufferfv(GL_DEPTH, 0, &(float){self->reversed_z ? 0.0F : 1.0F});
     glDepthFunc(self->reversed_z ? GL_GREATER : GL_LESS);
     glEnable(GL_DEPTH_TEST);
-    GLuint any = GL_TRUE;
-    if (pass->translucent)
-        glBeginQuery(GL_ANY_SAMPLES_PASSED, self->query);
+    glBeginQuery(GL_ANY_SAMPLES_PASSED, self->queries[self->count++]);
     geometry_draw(shapes, pass);
-    if (pass->translucent) {
-        glEndQuery(GL_ANY_SAMPLES_PASSED);
-        glGetQueryObjectuiv(self->query, GL_QUERY_RESULT, &any);
-    }
+    glEndQuery(GL_ANY_SAMPLES_PASSED);
     glDisable(GL_DEPTH_TEST);
-    return any;
+}
+
+// Waits for the GPU.
+static bool last_is_empty(const peeler *self)
+{
+    GLuint any = GL_FALSE;
+    glGetQueryObjectuiv(self->queries[self->count - 1], GL_QUERY_RESULT, &any);
+    return !any;
 }
 
 opr_status peeler_add(peeler *self, const geometry *shapes, const geometry_pass *pass,
@@ -89,13 +90,19 @@ opr_status peeler_add(peeler *self, const geometry *shapes, const geometry_pass 
         return OPR_OK;
     geometry_pass own = *pass;
     own.translucent = translucent;
+    const size_t first = self->count;
     glViewport(0, 0, self->width, self->height);
-    for (size_t i = 0; i < most && self->count < OPR_MAX_LAYERS; i++, self->count++) {
+    for (size_t i = 0; i < most && self->count < OPR_MAX_LAYERS; i++) {
         OPR_TRY(bind_next_layer(self, err));
         glBindTexture(GL_TEXTURE_2D, i > 0 ? self->layers[self->count - 1].depth : 0);
         own.behind = i == 0 ? 0.0F : self->reversed_z ? -1.0F : 1.0F;
-        if (!draw_layer(self, shapes, &own))
+        draw_layer(self, shapes, &own);
+        // As many layers as the last frame had are drawn without asking.
+        if (translucent && i >= self->depth && last_is_empty(self))
             break;
     }
+    while (translucent && self->count > first && last_is_empty(self))
+        self->count--;
+    self->depth = translucent ? self->count - first : self->depth;
     return OPR_OK;
 }

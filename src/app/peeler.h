@@ -9,7 +9,8 @@ typedef struct peeler {
     size_t count, made; // of the layers: those in use, and those with textures
     int width, height;
     bool reversed_z;
-    GLuint framebuffer, query;
+    size_t depth; // of the translucent meshes, in the last frame
+    GLuint framebuffer, queries[OPR_MAX_LAYERS];
 } peeler;
 
 // Starts a frame with no layers.

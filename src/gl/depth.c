@@ -4,8 +4,6 @@
 
 extern const char opr_shader_depth_comp[], opr_shader_depth_frag[];
 
-enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 8 }; // as in depth.comp
-
 static const char *const sampling_defines[2] = {"", "#define MULTISAMPLED\n"};
 
 static void read_into_exchange(opr_gl *gl, int x, int y, GLenum layout, GLenum type)
@@ -88,8 +86,7 @@ static opr_status store_by_compute(opr_gl *gl, opr_error *err)
     OPR_TRY(copy_depth(gl, err));
     opr_use_program(*program, s->samples);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, gl->exchange.buffers[OPR_BUFFER_DEPTH]);
-    glDispatchCompute((GLuint)(s->width + GROUP_WIDTH - 1) / GROUP_WIDTH,
-                      (GLuint)(s->height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
+    opr_dispatch(s->width, s->height);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     return opr_gl_check("copy depth with a compute shader", err);
 }

@@ -1,9 +1,9 @@
-// Gets the host's translucent layers and its shadow map into the exchange. Depth goes as colour,
-// which every driver reads quickly.
+// Gets the host's translucent layers and its shadow map into the exchange: by a compute shader, or
+// else as colour, which every driver reads quickly.
 #include "gl/pipeline.h"
 #include "gl/program.h"
 
-extern const char opr_shader_depth_frag[];
+extern const char opr_shader_depth_frag[], opr_shader_layer_comp[];
 
 static size_t layer_bytes(const opr_stack *stack)
 {
@@ -77,14 +77,42 @@ opr_status opr_layers_plan(opr_gl *gl, opr_error *err)
     return OPR_OK;
 }
 
-// Reads the bound framebuffer's colour, as one of a stack's pictures.
-static void read_picture(opr_gl *gl, const opr_stack *stack, int index, GLenum layout, GLenum type)
+// Of one of a stack's pictures, in the exchange's depth buffer.
+static size_t offset_of(const opr_gl *gl, const opr_stack *stack, int picture)
 {
-    const int after_planes = gl->exchange.layout.planes[OPR_BUFFER_DEPTH];
-    const uintptr_t start = (uintptr_t)opr_exchange_bind(&gl->exchange, OPR_BUFFER_DEPTH,
-                                                         after_planes, GL_PIXEL_PACK_BUFFER);
+    const size_t planes = (size_t)gl->exchange.layout.planes[OPR_BUFFER_DEPTH];
+    return planes * opr_plane_bytes(&gl->exchange) + stack->offset +
+           (size_t)picture * layer_bytes(stack);
+}
+
+static opr_status store_by_compute(opr_gl *gl, const opr_stack *stack, opr_error *err)
+{
+    enum { ALIGNMENT = 256 }; // the most that a driver may ask of a range
+    GLuint *program = &gl->programs[OPR_PROGRAM_LAYER];
+    OPR_TRY(opr_compute_program(program, "", opr_shader_layer_comp, err));
+    opr_use_program(*program, 0);
+    for (int i = 0; i < stack->count * (stack->has_colors ? 2 : 1); i++) {
+        const opr_gl_layer *layer = &stack->layers[i % stack->count];
+        const size_t offset = offset_of(gl, stack, i), lead = offset % ALIGNMENT;
+        glBindTexture(GL_TEXTURE_2D, i < stack->count ? layer->depth : layer->color);
+        glUniform1i(glGetUniformLocation(*program, "is_color"), i >= stack->count);
+        glUniform1i(glGetUniformLocation(*program, "first"), (GLint)lead / 4);
+        glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, gl->exchange.buffers[OPR_BUFFER_DEPTH],
+                          (GLintptr)(offset - lead), (GLsizeiptr)(lead + layer_bytes(stack)));
+        opr_dispatch(stack->width, stack->height);
+    }
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    return OPR_OK;
+}
+
+// Reads the bound framebuffer's colour.
+static void read_picture(opr_gl *gl, const opr_stack *stack, int picture, GLenum layout,
+                         GLenum type)
+{
+    const uintptr_t start =
+        (uintptr_t)opr_exchange_bind(&gl->exchange, OPR_BUFFER_DEPTH, 0, GL_PIXEL_PACK_BUFFER);
     glReadPixels(0, 0, stack->width, stack->height, layout, type,
-                 (void *)(start + stack->offset + (size_t)index * layer_bytes(stack)));
+                 (void *)(start + offset_of(gl, stack, picture)));
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
@@ -97,13 +125,11 @@ static opr_status capture_depths(opr_gl *gl, opr_stack *stack, opr_error *err)
     opr_texture_bind_framebuffer(&stack->depth_as_color, GL_FRAMEBUFFER);
     opr_guard_use_viewport(&gl->guard, stack->width, stack->height);
     opr_use_program(*program, 0);
-    glBindSampler(0, gl->layer_sampler);
     for (int i = 0; i < stack->count; i++) {
         glBindTexture(GL_TEXTURE_2D, stack->layers[i].depth);
         opr_draw_quad();
         read_picture(gl, stack, i, GL_RED, GL_FLOAT);
     }
-    glBindSampler(0, 0);
     return OPR_OK;
 }
 
@@ -128,8 +154,12 @@ opr_status opr_layers_capture(opr_gl *gl, opr_error *err)
             glSamplerParameteri(gl->layer_sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
             glGenFramebuffers(1, &gl->layer_framebuffer);
         }
-        OPR_TRY(capture_depths(gl, stack, err));
-        if (stack->has_colors)
+        const bool computes =
+            opr_has_compute(&gl->context) && gl->exchange.buffers[OPR_BUFFER_DEPTH];
+        glBindSampler(0, gl->layer_sampler);
+        OPR_TRY(computes ? store_by_compute(gl, stack, err) : capture_depths(gl, stack, err));
+        glBindSampler(0, 0);
+        if (!computes && stack->has_colors)
             capture_colors(gl, stack);
         OPR_TRY(opr_gl_check("read a layer's textures", err));
     }
@@ -140,12 +170,9 @@ static opr_layers mapped_layers(const opr_gl *gl, const opr_stack *stack)
 {
     if (!stack->count)
         return (opr_layers){0};
-    const int after_planes = gl->exchange.layout.planes[OPR_BUFFER_DEPTH];
-    const uint8_t *start =
-        (uint8_t *)opr_mapped_plane(&gl->exchange, OPR_BUFFER_DEPTH, after_planes) + stack->offset;
-    return (opr_layers){stack->count, (const void *)start,
-                        stack->has_colors ? start + (size_t)stack->count * layer_bytes(stack)
-                                          : NULL};
+    const uint8_t *start = gl->exchange.mapped[OPR_BUFFER_DEPTH];
+    return (opr_layers){stack->count, (const void *)(start + offset_of(gl, stack, 0)),
+                        stack->has_colors ? start + offset_of(gl, stack, stack->count) : NULL};
 }
 
 void opr_layers_describe(const opr_gl *gl, opr_target *target)

@@ -24,8 +24,10 @@ typedef enum opr_program {
     OPR_PROGRAM_DEPTH_DRAW = 2,
     OPR_PROGRAM_COMPOSITE = 4,
     OPR_PROGRAM_SURFACE_DEPTH = 6,
-    OPR_PROGRAM_FROM_BUFFER = 3, // added to the last three: the same, reading a buffer texture
-    OPR_PROGRAMS = OPR_PROGRAM_SURFACE_DEPTH + OPR_PROGRAM_FROM_BUFFER + 1,
+    OPR_PROGRAM_FROM_BUFFER =
+        3, // added to those two and the twin: the same, reading a buffer texture
+    OPR_PROGRAM_LAYER = OPR_PROGRAM_SURFACE_DEPTH + OPR_PROGRAM_FROM_BUFFER + 1,
+    OPR_PROGRAMS,
 } opr_program;
 
 // Whether a mode works on the present kind of framebuffer.

@@ -65,6 +65,13 @@ void opr_use_program(GLuint program, int samples)
     }
 }
 
+void opr_dispatch(int width, int height)
+{
+    enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 8 }; // as in the shaders
+    glDispatchCompute((GLuint)(width + GROUP_WIDTH - 1) / GROUP_WIDTH,
+                      (GLuint)(height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
+}
+
 void opr_draw_quad(void)
 {
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);

@@ -16,4 +16,7 @@ void opr_use_program(GLuint program, int samples);
 // Covers the viewport, with a program from opr_quad_program().
 void opr_draw_quad(void);
 
+// Runs a program from opr_compute_program() for each pixel of a picture.
+void opr_dispatch(int width, int height);
+
 #endif

@@ -5,6 +5,7 @@ target_sources(test_state PRIVATE hostile.c)
 
 # Mesa can play an old driver, which takes the paths without compute shaders and indexed state.
 opalray_test_run(matrix-gl33 env MESA_GL_VERSION_OVERRIDE=3.3COMPAT $<TARGET_FILE:test_matrix> cpu)
+opalray_test_run(layers-gl33 env MESA_GL_VERSION_OVERRIDE=3.3COMPAT $<TARGET_FILE:test_layers> cpu)
 
 target_sources(test_faults PRIVATE mocks.c)
 foreach(name glGetString glCopyTexSubImage2D glMapBufferRange cudaGraphicsGLRegisterBuffer

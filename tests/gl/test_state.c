@@ -40,15 +40,16 @@ static void use_everything(host *h, setup *s, opr_depth_mode mode, const opr_gl_
     opr_gl_destroy(&h->gl);
     assert_ok(opr_gl_create(opr_renderer_params(.backend = backend), &h->gl, &err));
     assert_state_unchanged(before);
+    assert_ok(opr_gl_draw(h->gl, scene_of(s),
+                          opr_gl_draw_params(.depth_mode = mode, .layers = layer, .layer_count = 1),
+                          &err));
+    assert_state_unchanged(before);
     opr_gl_begin_frame(h->gl);
     assert_ok(opr_gl_draw(h->gl, scene_of(s),
                           opr_gl_draw_params(.depth_mode = mode, .write_depth = true), &err));
     assert_state_unchanged(before);
     assert_true(stats_of(h).march_ms > 0);
-    assert_ok(opr_gl_draw(h->gl, scene_of(s),
-                          opr_gl_draw_params(.depth_mode = mode, .layers = layer, .layer_count = 1),
-                          &err));
-    assert_state_unchanged(before);
+
     assert_fails(opr_gl_draw(h->gl, opr_scene(), NULL, &err), OPR_ERR_ARGUMENT, "matrix");
     assert_state_unchanged(before);
     assert_ok(opr_gl_filter(h->gl, filter, &err));

@@ -387,7 +387,7 @@ static void leaving_a_feature_out_is_noticed(void **state)
     for (feature f = 0; f < FEATURE_COUNT; f++) {
         if (f == FALLING) // stores the same values in another way
             continue;
-        const unsigned base = f == MESH_SHADOWS ? 1U << SHADOWS : f == CUBIC ? 1U << SOLID : 0;
+        const unsigned base = f == MESH_SHADOWS ? 1U << SHADOWS : f == CUBIC ? 1U << MAXIMUM : 0;
         draw(7, base | 1U << f, f == OTHER_VOLUME ? 1U << f : 0, &with, NULL);
         draw(7, base, 0, &without, NULL);
         if (agree(difference_of(&with, &without)))
