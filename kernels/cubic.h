@@ -5,27 +5,29 @@
 
 #include "kernels/vector.h"
 
-// Along one axis: moves `position` to the lower or upper fetch, and returns the weight of that.
-OPR_KERNEL float opr_cubic_tap(float *position, int upper)
+// Along one axis: finds the lower or the upper fetch, and multiplies in its weight.
+OPR_KERNEL void opr_find_tap(const float position[OPR_SPAN], bool upper, float tap[OPR_SPAN],
+                             float weights[OPR_SPAN])
 {
-    const float centre = opr_floor(*position - 0.5F) + 0.5F, side = upper ? 1.0F : -1.0F;
-    const float f = upper ? *position - centre : 1 - (*position - centre);
-    const float outer = f * f * f * (1 / 6.0F),
-                weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
-    // A texture unit would round a smaller share to nothing, and miss an empty voxel.
-    *position = centre + 0.5F + side * (0.5F + opr_max(outer / weight, 1 / 256.0F));
-    return weight;
+    const float side = upper ? 1.0F : -1.0F;
+    OPR_EACH_SAMPLE (i) {
+        const float between = opr_floor(position[i] + 0.5F); // the two nearest voxels
+        const float f = 0.5F + side * (position[i] - between), outer = f * f * f * (1 / 6.0F);
+        const float weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
+        // A texture unit would round a smaller share to nothing, and miss an empty voxel.
+        tap[i] = between + side * (0.5F + opr_max(outer / weight, 1 / 256.0F));
+        weights[i] *= weight;
+    }
 }
 
 OPR_KERNEL void opr_place_taps(const opr_batch *batch, int corner, opr_batch *taps,
                                float weights[OPR_SPAN])
 {
-    OPR_EACH_SAMPLE (i) {
-        opr_vec3 p = opr_position(batch, i);
-        weights[i] = opr_cubic_tap(&p.x, corner & 1) * opr_cubic_tap(&p.y, corner & 2) *
-                     opr_cubic_tap(&p.z, corner & 4);
-        opr_set_position(taps, i, p);
-    }
+    OPR_EACH_SAMPLE (i)
+        weights[i] = 1;
+    opr_find_tap(batch->x, corner & 1, taps->x, weights);
+    opr_find_tap(batch->y, corner & 2, taps->y, weights);
+    opr_find_tap(batch->z, corner & 4, taps->z, weights);
 }
 
 OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned variant, opr_batch *batch)

@@ -102,7 +102,7 @@ OPR_KERNEL void opr_add_density(const opr_part *part, opr_vec3 centre, float hal
     if (look->gradient_scale > 0 && opr_sum(batch.alpha) > 0) {
         opr_fetch_gradients(&part->medium.field, &batch);
         OPR_EACH_SAMPLE (i) {
-            const opr_vec3 g = opr_vec(batch.gx[i], batch.gy[i], batch.gz[i]);
+            const opr_vec3 g = opr_gradient(&batch, i);
             batch.alpha[i] *= opr_gradient_factor(look, opr_dot(g, g));
         }
     }

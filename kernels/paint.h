@@ -32,18 +32,16 @@ OPR_KERNEL void opr_apply_labels(const opr_part *part, const opr_batch *at, opr_
                                  float amounts[OPR_SPAN])
 {
     const int *size = part->labels.field.size;
+    const opr_vec3 end = opr_vec((float)size[0], (float)size[1], (float)size[2]);
+    const float gain = part->labels.gain, bias = part->labels.bias + 0.5F;
     opr_batch batch;
     OPR_EACH_SAMPLE (i)
         opr_set_position(&batch, i, opr_map(&part->to_labels, opr_position(at, i)));
     opr_fetch_values(&part->labels.field, 0, &batch);
     OPR_EACH_SAMPLE (i) {
-        const opr_vec3 p = opr_position(&batch, i);
-        const float margin =
-            opr_min(opr_min(opr_min(p.x, (float)size[0] - p.x), opr_min(p.y, (float)size[1] - p.y)),
-                    opr_min(p.z, (float)size[2] - p.z));
-        batch.entry[i] =
-            (int)(margin > -1e-3F ? batch.value[i] * part->labels.gain + part->labels.bias + 0.5F
-                                  : 0);
+        const opr_vec3 p = opr_position(&batch, i), inset = opr_least(p, opr_along(end, p, -1));
+        const bool inside = opr_min(inset.x, opr_min(inset.y, inset.z)) > -1e-3F;
+        batch.entry[i] = (int)(batch.value[i] * gain + bias) & -(int)inside;
     }
     opr_fetch_styles(part->styles, &batch);
     OPR_EACH_SAMPLE (i) {

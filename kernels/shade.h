@@ -78,7 +78,7 @@ OPR_KERNEL void opr_find_normals(const opr_setting *setting, unsigned variant, o
 {
     const float flat = 0.05F; // a gradient of this length gives half a surface
     OPR_EACH_SAMPLE (i) {
-        const opr_vec3 g = opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]), h = setting->heading;
+        const opr_vec3 g = opr_gradient(batch, i), h = setting->heading;
         batch->steepness[i] = opr_dot(g, g);
         const float size = opr_rsqrt(batch->steepness[i] + flat * flat);
         opr_vec3 n = opr_scaled(g, copysignf(size, -opr_dot(g, h)));
@@ -98,26 +98,32 @@ OPR_KERNEL void opr_shade_in_shadows(const opr_light *light, const opr_look *loo
                                      const opr_setting *setting, opr_batch *batch)
 {
     const float lift_texels = 1.5F;
-    float sky[OPR_SPAN], sun[OPR_SPAN];
+    float sky[OPR_SPAN], sun[OPR_SPAN], highlight[OPR_SPAN] = {0};
     opr_find_normals(setting, variant, batch);
     OPR_EACH_SAMPLE (i)
         opr_set_position(batch, i,
                          opr_along(opr_along(setting->lamp[0], setting->lamp[1], (float)i),
-                                   opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]), lift_texels));
+                                   opr_gradient(batch, i), lift_texels));
     opr_fetch_cloud(&light->reach, batch, sky, sun);
 
-    const opr_vec3 between = opr_along(light->direction, setting->heading, -1);
-    const opr_vec3 halfway = opr_scaled(between, opr_rsqrt(opr_dot(between, between) + 1e-12F));
+    if (variant & OPR_VARIANT_GLOSSY) {
+        const opr_vec3 between = opr_along(light->direction, setting->heading, -1);
+        const opr_vec3 halfway = opr_scaled(between, opr_rsqrt(opr_dot(between, between) + 1e-12F));
+        OPR_EACH_SAMPLE (i)
+            highlight[i] =
+                sun[i] *
+                opr_highlight(look, opr_saturate(opr_dot(opr_gradient(batch, i), halfway)));
+    }
     OPR_EACH_SAMPLE (i) {
-        const opr_vec3 n = opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]);
+        const opr_vec3 n = opr_gradient(batch, i);
         const float fog = 0.6F - 0.6F * opr_dot(n, n); // takes light from any side
         const float facing = fog - opr_dot(n, setting->heading);
         const float sunny = fog + opr_saturate(opr_dot(n, light->direction));
-        const float highlight = opr_highlight(look, opr_saturate(opr_dot(n, halfway)));
+
         opr_apply_light(batch, i,
                         sky[i] * (0.75F * look->ambient + 0.35F * look->diffuse * facing) +
                             sun[i] * (0.25F * look->ambient + 0.75F * look->diffuse * sunny),
-                        variant & OPR_VARIANT_GLOSSY ? sun[i] * highlight : 0);
+                        highlight[i]);
     }
 }
 

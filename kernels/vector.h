@@ -50,6 +50,11 @@ OPR_KERNEL opr_vec3 opr_position(const opr_batch *batch, int i)
     return opr_vec(batch->x[i], batch->y[i], batch->z[i]);
 }
 
+OPR_KERNEL opr_vec3 opr_gradient(const opr_batch *batch, int i)
+{
+    return opr_vec(batch->gx[i], batch->gy[i], batch->gz[i]);
+}
+
 OPR_KERNEL void opr_set_position(opr_batch *batch, int i, opr_vec3 p)
 {
     batch->x[i] = p.x;

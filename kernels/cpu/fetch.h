@@ -223,8 +223,28 @@ OPR_KERNEL void opr_store_texel(const opr_cloud *cloud, int x, int y, int z, uin
     *opr_cloud_texel(cloud, x, y, z) = texel;
 }
 
+// Two neighbouring words for each sample, in half as many loads as two gathers.
+OPR_KERNEL void opr_gather_two(const opr_taps *taps, int voxels, opr_ints *first, opr_ints *second)
+{
+#ifdef __AVX2__
+    int64_t w[OPR_SPAN];
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++)
+        memcpy(&w[i], taps->voxel[i] + voxels * opr_width_of(taps->type), sizeof w[i]);
+#define OPR_WIDE(i)                                                                                \
+    _mm256_blend_epi32(_mm256_set1_epi64x(w[i]), _mm256_set1_epi64x(w[(i) + 1]), 0xcc)
+    const opr_ints a = (opr_ints)_mm256_blend_epi32(OPR_WIDE(0), OPR_WIDE(4), 0xf0);
+    const opr_ints b = (opr_ints)_mm256_blend_epi32(OPR_WIDE(2), OPR_WIDE(6), 0xf0);
+    *first = OPR_SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14);
+    *second = OPR_SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+#else
+    *first = opr_gather(taps, voxels);
+    *second = opr_gather(taps, voxels + 4 / opr_width_of(taps->type));
+#endif
+}
+
 // The two numbers of a cloud, filtered. Reads a row and a slice beyond its end, with no weight.
-OPR_CALLED void opr_fetch_cloud(const opr_cloud *cloud, const opr_batch *at, float first[OPR_SPAN],
+OPR_KERNEL void opr_fetch_cloud(const opr_cloud *cloud, const opr_batch *at, float first[OPR_SPAN],
                                 float second[OPR_SPAN])
 {
     typedef uint32_t words __attribute__((vector_size(sizeof(opr_ints))));
@@ -240,8 +260,9 @@ OPR_CALLED void opr_fetch_cloud(const opr_cloud *cloud, const opr_batch *at, flo
     opr_floats rows[2][2][2];
     OPR_UNROLL
     for (int i = 0; i < 4; i++) {
-        const int offset = 2 * (i % 2 * row + i / 2 * slice);
-        const words a = (words)opr_gather(&taps, offset), b = (words)opr_gather(&taps, offset + 2);
+        opr_ints left, right;
+        opr_gather_two(&taps, 2 * (i % 2 * row + i / 2 * slice), &left, &right);
+        const words a = (words)left, b = (words)right;
         OPR_UNROLL
         for (int half = 0; half < 2; half++)
             rows[half][i / 2][i % 2] = opr_lerp(

@@ -39,8 +39,8 @@ static void collect_voxels(const opr_grid *grid, values *to)
         keep(to, value_at(grid, first + (first * 0x9e3779b97f4a7c15 >> 32) % run));
 }
 
-// The least or the mean value on lines along each axis.
-static void collect_lines(const opr_grid *grid, opr_mode mode, values *to)
+// The mean value on lines along each axis.
+static void collect_means(const opr_grid *grid, values *to)
 {
     const size_t strides[3] = {1, (size_t)grid->size[0],
                                (size_t)grid->size[0] * (size_t)grid->size[1]};
@@ -52,16 +52,16 @@ static void collect_lines(const opr_grid *grid, opr_mode mode, values *to)
             start += (size_t)((2 * places[i] + 1) * grid->size[across] / (2 * LINES_A_SIDE)) *
                      strides[across];
         }
-        double least = INFINITY, sum = 0, count = 0;
+        double sum = 0, count = 0;
         for (size_t i = 0; i < (size_t)grid->size[axis]; i++) {
             const double value = value_at(grid, start + i * strides[axis]);
             if (isfinite(value)) {
-                least = fmin(least, value);
+
                 sum += value;
                 count++;
             }
         }
-        keep(to, mode == OPR_MODE_MINIMUM ? least : sum / count);
+        keep(to, sum / count);
     }
 }
 
@@ -85,6 +85,12 @@ static values above(values sorted, double floor)
     return sorted;
 }
 
+// Then colour tells the values, and opacity need not.
+static bool has_many_colors(const opr_ramp_params *p)
+{
+    return p->colormap || p->channel == OPR_CHANNEL_RGB;
+}
+
 // The upper end is taken among what stands above the background, which may be nearly everything.
 static void choose_range(const opr_ramp_params *p, bool diverges, values sorted, double range[2])
 {
@@ -93,11 +99,11 @@ static void choose_range(const opr_ramp_params *p, bool diverges, values sorted,
     if (!sorted.count)
         return;
     const bool hides_background =
-        !p->colormap && p->mode != OPR_MODE_MINIMUM && p->mode != OPR_MODE_AVERAGE;
+        !has_many_colors(p) && p->mode != OPR_MODE_MINIMUM && p->mode != OPR_MODE_AVERAGE;
     range[0] = percentile(sorted, hides_background ? 0.5 : 0.002);
     const values rest = above(sorted, range[0]);
     if (rest.count)
-        range[1] = percentile(rest, p->mode == OPR_MODE_MAXIMUM ? 0.9995 : 0.998);
+        range[1] = percentile(rest, 0.998);
     if (diverges && range[0] < 0 && range[1] > 0) {
         range[1] = fmax(-range[0], range[1]);
         range[0] = -range[1];
@@ -113,10 +119,7 @@ static opr_status find_range(const opr_volume *volume, opr_ramp_params *p, bool 
     opr_grid_data_range(grid, &range[0], &range[1]);
     values found = {malloc(MOST_VALUES * sizeof(double)), 0};
     if (found.at) {
-        if (p->mode == OPR_MODE_MINIMUM || p->mode == OPR_MODE_AVERAGE)
-            collect_lines(grid, p->mode, &found);
-        else
-            collect_voxels(grid, &found);
+        (p->mode == OPR_MODE_AVERAGE ? collect_means : collect_voxels)(grid, &found);
         qsort(found.at, found.count, sizeof(double), by_value);
         choose_range(p, diverges, found, range);
     }
@@ -141,7 +144,7 @@ static double opacity_at(const opr_ramp_params *p, bool diverges, double t)
     const double strength = diverges ? fabs(2 * t - 1) : t;
     if (p->mode == OPR_MODE_COMPOSITE || p->mode == OPR_MODE_ISO)
         return 0.4 * strength * strength;
-    return p->colormap ? fmin(12 * strength, 1) : strength;
+    return has_many_colors(p) ? fmin(12 * strength, 1) : strength;
 }
 
 static opr_status create(const opr_volume *volume, const opr_ramp_params *p,
@@ -168,7 +171,7 @@ static opr_status create(const opr_volume *volume, const opr_ramp_params *p,
                             .opacity_unit_mm = opr_volume_diagonal_mm(volume) / 300,
                             .lighting =
                                 p->mode == OPR_MODE_ISO ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
-                            .material = {0.35, 0.7, 0.15, 24}, .logarithmic = p->logarithmic),
+                            .material = {0.55, 0.65, 0.15, 24}, .logarithmic = p->logarithmic),
         out, err);
 }
 

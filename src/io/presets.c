@@ -27,7 +27,7 @@ static const preset presets[] = {
     {{"ct-bone", "bone alone"}, opr_preset_ct_bone, false},
     {{"ct-angio", "vessels with contrast, and bone"}, opr_preset_ct_angio, false},
     {{"ct-soft", "muscle and organs, without the fat"}, opr_preset_ct_soft, false},
-    {{"ct-lung", "lung, airways and other gas, with faint bone"}, opr_preset_ct_lung, false},
+    {{"ct-lung", "lung tissue, inside faint ribs"}, opr_preset_ct_lung, false},
     {{"ct-skin", "translucent skin over bone"}, opr_preset_ct_skin, false},
     {{"x-ray", "a radiograph, from CT"}, opr_preset_x_ray, false},
     {{"mri", "the solid outer surface"}, opr_preset_mri, true},

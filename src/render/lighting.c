@@ -8,12 +8,9 @@
 #include <math.h>
 
 enum {
-    MOST_TEXELS = 144, // along the longest side
+    MOST_TEXELS = 128, // along the longest side
     MARGIN_TEXELS = 2, // so that a volume's faces can be lit from outside
 };
-
-// A texel is no finer than this many mean spacings of the finest volume.
-static const double least_texel = 1;
 
 typedef struct layout {
     double to_world[16];
@@ -21,6 +18,7 @@ typedef struct layout {
     int size[3]; // without the border
 } layout;
 
+// Texels are no finer than the finest voxels.
 static layout lay_out(const opr_scene *scene, const opr_part *parts)
 {
     opr_box box = opr_empty_box();
@@ -28,8 +26,7 @@ static layout lay_out(const opr_scene *scene, const opr_part *parts)
     for (size_t i = 0; i < scene->instance_count; i++)
         if (!(parts[i].variant & OPR_VARIANT_PROJECTED)) {
             opr_add_volume_to_box(scene->instances[i].volume, &box);
-            plan.texel_mm =
-                fmin(plan.texel_mm, least_texel * opr_mean_spacing(scene->instances[i].volume));
+            plan.texel_mm = fmin(plan.texel_mm, opr_mean_spacing(scene->instances[i].volume));
         }
     for (int axis = 0; axis < 3; axis++)
         plan.texel_mm = fmax(plan.texel_mm, (box.high_mm[axis] - box.low_mm[axis]) / MOST_TEXELS);

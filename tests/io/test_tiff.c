@@ -207,6 +207,17 @@ static void ome_dimension_orders(void **state)
     assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
 }
 
+static void ome_channels_bring_their_colours(void **state)
+{
+    opr_volume *volume = open_volume(
+        save_ome("ZCT", "zct", "<Channel Color='-16764673'/><Channel Color='red'/><TiffData/>"));
+    const opr_volume_params *header = opr_volume_header(volume);
+    assert_false(header->is_rgb);
+    assert_memory_equal(header->channel_colors, ((float[]){1, 0, 48 / 255.0F, 0, 0, 0}),
+                        sizeof(float[6]));
+    opr_volume_destroy(&volume);
+}
+
 static void what_cannot_be_read_whole_is_refused(void **state)
 {
     (void)state;
@@ -325,6 +336,7 @@ int main(void)
         cmocka_unit_test(tifffile_arrays_keep_their_axes),
         cmocka_unit_test(stacks_behind_one_directory),
         cmocka_unit_test(ome_dimension_orders),
+        cmocka_unit_test(ome_channels_bring_their_colours),
         cmocka_unit_test(what_cannot_be_read_whole_is_refused),
         cmocka_unit_test(a_folder_of_slices),
         cmocka_unit_test(ome_sets_open_from_any_member),

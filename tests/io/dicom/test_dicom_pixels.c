@@ -58,6 +58,7 @@ static void random_files_read_back_and_cuts_are_refused(void **state)
         const char *path = write_slice(folder, "IMAGE", s);
         opr_volume *volume = open_volume(path);
         assert_int_equal(opr_volume_header(volume)->channels, s.samples);
+        assert_int_equal(opr_volume_header(volume)->is_rgb, s.samples == 3);
         opr_region region = {.size = {s.columns, s.rows, s.frames}};
         assert_region(volume, &s, &region, 0);
         for (int axis = 0; axis < 3; axis++) {

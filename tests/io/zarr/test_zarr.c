@@ -117,7 +117,8 @@ static void levels_axes_and_geometry(void **state)
     const char *path = put_json(
         "image", ".zattrs",
         "\xEF\xBB\xBF{'note':'\\' "
-        "NaN','max':NaN,'multiscales':[{'axes':[{'name':'t'},{'name':'dye','type':'channel'},"
+        "NaN','max':NaN,'omero':{'channels':[{'color':'FF0'},{'color':'00ff33'}]},"
+        "'multiscales':[{'axes':[{'name':'t'},{'name':'dye','type':'channel'},"
         "{'name':'depth','type':'space','unit':'centimeter'},{'name':'y'},{'name':'x','unit':'"
         "micrometer'}],"
         "'coordinateTransformations':[{'type':'scale','scale':[1,1,1,2,1]}],"
@@ -130,6 +131,10 @@ static void levels_axes_and_geometry(void **state)
     opr_volume *volume = NULL;
     assert_fails(opr_volume_open(path, opr_open_params(.level = 2), &volume, &err),
                  OPR_ERR_ARGUMENT, "no level 2");
+    volume = open_volume(path);
+    assert_memory_equal(opr_volume_header(volume)->channel_colors, ((float[]){0, 0, 0, 0, 1, 0.2F}),
+                        sizeof(float[6]));
+    opr_volume_destroy(&volume);
     assert_ok(opr_volume_open(path, opr_open_params(.level = 1), &volume, &err));
     assert_ramp(volume, 1, 2);
 }

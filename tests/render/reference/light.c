@@ -123,7 +123,7 @@ static bool lay_out(light *self, const body *bodies, size_t count, int size[3])
         wanted |= b->look->lighting == OPR_LIGHTING_SHADOWS;
     }
     for (int axis = 0; axis < 3; axis++)
-        self->texel_mm = fmax(self->texel_mm, (high[axis] - low[axis]) / 144);
+        self->texel_mm = fmax(self->texel_mm, (high[axis] - low[axis]) / 128);
     for (int axis = 0; axis < 3 && wanted; axis++)
         size[axis] = (int)ceil((high[axis] - low[axis]) / self->texel_mm - 1e-3) + 2 * MARGIN;
     self->origin =
