@@ -172,6 +172,7 @@ OPR_KERNEL opr_rgba opr_hit_color(const opr_frame *frame, const opr_part *part, 
         setting.face = opr_towards_eye(opr_nearest_plane(part, opr_point_at(path, hit->t))->normal,
                                        path->heading);
         setting.face_share[0] = capped;
+        setting.outwards = hit->rising ? -part->sign : part->sign;
         opr_sample_gradients(&medium->field, variant, &batch);
         opr_shade(frame, &medium->look, variant, setting, &batch);
     }

@@ -10,6 +10,7 @@ typedef struct opr_setting {
     opr_vec3 heading;
     opr_vec3 face;       // the normal of a cut, towards the eye
     float face_share[2]; // how far that replaces the gradient, before it is clamped
+    float outwards;      // on an isosurface, the sign that turns the gradient to the side in view
     opr_vec3 lamp[2];    // in the light's cloud
 } opr_setting;
 
@@ -23,7 +24,7 @@ OPR_KERNEL opr_setting opr_setting_of(const opr_frame *frame, const opr_part *pa
                                       unsigned variant, const opr_path *path, opr_segments at)
 {
     const opr_vec3 zero = opr_vec(0, 0, 0), first = opr_first_middle(path, at);
-    opr_setting setting = {path->heading, zero, {0, 0}, {zero, zero}};
+    opr_setting setting = {path->heading, zero, {0, 0}, 0, {zero, zero}};
     if ((variant & OPR_VARIANT_EXTRAS) && path->cut) {
         const opr_plane *plane = &part->planes[path->cut];
         setting.face = opr_scaled(plane->normal, -1);
@@ -77,11 +78,12 @@ OPR_KERNEL void opr_shade_sample(const opr_look *look, const opr_setting *settin
 OPR_KERNEL void opr_find_normals(const opr_setting *setting, unsigned variant, opr_batch *batch)
 {
     const float flat = 0.05F; // a gradient of this length gives half a surface
+    const float by_eye = setting->outwards == 0;
     OPR_EACH_SAMPLE (i) {
         const opr_vec3 g = opr_gradient(batch, i), h = setting->heading;
         batch->steepness[i] = opr_dot(g, g);
         const float size = opr_rsqrt(batch->steepness[i] + flat * flat);
-        opr_vec3 n = opr_scaled(g, copysignf(size, -opr_dot(g, h)));
+        opr_vec3 n = opr_scaled(g, copysignf(size, setting->outwards - by_eye * opr_dot(g, h)));
         if (variant & OPR_VARIANT_EXTRAS)
             n = opr_along(n, opr_along(setting->face, n, -1), opr_face_share(setting, i));
         const bool known =

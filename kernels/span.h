@@ -68,11 +68,14 @@ OPR_KERNEL int opr_count_covered(const opr_path *path, opr_segments at)
 // smooth.
 OPR_KERNEL void opr_trim(const opr_path *path, opr_segments at, opr_batch *batch)
 {
+    // In one loop, GCC would branch around the work and make no vector code.
+    float lengths[OPR_SPAN], trimmed[OPR_SPAN];
     OPR_EACH_SAMPLE (i) {
-        const float length = opr_segment_length(path, at, i);
-        const float alpha = opr_opacity_over(batch->alpha[i], length / (float)at.stride);
-        batch->alpha[i] = length == (float)at.stride ? batch->alpha[i] : alpha;
+        lengths[i] = opr_segment_length(path, at, i);
+        trimmed[i] = opr_opacity_over(batch->alpha[i], lengths[i] / (float)at.stride);
     }
+    OPR_EACH_SAMPLE (i)
+        batch->alpha[i] = lengths[i] == (float)at.stride ? batch->alpha[i] : trimmed[i];
 }
 
 // Notes where the surface opacity is reached. `reaching` is the light that gets to each segment.

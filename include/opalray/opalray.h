@@ -571,6 +571,7 @@ typedef struct opr_render_stats {
     uint64_t samples;     ///< 0 unless the scene asked to count them.
     uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
     bool reversed_z;      ///< Window depth fell with distance, in the last render begun.
+    double light_ms; ///< The part of `march_ms` that finds the light, whatever the picture's size.
 } opr_render_stats;
 
 /// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`

@@ -9,7 +9,7 @@
 
 static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second
-static const double least_march_ms = 15;
+
 static const double loading_poll_ms = 30;
 static const double spin_radians_per_ms = 0.0006;
 enum { MAX_DOWNSCALE = 24 };
@@ -46,7 +46,8 @@ static int downscale_for_motion(const viewer *self, const pacing *pace)
 {
     if (opr_renderer_describe(opr_gl_renderer(self->set.gl))->backend != OPR_BACKEND_CPU)
         return 1;
-    const double budget_ms = fmax(moving_frame_ms - pace->overhead_ms, least_march_ms);
+    // Where the rest of the frame is slow anyway, a coarser picture would gain little.
+    const double budget_ms = fmax(moving_frame_ms - pace->overhead_ms, pace->overhead_ms / 2);
     int downscale = 1;
     while (downscale < MAX_DOWNSCALE && pace->ray_ms * work_at(self, downscale) > budget_ms)
         downscale++;
@@ -55,9 +56,11 @@ static int downscale_for_motion(const viewer *self, const pacing *pace)
 
 static void learn_costs(const viewer *self, pacing *pace, double frame_ms)
 {
-    const double march_ms = self->stats.march_ms;
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    opr_renderer_stats(opr_gl_renderer(self->set.gl), false, &stats, NULL);
+    const double march_ms = stats.march_ms - stats.light_ms; // fewer rays would not shorten that
     pace->ray_ms += (march_ms / work_at(self, self->downscale) - pace->ray_ms) / 2;
-    pace->overhead_ms += (fmin(frame_ms - march_ms, moving_frame_ms) - pace->overhead_ms) / 4;
+    pace->overhead_ms += (fmin(frame_ms - march_ms, 3 * moving_frame_ms) - pace->overhead_ms) / 4;
 }
 
 static void count_frame(frame_rate *rate, double start_ms, double end_ms)

@@ -143,10 +143,12 @@ static opr_status cpu_march(opr_device *device, const opr_job *job, const opr_sc
         self->marcher.light(job->lamp);
         job->lamp->is_stale = false;
     }
+    const double light_ms = job->lamp ? opr_now_ms() - start : 0;
     const unsigned fused = opr_may_fuse(&job->frame, job->variant) ? OPR_VARIANT_FUSED : 0;
     if (!opr_cpu_march(self->marcher, &job->frame, job->variant | fused, scene, &samples))
         return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
     self->stats.march_ms = opr_now_ms() - start;
+    self->stats.light_ms = light_ms;
     self->stats.samples = scene->count_samples ? samples : 0;
     return OPR_OK;
 }

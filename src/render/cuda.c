@@ -33,6 +33,7 @@ static void cuda_close(opr_device *device)
     destroy_event(self->idle);
     for (int i = 0; i < RECORDS; i++) {
         destroy_event(self->records[i].start);
+        destroy_event(self->records[i].lit);
         destroy_event(self->records[i].stop);
         destroy_event(self->records[i].done);
     }
@@ -59,6 +60,8 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
         result = cudaEventRecord(self->idle, NULL);
     for (record *r = self->records; r < self->records + RECORDS && result == cudaSuccess; r++) {
         result = cudaEventCreate(&r->start);
+        if (result == cudaSuccess)
+            result = cudaEventCreate(&r->lit);
         if (result == cudaSuccess)
             result = cudaEventCreate(&r->stop);
         if (result == cudaSuccess)
@@ -220,12 +223,15 @@ static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
     for (size_t age = 1; age <= RECORDS && age <= self->renders; age++) {
         const size_t slot = (self->renders - age) % RECORDS;
         const record *r = &self->records[slot];
-        float ms = 0;
+        float ms = 0, light_ms = 0;
         cudaError_t result = cudaEventQuery(r->done);
         if (result == cudaSuccess)
             result = cudaEventElapsedTime(&ms, r->start, r->stop);
+        if (result == cudaSuccess && r->has_light)
+            result = cudaEventElapsedTime(&light_ms, r->start, r->lit);
         if (result == cudaSuccess) {
             self->stats.march_ms = ms;
+            self->stats.light_ms = light_ms;
             self->stats.samples = r->counted ? self->samples[slot] : 0;
             break;
         }

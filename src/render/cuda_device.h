@@ -10,8 +10,8 @@
 enum { RECORDS = 4 };
 
 typedef struct record {
-    cudaEvent_t start, stop, done;
-    bool counted;
+    cudaEvent_t start, lit, stop, done;
+    bool counted, has_light;
 } record;
 
 // What stays on the device for the renderer's whole life.

@@ -44,6 +44,7 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
         job->lamp->parts = job->frame.parts;
         OPR_TRY(opr_cuda_check(opr_cuda_find_light(job->lamp, self->stream), "cast shadows", err));
         job->lamp->is_stale = false;
+        opr_cuda_ignore(cudaEventRecord(r->lit, self->stream));
     }
     const bool mixed = job->variant & OPR_VARIANT_MIXTURE;
     OPR_TRY(opr_cuda_check((mixed ? opr_cuda_march_mixture : opr_cuda_march)(
@@ -57,6 +58,7 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
                                "count samples", err));
     opr_cuda_ignore(cudaEventRecord(r->done, self->stream));
     r->counted = count;
+    r->has_light = job->lamp != NULL;
     self->renders++;
     return OPR_OK;
 }

@@ -153,6 +153,9 @@ static void the_picture_does_not_depend_on_what_came_before(void **state)
     s.scene.light_direction[1] = 0;
     const picture shown = render(&s, NULL);
     assert_near(largest_difference(&shown, &expected), 0, 0);
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    assert_ok(opr_renderer_stats(renderer, true, &stats, &err));
+    assert_true(stats.light_ms > 0 && stats.light_ms < stats.march_ms);
     release_setup(&s);
 }
 

@@ -170,16 +170,16 @@ static point with_light(point color, double diffuse, double highlight)
 }
 
 point lit_color(const light *self, const body *of, point p, point heading, point face, double share,
-                point color)
+                double outwards, point color)
 {
     const opr_material m = of->look->material;
     if (of->look->lighting == OPR_LIGHTING_OFF)
         return color;
     point g = scaled(body_gradient(of, p, of->look->sampling), 64 / of->range);
     const bool known = isfinite(dot(g, g));
-    g = scaled(g, dot(g, heading) > 0 ? -1 : 1);
+    g = scaled(g, outwards ? outwards : dot(g, heading) > 0 ? -1 : 1);
     if (of->look->lighting == OPR_LIGHTING_PHONG) {
-        const double own = known ? -dot(g, heading) / sqrt(dot(g, g) + 1e-12) : 1;
+        const double own = known ? fabs(dot(g, heading)) / sqrt(dot(g, g) + 1e-12) : 1;
         const double facing = own * (1 - share) - dot(face, heading) * share;
         return with_light(color, m.ambient + m.diffuse * facing,
                           m.specular * pow(fmax(facing, 0), m.specular_power));

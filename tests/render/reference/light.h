@@ -15,7 +15,8 @@ light light_create(const body *bodies, size_t count, point direction, const opr_
 void light_release(light *self);
 
 // `face` is the normal of a cut, towards the eye, and replaces this `share` of the gradient's.
+// That is turned by the sign `outwards`, or with 0 towards the eye.
 point lit_color(const light *self, const body *of, point p, point heading, point face, double share,
-                point color);
+                double outwards, point color);
 
 #endif

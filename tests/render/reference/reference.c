@@ -82,8 +82,9 @@ static void add_hit(walk *w, const body *b, opr_isosurface level, double t, bool
         rank += entering ? other < level.value
                          : other > level.value && other <= body_value(b, inner, b->look->sampling);
     }
-    add_surface(w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
-                             lit_color(w->lamp, b, p, w->heading, face, is_cap, color)});
+    add_surface(
+        w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
+                     lit_color(w->lamp, b, p, w->heading, face, is_cap, entering ? -1 : 1, color)});
 }
 
 static bool is_inside(const walk *w, const body *b, opr_isosurface level, double t)
@@ -177,7 +178,7 @@ static void take_step(walk *w, double t, double length)
         const point color = painted(body_color(b, body_value(b, p, b->look->sampling)), tint);
         sum = plus(sum,
                    lit_color(w->lamp, b, p, w->heading, cut ? scaled(cut->normal, -1) : (point){0},
-                             share, color),
+                             share, 0, color),
                    extinction);
         total += extinction;
     }
