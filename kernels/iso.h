@@ -56,7 +56,7 @@ OPR_KERNEL float opr_cubic_at(const opr_cubic *f, float s)
     return f->c[0] + s * (f->c[1] + s * (f->c[2] + s * f->c[3]));
 }
 
-// An empty voxel counts as outside.
+// An empty voxel counts as outside, and so does one that is large enough to overflow the cubic.
 OPR_KERNEL opr_cubic opr_fit_piece(const opr_part *part, unsigned variant, const opr_path *path,
                                    float from, float to)
 {
@@ -72,7 +72,8 @@ OPR_KERNEL opr_cubic opr_fit_piece(const opr_part *part, unsigned variant, const
     const opr_cubic fitted = {{v[0] * sign, 9 * a - 4.5F * b + c, -22.5F * a + 18 * b - 4.5F * c,
                                13.5F * (a - b) + 4.5F * c}};
     const opr_cubic empty = {{-FLT_MAX, 0, 0, 0}};
-    return opr_is_finite(a + b + c) ? fitted : empty;
+    const float *k = fitted.c, most = fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]);
+    return opr_is_finite(most) ? fitted : empty;
 }
 
 // The first s from `from` on at which the cubic is below `low` or reaches `high`, or above 1.
@@ -110,8 +111,9 @@ OPR_KERNEL int opr_clearance(const opr_medium *medium, const opr_path *path, flo
 }
 
 // Moves on to the next surface. A path that ends inside a solid meets one there.
-OPR_KERNEL void opr_find_hit(const opr_part *part, unsigned variant, const opr_path *path,
-                             opr_hit *hit)
+// Returns the number of samples taken.
+OPR_KERNEL int opr_find_hit(const opr_part *part, unsigned variant, const opr_path *path,
+                            opr_hit *hit)
 {
     const opr_medium *medium = &part->medium;
     const float low = hit->inside > 0 ? part->levels[hit->inside - 1].value : -INFINITY;
@@ -120,6 +122,7 @@ OPR_KERNEL void opr_find_hit(const opr_part *part, unsigned variant, const opr_p
     const opr_rows cells = {0.5F, OPR_CELL_VOXELS, -1e-2F};
     float from = hit->piece, share = hit->share;
     bool rising = false;
+    int samples = 0;
     while (from < path->leave) {
         float to = opr_next_rows(path, voxels, from, 1);
         const float middle = (from + to) / 2;
@@ -128,6 +131,7 @@ OPR_KERNEL void opr_find_hit(const opr_part *part, unsigned variant, const opr_p
             to = opr_max(to, opr_next_rows(path, cells, middle, clear));
         } else {
             const opr_cubic f = opr_fit_piece(part, variant, path, from, to);
+            samples += 4;
             share = opr_first_exit(&f, share, low, high);
             if (share <= 1) {
                 rising = opr_cubic_at(&f, share) >= high;
@@ -144,6 +148,7 @@ OPR_KERNEL void opr_find_hit(const opr_part *part, unsigned variant, const opr_p
     hit->share = share;
     hit->rising = rising;
     hit->inside = opr_max_int(hit->inside + (rising ? 1 : -1), 0);
+    return samples;
 }
 
 // Not premultiplied. A cap at either end of the path shows the values that it cuts through.

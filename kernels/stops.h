@@ -45,11 +45,12 @@ OPR_KERNEL float opr_next_layer(const opr_frame *frame, opr_pixel *pixel)
 
 // A hit that has been passed lies at -FLT_MAX. The near plane cuts without a cap, so that an eye
 // inside a solid sees its walls.
-OPR_KERNEL float opr_next_hit(const opr_part *part, unsigned variant, opr_strand *strand)
+OPR_KERNEL float opr_next_hit(const opr_part *part, unsigned variant, opr_strand *strand,
+                              opr_trace *trace)
 {
     const float seen_from = strand->hit.from_inside ? strand->path.enter : -FLT_MAX;
     while (strand->hit.t <= seen_from)
-        opr_find_hit(part, variant, &strand->path, &strand->hit);
+        trace->samples += opr_find_hit(part, variant, &strand->path, &strand->hit);
     return strand->hit.t;
 }
 
@@ -65,7 +66,7 @@ OPR_KERNEL void opr_aim(const opr_frame *frame, unsigned variant, opr_pixel *pix
         t = opr_min(layer, t);
         OPR_EACH_PART (p, frame, variant, OPR_VARIANT_ISO) {
             const opr_part *part = &frame->parts[p];
-            const float hit = opr_next_hit(part, opr_variant_of(part, variant), &strands[p]);
+            const float hit = opr_next_hit(part, opr_variant_of(part, variant), &strands[p], trace);
             pixel->kind = hit < t ? OPR_AT_HIT : pixel->kind;
             t = opr_min(hit, t);
         }

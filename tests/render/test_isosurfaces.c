@@ -114,6 +114,28 @@ static void caps_in_one_plane_mix_in_any_order(void **state)
     release_setup(&other);
 }
 
+static double wild(const double p[3])
+{
+    static const double values[] = {3e38, -3e38, NAN, 1, INFINITY, 2e37, 60};
+    return values[(int)(977 * (p[0] + 2) + 331 * (p[1] + 2) + 70 * (p[2] + 1)) % COUNT(values)];
+}
+
+static void wild_values_give_a_finite_picture(void **state)
+{
+    setup s;
+    make_graded_slab(&s, OPR_F32, wild);
+    make_iso(&s, (opr_isosurface[]){{-1e300, 0.9}, {50, 0.9}, {50, 0.9}, {1e300, 0.9}}, 4);
+    look_at(&s, (vec3){1, 2, 2}, GLM_VEC3_ZERO, GLM_YUP);
+    for (opr_mode mode = OPR_MODE_COMPOSITE; mode <= OPR_MODE_ISO; mode++)
+        for (opr_sampling sampling = OPR_SAMPLING_LINEAR; sampling <= OPR_SAMPLING_CUBIC;
+             sampling++) {
+            RESTYLE(&s, p.mode = mode, p.sampling = sampling, p.lighting = OPR_LIGHTING_SHADOWS);
+            const picture shown = render(&s, NULL);
+            assert_near(largest_difference(&shown, &shown), 0, 0);
+        }
+    release_setup(&s);
+}
+
 static void the_default_value_is_where_opacity_is_half_way_up(void **state)
 {
     setup s;
@@ -123,7 +145,9 @@ static void the_default_value_is_where_opacity_is_half_way_up(void **state)
     assert_int_equal(look->isosurface_count, 1);
     assert_near(look->isosurfaces->value, 110, 1e-9);
     const picture skipped = render(&s, NULL);
+    const uint64_t few = samples_taken(&s, NULL);
     s.scene.disable_skipping = true;
+    assert_true(few > 0 && 3 * few < samples_taken(&s, NULL));
     const picture all = render(&s, NULL);
     assert_true(mean_alpha(&all) > 0.03);
     assert_near(largest_difference(&skipped, &all), 0, LEVEL);
@@ -139,6 +163,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nested_surfaces_blend_in_the_order_met),
         cmocka_unit_test(a_cut_is_capped_but_the_near_plane_is_not),
         cmocka_unit_test(caps_in_one_plane_mix_in_any_order),
+        cmocka_unit_test(wild_values_give_a_finite_picture),
         cmocka_unit_test(the_default_value_is_where_opacity_is_half_way_up),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);
