@@ -27,9 +27,13 @@ cat >page.c <<END
 #include <opalray/gl.h>
 #include <opalray/io.h>
 #include <stdio.h>
+#include <string.h>
 $(blocks 1)
 opr_status page(const float *view, const float *projection, const float *field, void *stream,
-                int width, int height, uint8_t *pixels)
+                int width, int height, uint8_t *pixels, const opr_volume *pet,
+                const opr_volume *organs, const unsigned *depth, const unsigned *color,
+                const double *towards_light, unsigned shadow_depth,
+                const float *world_to_shadow_texture)
 {
 $(blocks 0)
 return OPR_OK;
