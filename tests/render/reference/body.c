@@ -7,8 +7,9 @@
 
 lattice lattice_create(int x, int y, int z)
 {
-    require(x > 0 && y > 0 && z > 0);
-    const lattice self = {{x, y, z}, calloc((size_t)x * y * z, sizeof(double))};
+    const size_t count = (size_t)x * y * z;
+    require(count > 0);
+    const lattice self = {{x, y, z}, calloc(count, sizeof(double))};
     require(self.at);
     return self;
 }
