@@ -17,8 +17,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-# Only the wrapper around DCMTK is C++. A language must be enabled above all that links it.
-if(OPALRAY_DICOM)
+# Only the wrappers around Dear ImGui and DCMTK are C++. A language must be enabled above all that
+# links it.
+if(OPALRAY_PROGRAM OR OPALRAY_TESTS)
+  enable_language(CXX)
+elseif(OPALRAY_DICOM)
   include(CheckLanguage)
   check_language(CXX)
   if(CMAKE_CXX_COMPILER)

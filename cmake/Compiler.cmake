@@ -31,6 +31,7 @@ add_compile_options(
 
 if(OPALRAY_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-fno-omit-frame-pointer;-g>")
+  # With more optimization or debugging information, the marcher takes minutes to compile.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-fno-omit-frame-pointer;-g1;-O1>")
   add_link_options(${sanitizers})
 endif()

@@ -33,6 +33,9 @@ opalray_install_pkg_config(opalray-io opalray "Readers and writers for Opalray")
 
 if(TARGET opalray-program)
   install(TARGETS opalray-program)
+  install(FILES "${PROJECT_BINARY_DIR}/opalray.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" OPTIONAL)
+  install(FILES "${PROJECT_BINARY_DIR}/opalray.bash" RENAME opalray OPTIONAL
+          DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions")
 
   # The program embeds DejaVu Sans Mono, whose licence asks for its notice to go with every copy.
   find_file(OPALRAY_FONT_NOTICE copyright PATHS /usr/share/doc/fonts-dejavu-core NO_DEFAULT_PATH

@@ -134,6 +134,12 @@ OPR_API opr_status opr_transform_parse(const char *text, double matrix[16], opr_
 OPR_API opr_status opr_transfer_load(const char *path, const opr_volume *volume, int channel,
                                      opr_transfer **out, opr_error *err);
 
+/// Writes 3D Slicer's `.vp.json`, whole or not at all. That format has no mode and no shadows,
+/// which become Phong lighting, and it takes logarithmic curves as many straight pieces. Errors: as
+/// opr_file_write().
+OPR_API opr_status opr_transfer_save(const char *path, const opr_transfer *transfer,
+                                     opr_error *err);
+
 typedef struct opr_preset {
     const char *name;
     const char *summary;
@@ -159,6 +165,8 @@ OPR_API opr_status opr_filter_load(const char *path, opr_filter **out, opr_error
 /// Writes a file whole or not at all: on failure an older file of that name is untouched.
 /// Devices and pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
 OPR_API opr_status opr_file_write(const char *path, const void *bytes, size_t size, opr_error *err);
+
+enum { OPR_MAX_PNG_PIXELS = 1 << 27 };
 
 /// Writes OPR_PIXEL_RGBA8 pixels, premultiplied and bottom row first as they were rendered, as a
 /// PNG: whole or not at all, and without alpha if all are opaque. Errors: as opr_file_write().

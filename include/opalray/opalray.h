@@ -173,6 +173,12 @@ OPR_API opr_status opr_volume_read(const opr_volume *volume, const opr_region *r
 OPR_API opr_status opr_volume_load(const opr_volume *volume, int channel, int frame,
                                    opr_error *err);
 
+/// Reads a frame ahead and keeps it beside the last one, so that the next call to need it does not
+/// wait. Meant for another thread: drawing the present frame goes on meanwhile.
+/// Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame,
+                                       opr_error *err);
+
 /// In data units, over the finite voxels. With none of those, min, max and mean are 0.
 typedef struct opr_statistics {
     size_t struct_size;
@@ -221,6 +227,12 @@ typedef enum opr_sampling {
     OPR_SAMPLING_NEAREST = 2,
     OPR_SAMPLING_CUBIC = 3, ///< A B-spline: it smooths the steps between thick slices.
 } opr_sampling;
+
+/// The data values at `count` points of the world, of three numbers each; NaN outside the volume.
+/// `sampling` is linear or nearest. Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
+                                     opr_sampling sampling, const double *points_lps, size_t count,
+                                     double *values, opr_error *err);
 
 /// The three projections reduce the values along a ray to one, and show its colour and its opacity
 /// as they stand, unlit. Whatever lies behind them ends their rays as far as it is opaque.
@@ -318,6 +330,9 @@ OPR_API void opr_transfer_destroy(opr_transfer **transfer);
 
 /// The description with every default filled in. Lasts as long as the function.
 OPR_API const opr_transfer_params *opr_transfer_describe(const opr_transfer *transfer);
+
+/// The colour of a value, and then its opacity per unit.
+OPR_API void opr_transfer_evaluate(const opr_transfer *transfer, double value, double rgba[4]);
 
 // ---- What to draw ----
 

@@ -1,26 +1,52 @@
 # The program. Everything but main() is a library too, for the tests.
 pkg_check_modules(APP REQUIRED IMPORTED_TARGET glfw3 cglm stb jansson)
+pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui)
 find_package(GLEW REQUIRED)
-find_file(OPALRAY_FONT DejaVuSansMono.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH
-  PATHS /usr/share/fonts /usr/local/share/fonts
-  PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu TTF
+set(font_folders NO_CMAKE_FIND_ROOT_PATH PATHS /usr/share/fonts /usr/local/share/fonts
+  PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu-sans-fonts dejavu TTF)
+find_file(OPALRAY_FONT DejaVuSansMono.ttf REQUIRED ${font_folders}
   DOC "The font of the on-screen display (Debian: fonts-dejavu-core)")
+find_file(OPALRAY_PANEL_FONT DejaVuSans.ttf REQUIRED ${font_folders}
+  DOC "The font of the panel (Debian: fonts-dejavu-core)")
 
-add_library(opalray-app STATIC camera.c canvas.c commands.c demo.c display.c doctor.c files.c
-            geometry.c help.c info.c input.c keys.c keys_scene.c labels.c launch.c loader.c normals.c
-            options.c overlay.c peeler.c placement.c render.c report.c scene.c scene_volume.c
-            settings.c shader.c stage.c startup.c sun.c text.c window.c)
+set(viewer annotator.c chooser.c curve.c edit_looks.c edit_shapes.c export_job.c handle_drag.c
+  handles.c history.c input.c keys.c keys_scene.c launch.c opener.c overlay.c panes.c playback.c
+  pointer.c probe.c slice_picture.c slices.c survey.c text.c timings.c window.c)
+set(panel cut.c dialog.c export.c fields.c function.c items.c layout.c look.c mesh.c panel.c
+  speed.c view.c)
+list(TRANSFORM viewer PREPEND viewer/)
+list(TRANSFORM panel PREPEND panel/)
+
+add_library(opalray-app STATIC
+  option_values.c options.c settings.c help.c manual.c scene_read.c scene_write.c snapshot.c
+  commands.c doctor.c info.c render.c paths.c report.c
+  channel_style.c demo.c files.c labels.c loader.c normals.c placement.c scene.c scene_mesh.c
+  scene_volume.c startup.c
+  camera.c canvas.c display.c geometry.c peeler.c shader.c stage.c sun.c
+  annotations.c drawing.c export.c interrupt.c movie.c reel.c
+  ${viewer} ${panel} ui/context.cpp ui/paint.cpp ui/widgets.cpp)
 target_include_directories(opalray-app PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-app
-  PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m)
-opalray_embed_shaders(opalray-app mesh.vert mesh.frag text.vert text.frag)
+  PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m
+  PRIVATE PkgConfig::IMGUI ${CMAKE_DL_LIBS})
+opalray_embed_shaders(opalray-app mesh.vert mesh.frag text.vert text.frag sheet.vert sheet.frag)
 opalray_embed(opalray-app demo_mesh data/electrodes.ply)
 opalray_embed(opalray-app overlay_font "${OPALRAY_FONT}")
+opalray_embed(opalray-app panel_font "${OPALRAY_PANEL_FONT}")
 
 add_executable(opalray-program main.c)
 target_link_libraries(opalray-program PRIVATE opalray-app opalray-bench)
 set_target_properties(opalray-program PROPERTIES
   OUTPUT_NAME opalray RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# The program writes its own manual page and completion, from its table of options.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET opalray-program POST_BUILD
+    COMMAND opalray-program --manual > opalray.1
+    COMMAND opalray-program --completion > opalray.bash
+    BYPRODUCTS "${PROJECT_BINARY_DIR}/opalray.1" "${PROJECT_BINARY_DIR}/opalray.bash"
+    WORKING_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()
 
 if(OPALRAY_SANITIZE)
   add_library(keep-loaded OBJECT "${PROJECT_SOURCE_DIR}/cmake/keep_loaded.c")

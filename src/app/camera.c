@@ -5,26 +5,6 @@
 const camera_settings camera_unset = {
     {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN};
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-static void cross(const double a[3], const double b[3], double out[3])
-{
-    for (int i = 0; i < 3; i++)
-        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
-// Returns the length it had.
-static double normalize(double v[3])
-{
-    const double length = sqrt(dot(v, v));
-    for (int i = 0; i < 3 && length > 0; i++)
-        v[i] /= length;
-    return length;
-}
-
 // Turns two perpendicular axes in their plane, `a` towards `b`.
 static void turn(double a[3], double b[3], double angle)
 {
@@ -48,7 +28,7 @@ static void eye_to_centre(const camera *self, bounds box, double out[3])
         out[i] = (box.low[i] + box.high[i]) / 2 - self->target[i] - self->back[i] * self->distance;
 }
 
-static double view_height(const camera *self)
+double camera_view_height(const camera *self)
 {
     return self->ortho_height > 0 ? self->ortho_height : 2 * self->distance * tan(self->fov / 2);
 }
@@ -118,6 +98,58 @@ opr_status camera_init(camera *self, const camera_settings *given, bounds box, d
     return OPR_OK;
 }
 
+camera_settings camera_describe(const camera *self)
+{
+    // The pole is the better up, as long as it gives the same picture.
+    const bool is_level =
+        fabs(dot(self->pole, self->right)) < 1e-12 && dot(self->pole, self->up) > 1e-3;
+    camera_settings described = {.fov_degrees = round(self->fov * 180 / GLM_PI * 1e9) / 1e9,
+                                 .ortho_height = self->ortho_height > 0 ? self->ortho_height : NAN,
+                                 .near = self->near,
+                                 .far = self->far};
+    for (int i = 0; i < 3; i++) {
+        described.target[i] = self->target[i];
+        described.eye[i] = self->target[i] + self->back[i] * self->distance;
+        described.up[i] = is_level ? self->pole[i] : self->up[i];
+    }
+    return described;
+}
+
+// With one pole for both, it goes around that and stays level. Otherwise it takes the shortest
+// turn.
+camera camera_between(const camera *a, const camera *b, double t)
+{
+    camera self = *a;
+    self.distance = a->distance * pow(b->distance / a->distance, t);
+    self.ortho_height = a->ortho_height * self.distance / a->distance;
+    for (int i = 0; i < 3; i++)
+        self.target[i] += t * (b->target[i] - a->target[i]);
+    double axis[3];
+    if (dot(a->pole, b->pole) > 1 - 1e-9) {
+        cross(a->right, b->right, axis);
+        const double from = atan2(dot(a->back, a->pole), dot(a->up, a->pole));
+        const double to = atan2(dot(b->back, b->pole), dot(b->up, b->pole));
+        rotate(self.back, a->right, t * (from - to));
+        rotate(self.back, a->pole, t * atan2(dot(axis, a->pole), dot(a->right, b->right)));
+        set_axes(&self, (double[]){self.back[0], self.back[1], self.back[2]}, a->pole);
+        return self;
+    }
+    const double *const axes[2][3] = {{a->right, a->up, a->back}, {b->right, b->up, b->back}};
+    versor ends[2];
+    mat3 m;
+    for (int end = 0; end < 2; end++) {
+        for (int i = 0; i < 9; i++)
+            m[i / 3][i % 3] = (float)axes[end][i / 3][i % 3];
+        glm_mat3_quat(m, ends[end]);
+    }
+    if (glm_quat_dot(ends[0], ends[1]) < 0)
+        glm_vec4_negate(ends[1]);
+    glm_quat_nlerp(ends[0], ends[1], (float)t, ends[0]);
+    glm_quat_mat3(ends[0], m);
+    set_axes(&self, (double[]){m[2][0], m[2][1], m[2][2]}, (double[]){m[1][0], m[1][1], m[1][2]});
+    return self;
+}
+
 void camera_orbit(camera *self, double rightwards, double upwards)
 {
     turn(self->right, self->back, rightwards);
@@ -126,14 +158,9 @@ void camera_orbit(camera *self, double rightwards, double upwards)
 
 void camera_spin(camera *self, double angle)
 {
-    double *axes[3] = {self->right, self->up, self->back};
-    for (int i = 0; i < 3; i++) { // Rodrigues' formula
-        double across[3];
-        cross(axes[i], self->pole, across);
-        const double along = dot(self->pole, axes[i]) * (1 - cos(angle));
-        for (int j = 0; j < 3; j++)
-            axes[i][j] = axes[i][j] * cos(angle) + across[j] * sin(angle) + self->pole[j] * along;
-    }
+    rotate(self->right, self->pole, -angle);
+    rotate(self->up, self->pole, -angle);
+    rotate(self->back, self->pole, -angle);
 }
 
 void camera_roll(camera *self, double clockwise)
@@ -143,7 +170,7 @@ void camera_roll(camera *self, double clockwise)
 
 void camera_pan(camera *self, double rightwards, double upwards)
 {
-    const double height = view_height(self);
+    const double height = camera_view_height(self);
     for (int i = 0; i < 3; i++)
         self->target[i] -= (self->right[i] * rightwards + self->up[i] * upwards) * height;
 }
@@ -154,6 +181,36 @@ void camera_zoom(camera *self, double factor, bounds box)
     *size = fmin(fmax(*size / factor, radius_of(box) * 1e-3), radius_of(box) * 1e3);
 }
 
+void camera_centre_on(camera *self, const double point[3])
+{
+    double offset[3];
+    advance(point, self->target, -1, offset);
+    if (self->ortho_height == 0)
+        self->distance = fmax(self->distance - dot(offset, self->back), self->distance * 1e-3);
+    memcpy(self->target, point, sizeof self->target);
+}
+
+bool camera_project(const camera *self, const double point[3], double out[2])
+{
+    double offset[3];
+    advance(point, self->target, -1, offset);
+    const double nearness =
+        self->ortho_height > 0 ? 1 : 1 - dot(offset, self->back) / self->distance;
+    out[0] = dot(offset, self->right) / (camera_view_height(self) * nearness);
+    out[1] = dot(offset, self->up) / (camera_view_height(self) * nearness);
+    return nearness > 1e-6;
+}
+
+void camera_ray(const camera *self, const double place[2], double origin[3], double direction[3])
+{
+    double through[3];
+    advance(self->target, self->right, place[0] * camera_view_height(self), through);
+    advance(through, self->up, place[1] * camera_view_height(self), through);
+    advance(self->ortho_height > 0 ? through : self->target, self->back, self->distance, origin);
+    advance(through, origin, -1, direction);
+    normalize(direction);
+}
+
 void camera_toggle_projection(camera *self)
 {
     if (self->ortho_height > 0) {
@@ -161,7 +218,7 @@ void camera_toggle_projection(camera *self)
         self->ortho_height = 0;
         self->near = self->near > 0 ? self->near : NAN;
     } else {
-        self->ortho_height = view_height(self);
+        self->ortho_height = camera_view_height(self);
     }
 }
 

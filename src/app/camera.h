@@ -21,6 +21,15 @@ opr_status camera_init(camera *self, const camera_settings *given, bounds box, d
                        opr_error *err);
 extern const camera_settings camera_unset;
 
+// What camera_init() makes this camera from.
+camera_settings camera_describe(const camera *self);
+
+// The camera a share `t` of the way from one to the other, on an arc about a moving target.
+camera camera_between(const camera *a, const camera *b, double t);
+
+// Of the view, at the target.
+double camera_view_height(const camera *self);
+
 // Looks from `back` at the same target.
 void camera_look_from(camera *self, const double back[3], const double up[3]);
 
@@ -30,7 +39,13 @@ void camera_spin(camera *self, double angle);
 void camera_roll(camera *self, double clockwise);
 void camera_pan(camera *self, double rightwards, double upwards);
 void camera_zoom(camera *self, double factor, bounds box);
+void camera_centre_on(camera *self, const double point[3]);
 void camera_toggle_projection(camera *self);
+
+// A place in the view is rightwards and upwards from its centre, in heights of the view. A point
+// behind the eye has none. The ray's direction has unit length.
+bool camera_project(const camera *self, const double point[3], double out[2]);
+void camera_ray(const camera *self, const double place[2], double origin[3], double direction[3]);
 
 // The distances from the eye between which everything in `box` lies.
 void camera_distance_range(const camera *self, bounds box, double range[2]);

@@ -47,10 +47,11 @@ void canvas_release(canvas *self)
     *self = (canvas){0};
 }
 
-void canvas_copy(GLuint from, GLuint to, int width, int height)
+void canvas_copy(GLuint from, GLuint to, int width, int height, int shift)
 {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, width, height, shift, 0, shift + width, height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, to);
 }

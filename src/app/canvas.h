@@ -14,7 +14,8 @@ opr_status canvas_resize(canvas *self, int width, int height, GLenum depth, int 
                          opr_error *err);
 void canvas_release(canvas *self);
 
-// Copies colour between two framebuffers of one size, and leaves `to` bound.
-void canvas_copy(GLuint from, GLuint to, int width, int height);
+// Copies colour between two framebuffers of one size, `shift` pixels to the right, and leaves `to`
+// bound.
+void canvas_copy(GLuint from, GLuint to, int width, int height, int shift);
 
 #endif

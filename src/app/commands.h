@@ -13,8 +13,8 @@ int run_doctor(const settings *given);
 // Says what went wrong, if anything did, and gives the exit status.
 int exit_status(opr_status status, const opr_error *err);
 
-// Draws one picture without a display.
-opr_status render_to_png(const settings *given, const scene *shown, const camera *eye,
-                         const char *path, opr_error *err);
+// Draws a picture or a movie without a display.
+opr_status render_to_file(const settings *given, scene *shown, const camera *eye, const char *path,
+                          opr_error *err);
 
 #endif

@@ -113,6 +113,8 @@ static opr_status add_electrodes(scene *self, mesh_settings options, opr_error *
                                   ? scene_add_mesh(self, &options, err)
                                   : opr_fail_memory(err, demo_mesh_size, "the demonstration");
     close(file);
+    self->meshes->options.path = NULL;
+    snprintf(self->meshes->name, sizeof self->meshes->name, "electrodes");
     return status;
 }
 

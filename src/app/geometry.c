@@ -60,7 +60,7 @@ static opr_status upload_mesh(geometry *self, const scene_mesh *item, opr_error 
     shape *made = &self->meshes[self->mesh_count++];
     *made = corners ? upload(GL_TRIANGLES, corners, 3 * mesh->triangle_count)
                     : upload(GL_POINTS, mesh->positions, mesh->vertex_count);
-    if (item->own_colors)
+    if (mesh->colors)
         OPR_TRY(upload_colors(made, mesh, err));
     if (glGetError() == GL_OUT_OF_MEMORY)
         return opr_fail_memory(err, (size_t)made->vertices * sizeof *corners, "a mesh on the GPU");
@@ -123,7 +123,7 @@ static void draw_shape(GLuint program, const shape *drawn, mat4 to_eye, const fl
     glDrawArrays(drawn->primitive, 0, drawn->vertices);
 }
 
-static void draw_box(const geometry *self, const opr_volume *volume, mat4 view)
+static void draw_outline(const geometry *self, const opr_volume *volume, mat4 view)
 {
     const opr_volume_params *header = opr_volume_header(volume);
     mat4 to_eye;
@@ -136,9 +136,24 @@ static void draw_box(const geometry *self, const opr_volume *volume, mat4 view)
     draw_shape(self->program, &self->cube, to_eye, box_color);
 }
 
+static void draw_mesh(GLuint program, const shape *drawn, const scene_mesh *item, int place,
+                      mat4 view)
+{
+    const pose stands = scene_mesh_pose(item);
+    mat4 to_eye = GLM_MAT4_IDENTITY_INIT;
+    for (int i = 0; i < 12; i++)
+        to_eye[i / 3][i % 3] = (float)(i < 9 ? stands.axes[i / 3] : stands.offset)[i % 3];
+    glm_mat4_mul(view, to_eye, to_eye);
+    double rgb[3];
+    glBindVertexArray(drawn->vertex_array);
+    (scene_mesh_color(item, place, rgb) ? glEnableVertexAttribArray
+                                        : glDisableVertexAttribArray)(COLOR);
+    draw_shape(program, drawn, to_eye, (float[]){(float)rgb[0], (float)rgb[1], (float)rgb[2]});
+}
+
 static bool is_drawn(const scene_mesh *item, bool translucent)
 {
-    return item->opacity > 0 && (item->opacity < 1) == translucent;
+    return scene_mesh_is_visible(item) && (item->options.opacity < 1) == translucent;
 }
 
 bool geometry_has_meshes(const scene *shown, bool translucent)
@@ -161,10 +176,10 @@ void geometry_draw(const geometry *self, geometry_pass *pass)
         const scene_mesh *item = &shown->meshes[i];
         if (!is_drawn(item, pass->translucent))
             continue;
-        glPointSize(item->point_pixels);
-        glUniform1f(glGetUniformLocation(program, "opacity"), item->opacity);
-        draw_shape(program, &self->meshes[i], pass->view, item->color);
+        glPointSize((float)item->options.point_pixels * pass->magnification);
+        glUniform1f(glGetUniformLocation(program, "opacity"), (float)item->options.opacity);
+        draw_mesh(program, &self->meshes[i], item, i, pass->view);
     }
     for (int i = 0; i < shown->volume_count && pass->boxes && !pass->translucent; i++)
-        draw_box(self, shown->volumes[i].volume, pass->view);
+        draw_outline(self, shown->volumes[i].volume, pass->view);
 }

@@ -31,6 +31,7 @@ typedef struct geometry_pass {
     mat4 view, projection;
     bool translucent; // those meshes, or else the opaque ones
     bool boxes;
+    float magnification; // of points
 
     // A translucent pass leaves out what is not behind the depth texture on unit 0. This is 1 if
     // depth grows with distance, -1 if it falls, and 0 to leave out nothing.

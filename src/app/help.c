@@ -4,11 +4,8 @@
 
 static void print_option(const option *o)
 {
-    char argument[128] = "", usage[192];
-    if (o->argument)
-        snprintf(argument, sizeof argument, "%s", o->argument);
-    else if (o->choice)
-        option_list_choices(o, "|", argument, sizeof argument);
+    char argument[128], usage[192];
+    option_argument(o, argument, sizeof argument);
     const char letter[] = {'-', o->letter, ',', ' ', '\0'};
     snprintf(usage, sizeof usage, "%s--%s %s", o->letter ? letter : "", o->name, argument);
     if (o->heading)
@@ -31,14 +28,9 @@ static void print_formats(const char *title, opr_file_kind kind)
 
 void print_help(void)
 {
-    puts("Opalray draws volumes inside an OpenGL scene.\n"
-         "\n"
-         "Usage:\n"
-         "  opalray [VOLUME...] [options]         open a window (H lists its keys)\n"
-         "  opalray render VOLUME... -o OUT.png   draw a picture; no display is needed\n"
-         "  opalray info FILE [--json]            show what a volume or mesh holds\n"
-         "  opalray bench [VOLUME] [--json]       measure the marcher and the depth modes\n"
-         "  opalray doctor [--json]               show what works on this machine, or why not");
+    puts("Opalray draws volumes inside an OpenGL scene.\n\nUsage:");
+    for (command c = 0; c < COMMAND_COUNT; c++)
+        printf("  opalray %-30s %s\n", command_usage[c][0], command_usage[c][1]);
     for (size_t i = 0; i < option_count; i++)
         print_option(&options[i]);
 

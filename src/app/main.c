@@ -15,6 +15,10 @@ static int run(const settings *given)
     };
     if (given->help)
         print_help();
+    else if (given->manual)
+        print_manual();
+    else if (given->completion)
+        print_completion();
     else if (given->version)
         printf("opalray %s\n", opr_version());
     else
@@ -26,7 +30,10 @@ int main(int argc, char **argv)
 {
     static settings given;
     opr_error err;
-    if (settings_parse(argc, argv, &given, &err) != OPR_OK) {
+    const opr_status parsed = settings_parse(argc, argv, &given, &err);
+    if (parsed != OPR_OK && parsed != OPR_ERR_ARGUMENT)
+        return exit_status(parsed, &err);
+    if (parsed != OPR_OK) {
         say("%s (see opalray --help)", err.message);
         return EXIT_USAGE;
     }

@@ -7,6 +7,14 @@
 
 const char *const command_names[COMMAND_COUNT] = {"", "render", "info", "bench", "doctor"};
 
+const char *const command_usage[COMMAND_COUNT][2] = {
+    {"[VOLUME...] [options]", "open a window (H lists its keys)"},
+    {"render VOLUME... -o OUT.png", "draw a picture or a movie; no display is needed"},
+    {"info FILE [--json]", "show what a volume or mesh holds"},
+    {"bench [VOLUME] [--json]", "measure the marcher and the depth modes"},
+    {"doctor [--json]", "show what works on this machine, or why not"},
+};
+
 // Defines a function from a value to its name, for values that count up from 0.
 #define CHOICES(function, ...)                                                                     \
     static const char *function(int value)                                                         \
@@ -83,6 +91,56 @@ static const char *bad_label_color(const double *n)
     return valid ? NULL : "the label must be whole, and the colour in 0..1";
 }
 
+static const char *bad_keyframe(const double *n)
+{
+    if (n[0] != floor(n[0]) || n[0] < 0 || n[0] >= MAX_MOVIE_FRAMES)
+        return "the frame must be a whole number from 0";
+    return isnan(n[7]) == isnan(n[9]) ? NULL : "eye, target and up have three numbers each";
+}
+
+static const char *bad_frames(const double *n)
+{
+    return n[0] <= n[1] ? NULL : "the first must not come after the last";
+}
+
+static const char *bad_channel(const double *n)
+{
+    return n[0] == floor(n[0]) && n[0] >= 0 ? NULL : "the channel must be a whole number from 0";
+}
+
+static const char *bad_levels(const double *n, int first, int count)
+{
+    for (int i = first; i < first + count; i++)
+        if (n[i] < 0 || n[i] > 1)
+            return count == 1 ? "the opacity must lie in 0..1" : "the colour must lie in 0..1";
+    return bad_channel(n);
+}
+
+static const char *bad_channel_color(const double *n)
+{
+    return bad_levels(n, 1, 3);
+}
+
+static const char *bad_channel_range(const double *n)
+{
+    return n[1] < n[2] ? bad_channel(n) : bad_range(n + 1);
+}
+
+static const char *bad_opacity_point(const double *n)
+{
+    return bad_levels(n, 2, 1);
+}
+
+static const char *bad_color_point(const double *n)
+{
+    return bad_levels(n, 2, 3);
+}
+
+static const char *bad_magnification(const double *n)
+{
+    return n[3] >= 1 && n[3] <= 1000 ? NULL : "the zoom must lie in 1..1000";
+}
+
 #define ALL(field) offsetof(settings, field), SCOPE_ALL
 #define VOLUME(field) offsetof(volume_settings, field), SCOPE_VOLUME
 #define MESH(field) offsetof(mesh_settings, field), SCOPE_MESH
@@ -92,22 +150,47 @@ static const char *bad_label_color(const double *n)
 #define INTEGERS(n, from, to) .kind = OPTION_INTEGERS, .count = (n), .low = (from), .high = (to)
 #define CHOICE(names, first) .kind = OPTION_CHOICE, .choice = (names), .low = (first)
 #define ROWS(n, rows) .kind = OPTION_ROWS, .count = (n), .most = (rows), .low = -FAR, .high = FAR
-#define FAR 1e18 // a float still holds its square
+#define PASSING_FLAG .kind = OPTION_FLAG, .passing = true
+#define FAR FARTHEST_MM
 
 // clang-format off
 const option options[] = {
-    {"Image", "output", "FILE", "the PNG to write", ALL(output), .kind = OPTION_TEXT, .letter = 'o'},
+    {"Image", "output", "FILE", "the PNG or MP4 to write", ALL(output), .kind = OPTION_PATH,
+     .letter = 'o', .passing = true},
     {0, "size", "WxH", "in pixels (default 1280x720)", ALL(size), INTEGERS(2, 1, 32768)},
     {0, "background", "R,G,B", "each 0..1, or `transparent`", ALL(view.background),
      .kind = OPTION_BACKGROUND, .count = 3, .high = 1},
     {0, "msaa", "N", "samples a pixel for meshes (default 0)", ALL(view.msaa), INTEGERS(1, 0, 64)},
+    {0, "supersample", "N", "export N x N rays for each pixel (default 1)", ALL(supersample),
+     INTEGERS(1, 1, 8)},
+    {0, "tile", "N", "export in tiles of at most this side (default 8192)", ALL(tile),
+     INTEGERS(1, 128, 65536), .passing = true},
     {0, "filter", "SPEC", "sharpen, blur:SIGMA, bloom, kernel:FILE or off", ALL(filter),
      .kind = OPTION_FILTER, .count = 1, .low = 0.01, .high = OPR_MAX_SIGMA},
     {0, "show", 0, "the picture, the depth received, or samples per pixel", ALL(view.display),
      CHOICE(displays, 0)},
     {0, "box", 0, "the volume's outline (default: in the window only)", ALL(view.box),
      CHOICE(toggles, 1)},
-    {0, "overlay", 0, "the window's on-screen display", ALL(overlay), CHOICE(toggles, 1)},
+
+    {"Window", "overlay", 0, "the on-screen display", ALL(overlay), CHOICE(toggles, 1)},
+    {0, "panel", 0, "the side panel (default: from a width of 800)", ALL(panel), CHOICE(toggles, 1)},
+    {0, "slices", 0, "show three slices through the cursor", ALL(slices.shown), .kind = OPTION_FLAG},
+    {0, "cursor", "X,Y,Z", "default: the volumes' centre", ALL(slices.cursor), NUMBERS(3, -FAR, FAR)},
+    {0, "slice-view", "X,Y,Z,ZOOM", "the slices' centre and magnification", ALL(slices.view),
+     NUMBERS(4, -FAR, FAR), .fault = bad_magnification},
+    {0, "slice-range", "LOW,HIGH", "black and white on the last volume's slices",
+     VOLUME(slice_range), NUMBERS(2, -1e38, 1e38), .fault = bad_range},
+
+    {"Annotations", "marker", 0, "which way is left, posterior and superior", ALL(view.marker),
+     .kind = OPTION_FLAG},
+    {0, "scale-bar", 0, "true at the distance of the camera's target", ALL(view.scale_bar),
+     .kind = OPTION_FLAG},
+    {0, "legend", 0, "each volume's colours and values", ALL(view.legend), .kind = OPTION_FLAG},
+    {0, "time-label", 0, "the frame's number or time", ALL(view.time_label), .kind = OPTION_FLAG},
+    {0, "time-step", "SECONDS", "between a volume's frames, for that label", ALL(view.time_step),
+     POSITIVE(1, FAR)},
+    {0, "ruler", "X,Y,Z,X,Y,Z", "a line between two points, with its length; up to 8",
+     ALL(view.rulers), ROWS(6, MAX_RULERS)},
 
     {"Camera, in LPS millimetres", "eye", "X,Y,Z", "default: far enough to see everything",
      ALL(camera.eye), NUMBERS(3, -FAR, FAR)},
@@ -157,7 +240,11 @@ const option options[] = {
     {0, "level", "N", "of an OME-Zarr pyramid; 0 is the finest", VOLUME(level), INTEGERS(1, 0, 64)},
     {0, "channel", "N|all|rgb", "counted from 0 (default: all, or with a look the first)",
      VOLUME(channel), .kind = OPTION_CHANNEL, .count = 1, .high = INT_MAX},
+    {0, "solo", "N", "show only one of all volumes and channels, counted from 1", ALL(solo),
+     INTEGERS(1, 0, OPR_MAX_INSTANCES)},
     {0, "frame", "N", "time point, counted from 0", VOLUME(frame), INTEGERS(1, 0, INT_MAX)},
+    {0, "fit-frame", "N", "the one that a default look or range suits (default: that)",
+     VOLUME(fit_frame), INTEGERS(1, 0, INT_MAX)},
     {0, "spacing", "X,Y,Z", "voxel size in mm, in place of the file's", VOLUME(spacing_mm),
      POSITIVE(3, FAR)},
     {0, "raw-size", "XxYxZ", "read the file as bare voxels", VOLUME(raw_size),
@@ -168,6 +255,17 @@ const option options[] = {
      CHOICE(byte_orders, 0)},
     {0, "raw-offset", "BYTES", "before the first voxel", VOLUME(raw_offset),
      INTEGERS(1, 0, INT_MAX)},
+
+    {"Channel N of the last volume named", "hide-channel", "N", "leave it out",
+     VOLUME(channels.hidden), ROWS(1, MAX_ROWS), .fault = bad_channel},
+    {0, "channel-color", "N,R,G,B", "one colour, in place of its look's", VOLUME(channels.colors),
+     ROWS(4, MAX_ROWS), .fault = bad_channel_color},
+    {0, "channel-range", "N,LOW,HIGH", "stretch its look over these values",
+     VOLUME(channels.ranges), ROWS(3, MAX_ROWS), .fault = bad_channel_range},
+    {0, "opacity-point", "N,VALUE,A", "up to 64 points, in place of its look's opacity",
+     VOLUME(channels.opacity_points), ROWS(3, MAX_ROWS), .fault = bad_opacity_point},
+    {0, "color-point", "N,VALUE,R,G,B", "the same for its colours", VOLUME(channels.color_points),
+     ROWS(5, MAX_ROWS), .fault = bad_color_point},
 
     {"Cuts and labels (of the last volume named)", "crop", "X,Y,Z,X,Y,Z",
      "keep the box between two corners, in LPS mm", VOLUME(cuts.crop), NUMBERS(6, -FAR, FAR),
@@ -184,7 +282,7 @@ const option options[] = {
      .kind = OPTION_MASK},
     {0, "hide-labels", "LIST", "such as 0,3,7-9", VOLUME(labels.hidden), .kind = OPTION_LABEL_LIST},
     {0, "only-labels", "LIST", "hide all but these", VOLUME(labels.only), .kind = OPTION_LABEL_LIST},
-    {0, "label-color", "LABEL,R,G,B", "each 0..1; up to 32 labels", VOLUME(labels.colors),
+    {0, "label-color", "LABEL,R,G,B", "each 0..1; up to 64 labels", VOLUME(labels.colors),
      ROWS(4, MAX_ROWS), .fault = bad_label_color},
 
     {"Mesh (the last one named)", "mesh", "FILE", "add a mesh or point cloud", MESH(path),
@@ -197,10 +295,34 @@ const option options[] = {
      POSITIVE(1, FAR)},
     {0, "mesh-transform", "MATRIX|FILE", "12 or 16 numbers row by row, or an ITK .tfm",
      MESH(transform), .kind = OPTION_TRANSFORM},
+    {0, "mesh-turn", "X,Y,Z", "then turn it about its centre: degrees about each axis",
+     MESH(turn), NUMBERS(3, -1e6, 1e6)},
+    {0, "mesh-move", "X,Y,Z", "and move it, in mm", MESH(move), NUMBERS(3, -FAR, FAR)},
+    {0, "mesh-hidden", 0, "load it, but leave it out", MESH(hidden), .kind = OPTION_FLAG},
     {0, "mesh-point-size", "PIXELS", "for a point cloud (default 3)", MESH(point_pixels),
      NUMBERS(1, 1, 63)},
 
-    {"Pipeline", "backend", 0, "default auto", ALL(backend), CHOICE(backends, 0)},
+    {"Movies, as MP4 or numbered PNGs", "turntable", "FRAMES", "one turn about the camera's up",
+     ALL(movie.turntable), INTEGERS(1, 0, MAX_MOVIE_FRAMES)},
+    {0, "keyframe", "N,EYE,TARGET[,UP]", "the camera at frame N; up to 64", ALL(movie.keyframes),
+     ROWS(10, MAX_ROWS), .optional = 3, .fault = bad_keyframe},
+    {0, "play", 0, "go through the volumes' time points", ALL(movie.plays), .kind = OPTION_FLAG},
+    {0, "fps", "N", "frames a second (default 30)", ALL(movie.per_second), NUMBERS(1, 0.01, 1000)},
+    {0, "frames", "FIRST,LAST", "write only these, counted from 0", ALL(movie.range),
+     INTEGERS(2, 0, MAX_MOVIE_FRAMES), .fault = bad_frames, .passing = true},
+    {0, "still", 0, "draw one picture, even if the scene describes a movie", ALL(still),
+     PASSING_FLAG},
+    {0, "progress", 0, "print a line for each frame, in place of the bar", ALL(progress),
+     PASSING_FLAG},
+
+    {"Scenes", "scene", "FILE", "start from a saved scene; options override it", ALL(scene),
+     .kind = OPTION_PATH, .passing = true},
+    {0, "save-scene", "FILE", "save the scene; a window does so on closing", ALL(saved_scene),
+     .kind = OPTION_PATH, .passing = true},
+    {0, "save-tf", "FILE", "save the last volume's function as Slicer's .vp.json",
+     ALL(saved_look), .kind = OPTION_PATH, .passing = true},
+
+    {"Pipeline", "backend", 0, "default auto", ALL(backend), CHOICE(backends, 0), .passing = true},
     {0, "depth-mode", "MODE", "how depth reaches the marcher; see below", ALL(view.depth_mode),
      CHOICE(depth_modes, 0)},
     {0, "depth-format", "FORMAT", "draw into an FBO with d16, d24, d24s8, d32f or d32fs8",
@@ -211,27 +333,34 @@ const option options[] = {
      CHOICE(toggles, 1)},
 
     {"Reports", "stats", "FILE", "write what was used and each stage's time, as JSON", ALL(stats),
-     .kind = OPTION_TEXT},
-    {0, "json", 0, "info, bench and doctor print JSON", ALL(json), .kind = OPTION_FLAG},
+     .kind = OPTION_PATH, .passing = true},
+    {0, "json", 0, "info, bench and doctor print JSON", ALL(json), PASSING_FLAG},
     {0, "scans", "DIR", "bench: the folder with the benchmark's scans", ALL(scans),
-     .kind = OPTION_TEXT},
-    {0, "scenes-only", 0, "bench: time nothing but the marcher", ALL(scenes_only),
-     .kind = OPTION_FLAG},
+     .kind = OPTION_PATH, .passing = true},
+    {0, "scenes-only", 0, "bench: time nothing but the marcher", ALL(scenes_only), PASSING_FLAG},
     {0, "voxels", "N", "bench: resample to this longest side (default 512)", ALL(bench_voxels),
-     INTEGERS(1, 8, 2048)},
-    {0, "help", 0, "show this text", ALL(help), .kind = OPTION_FLAG, .letter = 'h'},
-    {0, "version", 0, "show the version", ALL(version), .kind = OPTION_FLAG},
+     INTEGERS(1, 8, 2048), .passing = true},
+    {0, "help", 0, "show this text", ALL(help), PASSING_FLAG, .letter = 'h'},
+    {0, "manual", 0, "print the same as a man page", ALL(manual), PASSING_FLAG},
+    {0, "completion", 0, "print the script for bash's completion", ALL(completion), PASSING_FLAG},
+    {0, "version", 0, "show the version", ALL(version), PASSING_FLAG},
 };
 // clang-format on
 
 const size_t option_count = OPR_COUNT(options);
 
-const char *option_choice_name(const char *option_name, int value)
+const option *option_named(const char *name)
 {
     for (const option *o = options; o < options + option_count; o++)
-        if (o->choice && strcmp(o->name, option_name) == 0)
-            return o->choice(value);
+        if (strcmp(o->name, name) == 0)
+            return o;
     return NULL;
+}
+
+const char *option_choice_name(const char *option_name, int value)
+{
+    const option *o = option_named(option_name);
+    return o && o->choice ? o->choice(value) : NULL;
 }
 
 void option_list_choices(const option *o, const char *separator, char *text, size_t size)
@@ -241,4 +370,12 @@ void option_list_choices(const option *o, const char *separator, char *text, siz
     for (int value = (int)o->low; o->choice(value) && used < size; value++)
         used += (size_t)snprintf(text + used, size - used, "%s%s", used ? separator : "",
                                  o->choice(value));
+}
+
+void option_argument(const option *o, char *text, size_t size)
+{
+    if (!o->argument && o->choice)
+        option_list_choices(o, "|", text, size);
+    else
+        snprintf(text, size, "%s", o->argument ? o->argument : "");
 }

@@ -1,4 +1,4 @@
-// The table of options, which drives both parsing and help.
+// The table of options, which drives parsing, help, scene files, the manual page and completion.
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
@@ -7,6 +7,7 @@
 typedef enum option_kind {
     OPTION_FLAG,     // bool
     OPTION_TEXT,     // const char *
+    OPTION_PATH,     // the same, naming a file
     OPTION_NUMBERS,  // double[count], each in low..high
     OPTION_POSITIVE, // the same, but above zero
     OPTION_INTEGERS, // int[count], each in low..high
@@ -39,6 +40,7 @@ typedef struct option {
     option_kind kind;
     int count, most, optional;
     char letter;
+    bool passing;                                // about one run, so no part of a scene
     double low, high;                            // a choice's values start at `low`
     const char *(*choice)(int value);            // NULL past the last
     const char *(*fault)(const double *numbers); // what is wrong with them, or NULL; optional
@@ -48,12 +50,28 @@ extern const option options[];
 extern const size_t option_count;
 extern const char *const command_names[COMMAND_COUNT];
 
+extern const char *const command_usage[COMMAND_COUNT][2]; // its words, and what it does
+extern const char *const filter_names[OPR_FILTER_BLOOM + 1];
+
+#define USAGE(err, ...) OPR_FAIL(err, OPR_ERR_ARGUMENT, __VA_ARGS__)
+
+// By its long name; NULL if there is none.
+const option *option_named(const char *name);
+
+// The field may point into `text` afterwards. A flag's text is empty, "on" or "off".
+opr_status option_store(const option *o, const char *text, void *field, opr_error *err);
+
 // Writes a choice's names, separated by `separator`.
 void option_list_choices(const option *o, const char *separator, char *text, size_t size);
+
+// What help shows after the option's name; may be empty.
+void option_argument(const option *o, char *text, size_t size);
 
 // The name of a value of an option that is a choice, or NULL.
 const char *option_choice_name(const char *option_name, int value);
 
 void print_help(void);
+void print_manual(void);
+void print_completion(void);
 
 #endif

@@ -72,7 +72,7 @@ static void hint_at_reading(const scene_mesh *item, reading better, bool speck, 
                             size_t size)
 {
     const char *space = item->mesh->file_space == OPR_SPACE_RAS ? "lps" : "ras";
-    const double unit = item->scale * better.factor;
+    const double unit = item->options.scale * better.factor;
     char scale[64] = "";
     if (better.factor != 1)
         snprintf(scale, sizeof scale, " --mesh-scale %g%s", unit,
@@ -90,13 +90,15 @@ bool explain_placement(const scene_mesh *item, const opr_volume *volume, char *h
     opr_volume_bounds(volume, box.low, box.high);
     reading better = {1, false};
     // The options act before a transform, so what fits after one says nothing about them.
-    if (!item->transformed && find_reading(item->mesh, &box, &better))
+    if (!(item->options.transform.file || item->options.transform.matrix[15] != 0) &&
+        find_reading(item->mesh, &box, &better))
         hint_at_reading(item, better, share_inside(item->mesh, (reading){1, false}, &box) >= 0.5,
                         hint, size);
     else if (is_apart(item->mesh, &box))
         snprintf(hint, size, "%s lies outside the volume; %s", item->name,
-                 item->transformed ? "check the direction and the space of its --mesh-transform"
-                                   : "if it belongs inside, move it with --mesh-transform");
+                 (item->options.transform.file || item->options.transform.matrix[15] != 0)
+                     ? "check the direction and the space of its --mesh-transform"
+                     : "if it belongs inside, move it with --mesh-move or --mesh-transform");
     else
         return false;
     return true;

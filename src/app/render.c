@@ -1,58 +1,89 @@
-// opalray render: one frame in an EGL pbuffer, written as a PNG.
+// opalray render: a picture or a movie, with no display.
 #include "app/commands.h"
-#include "app/stage.h"
+#include "app/export.h"
+#include "app/interrupt.h"
+#include "app/movie.h"
+#include "app/reel.h"
+#include "app/snapshot.h"
 #include "app/startup.h"
 #include "util/common.h"
 
 #include <stdlib.h>
 
-static opr_status check_size(int width, int height, opr_error *err)
+static opr_status write_still(exporter *painter, const scene *shown, const camera *eye,
+                              const char *path, opr_error *err)
 {
-    GLint limits[2] = {0, 0};
-    glGetIntegerv(GL_MAX_VIEWPORT_DIMS, limits);
-    if (width > limits[0] || height > limits[1])
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "this driver draws at most %dx%d pixels; choose a smaller --size",
-                        limits[0], limits[1]);
-    return OPR_OK;
+    OPR_TRY(exporter_draw(painter, shown, eye, err));
+    return opr_png_write(path, painter->result.width, painter->result.height,
+                         painter->result.pixels, err);
 }
 
-static opr_status draw_and_save(stage *set, shot *frame, const settings *given, const char *path,
-                                opr_error *err)
+static opr_status write_frames(exporter *painter, scene *shown, const movie *plan, reel *out,
+                               opr_error *err)
 {
-    OPR_TRY(check_size(frame->width, frame->height, err));
-    if (given->stats) {
-        // A first, tiny march takes compiling and uploading out of the times that are reported.
-        frame->downscale = 256;
-        OPR_TRY(stage_draw(set, frame, err));
-        frame->downscale = 1;
-        *set->warning = '\0';
+    const double start_ms = opr_now_ms();
+    for (int frame = plan->first; frame <= plan->last; frame++) {
+        const int done = frame - plan->first, count = plan->last - plan->first + 1;
+        if (painter->given->progress)
+            say(FRAME_LINE "%d of %d", done + 1, count);
+        else
+            show_frame_progress(done, count, opr_now_ms() - start_ms);
+        if (plan->given->plays)
+            OPR_TRY(scene_set_frame(shown, movie_time_point(plan, frame), err));
+        const camera eye = movie_camera(plan, frame);
+        OPR_TRY(exporter_draw(painter, shown, &eye, err));
+        OPR_TRY(reel_add(out, &painter->result, err));
     }
-    OPR_TRY(stage_draw(set, frame, err));
-    json_t *stats = given->stats ? stage_stats(set) : NULL;
-    const opr_status status = stage_save_png(path, frame->width, frame->height, err);
-    if (status == OPR_OK && given->stats)
-        return json_emit(stats, given->stats, err);
-    json_decref(stats);
+    return reel_finish(out, err);
+}
+
+static opr_status write_movie(exporter *painter, scene *shown, const camera *eye, const char *path,
+                              opr_error *err)
+{
+    movie plan;
+    reel out;
+    OPR_TRY(movie_plan(&plan, painter->given, shown, eye, err));
+    opr_status status =
+        reel_open(&out, path, plan.first, &painter->result, plan.given->per_second, err);
+    if (status == OPR_OK)
+        status = write_frames(painter, shown, &plan, &out, err);
+    erase_progress();
+    reel_release(&out);
     return status;
 }
 
-opr_status render_to_png(const settings *given, const scene *shown, const camera *eye,
-                         const char *path, opr_error *err)
+// The times are those of the last tile of the last frame.
+static opr_status write_stats(exporter *painter, opr_error *err)
 {
-    shot frame = {
-        .shown = shown, .eye = eye, .view = &given->view, .count_samples = given->stats != NULL};
-    settings_size(given, &frame.width, &frame.height);
-    display screen;
-    OPR_TRY(display_open_headless(
-        &screen, (display_request){.width = frame.width, .height = frame.height}, err));
-    stage set;
-    opr_status status = stage_create(&set, (opr_backend)given->backend, stderr_log, err);
+    json_t *stats = stage_stats(&painter->set);
+    const json_int_t samples = (json_int_t)painter->samples;
+    json_object_update_new(stats,
+                           json_pack("{sI s[I]}", "samples", samples, "rank_samples", samples));
+    return json_emit(stats, painter->given->stats, err);
+}
+
+opr_status render_to_file(const settings *given, scene *shown, const camera *eye, const char *path,
+                          opr_error *err)
+{
+    exporter painter;
+    opr_status status = exporter_create(&painter, given, err);
+    interrupt_catch();
     if (status == OPR_OK)
-        status = draw_and_save(&set, &frame, given, path, err);
-    stage_release(&set);
-    display_close(&screen);
+        status = given->command == COMMAND_RENDER && settings_ask_for_movie(given)
+                     ? write_movie(&painter, shown, eye, path, err)
+                     : write_still(&painter, shown, eye, path, err);
+    if (status == OPR_OK && given->stats)
+        status = write_stats(&painter, err);
+    exporter_release(&painter);
     return status;
+}
+
+static opr_status render(startup *start, opr_error *err)
+{
+    const settings *given = start->given;
+    OPR_TRY(save_what_was_asked(&(snapshot){given, &start->shown, &start->eye, {0, 0}}, err));
+    return given->output ? render_to_file(given, &start->shown, &start->eye, given->output, err)
+                         : OPR_OK;
 }
 
 int run_render(const settings *given)
@@ -62,8 +93,8 @@ int run_render(const settings *given)
     startup_begin(&start, given);
     int status = startup_finish(&start);
     if (status == EXIT_SUCCESS)
-        status =
-            exit_status(render_to_png(given, &start.shown, &start.eye, given->output, &err), &err);
+        status = exit_status(render(&start, &err), &err);
     scene_release(&start.shown);
+    interrupt_pass_on();
     return status;
 }

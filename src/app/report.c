@@ -27,6 +27,19 @@ opr_progress terminal_progress(void)
     return (opr_progress){isatty(STDERR_FILENO) ? show_progress : NULL, NULL};
 }
 
+void show_frame_progress(int done, int count, double elapsed_ms)
+{
+    enum { WIDTH = 30 };
+    static const char bar[] = "##############################";
+    if (!isatty(STDERR_FILENO))
+        return;
+    fprintf(stderr, "\r\033[Kopalray: [%-*.*s] %d of %d frames", WIDTH, WIDTH * done / count, bar,
+            done, count);
+    if (done)
+        fprintf(stderr, ", %.0f s left", elapsed_ms / 1000 / done * (count - done));
+    progress_shown = true;
+}
+
 void erase_progress(void)
 {
     if (progress_shown)

@@ -15,7 +15,11 @@ extern const opr_log stderr_log;
 // Shows a percentage on stderr, if that is a terminal and loading takes a while. It stays until
 // erase_progress() or the next say().
 opr_progress terminal_progress(void);
+void show_frame_progress(int done, int count, double elapsed_ms);
 void erase_progress(void);
+
+// How the lines of --progress start.
+#define FRAME_LINE "drawing frame "
 
 // Puts a file's name before a message that lacks it. Returns the message's status.
 opr_status blame_file(const char *path, opr_error *err);

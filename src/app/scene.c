@@ -1,6 +1,7 @@
 #include "app/scene.h"
 
 #include "app/demo.h"
+#include "app/paths.h"
 #include "app/placement.h"
 #include "app/report.h"
 #include "util/common.h"
@@ -8,15 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Cool colours, which stand out from the warm ones of most transfer functions.
-static const float palette[][3] = {
-    {0.35F, 0.70F, 0.95F}, {0.40F, 0.85F, 0.55F}, {0.72F, 0.58F, 0.98F}, {0.95F, 0.85F, 0.30F}};
-
 // A mesh need only meet one of the volumes.
 static void check_placement(scene *self, const scene_mesh *item)
 {
     char hint[sizeof self->hint];
-    if (!self->volume_count || (self->is_demo && item == self->meshes))
+    const mesh_settings *o = &item->options;
+    const bool was_placed = dot(o->move, o->move) + dot(o->turn, o->turn) > 0;
+    if (!self->volume_count || was_placed || (self->is_demo && item == self->meshes))
         return;
     for (int i = self->volume_count - 1; i >= 0; i--)
         if (!explain_placement(item, self->volumes[i].volume, hint, sizeof hint))
@@ -24,33 +23,44 @@ static void check_placement(scene *self, const scene_mesh *item)
     opr_note(&self->heard.log, "%s", (char *)memcpy(self->hint, hint, sizeof hint));
 }
 
-static void release_mesh(scene_mesh *item)
-{
-    opr_mesh_destroy(&item->mesh);
-    free(item->corners);
-}
-
 static void remove_meshes(scene *self)
 {
     while (self->mesh_count)
-        release_mesh(&self->meshes[--self->mesh_count]);
+        scene_mesh_release(&self->meshes[--self->mesh_count]);
     self->mesh_revision++;
 }
 
-static const char *last_component(const char *path)
+static void name_scene(scene *self)
 {
-    const char *start = path;
-    for (const char *c = path; *c; c++)
-        if (c[0] == '/' && c[1] && c[1] != '/')
-            start = c + 1;
-    return start;
+    *self->name = '\0';
+    for (int i = 0; i < self->volume_count; i++) {
+        const size_t used = strlen(self->name);
+        snprintf(self->name + used, sizeof self->name - used, "%s%.*s", used ? ", " : "",
+                 (int)sizeof self->name - 3, self->volumes[i].name);
+    }
+}
+
+void scene_remove_volume(scene *self, int index)
+{
+    scene_volume_release(&self->volumes[index]);
+    memmove(self->volumes + index, self->volumes + index + 1,
+            (size_t)(--self->volume_count - index) * sizeof *self->volumes);
+    self->solo = 0;
+    name_scene(self);
 }
 
 static void remove_volumes(scene *self)
 {
     while (self->volume_count)
-        scene_volume_release(&self->volumes[--self->volume_count]);
-    *self->name = '\0';
+        scene_remove_volume(self, self->volume_count - 1);
+}
+
+int scene_find_channel(const scene *self, int *place)
+{
+    int index = 0;
+    for (; index + 1 < self->volume_count && *place >= self->volumes[index].channel_count; index++)
+        *place -= self->volumes[index].channel_count;
+    return index;
 }
 
 int scene_channel_count(const scene *self)
@@ -59,6 +69,38 @@ int scene_channel_count(const scene *self)
     for (int i = 0; i < self->volume_count; i++)
         count += self->volumes[i].channel_count;
     return count;
+}
+
+int scene_frame_count(const scene *self)
+{
+    int most = 1;
+    for (int i = 0; i < self->volume_count; i++) {
+        const int frames = opr_volume_header(self->volumes[i].volume)->frames;
+        most = frames > most ? frames : most;
+    }
+    return most;
+}
+
+int scene_frame(const scene *self)
+{
+    int latest = 0;
+    for (int i = 0; i < self->volume_count; i++)
+        latest = self->volumes[i].options.frame > latest ? self->volumes[i].options.frame : latest;
+    return latest;
+}
+
+opr_status scene_set_frame(scene *self, int frame, opr_error *err)
+{
+    for (int i = 0; i < self->volume_count; i++)
+        OPR_TRY(scene_volume_set_frame(&self->volumes[i], frame, err));
+    return OPR_OK;
+}
+
+opr_status scene_prefetch(const scene *self, int frame, opr_error *err)
+{
+    for (int i = 0; i < self->volume_count; i++)
+        OPR_TRY(scene_volume_prefetch(&self->volumes[i], frame, err));
+    return OPR_OK;
 }
 
 // Takes over the item on success.
@@ -71,9 +113,7 @@ static opr_status adopt_volume(scene *self, scene_volume *item, const char *name
                         name, OPR_MAX_INSTANCES);
     self->volumes[self->volume_count++] = *item;
     *item = (scene_volume){0};
-    const size_t used = strlen(self->name);
-    snprintf(self->name + used, sizeof self->name - used, "%s%s", used ? ", " : "",
-             last_component(name));
+    name_scene(self);
     self->solo = 0;
     *self->hint = '\0';
     for (int i = 0; i < self->mesh_count; i++)
@@ -100,29 +140,6 @@ static opr_status check_room(const scene *self, const char *path, opr_error *err
     return OPR_OK;
 }
 
-// `place` among the scene's meshes gives its colour.
-static opr_status read_mesh(const mesh_settings *options, listener heard, int place,
-                            scene_mesh *out, opr_error *err)
-{
-    *out = (scene_mesh){
-        .opacity = (float)options->opacity,
-        .point_pixels = (float)options->point_pixels,
-        .scale = options->scale,
-        .transformed = options->transform.file || options->transform.matrix[15] != 0,
-    };
-    OPR_TRY(open_mesh(options, heard, &out->mesh, err));
-    if (out->mesh->triangle_count && shade_mesh(out->mesh, &out->corners, err) != OPR_OK) {
-        release_mesh(out);
-        return blame_file(options->path, err);
-    }
-    snprintf(out->name, sizeof out->name, "%s", last_component(options->path));
-    out->own_colors = out->mesh->colors && isnan(options->color[0]);
-    const float *fallback = palette[(size_t)place % OPR_COUNT(palette)];
-    for (int i = 0; i < 3; i++)
-        out->color[i] = isnan(options->color[i]) ? fallback[i] : (float)options->color[i];
-    return OPR_OK;
-}
-
 static void adopt_mesh(scene *self, const scene_mesh *item)
 {
     self->meshes[self->mesh_count++] = *item;
@@ -134,8 +151,45 @@ opr_status scene_add_mesh(scene *self, const mesh_settings *options, opr_error *
 {
     scene_mesh item;
     OPR_TRY(check_room(self, options->path, err));
-    OPR_TRY(read_mesh(options, self->heard, self->mesh_count, &item, err));
+    OPR_TRY(scene_mesh_load(&item, options, self->heard, err));
     adopt_mesh(self, &item);
+    return OPR_OK;
+}
+
+static int find_mesh(const scene *self, const mesh_settings *options, const bool *taken)
+{
+    for (int i = 0; i < self->mesh_count; i++)
+        if (!taken[i] && scene_mesh_is_read_as(&self->meshes[i], options))
+            return i;
+    return -1;
+}
+
+opr_status scene_set_meshes(scene *self, const mesh_settings *list, int count, opr_error *err)
+{
+    scene_mesh made[MAX_MESHES];
+    int sources[MAX_MESHES];
+    bool taken[MAX_MESHES] = {false}, is_same = count == self->mesh_count;
+    for (int i = 0; i < count; i++) {
+        sources[i] = find_mesh(self, &list[i], taken);
+        is_same &= sources[i] == i;
+        if (sources[i] >= 0) {
+            taken[sources[i]] = true;
+            made[i] = self->meshes[sources[i]];
+            made[i].options = list[i];
+        } else if (scene_mesh_load(&made[i], &list[i], self->heard, err) != OPR_OK) {
+            while (i-- > 0)
+                if (sources[i] < 0)
+                    scene_mesh_release(&made[i]);
+            return err->status;
+        }
+    }
+    for (int i = 0; i < self->mesh_count; i++)
+        if (!taken[i])
+            scene_mesh_release(&self->meshes[i]);
+    memcpy(self->meshes, made, (size_t)count * sizeof *made);
+    self->mesh_count = count;
+    self->mesh_revision += !is_same;
+    *self->hint = '\0';
     return OPR_OK;
 }
 
@@ -155,13 +209,14 @@ static opr_status read_part(const scene *self, const volume_settings *file, opr_
         if (!self->volume_count)
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "a transfer function needs a volume; open one first");
+        part->new_looks_path = file->path;
         return scene_volume_read_looks(&self->volumes[self->volume_count - 1], file->path,
                                        &part->new_looks, err);
     }
     mesh_settings mesh = default_mesh_settings;
     mesh.path = file->path;
     OPR_TRY(check_room(self, file->path, err));
-    OPR_TRY(read_mesh(&mesh, part->heard, self->mesh_count, part->meshes, err));
+    OPR_TRY(scene_mesh_load(part->meshes, &mesh, part->heard, err));
     part->mesh_count = 1;
     return OPR_OK;
 }
@@ -171,7 +226,9 @@ opr_status scene_read_part(const scene *self, const char *path, listener heard, 
 {
     *part = (scene){.heard = heard};
     volume_settings file = default_volume_settings;
-    file.path = path;
+    file.path = kept_text(path);
+    if (!file.path)
+        return opr_fail_memory(err, strlen(path), "a file's name");
     opr_file_kind kind = OPR_FILE_VOLUME;
     OPR_TRY(identify_file(&file, &kind, err));
     return read_part(self, &file, kind, part, err) == OPR_OK ? OPR_OK : blame_file(path, err);
@@ -181,7 +238,7 @@ opr_status scene_merge(scene *self, scene *part, bool replace, opr_error *err)
 {
     if (part->new_looks.of[0])
         return scene_volume_take_looks(&self->volumes[self->volume_count - 1], &part->new_looks,
-                                       err);
+                                       part->new_looks_path, err);
     if (part->mesh_count) {
         adopt_mesh(self, part->meshes);
         part->mesh_count = 0;
@@ -210,6 +267,11 @@ opr_status scene_load(scene *self, const settings *given, listener heard, opr_er
         return demo_load(self, given, err);
     for (int i = 0; i < given->file_count; i++)
         OPR_TRY(open_volume_file(self, &given->files[i], err));
+    self->solo = given->solo;
+    if (self->solo > scene_channel_count(self))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "--solo is %d, but the scene has %d volumes and channels", self->solo,
+                        scene_channel_count(self));
     for (int i = 0; i < given->mesh_count; i++)
         OPR_TRY(scene_add_mesh(self, &given->meshes[i], err));
     return OPR_OK;
@@ -257,7 +319,8 @@ void scene_list_instances(const scene *self, scene_instances *out)
         const size_t planes = add_planes(&self->cuts.planes, out->planes[v],
                                          add_planes(&cuts->planes, out->planes[v], 0));
         for (int c = 0; c < item->channel_count; c++)
-            if (++number == self->solo || !self->solo)
+            if (++number == self->solo ||
+                (!self->solo && !channel_row(&item->options.channels.hidden, item->channels[c])))
                 out->instances[out->count++] =
                     *opr_instance(.volume = item->volume, .transfer = item->transfers.of[c],
                                   .channel = item->channels[c], .frame = item->options.frame,
@@ -269,14 +332,12 @@ void scene_list_instances(const scene *self, scene_instances *out)
 
 bounds scene_volume_bounds(const scene *self)
 {
-    bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    bounds box = empty_bounds;
     for (int i = 0; i < self->volume_count; i++) {
         bounds one;
         opr_volume_bounds(self->volumes[i].volume, one.low, one.high);
-        for (int axis = 0; axis < 3; axis++) {
-            box.low[axis] = fmin(box.low[axis], one.low[axis]);
-            box.high[axis] = fmax(box.high[axis], one.high[axis]);
-        }
+        bounds_include(&box, one.low);
+        bounds_include(&box, one.high);
     }
     return box;
 }
@@ -284,10 +345,10 @@ bounds scene_volume_bounds(const scene *self)
 bounds scene_bounds(const scene *self)
 {
     bounds box = scene_volume_bounds(self);
-    for (int i = 0; i < self->mesh_count; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            box.low[axis] = fmin(box.low[axis], self->meshes[i].mesh->low_mm[axis]);
-            box.high[axis] = fmax(box.high[axis], self->meshes[i].mesh->high_mm[axis]);
-        }
+    for (int i = 0; i < self->mesh_count; i++) {
+        const bounds one = scene_mesh_bounds(&self->meshes[i]);
+        bounds_include(&box, one.low);
+        bounds_include(&box, one.high);
+    }
     return box;
 }

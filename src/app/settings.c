@@ -2,7 +2,7 @@
 // an existing command means.
 #include "app/options.h"
 
-#include "app/labels.h"
+#include "app/scene_file.h"
 #include "util/common.h"
 
 #include <math.h>
@@ -13,17 +13,20 @@
     {                                                                                              \
         NAN, NAN, NAN                                                                              \
     }
-#define USAGE(err, ...) OPR_FAIL(err, OPR_ERR_ARGUMENT, __VA_ARGS__)
 
 const volume_settings default_volume_settings = {
-    .opacity_unit_mm = NAN, .channel = CHANNEL_DEFAULT, .cuts.crop = {NAN}};
+    .opacity_unit_mm = NAN, .channel = CHANNEL_DEFAULT, .fit_frame = -1, .cuts.crop = {NAN}};
 const mesh_settings default_mesh_settings = {
     .color = UNSET3, .opacity = 1, .scale = 1, .point_pixels = 3};
 
-static const settings default_settings = {
+const settings default_settings = {
     .camera = {UNSET3, UNSET3, UNSET3, NAN, NAN, NAN, NAN},
     .view = {.background = {0.06, 0.07, 0.09, 1}},
     .cuts.crop = {NAN},
+    .slices = {.cursor = {NAN}, .view = {NAN}},
+    .supersample = 1,
+    .tile = 8192,
+    .movie = {.per_second = 30, .range = {0, MAX_MOVIE_FRAMES}},
     .bench_voxels = 512,
 };
 
@@ -33,159 +36,45 @@ void settings_size(const settings *given, int *width, int *height)
     *height = given->size[1] ? given->size[1] : 720;
 }
 
-static opr_status parse_numbers(const option *o, const char *text, double *values, opr_error *err)
+bool settings_ask_for_movie(const settings *given)
 {
-    const bool whole = o->kind == OPTION_INTEGERS || o->kind == OPTION_CHANNEL,
-               positive = o->kind == OPTION_POSITIVE;
-    const char *cursor = text;
-    for (int i = 0; i < o->count; i++) {
-        char *end = NULL;
-        values[i] = whole ? (double)strtoll(cursor, &end, 10) : strtod(cursor, &end);
-        const bool separated = *end == ',' || (whole && (*end == 'x' || *end == 'X'));
-        const bool is_last = *end == '\0' && i + 1 >= o->count - o->optional;
-        if (end == cursor || !(is_last || (separated && i + 1 < o->count)))
-            return USAGE(err, "--%s needs %s (%s), not \"%s\"", o->name, o->argument, o->help,
-                         text);
-        if (!(values[i] >= o->low && values[i] <= o->high) || (positive && values[i] == 0))
-            return USAGE(err, "--%s %s is out of range: it must be %s %.10g and at most %.10g",
-                         o->name, text, positive ? "above" : "at least", o->low, o->high);
-        if (is_last)
-            break;
-        cursor = end + 1;
+    const movie_settings *movie = &given->movie;
+    return !given->still && (movie->turntable || movie->keyframes.count || movie->plays);
+}
+
+void rows_remove(number_rows *self, int index)
+{
+    memmove(self->rows[index], self->rows + index + 1,
+            (size_t)(--self->count - index) * sizeof *self->rows);
+    memset(self->rows[self->count], 0, sizeof *self->rows);
+}
+
+static void drop_inherited(number_rows *rows)
+{
+    if (rows->inherited)
+        *rows = (number_rows){0};
+}
+
+// What a scene file made of its look gives way to a new look, or to a new range.
+static void override_look(volume_settings *volume, const option *o)
+{
+    const bool has_own_values = o->kind == OPTION_LOOK_FILE || o->kind == OPTION_PRESET;
+    const bool is_look = o->offset == offsetof(volume_settings, look);
+    const bool is_range = o->offset == offsetof(volume_settings, range) ||
+                          o->offset == offsetof(volume_settings, logarithmic);
+    if (volume->inherited_range && has_own_values) {
+        volume->range[0] = volume->range[1] = 0;
+        volume->logarithmic = false;
     }
-    const char *fault = o->fault ? o->fault(values) : NULL;
-    return fault ? USAGE(err, "--%s %s: %s", o->name, text, fault) : OPR_OK;
-}
-
-static opr_status add_row(const option *o, const char *text, number_rows *to, opr_error *err)
-{
-    if (to->count == o->most)
-        return USAGE(err, "--%s can be given at most %d times", o->name, o->most);
-    double *row = to->rows[to->count++];
-    for (int i = 0; i < o->count; i++)
-        row[i] = NAN;
-    return parse_numbers(o, text, row, err);
-}
-
-static opr_status parse_channel(const option *o, const char *text, int *channel, opr_error *err)
-{
-    double number = strcasecmp(text, "all") == 0   ? CHANNEL_ALL
-                    : strcasecmp(text, "rgb") == 0 ? OPR_CHANNEL_RGB
-                                                   : 0;
-    if (number == 0)
-        OPR_TRY(parse_numbers(o, text, &number, err));
-    *channel = (int)number;
-    return OPR_OK;
-}
-
-static opr_status parse_choice(const option *o, const char *text, int *value, opr_error *err)
-{
-    for (*value = (int)o->low; o->choice(*value); ++*value)
-        if (strcasecmp(text, o->choice(*value)) == 0)
-            return OPR_OK;
-    char names[512];
-    option_list_choices(o, ", ", names, sizeof names);
-    return USAGE(err, "--%s has no \"%s\"; choose from %s", o->name, text, names);
-}
-
-static opr_status parse_filter(const option *o, const char *text, filter_settings *filter,
-                               opr_error *err)
-{
-    static const char *const names[] = {[0] = "off",
-                                        [OPR_FILTER_KERNEL] = "kernel",
-                                        [OPR_FILTER_SHARPEN] = "sharpen",
-                                        [OPR_FILTER_BLUR] = "blur",
-                                        [OPR_FILTER_BLOOM] = "bloom"};
-    const size_t length = strcspn(text, ":");
-    const char *detail = text[length] ? text + length + 1 : NULL;
-    for (opr_filter_kind kind = 0; kind < OPR_COUNT(names); kind++) {
-        if (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)
-            continue;
-        *filter = (filter_settings){.kind = kind, .file = detail};
-        if (detail && (kind == OPR_FILTER_BLUR || kind == OPR_FILTER_BLOOM))
-            return parse_numbers(o, detail, &filter->sigma, err);
-        if (kind == OPR_FILTER_KERNEL ? detail && *detail : !detail)
-            return OPR_OK;
+    volume->inherited_range &= !is_range;
+    if (is_look)
+        drop_inherited(&volume->channels.colors);
+    if (has_own_values || is_range)
+        drop_inherited(&volume->channels.ranges);
+    if (is_look || is_range) {
+        drop_inherited(&volume->channels.opacity_points);
+        drop_inherited(&volume->channels.color_points);
     }
-    return USAGE(err, "--filter needs %s, not \"%s\"", o->help, text);
-}
-
-// What is nothing but two or more numbers is a matrix, and anything else the name of a file.
-static opr_status parse_transform(const char *text, transform_source *source, opr_error *err)
-{
-    *source = (transform_source){0};
-    if (text[strspn(text, "0123456789+-.eE, \t\r\n")] || !strpbrk(text, ", \t\n"))
-        source->file = text;
-    else if (opr_transform_parse(text, source->matrix, err) != OPR_OK)
-        return USAGE(err, "--mesh-transform: %s", err->message);
-    return OPR_OK;
-}
-
-static opr_status store(const option *o, const char *text, void *field, opr_error *err)
-{
-    double numbers[4] = {0};
-    int index = 0;
-    switch (o->kind) {
-    case OPTION_FLAG:
-        *(bool *)field = true;
-        break;
-    case OPTION_TEXT:
-    case OPTION_MESH:
-        *(const char **)field = text;
-        break;
-    case OPTION_NUMBERS:
-    case OPTION_POSITIVE:
-        return parse_numbers(o, text, field, err);
-    case OPTION_INTEGERS:
-        OPR_TRY(parse_numbers(o, text, numbers, err));
-        for (int i = 0; i < o->count; i++)
-            ((int *)field)[i] = (int)numbers[i];
-        break;
-    case OPTION_ROWS:
-        return add_row(o, text, field, err);
-    case OPTION_CHANNEL:
-        return parse_channel(o, text, field, err);
-    case OPTION_CHOICE:
-        return parse_choice(o, text, field, err);
-    case OPTION_BACKGROUND:
-        if (strcasecmp(text, "transparent") != 0) {
-            OPR_TRY(parse_numbers(o, text, numbers, err));
-            numbers[3] = 1;
-        }
-        memcpy(field, numbers, sizeof numbers);
-        break;
-    case OPTION_FILTER:
-        return parse_filter(o, text, field, err);
-    case OPTION_TRANSFORM:
-        return parse_transform(text, field, err);
-    case OPTION_LOOK_FILE:
-        *(look_source *)field = (look_source){.file = text};
-        break;
-    case OPTION_PRESET:
-        OPR_TRY(parse_choice(o, text, &index, err));
-        *(look_source *)field = (look_source){.preset = o->choice(index)};
-        break;
-    case OPTION_COLORMAP:
-        OPR_TRY(parse_choice(o, text, &index, err));
-        *(look_source *)field = (look_source){.colormap = o->choice(index)};
-        break;
-    case OPTION_LOOK_COLOR:
-        *(look_source *)field = (look_source){0};
-        return parse_numbers(o, text, ((look_source *)field)->color, err);
-    case OPTION_LABELS:
-    case OPTION_MASK:
-        *(label_source *)field = (label_source){text, o->kind == OPTION_MASK};
-        break;
-    case OPTION_LABEL_LIST:
-        *(const char **)field = text;
-        if (!labels_in_list(text, NULL))
-            return USAGE(err,
-                         "--%s needs whole numbers or ranges, such as 0,3,7-9, and at most %d in "
-                         "all; not \"%s\"",
-                         o->name, MAX_LISTED_LABELS, text);
-        break;
-    }
-    return OPR_OK;
 }
 
 // Options that come before any volume or mesh apply to the first.
@@ -198,7 +87,9 @@ static opr_status apply(settings *s, const option *o, const char *text, opr_erro
         scope = &s->files[s->file_count ? s->file_count - 1 : 0];
     if (o->scope == SCOPE_MESH)
         scope = &s->meshes[s->mesh_count ? s->mesh_count - 1 : 0];
-    OPR_TRY(store(o, text, (char *)scope + o->offset, err));
+    if (o->scope == SCOPE_VOLUME)
+        override_look(scope, o);
+    OPR_TRY(option_store(o, text, (char *)scope + o->offset, err));
     if (o->offset == offsetof(settings, camera.fov_degrees) && o->scope == SCOPE_ALL)
         s->camera.ortho_height = NAN; // of --fov and --ortho, the last wins
     return OPR_OK;
@@ -223,10 +114,8 @@ static opr_status parse_option(settings *s, char **argv, int *index, opr_error *
     if (!o)
         return USAGE(err, "there is no option %.*s", (int)length, word);
     const char *value = word[length] ? word + length + 1 : NULL;
-    if (o->kind == OPTION_FLAG && value)
-        return USAGE(err, "--%s takes no value", o->name);
     if (o->kind == OPTION_FLAG)
-        return apply(s, o, "", err);
+        return apply(s, o, value ? value : "", err);
     if (!value)
         value = argv[++*index];
     if (!value || !*value)
@@ -236,28 +125,32 @@ static opr_status parse_option(settings *s, char **argv, int *index, opr_error *
 
 static opr_status add_word(settings *s, const char *word, bool may_be_command, opr_error *err)
 {
-    if (may_be_command && s->command == COMMAND_WINDOW && s->file_count == 0)
+    if (may_be_command && s->command == COMMAND_WINDOW)
         for (command c = COMMAND_RENDER; c < COMMAND_COUNT; c++)
             if (strcmp(word, command_names[c]) == 0) {
                 s->command = c;
                 return OPR_OK;
             }
-    // A mesh or transfer function may be named without its option.
+    // A scene, mesh or transfer function may be named without its option.
     const opr_format *format = NULL;
     const bool draws = s->command == COMMAND_WINDOW || s->command == COMMAND_RENDER;
+    if (draws && is_scene_file(word))
+        return apply(s, option_named("scene"), word, err);
     if (draws && opr_file_identify(word, &format, NULL) == OPR_OK &&
         format->kind != OPR_FILE_VOLUME) {
-        const char *name = format->kind == OPR_FILE_MESH ? "--mesh" : "--tf";
-        return apply(s, find_option(name, strlen(name)), word, err);
+        return apply(s, option_named(format->kind == OPR_FILE_MESH ? "mesh" : "tf"), word, err);
     }
     if (s->file_count == MAX_FILES)
-        return USAGE(err, "there are more than %d files; for slices, name their folder", MAX_FILES);
+        return USAGE(err, "at most %d volumes can be shown together; for slices, name their folder",
+                     MAX_FILES);
     s->files[s->file_count++].path = word;
     return OPR_OK;
 }
 
-static opr_status check_volume(const settings *s, const volume_settings *v, opr_error *err)
+opr_status settings_check_volume(const settings *given, const volume_settings *volume,
+                                 opr_error *err)
 {
+    const volume_settings *v = volume;
     const label_settings *labels = &v->labels;
     const bool has_range = v->range[0] < v->range[1];
     if ((v->look.file || v->look.preset) && (has_range || v->logarithmic))
@@ -267,21 +160,34 @@ static opr_status check_volume(const settings *s, const volume_settings *v, opr_
         return USAGE(err, "--log needs a --range that starts above 0");
     if (!labels->source.file && (labels->hidden || labels->only || labels->colors.count))
         return USAGE(err, "labels need a segmentation: add --labels FILE after the same volume");
-    if (v->cuts.planes.count + s->cuts.planes.count > OPR_MAX_CLIP_PLANES)
+    if (v->cuts.planes.count + given->cuts.planes.count > OPR_MAX_CLIP_PLANES)
         return USAGE(err, "--clip and --clip-all give a volume more than %d planes",
                      OPR_MAX_CLIP_PLANES);
     return OPR_OK;
 }
 
-static opr_status check_command(const settings *s, opr_error *err)
+static opr_status check_output(const settings *s, opr_error *err)
 {
     const char *extension = s->output ? strrchr(s->output, '.') : NULL;
+    const bool is_mp4 = extension && strcasecmp(extension, ".mp4") == 0;
+    if (s->command == COMMAND_RENDER && !s->output && !s->saved_scene && !s->saved_look)
+        return USAGE(err, "render needs a file to write: add -o OUT.png");
+    if (is_mp4 && (s->command != COMMAND_RENDER || !settings_ask_for_movie(s)))
+        return USAGE(err,
+                     "%s: a movie needs `opalray render` with --turntable, --keyframe or --play",
+                     s->output);
+    if (!is_mp4 && extension && !strchr(extension, '/') && strcasecmp(extension, ".png") != 0)
+        return USAGE(
+            err, "%s: pictures are written as PNG and movies as MP4; end the name in .png or .mp4",
+            s->output);
+    return OPR_OK;
+}
+
+static opr_status check_command(const settings *s, opr_error *err)
+{
     if (s->command == COMMAND_RENDER && !s->file_count && !s->mesh_count)
         return USAGE(err, "render needs a volume: opalray render VOLUME -o OUT.png");
-    if (s->command == COMMAND_RENDER && !s->output)
-        return USAGE(err, "render needs a file to write: add -o OUT.png");
-    if (extension && !strchr(extension, '/') && strcasecmp(extension, ".png") != 0)
-        return USAGE(err, "%s: pictures are written as PNG; end the name in .png", s->output);
+    OPR_TRY(check_output(s, err));
     if (s->command == COMMAND_INFO && s->file_count != 1)
         return USAGE(err, "info needs exactly one file: opalray info FILE");
     if (s->command == COMMAND_DOCTOR && s->file_count)
@@ -291,26 +197,45 @@ static opr_status check_command(const settings *s, opr_error *err)
     if (s->camera.near <= 0 && isnan(s->camera.ortho_height))
         return USAGE(err, "--near must be above 0 in a perspective view");
     for (int i = 0; i == 0 || i < s->file_count; i++)
-        OPR_TRY(check_volume(s, &s->files[i], err));
+        OPR_TRY(settings_check_volume(s, &s->files[i], err));
+    return OPR_OK;
+}
+
+void settings_reset(settings *s)
+{
+    *s = default_settings;
+    for (int i = 0; i < MAX_FILES; i++)
+        s->files[i] = default_volume_settings;
+    for (int i = 0; i < MAX_MESHES; i++)
+        s->meshes[i] = default_mesh_settings;
+}
+
+static opr_status parse_words(int argc, char **argv, settings *s, opr_error *err)
+{
+    const int inherited = s->file_count;
+    bool only_files = false;
+    for (int i = 1; i < argc; i++) {
+        if (only_files || argv[i][0] != '-' || !argv[i][1])
+            OPR_TRY(add_word(s, argv[i], !only_files && s->file_count == inherited, err));
+        else if (strcmp(argv[i], "--") == 0)
+            only_files = true;
+        else
+            OPR_TRY(parse_option(s, argv, &i, err));
+    }
     return OPR_OK;
 }
 
 opr_status settings_parse(int argc, char **argv, settings *out, opr_error *err)
 {
-    *out = default_settings;
-    for (int i = 0; i < MAX_FILES; i++)
-        out->files[i] = default_volume_settings;
-    for (int i = 0; i < MAX_MESHES; i++)
-        out->meshes[i] = default_mesh_settings;
-
-    bool only_files = false;
-    for (int i = 1; i < argc; i++) {
-        if (only_files || argv[i][0] != '-' || !argv[i][1])
-            OPR_TRY(add_word(out, argv[i], !only_files, err));
-        else if (strcmp(argv[i], "--") == 0)
-            only_files = true;
-        else
-            OPR_TRY(parse_option(out, argv, &i, err));
+    settings_reset(out);
+    OPR_TRY(parse_words(argc, argv, out, err));
+    if (out->help || out->manual || out->completion || out->version)
+        return OPR_OK;
+    const char *scene = out->scene;
+    if (scene) { // wherever it was named, it comes first
+        settings_reset(out);
+        OPR_TRY(scene_file_read(scene, out, err));
+        OPR_TRY(parse_words(argc, argv, out, err));
     }
-    return out->help || out->version ? OPR_OK : check_command(out, err);
+    return check_command(out, err);
 }

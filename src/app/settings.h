@@ -5,8 +5,10 @@
 #include <opalray/gl.h>
 #include <opalray/io.h>
 
-enum { MAX_FILES = 64, MAX_MESHES = 64 };
+enum { MAX_FILES = OPR_MAX_INSTANCES, MAX_MESHES = 64 };
 enum { EXIT_USAGE = 2 };
+
+#define FARTHEST_MM 1e18 // a float still holds its square
 
 typedef enum command {
     COMMAND_WINDOW,
@@ -41,13 +43,16 @@ typedef struct look_source {
     double color[3]; // black for none
 } look_source;
 
-enum { MAX_ROWS = 32 };
+enum { MAX_ROWS = 64, MAX_COLUMNS = 10, MAX_RULERS = 8, MAX_MOVIE_FRAMES = 1000000 };
 
 // The values of an option that adds up when it is repeated. Numbers that were left out are NaN.
 typedef struct number_rows {
     int count;
-    double rows[MAX_ROWS][4];
+    bool inherited; // from a scene file, so the command line starts afresh
+    double rows[MAX_ROWS][MAX_COLUMNS];
 } number_rows;
+
+void rows_remove(number_rows *self, int index);
 
 typedef struct cut_settings {
     double crop[6]; // the low corner, then the high one
@@ -67,13 +72,21 @@ typedef struct label_settings {
 
 enum { CHANNEL_DEFAULT = -1, CHANNEL_ALL = -2 }; // or OPR_CHANNEL_RGB, or a number
 
+// Each row starts with a channel's number.
+typedef struct channel_settings {
+    number_rows hidden, colors, ranges, opacity_points, color_points;
+} channel_settings;
+
 typedef struct volume_settings {
     const char *path;
     look_source look;
     double range[2];
     bool logarithmic;
-    int mode;             // opr_mode
-    number_rows surfaces; // a value, and its opacity
+    bool inherited_range; // from a scene file, so it gives way to a file or preset
+    channel_settings channels;
+    double slice_range[2]; // zero for percentiles
+    int mode;              // opr_mode
+    number_rows surfaces;  // a value, and its opacity
     cut_settings cuts;
     label_settings labels;
     double opacity_unit_mm;
@@ -83,6 +96,7 @@ typedef struct volume_settings {
     const char *series, *array;
     int level;
     int channel, frame;
+    int fit_frame; // -1 for `frame`
     int raw_size[3];
     int raw_type; // opr_type
     int raw_offset;
@@ -101,7 +115,9 @@ typedef struct mesh_settings {
     int space; // opr_space
     double scale;
     transform_source transform;
+    double turn[3], move[3];
     double point_pixels;
+    bool hidden;
 } mesh_settings;
 
 typedef struct camera_settings {
@@ -121,16 +137,37 @@ typedef struct view_settings {
     int msaa;
     int depth_format; // depth_format
     bool reversed_z, plain_steps;
-    bool unfiltered; // the window has switched the filter off
+    bool marker, scale_bar, legend, time_label;
+    double time_step;   // 0 if not given
+    number_rows rulers; // from one point to another
+    bool unfiltered;    // the window has switched the filter off
 } view_settings;
+
+typedef struct slice_settings {
+    bool shown;
+    double cursor[3];
+    double view[4]; // their centre, and then their magnification
+} slice_settings;
+
+typedef struct movie_settings {
+    int turntable;
+    number_rows keyframes; // a frame, then eye, target and up
+    bool plays;
+    double per_second;
+    int range[2];
+} movie_settings;
 
 typedef struct settings {
     command command;
-    bool help, version, json;
-    const char *output, *stats;
-    int size[2]; // 0 where not given
-    int backend; // opr_backend
-    int overlay; // toggle
+    bool help, manual, completion, version, json, progress, still;
+    const char *output, *stats, *scene, *saved_scene, *saved_look;
+    int supersample, tile;
+    int solo;
+    movie_settings movie;
+    int size[2];        // 0 where not given
+    int backend;        // opr_backend
+    int overlay, panel; // toggle
+    slice_settings slices;
     camera_settings camera;
     view_settings view;
     filter_settings filter;
@@ -146,11 +183,21 @@ typedef struct settings {
     bool scenes_only;
 } settings;
 
+extern const settings default_settings;
 extern const volume_settings default_volume_settings;
 extern const mesh_settings default_mesh_settings;
 
-// The strings in `out` point into `argv`. Any failure is bad usage.
+// The strings in `out` last as long as `argv`. OPR_ERR_ARGUMENT is bad usage, and any other failure
+// a bad scene file.
 opr_status settings_parse(int argc, char **argv, settings *out, opr_error *err);
+
+void settings_reset(settings *s);
+
+// Whether the options of one volume fit each other.
+opr_status settings_check_volume(const settings *given, const volume_settings *volume,
+                                 opr_error *err);
+
+bool settings_ask_for_movie(const settings *given);
 
 // The picture's size: as given, or else the default.
 void settings_size(const settings *given, int *width, int *height);

@@ -3,9 +3,6 @@
 #include "app/sun.h"
 #include "util/common.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 static void GLAPIENTRY keep_warning(GLenum source, GLenum type, GLuint id, GLenum severity,
                                     GLsizei length, const GLchar *message, const void *user)
 {
@@ -79,9 +76,23 @@ static opr_status bind_target(stage *self, const shot *frame, opr_error *err)
     if (look->depth_format || look->msaa > 1)
         OPR_TRY(canvas_resize(&self->offscreen, frame->width, frame->height,
                               formats[look->depth_format], look->msaa > 1 ? look->msaa : 0, err));
+    else if (self->offscreen.framebuffer)
+        canvas_release(&self->offscreen);
     glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
     glViewport(0, 0, frame->width, frame->height);
     return OPR_OK;
+}
+
+static void narrow_to_tile(const shot *frame, mat4 projection)
+{
+    const int size[2] = {frame->width, frame->height};
+    for (int row = 0; row < 2; row++) {
+        const double gain = (double)frame->whole[row] / size[row];
+        const double shift = gain - 1 - 2.0 * frame->corner[row] / size[row];
+        for (int column = 0; column < 4; column++)
+            projection[column][row] =
+                (float)(gain * projection[column][row] + shift * projection[column][3]);
+    }
 }
 
 // Leaves the matrices of this pass in `pass`.
@@ -90,8 +101,11 @@ static opr_status draw_meshes(stage *self, const shot *frame, geometry_pass *pas
     const view_settings *look = frame->view;
     const bool reversed = look->reversed_z, from_zero = reversed && GLEW_ARB_clip_control;
     const double low_z = from_zero ? 0 : -1;
-    camera_matrices(frame->eye, scene_bounds(frame->shown), (double)frame->width / frame->height,
+    const int *whole = frame->whole[0] ? frame->whole : (int[]){frame->width, frame->height};
+    camera_matrices(frame->eye, scene_bounds(frame->shown), (double)whole[0] / whole[1],
                     reversed ? 1 : low_z, reversed ? low_z : 1, pass->view, pass->projection);
+    if (frame->whole[0])
+        narrow_to_tile(frame, pass->projection);
     if (from_zero)
         glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     peeler_begin(&self->layers, frame->width, frame->height, reversed);
@@ -121,7 +135,9 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
     opr_gl_begin_frame(self->gl);
     sun light = sun_for(frame->eye, look->light);
     OPR_TRY(sun_cast_shadows(&light, &list, shown, &self->shapes, &self->shadows, err));
-    geometry_pass pass = {.shown = shown, .boxes = look->box == TOGGLE_ON};
+    geometry_pass pass = {.shown = shown,
+                          .boxes = look->box == TOGGLE_ON,
+                          .magnification = frame->supersample ? (float)frame->supersample : 1};
     OPR_TRY(draw_meshes(self, frame, &pass, err));
 
     const double *towards = light.direction;
@@ -144,7 +160,7 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
                            .shadow_matrix = light.to_map[0]),
         err));
     if (self->offscreen.framebuffer)
-        canvas_copy(self->offscreen.framebuffer, 0, frame->width, frame->height);
+        canvas_copy(self->offscreen.framebuffer, 0, frame->width, frame->height, 0);
     const bool filtered =
         shown->filter && !look->unfiltered && look->display == OPR_DISPLAY_PICTURE;
     return filtered ? opr_gl_filter(self->gl, shown->filter, err) : OPR_OK;
@@ -156,26 +172,6 @@ opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err)
     glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
     glClearBufferfv(GL_DEPTH, 0, &(float){0.3125F});
     return opr_gl_check_depth_mode(self->gl, mode, err);
-}
-
-opr_status stage_save_png(const char *path, int width, int height, opr_error *err)
-{
-    const size_t bytes = (size_t)width * (size_t)height * 4;
-    uint8_t *pixels = malloc(bytes);
-    if (!pixels)
-        return opr_fail_memory(err, bytes, "the picture");
-    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    const opr_status status = opr_png_write(path, width, height, pixels, err);
-    free(pixels);
-    return status;
-}
-
-void next_picture_name(char *name, size_t size)
-{
-    int number = 1;
-    do
-        snprintf(name, size, "opalray-%03d.png", number++);
-    while (access(name, F_OK) == 0);
 }
 
 json_t *stage_stats(stage *self)

@@ -20,6 +20,11 @@ typedef struct shot {
     const view_settings *view;
     int width, height;
     int downscale;
+
+    // For a tile of a larger picture: the whole one's size, and where this one's lower left lies.
+    int whole[2], corner[2];
+    int supersample; // how many of these pixels a side make one of the picture's; 0 for 1
+    int cropped[2];  // pixels on the left and right that the window's panels hide
     bool count_samples;
     bool (*cancel)(void *user);
     void *cancel_user;
@@ -51,12 +56,6 @@ static inline int stage_refinement(const view_settings *view)
 
 // What the diagnostic displays span: millimetres or samples.
 void stage_display_range(const shot *frame, double range[2]);
-
-// Writes the bound read framebuffer.
-opr_status stage_save_png(const char *path, int width, int height, opr_error *err);
-
-// The first of opalray-001.png, opalray-002.png, ... that does not exist yet.
-void next_picture_name(char *name, size_t size);
 
 // What --stats writes, for the last frame.
 json_t *stage_stats(stage *self);

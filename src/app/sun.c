@@ -46,7 +46,7 @@ opr_status sun_cast_shadows(sun *self, const scene_instances *list, const scene 
     peeler_begin(map, MAP_SIDE, MAP_SIDE, false);
     if (!shown->mesh_count || !takes_shadows(list))
         return OPR_OK;
-    geometry_pass pass = {.shown = shown};
+    geometry_pass pass = {.shown = shown, .magnification = 1};
     aim(self, scene_volume_bounds(shown), &pass);
     glm_translate_make(self->to_map, (vec3){0.5F, 0.5F, 0.5F});
     glm_scale_uni(self->to_map, 0.5F);

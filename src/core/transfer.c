@@ -239,6 +239,12 @@ const opr_transfer_params *opr_transfer_describe(const opr_transfer *transfer)
     return transfer ? &transfer->params : NULL;
 }
 
+void opr_transfer_evaluate(const opr_transfer *transfer, double value, double rgba[4])
+{
+    opr_color_at(&transfer->params, value, rgba);
+    rgba[3] = opr_opacity_at(&transfer->params, value);
+}
+
 uint64_t opr_transfer_serial(const opr_transfer *transfer)
 {
     return transfer->serial;

@@ -24,8 +24,9 @@ struct opr_volume {
     uint64_t serial;
     void *copy; // of the caller's voxels, unless borrowed
 
-    pthread_mutex_t lock;       // guards the reader and the fields below
-    kept_grid kept[KEPT_GRIDS]; // by channel, wrapping around
+    pthread_mutex_t reading; // guards the reader and `ahead`; whoever needs both takes it second
+    pthread_mutex_t lock;    // guards `kept`
+    kept_grid kept[KEPT_GRIDS], ahead[KEPT_GRIDS]; // by channel, wrapping around
 };
 
 uint64_t opr_next_serial(void)
@@ -142,14 +143,17 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     volume->header = header;
     volume->serial = opr_next_serial();
     pthread_mutex_init(&volume->lock, NULL);
+    pthread_mutex_init(&volume->reading, NULL);
     *out = volume;
     return OPR_OK;
 }
 
 static void forget_grids(opr_volume *volume)
 {
-    for (int i = 0; i < KEPT_GRIDS; i++)
+    for (int i = 0; i < KEPT_GRIDS; i++) {
         opr_grid_release(&volume->kept[i].grid);
+        opr_grid_release(&volume->ahead[i].grid);
+    }
 }
 
 void opr_volume_destroy(opr_volume **volume)
@@ -161,6 +165,7 @@ void opr_volume_destroy(opr_volume **volume)
     if (self->header.release)
         self->header.release(self->header.user);
     pthread_mutex_destroy(&self->lock);
+    pthread_mutex_destroy(&self->reading);
     free(self->copy);
     free(self);
     *volume = NULL;
@@ -257,12 +262,10 @@ static opr_status read_locked(const opr_volume_params *header, const opr_region 
     return OPR_OK;
 }
 
-// To its users a volume is constant; only the lock and the cache behind it change.
-static opr_volume *lock(const opr_volume *volume)
+// To its users a volume is constant; only the locks and the grids behind them change.
+static opr_volume *insides(const opr_volume *volume)
 {
-    opr_volume *self = (opr_volume *)(uintptr_t)volume;
-    pthread_mutex_lock(&self->lock);
-    return self;
+    return (opr_volume *)(uintptr_t)volume;
 }
 
 opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, void *voxels,
@@ -279,9 +282,9 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
             region->size[axis] > volume->header.size[axis] - region->origin[axis])
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "the region is empty or leaves the volume along %c", "xyz"[axis]);
-    opr_volume *self = lock(volume);
-    const opr_status status = read_locked(&self->header, region, voxels, err);
-    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_lock(&insides(volume)->reading);
+    const opr_status status = read_locked(&volume->header, region, voxels, err);
+    pthread_mutex_unlock(&insides(volume)->reading);
     return status;
 }
 
@@ -318,9 +321,44 @@ static bool is_kept(kept_grid *kept, int channel, int frame)
 static opr_status keep_channel(opr_volume *self, int channel, int frame, opr_error *err)
 {
     kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
-    return is_kept(kept, channel, frame)
-               ? OPR_OK
-               : read_grid(&self->header, channel, frame, &kept->grid, err);
+    kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
+    if (is_kept(kept, channel, frame))
+        return OPR_OK;
+    opr_status status = OPR_OK;
+    pthread_mutex_lock(&self->reading);
+    if (ahead->grid && ahead->channel == channel && ahead->frame == frame) {
+        kept->grid = ahead->grid;
+        ahead->grid = NULL;
+    } else {
+        status = read_grid(&self->header, channel, frame, &kept->grid, err);
+    }
+    pthread_mutex_unlock(&self->reading);
+    return status;
+}
+
+static opr_status read_ahead(opr_volume *self, int channel, int frame, opr_error *err)
+{
+    const kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
+    kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
+    pthread_mutex_lock(&self->lock);
+    const bool is_there = kept->grid && kept->channel == channel && kept->frame == frame;
+    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_lock(&self->reading);
+    const opr_status status = is_there || is_kept(ahead, channel, frame)
+                                  ? OPR_OK
+                                  : read_grid(&self->header, channel, frame, &ahead->grid, err);
+    pthread_mutex_unlock(&self->reading);
+    return status;
+}
+
+opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame, opr_error *err)
+{
+    const bool is_rgb = channel == OPR_CHANNEL_RGB;
+    OPR_TRY(check_grid_exists(volume, is_rgb ? 2 : channel, frame, err));
+    OPR_TRY(check_on_host(volume, err));
+    for (int i = 0; i < (is_rgb ? 3 : 1); i++)
+        OPR_TRY(read_ahead(insides(volume), is_rgb ? i : channel, frame, err));
+    return OPR_OK;
 }
 
 static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
@@ -341,7 +379,8 @@ opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int f
     OPR_TRY(check_grid_exists(volume, is_rgb ? 2 : channel, frame, err));
     if (is_rgb)
         OPR_TRY(check_on_host(volume, err));
-    opr_volume *self = lock(volume);
+    opr_volume *self = insides(volume);
+    pthread_mutex_lock(&self->lock);
     const opr_status status =
         is_rgb ? keep_brightness(self, frame, err) : keep_channel(self, channel, frame, err);
     if (status == OPR_OK)

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 // With these limits the pixels always fit one chunk, whose length has 31 bits.
-enum { MAX_PIXELS = 1 << 27, MAX_WIDTH = 1 << 21 };
+enum { MAX_PIXELS = OPR_MAX_PNG_PIXELS, MAX_WIDTH = 1 << 21 };
 
 // A chunk is its length, its type, its data and a checksum.
 enum { CHUNK_LEAD = 8, CHUNK_EXTRA = 12, HEADER_BYTES = 13 };

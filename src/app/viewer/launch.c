@@ -1,7 +1,9 @@
 // opalray without a command: from the first moment until the window shows the scene.
 #include "app/commands.h"
+#include "app/paths.h"
+#include "app/snapshot.h"
 #include "app/startup.h"
-#include "app/viewer.h"
+#include "app/viewer/viewer.h"
 #include "util/common.h"
 
 #include <stdlib.h>
@@ -51,12 +53,14 @@ static bool show_progress(GLFWwindow *window, startup *start)
     return wanted;
 }
 
-static opr_status write_picture_instead(const startup *start, opr_error *err)
+static opr_status write_picture_instead(startup *start, opr_error *err)
 {
     char name[64];
-    next_picture_name(name, sizeof name);
+    next_free_name("png", name, sizeof name);
     const char *path = start->given->output ? start->given->output : name;
-    OPR_TRY(render_to_png(start->given, &start->shown, &start->eye, path, err));
+    OPR_TRY(
+        save_what_was_asked(&(snapshot){start->given, &start->shown, &start->eye, {0, 0}}, err));
+    OPR_TRY(render_to_file(start->given, &start->shown, &start->eye, path, err));
     char *full = realpath(path, NULL);
     say("there is no display, so the picture is in %s", full ? full : path);
     free(full);

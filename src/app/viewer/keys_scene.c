@@ -1,8 +1,9 @@
 // The keys that change the scene. Those about looks change every volume, or the one that shows
 // alone.
-#include "app/viewer.h"
+#include "app/viewer/edits.h"
 
 #include "app/options.h"
+
 #include "util/common.h"
 
 typedef struct volume_range {
@@ -15,8 +16,7 @@ static volume_range volumes_at_hand(const viewer *self)
     scene_volume *item = shown->volumes;
     if (!shown->solo)
         return (volume_range){item, item + shown->volume_count};
-    for (int before = shown->solo - 1; before >= item->channel_count; item++)
-        before -= item->channel_count;
+    item = edits_channel(self, shown->solo - 1).item;
     return (volume_range){item, item + 1};
 }
 
@@ -78,54 +78,40 @@ void keys_step_look(viewer *self, key_press press)
 {
     const bool is_preset = press.key == GLFW_KEY_P;
     const char *kind = is_preset ? "preset" : "colormap";
-    int count = 0, *index = is_preset ? &self->preset : &self->colormap;
-    while (option_choice_name(kind, count))
-        count++;
-    *index = cycle(*index + 2, count + 1, press) - 2;
-    const char *name = option_choice_name(kind, *index);
+    const volume_range range = volumes_at_hand(self);
+    if (range.first == range.end)
+        return;
+    const look_source *now = &range.first->options.look;
+    int count = 0, index = -1;
+    for (; option_choice_name(kind, count); count++)
+        if (option_choice_name(kind, count) == (is_preset ? now->preset : now->colormap))
+            index = count;
+    index = cycle(index + 2, count + 1, press) - 2;
+    const char *name = option_choice_name(kind, index);
     if (!name)
         overlay_tell(self, INK_PLAIN, "Automatic transfer function");
     else if (is_preset)
-        overlay_tell(self, INK_PLAIN, "Preset %s: %s", name,
-                     opr_preset_at((size_t)*index)->summary);
+        overlay_tell(self, INK_PLAIN, "Preset %s: %s", name, opr_preset_at((size_t)index)->summary);
     else
         overlay_tell(self, INK_PLAIN, "Colour map %s", name);
-    const volume_range range = volumes_at_hand(self);
-    for (scene_volume *item = range.first; item < range.end; item++) {
-        opr_error err;
-        item->options.opacity_unit_mm = NAN;
-        if (scene_volume_set_look(
-                item, is_preset ? (look_source){.preset = name} : (look_source){.colormap = name},
-                &err) != OPR_OK)
-            overlay_tell(self, INK_WARNING, "%s", err.message);
-    }
+    for (scene_volume *item = range.first; item < range.end; item++)
+        edits_set_look(self, item,
+                       is_preset ? (look_source){.preset = name} : (look_source){.colormap = name});
 }
 
 // The plane goes through the point that the camera orbits, square to the line of sight.
 void keys_cut(viewer *self, key_press press)
 {
-    number_rows *planes = &self->shown->cuts.planes;
-    if (press.shift) {
-        planes->count -= planes->count > 0;
+    number_rows *planes = &edits_cuts(self)->planes;
+    const double *back = self->eye.back;
+    if (press.shift && planes->count)
+        rows_remove(planes, planes->count - 1);
+    if (press.shift ||
+        !edits_add_plane(self, (double[]){-back[0], -back[1], -back[2]}, self->eye.target))
         return;
-    }
-    for (int i = 0; i < self->shown->volume_count; i++)
-        if (planes->count + self->shown->volumes[i].options.cuts.planes.count >=
-            OPR_MAX_CLIP_PLANES) {
-            overlay_tell(self, INK_PLAIN, "There are %d planes already; Shift+X takes one away",
-                         OPR_MAX_CLIP_PLANES);
-            return;
-        }
-    if (!self->shown->volume_count)
-        return;
-    double *row = planes->rows[planes->count++];
-    row[3] = 0;
-    for (int i = 0; i < 3; i++) {
-        row[i] = 0 - self->eye.back[i];
-        row[3] += self->eye.back[i] * self->eye.target[i];
-    }
-    overlay_tell(self, INK_PLAIN, "Cut as by --clip-all %.4g,%.4g,%.4g,%.5g", row[0], row[1],
-                 row[2], row[3]);
+    const double *row = edits_plane(self);
+    overlay_tell(self, INK_PLAIN, "Cut as by --clip%s %.4g,%.4g,%.4g,%.5g",
+                 self->own_cuts ? "" : "-all", row[0], row[1], row[2], row[3]);
 }
 
 void keys_step_solo(viewer *self, key_press press)
@@ -146,6 +132,27 @@ void keys_fade_meshes(viewer *self, key_press press)
     scene *shown = self->shown;
     const bool fades = !geometry_has_meshes(shown, true);
     for (int i = 0; i < shown->mesh_count; i++)
-        shown->meshes[i].opacity = fades ? 0.4F : 1;
+        shown->meshes[i].options.opacity = fades ? 0.4 : 1;
     overlay_tell(self, INK_PLAIN, "Meshes are %s", fades ? "translucent" : "opaque");
+}
+
+void keys_step_frame(viewer *self, key_press press)
+{
+    const int count = scene_frame_count(self->shown);
+    press.shift = press.key == GLFW_KEY_PAGE_UP;
+    const int frame = cycle(playback_position(self) + 1, count, press) - 1;
+    playback_seek(&self->player, frame);
+    overlay_tell(self, INK_PLAIN, "Time point %d, of 0 to %d", frame, count - 1);
+}
+
+// It asks for a name only if it has none.
+void keys_save(viewer *self, key_press press)
+{
+    const snapshot now = viewer_snapshot(self);
+    const char *path = self->now.saved_scene ? self->now.saved_scene : self->now.scene;
+    opr_error err;
+    if (press.shift || !path)
+        chooser_open(self, CHOOSE_SCENE);
+    else
+        overlay_tell_saved(self, path, snapshot_save(&now, path, &err), &err);
 }

@@ -1,5 +1,5 @@
 // The on-screen display.
-#include "app/viewer.h"
+#include "app/panel/panel.h"
 
 #include "util/common.h"
 
@@ -16,9 +16,26 @@ void overlay_tell(viewer *self, ink color, const char *format, ...)
         say("%s", self->message);
 }
 
+void overlay_tell_saved(viewer *self, const char *path, opr_status status, const opr_error *err)
+{
+    if (status == OPR_OK) {
+        say("saved %s", path);
+        overlay_tell(self, INK_PLAIN, "Saved %s", path);
+    } else {
+        overlay_tell(self, INK_WARNING, "%s", err->message);
+    }
+}
+
+bool overlay_check(viewer *self, opr_status status, const opr_error *err)
+{
+    if (status != OPR_OK && strcmp(err->message, self->message) != 0)
+        overlay_tell(self, INK_WARNING, "%s", err->message);
+    return status == OPR_OK;
+}
+
 void overlay_name_mode(const viewer *self, char *name, size_t size)
 {
-    const opr_depth_mode asked = (opr_depth_mode)self->view.depth_mode;
+    const opr_depth_mode asked = (opr_depth_mode)self->now.view.depth_mode;
     const opr_depth_mode used = self->stats.depth_mode;
     const char *remark = asked == OPR_DEPTH_MODE_AUTO ? " (auto)" : " (fallback)";
     snprintf(name, size, "%s%s", opr_depth_mode_name(used), used == asked ? "" : remark);
@@ -59,10 +76,10 @@ static void describe_notices(const viewer *self, text_panel *panel)
     double range[2];
     const shot frame = viewer_shot(self);
     stage_display_range(&frame, range);
-    if (self->view.display == OPR_DISPLAY_DEPTH)
+    if (self->now.view.display == OPR_DISPLAY_DEPTH)
         text_line(panel, INK_ACCENT, "Eye distance: white is %.4g mm, black %.4g mm or more",
                   range[0], range[1]);
-    if (self->view.display == OPR_DISPLAY_SAMPLES)
+    if (self->now.view.display == OPR_DISPLAY_SAMPLES)
         text_line(panel, INK_ACCENT,
                   "Samples per pixel: black is 0, red %.0f, yellow %.0f, white %.0f or more",
                   range[1] / 3, range[1] * 2 / 3, range[1]);
@@ -72,29 +89,54 @@ static void describe_notices(const viewer *self, text_panel *panel)
     const char *hint = self->shown->hint;
     if (self->show_overlay && *hint && strcmp(hint, self->message) != 0)
         text_line(panel, INK_WARNING, "%s", hint);
-    if (self->loading.busy)
-        overlay_describe_load(panel, self->dropped[0], self->percent_shown);
+    if (self->files.loading.busy)
+        overlay_describe_load(panel, self->files.waiting->path, self->files.percent_shown);
+    if (self->left_tool == TOOL_CONTRAST)
+        text_line(panel, INK_ACCENT,
+                  "Drag sideways for the window and upwards for the level; with Ctrl, for opacity. "
+                  "Esc ends it.");
+    if (self->left_tool == TOOL_RULER)
+        text_line(panel, INK_ACCENT,
+                  "Click the ruler's %s end, in the picture or on a slice. Esc ends it.",
+                  self->has_ruler_start ? "second" : "first");
     if (*self->message)
         text_line(panel, self->message_ink, "%s", self->message);
 }
 
+static void begin_text(viewer *self)
+{
+    const ui_rect area = free_area(self);
+    text_begin(&self->text, self->width, self->height, self->scale);
+    self->text.left = (int)area.left;
+    self->text.right = (int)(area.left + area.width);
+}
+
+// The notices come last, so that no slice hides them.
 void overlay_draw(viewer *self)
 {
     static text_panel panel; // too large for the stack
-    float scale = 1;
-    glfwGetWindowContentScale(self->window, &scale, NULL);
-    text_begin(&self->text, self->width, self->height, scale);
+    const ui_rect area = free_area(self);
+    const int shift = picture_shift(self);
+    shot frame = viewer_shot(self);
+    frame.cropped[0] = (int)area.left - shift;
+    frame.cropped[1] = self->width - (int)area.width - frame.cropped[0];
+    opr_error err;
+    overlay_check(self, annotator_draw(&self->notes, &frame, shift, &err), &err);
 
+    begin_text(self);
     panel.count = 0;
     if (self->show_overlay)
         describe_frame(self, &panel);
     text_add_panel(&self->text, &panel, TEXT_TOP_LEFT);
+    text_draw(&self->text);
 
+    panel_draw(self);
+
+    begin_text(self);
     panel.count = 0;
     if (self->show_help)
         keys_describe(&panel);
     text_add_panel(&self->text, &panel, TEXT_TOP_RIGHT);
-
     panel.count = 0;
     describe_notices(self, &panel);
     text_add_panel(&self->text, &panel, TEXT_BOTTOM_LEFT);

@@ -33,6 +33,7 @@ typedef struct text_painter {
     text_vertex vertices[6 * TEXT_MAX_QUADS];
     int quads;
     int width, height;
+    int left, right; // panels stay between these
 } text_painter;
 
 // Release it even on failure.

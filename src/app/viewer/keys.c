@@ -1,7 +1,9 @@
 // What each key does. One table drives both the keys and their help.
-#include "app/viewer.h"
+#include "app/viewer/edits.h"
 
 #include "util/common.h"
+
+enum { CONTROL = 1 << 16 }; // added to a key
 
 typedef struct binding {
     int key;
@@ -16,7 +18,7 @@ static void step_depth_mode(viewer *self, key_press press)
     while (opr_depth_mode_name((opr_depth_mode)count))
         count++;
     opr_error err;
-    int *mode = &self->view.depth_mode;
+    int *mode = &self->now.view.depth_mode;
     for (int tried = 0; tried < count; tried++) {
         *mode = (*mode + (press.shift ? count - 1 : 1)) % count;
         if (stage_check_mode(&self->set, (opr_depth_mode)*mode, &err) == OPR_OK)
@@ -30,21 +32,21 @@ static void step_depth_mode(viewer *self, key_press press)
 static void toggle_display(viewer *self, key_press press)
 {
     const int wanted = press.key == GLFW_KEY_Z ? OPR_DISPLAY_DEPTH : OPR_DISPLAY_SAMPLES;
-    self->view.display = self->view.display == wanted ? OPR_DISPLAY_PICTURE : wanted;
+    self->now.view.display = self->now.view.display == wanted ? OPR_DISPLAY_PICTURE : wanted;
 }
 
 static void toggle_skipping(viewer *self, key_press press)
 {
     (void)press;
-    const bool on = self->view.skipping == TOGGLE_OFF;
-    self->view.skipping = on ? TOGGLE_ON : TOGGLE_OFF;
+    const bool on = self->now.view.skipping == TOGGLE_OFF;
+    self->now.view.skipping = on ? TOGGLE_ON : TOGGLE_OFF;
     overlay_tell(self, INK_PLAIN, "Empty-space skipping %s", on ? "on" : "off");
 }
 
 static void toggle_box(viewer *self, key_press press)
 {
     (void)press;
-    self->view.box = self->view.box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
+    self->now.view.box = self->now.view.box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
 }
 
 static void toggle_filter(viewer *self, key_press press)
@@ -52,9 +54,9 @@ static void toggle_filter(viewer *self, key_press press)
     (void)press;
     scene *shown = self->shown;
     opr_error err;
-    self->view.unfiltered = shown->filter && !self->view.unfiltered;
+    self->now.view.unfiltered = shown->filter && !self->now.view.unfiltered;
     if (shown->filter)
-        overlay_tell(self, INK_PLAIN, "Filter %s", self->view.unfiltered ? "off" : "on");
+        overlay_tell(self, INK_PLAIN, "Filter %s", self->now.view.unfiltered ? "off" : "on");
     else if (opr_filter_create(opr_filter_params(.kind = OPR_FILTER_SHARPEN), &shown->filter, &err))
         overlay_tell(self, INK_WARNING, "%s", err.message);
     else
@@ -95,22 +97,63 @@ static void reset_camera(viewer *self, key_press press)
 static void toggle_flag(viewer *self, key_press press)
 {
     bool *flag = press.key == GLFW_KEY_SPACE ? &self->spinning
+                 : press.key == GLFW_KEY_TAB ? &self->show_panel
+                 : press.key == GLFW_KEY_Y   ? &self->now.slices.shown
                  : press.key == GLFW_KEY_H   ? &self->show_help
                  : press.key == GLFW_KEY_I   ? &self->show_overlay
                                              : &self->wants_screenshot;
     *flag = !*flag;
 }
 
+static void toggle_annotations(viewer *self, key_press press)
+{
+    (void)press;
+    view_settings *view = &self->now.view;
+    const bool on = !(view->marker || view->scale_bar || view->legend || view->time_label);
+    view->marker = view->scale_bar = view->legend = on;
+    view->time_label = on && scene_frame_count(self->shown) > 1;
+}
+
+static void toggle_tool(viewer *self, key_press press)
+{
+    viewer_toggle_tool(self, press.key == GLFW_KEY_W ? TOOL_CONTRAST : TOOL_RULER);
+}
+
+static void toggle_playing(viewer *self, key_press press)
+{
+    (void)press;
+    self->player.playing = !self->player.playing && scene_frame_count(self->shown) > 1;
+}
+
+static void step_history(viewer *self, key_press press)
+{
+    history_step(self, press.shift || press.key == GLFW_KEY_Y ? 1 : -1);
+}
+
+static void choose_file(viewer *self, key_press press)
+{
+    chooser_open(self, press.shift ? CHOOSE_TO_ADD : CHOOSE_TO_OPEN);
+}
+
 static void quit(viewer *self, key_press press)
 {
     (void)press;
-    if (self->loading.busy)
-        atomic_store(&self->loading.cancelled, true);
+    if (self->left_tool)
+        viewer_toggle_tool(self, TOOL_ORBIT);
+    else if (self->files.loading.busy)
+        atomic_store(&self->files.loading.cancelled, true);
     else
         glfwSetWindowShouldClose(self->window, GLFW_TRUE);
 }
 
 static const binding bindings[] = {
+    {GLFW_KEY_TAB, false, toggle_flag, "Tab", "panel"},
+    {GLFW_KEY_Y, false, toggle_flag, "Y", "slices"},
+    {GLFW_KEY_W, false, toggle_tool, "W, U", "drag window and level; measure"},
+    {GLFW_KEY_U, false, toggle_tool, NULL, NULL},
+    {GLFW_KEY_Z + CONTROL, false, step_history, "Ctrl+Z", "undo (Shift: redo)"},
+    {GLFW_KEY_Y + CONTROL, false, step_history, NULL, NULL},
+    {GLFW_KEY_O + CONTROL, false, choose_file, "Ctrl+O", "open (Shift: add)"},
     {GLFW_KEY_D, true, step_depth_mode, "D, Shift+D", "next, previous depth mode"},
     {GLFW_KEY_Z, true, toggle_display, "Z", "show depth as eye distance"},
     {GLFW_KEY_C, true, toggle_display, "C", "show samples per pixel"},
@@ -124,6 +167,10 @@ static const binding bindings[] = {
     {GLFW_KEY_X, true, keys_cut, "X, Shift+X", "cut away the near half, undo"},
     {GLFW_KEY_V, true, keys_step_solo, "V", "one channel at a time, or all"},
     {GLFW_KEY_G, true, keys_fade_meshes, "G", "translucent meshes"},
+    {GLFW_KEY_ENTER, false, toggle_playing, "Enter", "play the time points"},
+    {GLFW_KEY_PAGE_DOWN, false, keys_step_frame, "Page Down/Up", "next, previous time point"},
+    {GLFW_KEY_PAGE_UP, false, keys_step_frame, NULL, NULL},
+    {GLFW_KEY_A, false, toggle_annotations, "A", "marker, scale bar and legend"},
     {GLFW_KEY_F, true, toggle_filter, "F", "filter"},
     {GLFW_KEY_B, true, toggle_box, "B", "bounding box"},
     {GLFW_KEY_1, true, view_along_axis, "1, 3, 7", "front, left, top (Shift: opposite)"},
@@ -139,18 +186,19 @@ static const binding bindings[] = {
     {GLFW_KEY_DOWN, true, nudge, NULL, NULL},
     {GLFW_KEY_SPACE, false, toggle_flag, "Space", "spin"},
     {GLFW_KEY_S, false, toggle_flag, "S", "save a screenshot"},
+    {GLFW_KEY_S + CONTROL, false, keys_save, "Ctrl+S", "save the scene (Shift: as)"},
     {GLFW_KEY_I, false, toggle_flag, "I", "timings"},
     {GLFW_KEY_H, false, toggle_flag, "H", "this list"},
-    {GLFW_KEY_ESCAPE, false, quit, "Esc", "quit, or cancel loading"},
+    {GLFW_KEY_ESCAPE, false, quit, "Esc", "end a tool or loading, else quit"},
 };
 
 void keys_press(viewer *self, key_press press)
 {
     for (const binding *b = bindings; b < bindings + OPR_COUNT(bindings); b++)
-        if (b->key == press.key) {
+        if (b->key == press.key + (press.control ? CONTROL : 0)) {
             b->act(self, press);
             self->changed |= b->redraws;
-            self->overlay_changed = true;
+            viewer_noted(self);
         }
 }
 
@@ -158,9 +206,10 @@ void keys_describe(text_panel *panel)
 {
     static const char *const mouse[][2] = {
         {"Left drag", "orbit (Shift: pan, Ctrl: roll)"},
+        {"Click", "read a value (twice: orbit there)"},
         {"Middle drag", "pan"},
         {"Right drag", "zoom, as does the wheel"},
-        {"Drop a file", "volume, mesh or transfer function"},
+        {"Drop a file", "volume, mesh, function or scene"},
     };
     for (size_t i = 0; i < OPR_COUNT(mouse); i++)
         text_line(panel, INK_DIM, "%-12s %s", mouse[i][0], mouse[i][1]);

@@ -1,4 +1,4 @@
-#include "app/text.h"
+#include "app/viewer/text.h"
 
 #include "app/shader.h"
 #include "util/common.h"
@@ -53,7 +53,8 @@ void text_line(text_panel *panel, ink color, const char *format, ...)
 void text_begin(text_painter *self, int width, int height, float scale)
 {
     self->quads = 0;
-    self->width = width;
+    self->width = self->right = width;
+    self->left = 0;
     self->height = height;
     const float pixel_height = roundf(15 * fminf(fmaxf(scale, 1), 4));
     unsigned char *bitmap =
@@ -154,11 +155,12 @@ void text_add_panel(text_painter *self, const text_panel *panel, text_corner cor
     const float margin = roundf(self->pixel_height * 0.6F);
     layout at = {.advance = roundf(self->glyphs[0].xadvance),
                  .line_height = roundf(self->pixel_height * 1.15F)};
-    at.max_columns = (int)fmaxf(((float)self->width - 4 * margin) / at.advance, 16);
+    at.max_columns = (int)fmaxf(((float)(self->right - self->left) - 4 * margin) / at.advance, 16);
     lay_out(self, panel, &at, false);
 
     const float width = (float)at.columns * at.advance, height = (float)at.rows * at.line_height;
-    at.left = corner == TEXT_TOP_RIGHT ? (float)self->width - 2 * margin - width : 2 * margin;
+    at.left = corner == TEXT_TOP_RIGHT ? (float)self->right - 2 * margin - width
+                                       : (float)self->left + 2 * margin;
     at.top = corner == TEXT_BOTTOM_LEFT ? (float)self->height - 2 * margin - height : 2 * margin;
     add_quad(self,
              (stbtt_aligned_quad){at.left - margin, at.top - margin, -1, -1,

@@ -2,9 +2,11 @@
 //
 // A change gets a moving frame at once: the CPU marches it at whatever resolution keeps the frame
 // rate up. Once things have been still for a moment a resting frame follows, at full resolution and
-// with a refined step; new input cancels that. The resting frame is kept, for screenshots and to
-// redraw the overlay on.
-#include "app/viewer.h"
+// with a refined step; new input cancels that. Frames are kept, for screenshots and to redraw the
+// overlay and the panel on.
+#include "app/panel/panel.h"
+
+#include "app/paths.h"
 #include "util/common.h"
 
 static const double rest_after_ms = 150;
@@ -12,12 +14,13 @@ static const double moving_frame_ms = 48; // about 20 frames a second
 
 static const double loading_poll_ms = 30;
 static const double spin_radians_per_ms = 0.0006;
-enum { MAX_DOWNSCALE = 24 };
+enum { MAX_DOWNSCALE = 24, LEAST_WIDTH_FOR_PANEL = 800 };
 
 typedef struct pacing {
     canvas kept;
-    bool at_rest;       // `kept` is up to date
-    double moved_ms;    // when the last moving frame ended
+    bool is_kept;       // that holds the last frame
+    bool at_rest;       // which is a resting one
+    double moved_ms;    // when the last moving frame ended, or input cut a resting one short
     double polled_ms;   // when a resting frame last looked for input
     double spun_ms;     // when the spin last advanced
     double ray_ms;      // what marching one pixel costs
@@ -46,6 +49,7 @@ static int downscale_for_motion(const viewer *self, const pacing *pace)
 {
     if (opr_renderer_describe(opr_gl_renderer(self->set.gl))->backend != OPR_BACKEND_CPU)
         return 1;
+
     // Where the rest of the frame is slow anyway, a coarser picture would gain little.
     const double budget_ms = fmax(moving_frame_ms - pace->overhead_ms, pace->overhead_ms / 2);
     int downscale = 1;
@@ -94,27 +98,51 @@ static void present(viewer *self, pacing *pace)
     update_title(self, pace);
 }
 
+// Without panels a moving frame is cheaper to draw again than to keep.
+static opr_status present_new(viewer *self, pacing *pace, bool is_moving, opr_error *err)
+{
+    pace->is_kept = !is_moving || free_area(self).width < self->width;
+    if (pace->is_kept) {
+        OPR_TRY(canvas_resize(&pace->kept, self->width, self->height, 0, 0, err));
+        canvas_copy(0, pace->kept.framebuffer, self->width, self->height, 0);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    }
+    if (picture_shift(self))
+        canvas_copy(pace->kept.framebuffer, 0, self->width, self->height, picture_shift(self));
+    present(self, pace);
+    return OPR_OK;
+}
+
 static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
 {
     const double start_ms = opr_now_ms();
     self->changed = pace->at_rest = false;
     shot frame = viewer_shot(self);
     frame.downscale = self->downscale = downscale_for_motion(self, pace);
-    view_settings coarse = self->view;
+    view_settings coarse = self->now.view;
     coarse.refinement = 1;
+    coarse.depth_mode = timings_mode(self);
     if (coarse.display == OPR_DISPLAY_PICTURE && frame.downscale > 1)
         coarse.step_voxels = fmin(stage_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
     frame.view = &coarse;
     const bool is_first = !*pace->title; // it compiles and uploads, so says nothing of speed
     OPR_TRY(stage_draw(&self->set, &frame, err));
-    opr_gl_get_stats(self->set.gl, false, &self->stats, NULL);
-    present(self, pace);
+    opr_gl_get_stats(self->set.gl, self->times.mode != 0, &self->stats, NULL);
+    if (!is_first || self->times.mode)
+        timings_count_frame(self);
+    OPR_TRY(present_new(self, pace, true, err));
     pace->moved_ms = opr_now_ms();
-    if (!is_first) {
+    if (!is_first && !self->times.mode) { // a comparison gives all modes the same work
         learn_costs(self, pace, pace->moved_ms - start_ms);
         count_frame(&self->rate, start_ms, pace->moved_ms);
     }
     return OPR_OK;
+}
+
+static bool has_work(const viewer *self)
+{
+    return self->changed || opener_has_work(&self->files) ||
+           playback_due_ms(&self->player) <= opr_now_ms();
 }
 
 static bool input_arrived(void *user)
@@ -125,62 +153,58 @@ static bool input_arrived(void *user)
         loop->pace.polled_ms = opr_now_ms();
         glfwPollEvents();
     }
-    return self->changed || viewer_has_input(self) || glfwWindowShouldClose(self->window);
+    return has_work(self) || input_is_urgent(self) || glfwWindowShouldClose(self->window);
 }
 
-// Full resolution at a moving frame's step, for a CPU that will take a while over the resting one.
-static opr_status draw_sharp(window_loop *loop, opr_error *err)
-{
-    viewer *self = &loop->self;
-    view_settings once = self->view;
-    once.refinement = 1;
-    shot frame = viewer_shot(self);
-    frame.view = &once;
-    frame.cancel = input_arrived;
-    frame.cancel_user = loop;
-    const opr_status status = stage_draw(&self->set, &frame, err);
-    if (status != OPR_OK)
-        return status == OPR_ERR_CANCELLED ? OPR_OK : status;
-    self->downscale = 1;
-    present(self, &loop->pace);
-    return OPR_OK;
-}
-
-static opr_status draw_resting(window_loop *loop, bool may_cancel, opr_error *err)
+// A CPU that will take a while over the resting frame first gives one that is only `sharp`: at full
+// resolution, but with a moving frame's step.
+static opr_status draw_resting(window_loop *loop, bool may_cancel, bool sharp, opr_error *err)
 {
     viewer *self = &loop->self;
     pacing *pace = &loop->pace;
+    view_settings view = self->now.view;
+    view.refinement = sharp ? 1 : view.refinement;
     shot frame = viewer_shot(self);
-    frame.count_samples = true;
+    frame.view = &view;
+    frame.count_samples = !sharp;
     frame.cancel = may_cancel ? input_arrived : NULL;
     frame.cancel_user = loop;
     const opr_status status = stage_draw(&self->set, &frame, err);
+    if (status == OPR_ERR_CANCELLED)
+        pace->moved_ms = opr_now_ms();
     if (status != OPR_OK)
         return status == OPR_ERR_CANCELLED ? OPR_OK : status;
-    OPR_TRY(canvas_resize(&pace->kept, self->width, self->height, 0, 0, err));
-    canvas_copy(0, pace->kept.framebuffer, self->width, self->height);
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    pace->at_rest = true;
+    pace->at_rest = !sharp;
     self->downscale = 1;
-    // No frame follows this one, so waiting for its own times stalls nothing.
+    // No frame follows at once, so waiting for this one's times stalls nothing.
     opr_gl_get_stats(self->set.gl, true, &self->stats, NULL);
-    present(self, pace);
-    return OPR_OK;
+    return present_new(self, pace, false, err);
+}
+
+static opr_status write_screenshot(viewer *self, const pacing *pace, const char *path,
+                                   opr_error *err)
+{
+    picture kept = {0};
+    opr_status status = picture_create(&kept, pace->kept.width, pace->kept.height, err);
+    if (status == OPR_OK) {
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, pace->kept.framebuffer);
+        glReadPixels(0, 0, kept.width, kept.height, GL_RGBA, GL_UNSIGNED_BYTE, kept.pixels);
+        const shot frame = viewer_shot(self);
+        status = annotate_picture(&frame, &kept, err);
+    }
+    if (status == OPR_OK)
+        status = opr_png_write(path, kept.width, kept.height, kept.pixels, err);
+    picture_release(&kept);
+    return status;
 }
 
 static void save_screenshot(viewer *self, const pacing *pace)
 {
     char name[64];
-    next_picture_name(name, sizeof name);
-    const char *path = self->given->output ? self->given->output : name;
+    next_free_name("png", name, sizeof name);
+    const char *path = self->now.output ? self->now.output : name;
     opr_error err;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, pace->kept.framebuffer);
-    if (stage_save_png(path, pace->kept.width, pace->kept.height, &err) == OPR_OK) {
-        say("saved %s", path);
-        overlay_tell(self, INK_PLAIN, "Saved %s", path);
-    } else {
-        overlay_tell(self, INK_WARNING, "%s", err.message);
-    }
+    overlay_tell_saved(self, path, write_screenshot(self, pace, path, &err), &err);
     self->wants_screenshot = false;
 }
 
@@ -189,9 +213,11 @@ static void wait_for_work(const viewer *self, const pacing *pace)
     double wake_ms = *self->message ? self->message_until_ms : INFINITY;
     if (!pace->at_rest && !self->wants_screenshot)
         wake_ms = fmin(wake_ms, pace->moved_ms + rest_after_ms);
-    if (self->loading.busy)
+    wake_ms = fmin(wake_ms, playback_due_ms(&self->player));
+    if (self->files.loading.busy || self->job.child)
         wake_ms = fmin(wake_ms, opr_now_ms() + loading_poll_ms);
-    if (self->changed || self->spinning || viewer_has_input(self) || self->overlay_changed)
+    if (has_work(self) || self->spinning || self->overlay_changed ||
+        (self->event_count && !self->wants_screenshot))
         wake_ms = 0;
     const double seconds = (wake_ms - opr_now_ms()) / 1000;
     if (isinf(seconds) || glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width ||
@@ -218,22 +244,35 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         pace->spun_ms = now_ms;
         self->changed = true;
     }
-    if (self->changed || (self->overlay_changed && !pace->at_rest))
+    if (self->changed || (self->overlay_changed && !pace->is_kept && !pace->at_rest))
         OPR_TRY(draw_moving(self, pace, err));
-    else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms && !self->wants_screenshot)
-        OPR_TRY(self->downscale > 1 && stage_refinement(&self->view) > 1
-                    ? draw_sharp(loop, err)
-                    : draw_resting(loop, true, err));
-    if (self->wants_screenshot && !self->loading.busy) { // it should show what was dropped
+    else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms &&
+             !self->wants_screenshot && !self->overlay_changed)
+        OPR_TRY(draw_resting(loop, true,
+                             self->downscale > 1 && stage_refinement(&self->now.view) > 1, err));
+    // It should show what was dropped or sought before it.
+    if (self->wants_screenshot && !self->files.count && !self->player.seeking) {
         if (!pace->at_rest)
-            OPR_TRY(draw_resting(loop, false, err));
+            OPR_TRY(draw_resting(loop, false, false, err));
         save_screenshot(self, pace);
     }
-    if (self->overlay_changed && pace->at_rest && !self->changed) {
-        canvas_copy(pace->kept.framebuffer, 0, self->width, self->height);
+    if (self->overlay_changed && !self->changed) {
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        glViewport(0, 0, self->width, self->height);
+        if (pace->is_kept)
+            canvas_copy(pace->kept.framebuffer, 0, self->width, self->height, picture_shift(self));
+        else // after a failure
+            glClear(GL_COLOR_BUFFER_BIT);
         present(self, pace);
     }
     return OPR_OK;
+}
+
+static void measure_window(viewer *self)
+{
+    glfwGetFramebufferSize(self->window, &self->width, &self->height);
+    glfwGetWindowContentScale(self->window, &self->scale, NULL);
+    self->scale = (float)clamp(self->scale, 0.5, 8);
 }
 
 // The first frame's failure ends the program. A later one is shown, and the window stays.
@@ -242,26 +281,36 @@ static opr_status run_loop(window_loop *loop, opr_error *err)
     viewer *self = &loop->self;
     pacing *pace = &loop->pace;
     while (!glfwWindowShouldClose(self->window)) {
-        glfwGetFramebufferSize(self->window, &self->width, &self->height);
+        measure_window(self);
+        opener_advance(self);
+        if (!self->mouse.dragging && !ui_is_busy())
+            history_record(self);
         input_apply(self);
+        playback_advance(self);
+        export_job_advance(self, false);
         if (self->width && self->height && draw_what_is_due(loop, err) != OPR_OK) {
             if (!*pace->title)
                 return err->status;
             overlay_tell(self, INK_WARNING, "%s", err->message);
-            self->spinning = self->wants_screenshot = false;
+            self->spinning = self->wants_screenshot = self->player.playing = false;
+            self->times.mode = 0;
             pace->at_rest = true;
         }
+        layout_write(self);
         if (!glfwWindowShouldClose(self->window))
             wait_for_work(self, pace);
     }
-    if (!self->given->stats)
+    const snapshot last = viewer_snapshot(self);
+    OPR_TRY(save_what_was_asked(&last, err));
+    if (!self->now.stats)
         return OPR_OK;
-    const double per_second = self->rate.per_second;
+    const double per_second = self->rate.per_second, panel_ms = timings_panel_ms(&self->times);
     if (!pace->at_rest && self->width && self->height)
-        OPR_TRY(draw_resting(loop, false, err));
+        OPR_TRY(draw_resting(loop, false, false, err));
     json_t *stats = stage_stats(&self->set);
     json_object_set_new(stats, "frames_per_second", json_number(per_second));
-    return json_emit(stats, self->given->stats, err);
+    json_object_set_new(stats, "panel_ms", json_number(panel_ms));
+    return json_emit(stats, self->now.stats, err);
 }
 
 static void show_note(void *user, const char *message)
@@ -269,31 +318,59 @@ static void show_note(void *user, const char *message)
     overlay_tell(user, INK_WARNING, "%s", message);
 }
 
+void viewer_begin_scene(viewer *self)
+{
+    const scene *shown = self->shown;
+    view_settings *view = &self->now.view;
+    view->box = view->box == TOGGLE_OFF || (!view->box && self->now.scene) ? TOGGLE_OFF : TOGGLE_ON;
+    self->channel = 0;
+    self->plane = -1;
+    self->own_cuts = shown->volume_count && (!isnan(*shown->volumes->options.cuts.crop) ||
+                                             shown->volumes->options.cuts.planes.count);
+    self->open_tab = TAB_LOOK;
+    viewer_toggle_tool(self, TOOL_ORBIT);
+    for (int i = 0; i < OPR_MAX_INSTANCES; i++)
+        self->surveys[i].volume = NULL;
+    history_clear(&self->edits);
+    viewer_edited(self);
+}
+
+static void release_viewer(viewer *self)
+{
+    if (self->job.child) {
+        glfwHideWindow(self->window);
+        say("finishing %s (Ctrl+C cancels)", self->job.output);
+        export_job_advance(self, true);
+    }
+    playback_stop(&self->player);
+    opener_release(&self->files);
+    chooser_close(&self->dialog);
+    history_clear(&self->edits);
+    slices_release(&self->sections);
+    ui_release();
+    text_release(&self->text);
+    annotator_release(&self->notes);
+    stage_release(&self->set);
+}
+
 static opr_status run_viewer(window_loop *loop, opr_error *err)
 {
     viewer *self = &loop->self;
-    self->view = self->given->view;
-    self->view.box = self->view.box == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
-    self->show_overlay = self->given->overlay != TOGGLE_OFF;
-    self->preset = self->colormap = -1;
-    self->changed = true;
+    measure_window(self);
+    viewer_begin_scene(self);
+    self->show_panel = self->now.panel ? self->now.panel == TOGGLE_ON
+                                       : (float)self->width >= LEAST_WIDTH_FOR_PANEL * self->scale;
+    self->show_overlay = self->now.overlay != TOGGLE_OFF;
     self->stats.struct_size = sizeof self->stats;
     self->shown->heard.log = (opr_log){show_note, self};
     loop->pace.ray_ms = 1e-3; // a slow first guess
     glfwSwapInterval(1);
     input_attach(self);
-
-    opr_status status =
-        stage_create(&self->set, (opr_backend)self->given->backend, self->shown->heard.log, err);
-    if (status == OPR_OK)
-        status = text_create(&self->text, err);
-    if (status == OPR_OK)
-        status = run_loop(loop, err);
-    input_release(self);
-    canvas_release(&loop->pace.kept);
-    text_release(&self->text);
-    stage_release(&self->set);
-    return status;
+    OPR_TRY(stage_create(&self->set, (opr_backend)self->now.backend, self->shown->heard.log, err));
+    OPR_TRY(text_create(&self->text, err));
+    if (!ui_create(self->window))
+        return OPR_FAIL(err, OPR_ERR_DEVICE, "Dear ImGui cannot load OpenGL; install libgl1");
+    return run_loop(loop, err);
 }
 
 opr_status show_in_window(GLFWwindow *window, const settings *given, scene *shown,
@@ -301,8 +378,11 @@ opr_status show_in_window(GLFWwindow *window, const settings *given, scene *show
 {
     static window_loop loop; // too large for the stack
     loop.self.window = window;
-    loop.self.given = given;
+    loop.self.now = *given;
     loop.self.shown = shown;
     loop.self.eye = loop.self.home = *eye;
-    return run_viewer(&loop, err);
+    const opr_status status = run_viewer(&loop, err);
+    canvas_release(&loop.pace.kept);
+    release_viewer(&loop.self);
+    return status;
 }

@@ -1,0 +1,17 @@
+// Lets an export tidy up after Ctrl+C or a request to end.
+#ifndef APP_INTERRUPT_H
+#define APP_INTERRUPT_H
+
+#include <opalray/opalray.h>
+
+// From here on the first such signal is only noted. A second one ends the program as usual.
+void interrupt_catch(void);
+
+// Has the form of a scene's `cancel`.
+bool interrupted(void *unused);
+opr_status check_interrupt(opr_error *err);
+
+// Ends the program by the signal that was noted, if there was one.
+void interrupt_pass_on(void);
+
+#endif

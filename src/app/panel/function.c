@@ -1,0 +1,232 @@
+// The editor of a transfer function: its opacity over the histogram, and its colours below that.
+#include "app/panel/panel.h"
+
+#include "util/common.h"
+
+enum { BINS = 96 };
+
+// Opacity goes up by its square root, since faint values matter most.
+typedef struct graph {
+    ui_rect rect;
+    double span[2];
+    bool logarithmic;
+} graph;
+
+// What lasts from one frame to the next. The axis holds still during a drag.
+static struct {
+    int channel, held, chosen_color;
+    double span[2], zoom;
+    bool is_dragging;
+} editor;
+
+static const ui_ink white = UI_INK(240, 242, 248, 255), dark = UI_INK(0, 0, 0, 220);
+
+static double x_of(const graph *g, double value)
+{
+    return g->rect.left + g->rect.width * span_share(g->span, g->logarithmic, value);
+}
+
+static double value_at(const graph *g, double x)
+{
+    return span_value(g->span, g->logarithmic, clamp((x - g->rect.left) / g->rect.width, 0, 1));
+}
+
+static double y_of(const graph *g, double opacity)
+{
+    return g->rect.top + g->rect.height * (1 - sqrt(opacity));
+}
+
+static ui_ink ink_of(const double *rgb, double alpha)
+{
+    return UI_INK(lround(255 * rgb[0]), lround(255 * rgb[1]), lround(255 * rgb[2]),
+                  lround(255 * alpha));
+}
+
+// The values and the function together, or when zoomed in more of the function alone.
+static void choose_axis(const survey *values, const opr_transfer_params *look, double span[2])
+{
+    double own[2], all[2];
+    look_span(look, own);
+    survey_range(values, 0.0002, all);
+    if (look->logarithmic && own[0] > 0)
+        all[0] = fmax(all[0], own[0] / 10);
+    const double low = fmin(span_share(own, look->logarithmic, all[0]), 0) * (1 - editor.zoom);
+    const double high =
+        1 + fmax(span_share(own, look->logarithmic, all[1]) - 1, 0) * (1 - editor.zoom);
+    span[0] = span_value(own, look->logarithmic, low - 0.03 * (high - low));
+    span[1] = span_value(own, look->logarithmic, high + 0.03 * (high - low));
+}
+
+static void paint_histogram(const graph *g, const survey *values)
+{
+    const ui_ink ground = UI_INK(16, 17, 21, 255), grey = UI_INK(72, 78, 90, 255);
+    const ui_rect r = g->rect;
+    int ranks[BINS + 1], most = 1;
+    for (int i = 0; i <= BINS; i++) {
+        ranks[i] = survey_rank(values, span_value(g->span, g->logarithmic, i / (double)BINS));
+        most = i && ranks[i] - ranks[i - 1] > most ? ranks[i] - ranks[i - 1] : most;
+    }
+    ui_paint_rect(r, ground, ground);
+    for (int i = 0; i < BINS; i++) {
+        const double height = r.height * log(1 + ranks[i + 1] - ranks[i]) / log(1 + most);
+        ui_paint_rect((ui_rect){r.left + r.width * i / BINS, r.top + r.height - height,
+                                r.width / BINS, height},
+                      grey, grey);
+    }
+}
+
+static void paint_function(const graph *g, ui_rect strip, const opr_transfer *transfer)
+{
+    double before[4], from[2] = {0, 0};
+    for (int i = 0; i <= BINS; i++) {
+        double rgba[4];
+        const double x = g->rect.left + g->rect.width * i / BINS;
+        opr_transfer_evaluate(transfer, value_at(g, x), rgba);
+        const double to[2] = {x, y_of(g, rgba[3])}, top = (from[1] + to[1]) / 2;
+        if (i) {
+            ui_paint_rect((ui_rect){*from, top, x - *from, g->rect.top + g->rect.height - top},
+                          ink_of(before, 0.4), ink_of(rgba, 0.4));
+            ui_paint_rect((ui_rect){*from, strip.top, x - *from, strip.height}, ink_of(before, 1),
+                          ink_of(rgba, 1));
+            ui_paint_line(from, to, 0.1 * ui_em(), white);
+        }
+        memcpy(before, rgba, sizeof before);
+        memcpy(from, to, sizeof from);
+    }
+}
+
+static void place_point(const graph *g, const ui_area *area, const curve *points, int index,
+                        double out[2])
+{
+    out[0] = x_of(g, *points->points[index]);
+    out[1] = points->levels == 1 ? y_of(g, points->points[index][1])
+                                 : area->rect.top + area->rect.height / 2;
+}
+
+static int find_point(const graph *g, const ui_area *area, const curve *points)
+{
+    int found = -1;
+    double nearest = 0.6 * ui_em(), at[2];
+    for (int i = 0; i < points->count; i++) {
+        place_point(g, area, points, i, at);
+        if (hypot(at[0] - area->pointer[0], at[1] - area->pointer[1]) <= nearest) {
+            nearest = hypot(at[0] - area->pointer[0], at[1] - area->pointer[1]);
+            found = i;
+        }
+    }
+    return found;
+}
+
+// A press takes a point or makes one, a drag moves it, and the right button removes it.
+static bool edit_points(const graph *g, const ui_area *area, const opr_transfer *transfer,
+                        curve *points)
+{
+    static double last[2];
+    const int near = area->hovered ? find_point(g, area, points) : -1;
+    const double value = value_at(g, area->pointer[0]);
+    const double height = clamp(1 - (area->pointer[1] - g->rect.top) / g->rect.height, 0, 1);
+    const double opacity = round(height * height * 1e4) / 1e4;
+    const bool has_moved = last[0] != area->pointer[0] || last[1] != area->pointer[1];
+    if (area->right_pressed && near >= 0) {
+        curve_remove(points, near);
+        return true;
+    }
+    if (!area->held)
+        return false;
+    memcpy(last, area->pointer, sizeof last);
+    if (area->pressed) {
+        double rgba[4];
+        opr_transfer_evaluate(transfer, value, rgba);
+        editor.held =
+            near >= 0 ? near : curve_insert(points, value, points->levels == 1 ? &opacity : rgba);
+        editor.chosen_color = points->levels == 1 ? editor.chosen_color : editor.held;
+        return near < 0 && editor.held >= 0;
+    }
+    if (!has_moved || editor.held < 0 || editor.held >= points->count)
+        return false;
+    curve_move(points, editor.held, value);
+    if (points->levels == 1)
+        points->points[editor.held][1] = opacity;
+    return true;
+}
+
+static void paint_points(const graph *g, const ui_area *area, const curve *points)
+{
+    const int hot = area->held ? editor.held : area->hovered ? find_point(g, area, points) : -1;
+    for (int i = 0; i < points->count; i++) {
+        double at[2];
+        place_point(g, area, points, i, at);
+        const bool is_marked = i == hot || (points->levels > 1 && i == editor.chosen_color);
+        if (!(at[0] >= g->rect.left - 1 && at[0] <= g->rect.left + g->rect.width + 1))
+            continue;
+        ui_paint_disc(at, (is_marked ? 0.4 : 0.28) * ui_em(),
+                      points->levels == 1 ? white : ink_of(points->points[i] + 1, 1),
+                      is_marked ? white : dark);
+        if (ui_placed)
+            ui_placed(points->levels == 1 ? "Opacity point" : "Colour point",
+                      (ui_rect){at[0], at[1], 0, 0});
+    }
+}
+
+static void paint_numbers(const graph *g, const ui_area *plot)
+{
+    const ui_ink grey = UI_INK(170, 176, 188, 255);
+    const double pad = 0.3 * ui_em(), top = g->rect.top + pad / 2;
+    char text[64];
+    if (plot->hovered || plot->held) {
+        const double height = clamp(1 - (plot->pointer[1] - g->rect.top) / g->rect.height, 0, 1);
+        snprintf(text, sizeof text, "%.4g: %.3f", value_at(g, plot->pointer[0]), height * height);
+        ui_paint_text(g->rect.left + g->rect.width / 2, top, 0.5, text, white);
+    }
+    for (int end = 0; end < 2; end++) {
+        snprintf(text, sizeof text,
+                 fabs(g->span[end]) < 1e6 && g->span[1] - g->span[0] > 100 && !g->logarithmic
+                     ? "%.0f"
+                     : "%.3g",
+                 g->span[end]);
+        ui_paint_text(g->rect.left + pad + end * (g->rect.width - 2 * pad), top, end, text, grey);
+    }
+}
+
+void panel_function(viewer *self)
+{
+    const chosen_channel one = edits_channel(self, self->channel);
+    const opr_transfer_params *look = opr_transfer_describe(one.transfer);
+    const channel_settings *styles = &one.item->options.channels;
+    survey *values = &self->surveys[self->channel];
+    survey_update(values, one.item, one.place, self->player.playing || self->player.seeking);
+    if (editor.channel != self->channel)
+        editor.chosen_color = 0;
+    editor.channel = self->channel;
+
+    // The plot has a margin, so that the points on its edges can be taken from any side.
+    const double margin = round(0.4 * ui_em());
+    const ui_area plot = ui_make_area("Opacity", 8 * ui_em()),
+                  strip = ui_make_area("Colours", 1.1 * ui_em());
+    editor.zoom = clamp(editor.zoom + 0.2 * plot.scroll, 0, 1);
+    if (!editor.is_dragging)
+        choose_axis(values, look, editor.span);
+    editor.is_dragging = plot.held || strip.held;
+    const graph g = {
+        {plot.rect.left, plot.rect.top + margin, plot.rect.width, plot.rect.height - 2 * margin},
+        {editor.span[0], editor.span[1]},
+        look->logarithmic};
+    curve opacity = curve_of(look, 1, channel_row(&styles->opacity_points, one.number));
+    curve colors = curve_of(look, 3, channel_row(&styles->color_points, one.number));
+    paint_histogram(&g, values);
+    paint_function(&g, strip.rect, one.transfer);
+    paint_numbers(&g, &plot);
+    paint_points(&g, &plot, &opacity);
+    paint_points(&g, &strip, &colors);
+
+    const bool new_opacity = edit_points(&g, &plot, one.transfer, &opacity);
+    bool new_colors = edit_points(&g, &strip, one.transfer, &colors);
+    editor.chosen_color = (int)clamp(editor.chosen_color, 0, colors.count - 1);
+    new_colors |= panel_color("Colour", colors.points[editor.chosen_color] + 1);
+    if (new_opacity)
+        edits_set_curve(self, &opacity);
+    else if (new_colors && colors.count == 1)
+        edits_set_color(self, self->channel, colors.points[0] + 1);
+    else if (new_colors)
+        edits_set_curve(self, &colors);
+}

@@ -1,0 +1,23 @@
+// Saving what is shown, as it stands after keys, the mouse and dropped files have changed it.
+#ifndef APP_SNAPSHOT_H
+#define APP_SNAPSHOT_H
+
+#include "app/camera.h"
+
+typedef struct snapshot {
+    const settings *given; // for all that the other three do not hold
+    const scene *shown;
+    const camera *eye;
+
+    int size[2]; // 0 for what the options say
+} snapshot;
+
+opr_status snapshot_save(const snapshot *self, const char *path, opr_error *err);
+
+// The function of the channel that shows alone, or else of the last volume's first.
+opr_status snapshot_save_look(const snapshot *self, const char *path, opr_error *err);
+
+// What --save-scene and --save-tf ask for, if anything.
+opr_status save_what_was_asked(const snapshot *self, opr_error *err);
+
+#endif

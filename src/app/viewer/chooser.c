@@ -1,0 +1,150 @@
+#include "app/paths.h"
+#include "app/viewer/edits.h"
+#include "util/common.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_ENTRIES = 5000 };
+
+static const char *const extensions[] = {[CHOOSE_SCENE] = "json",
+                                         [CHOOSE_LOOK] = "vp.json",
+                                         [CHOOSE_PICTURE] = "png",
+                                         [CHOOSE_MOVIE] = "mp4"};
+
+static void forget_entries(chooser *self)
+{
+    while (self->entry_count)
+        free(self->entries[--self->entry_count]);
+    free(self->entries);
+    self->entries = NULL;
+}
+
+static int in_order(const void *a, const void *b)
+{
+    const char *x = *(char *const *)a, *y = *(char *const *)b;
+    const int folders = (strchr(y, '/') != NULL) - (strchr(x, '/') != NULL);
+    return folders ? folders : strverscmp(x, y);
+}
+
+static void add_entry(chooser *self, DIR *folder, const char *name)
+{
+    struct stat info;
+    const bool is_folder = fstatat(dirfd(folder), name, &info, 0) == 0 && S_ISDIR(info.st_mode);
+    if ((*name != '.' || strcmp(name, "..") == 0) &&
+        asprintf(&self->entries[self->entry_count], "%s%s", name, is_folder ? "/" : "") > 0)
+        self->entry_count++;
+}
+
+static bool enter(chooser *self, const char *path)
+{
+    char real[PATH_MAX];
+    DIR *folder = realpath(path, real) && strlen(real) + 1 < PATH_MAX ? opendir(real) : NULL;
+    if (!folder)
+        return false;
+    snprintf(self->folder, sizeof self->folder, "%.*s/", PATH_MAX - 2, real[1] ? real : "");
+    forget_entries(self);
+    self->entries = calloc(MAX_ENTRIES, sizeof *self->entries);
+    for (const struct dirent *entry = NULL;
+         self->entries && self->entry_count < MAX_ENTRIES && (entry = readdir(folder));)
+        add_entry(self, folder, entry->d_name);
+    closedir(folder);
+    if (self->entries)
+        qsort(self->entries, (size_t)self->entry_count, sizeof *self->entries, in_order);
+    self->remark =
+        self->entry_count == MAX_ENTRIES ? "Not all files are listed; any can be typed." : NULL;
+    return true;
+}
+
+void chooser_set_name(chooser *self, const char *name)
+{
+    snprintf(self->name, sizeof self->name, "%s", name);
+    *self->questioned = '\0';
+    self->remark = NULL;
+    self->visit++;
+}
+
+static void suggest_name(chooser *self)
+{
+    char name[64] = "", path[PATH_MAX];
+    for (int number = 1; self->wanted >= CHOOSE_SCENE; number++) {
+        snprintf(name, sizeof name, "opalray-%03d.%s", number, extensions[self->wanted]);
+        if (!path_beside(self->folder, name, path) || access(path, F_OK) != 0)
+            break;
+    }
+    const char *remark = self->remark;
+    chooser_set_name(self, name);
+    self->remark = remark;
+}
+
+void chooser_open(viewer *self, errand wanted)
+{
+    chooser *dialog = &self->dialog;
+    dialog->wanted = wanted;
+    if (!enter(dialog, dialog->folder) && !enter(dialog, "."))
+        enter(dialog, "/");
+    suggest_name(dialog);
+}
+
+void chooser_close(chooser *self)
+{
+    self->wanted = CHOOSE_NOTHING;
+    forget_entries(self);
+}
+
+static void carry_out(viewer *self, errand wanted, const char *path)
+{
+    const snapshot now = viewer_snapshot(self);
+    opr_error err;
+    if (wanted < CHOOSE_SCENE) {
+        opener_add(&self->files, path, wanted == CHOOSE_TO_ADD ? OPENING_ADDS : OPENING_REPLACES);
+    } else if (wanted == CHOOSE_SCENE) {
+        const opr_status status = snapshot_save(&now, path, &err);
+        overlay_tell_saved(self, path, status, &err);
+        self->now.scene = status == OPR_OK ? kept_text(path) : self->now.scene;
+    } else if (wanted == CHOOSE_LOOK) {
+        overlay_tell_saved(
+            self, path, opr_transfer_save(path, edits_channel(self, self->channel).transfer, &err),
+            &err);
+    } else {
+        export_job_start(self, path, wanted == CHOOSE_MOVIE);
+    }
+}
+
+// A name may be absolute, or start with ~/ for the home folder.
+static bool find_path(const chooser *self, char path[PATH_MAX])
+{
+    const char *home = getenv("HOME");
+    if (home && strncmp(self->name, "~/", 2) == 0)
+        return snprintf(path, PATH_MAX, "%s%s", home, self->name + 1) < PATH_MAX;
+    return path_beside(self->folder, self->name, path);
+}
+
+void chooser_accept(viewer *self)
+{
+    chooser *dialog = &self->dialog;
+    const errand wanted = dialog->wanted;
+    const bool writes = wanted >= CHOOSE_SCENE;
+    char path[PATH_MAX] = "";
+    const bool fits = find_path(dialog, path) && strlen(path) + 16 < PATH_MAX;
+    if (fits && *dialog->name && enter(dialog, path)) {
+        suggest_name(dialog);
+        return;
+    }
+    if (fits && writes && !strchr(last_component(path), '.'))
+        snprintf(path + strlen(path), 16, ".%s", extensions[wanted]);
+    const bool exists = access(path, F_OK) == 0;
+    if (!fits || (writes ? !*dialog->name : !exists)) {
+        dialog->remark = writes ? "That is no name for a file." : "There is no such file.";
+    } else if (writes && exists && strcmp(path, dialog->questioned) != 0) {
+        dialog->remark = "That file exists. Confirm once more to replace it.";
+        memcpy(dialog->questioned, path, sizeof path);
+    } else {
+        chooser_close(dialog);
+        carry_out(self, wanted, path);
+    }
+    dialog->visit++;
+}

@@ -1,0 +1,196 @@
+// Events wait in one queue and are taken in order, so they mean the same however slow a frame is.
+#include "app/panel/panel.h"
+
+#include "util/common.h"
+
+static viewer *viewer_of(GLFWwindow *window)
+{
+    return glfwGetWindowUserPointer(window);
+}
+
+// The pointer comes in the window's units, which need not be pixels.
+static void add_event(GLFWwindow *window, ui_event event, int mods, const double *moved_to)
+{
+    static double pointer[2] = {-1, -1};
+    viewer *self = viewer_of(window);
+    int units = 0;
+    glfwGetWindowSize(window, &units, NULL);
+    for (int i = 0; i < 2; i++) {
+        pointer[i] = moved_to ? moved_to[i] * self->width / fmax(units, 1) : pointer[i];
+        event.at[i] = pointer[i];
+    }
+    event.shift = mods & GLFW_MOD_SHIFT;
+    event.control = mods & GLFW_MOD_CONTROL;
+    event.time_ms = opr_now_ms();
+    if (event.kind == UI_MOVE && self->event_count &&
+        self->events[self->event_count - 1].kind == UI_MOVE)
+        self->event_count--;
+    if (self->event_count < MAX_EVENTS)
+        self->events[self->event_count++] = event;
+}
+
+static int held_modifiers(GLFWwindow *window)
+{
+    const bool shift =
+        glfwGetKey(window, GLFW_KEY_LEFT_SHIFT) || glfwGetKey(window, GLFW_KEY_RIGHT_SHIFT);
+    const bool control =
+        glfwGetKey(window, GLFW_KEY_LEFT_CONTROL) || glfwGetKey(window, GLFW_KEY_RIGHT_CONTROL);
+    return (shift ? GLFW_MOD_SHIFT : 0) | (control ? GLFW_MOD_CONTROL : 0);
+}
+
+static void on_button(GLFWwindow *window, int button, int action, int mods)
+{
+    add_event(window, (ui_event){.kind = UI_BUTTON, .code = button, .down = action == GLFW_PRESS},
+              mods, NULL);
+}
+
+static void on_cursor(GLFWwindow *window, double x, double y)
+{
+    add_event(window, (ui_event){.kind = UI_MOVE}, held_modifiers(window), (double[]){x, y});
+}
+
+static void on_enter(GLFWwindow *window, int entered)
+{
+    double x = -1, y = -1;
+    for (int button = 0; button <= GLFW_MOUSE_BUTTON_MIDDLE; button++)
+        if (glfwGetMouseButton(window, button))
+            return; // a drag goes on outside
+    if (entered)
+        glfwGetCursorPos(window, &x, &y);
+    on_cursor(window, x, y);
+}
+
+static void on_scroll(GLFWwindow *window, double sideways, double forwards)
+{
+    (void)sideways;
+    add_event(window, (ui_event){.kind = UI_SCROLL, .scroll = forwards}, held_modifiers(window),
+              NULL);
+}
+
+static void on_key(GLFWwindow *window, int key, int scancode, int action, int mods)
+{
+    if (action != GLFW_RELEASE && (mods & (GLFW_MOD_ALT | GLFW_MOD_SUPER)))
+        return;
+    // GLFW's codes are places on a US keyboard; letters should be what the key says.
+    const char *name = glfwGetKeyName(key, scancode);
+    if (name && name[0] >= 'a' && name[0] <= 'z' && !name[1])
+        key = GLFW_KEY_A + (name[0] - 'a');
+    if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9)
+        key += GLFW_KEY_0 - GLFW_KEY_KP_0;
+    add_event(window,
+              (ui_event){.kind = UI_KEY,
+                         .code = key == GLFW_KEY_KP_ENTER ? GLFW_KEY_ENTER : key,
+                         .down = action != GLFW_RELEASE,
+                         .repeats = action == GLFW_REPEAT},
+              mods, NULL);
+}
+
+static void on_character(GLFWwindow *window, unsigned character)
+{
+    add_event(window, (ui_event){.kind = UI_CHARACTER, .code = (int)character}, 0, NULL);
+}
+
+static void on_drop(GLFWwindow *window, int count, const char **paths)
+{
+    for (int i = 0; i < count; i++)
+        opener_add(&viewer_of(window)->files, paths[i], i ? OPENING_FOLLOWS : OPENING_REPLACES);
+}
+
+static void on_resize(GLFWwindow *window, int width, int height)
+{
+    (void)width, (void)height;
+    viewer_of(window)->changed = true;
+}
+
+static void on_refresh(GLFWwindow *window)
+{
+    viewer_of(window)->overlay_changed = true;
+}
+
+static void on_rescale(GLFWwindow *window, float x, float y)
+{
+    (void)x, (void)y;
+    on_refresh(window);
+}
+
+void input_attach(viewer *self)
+{
+    GLFWwindow *window = self->window;
+    glfwSetWindowUserPointer(window, self);
+    glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_FALSE);
+    glfwSetMouseButtonCallback(window, on_button);
+    glfwSetCursorPosCallback(window, on_cursor);
+    glfwSetCursorEnterCallback(window, on_enter);
+    glfwSetScrollCallback(window, on_scroll);
+    glfwSetKeyCallback(window, on_key);
+    glfwSetCharCallback(window, on_character);
+    glfwSetDropCallback(window, on_drop);
+    glfwSetFramebufferSizeCallback(window, on_resize);
+    glfwSetWindowRefreshCallback(window, on_refresh);
+    glfwSetWindowContentScaleCallback(window, on_rescale);
+    on_enter(window, true);
+}
+
+// Dear ImGui takes two more frames to size a new menu, or to move the focus.
+static void tell_panel(viewer *self, const ui_event *event)
+{
+    const bool had_pointer = ui_wants_pointer();
+    ui_feed(event);
+    panel_build(self, event->time_ms);
+    for (int i = 0; i < 2 && event->kind != UI_MOVE; i++)
+        panel_build(self, event->time_ms);
+    self->overlay_changed |= event->kind != UI_MOVE || had_pointer || ui_wants_pointer();
+}
+
+static void apply_key(viewer *self, const ui_event *event)
+{
+    const bool is_escape = event->kind == UI_KEY && event->code == GLFW_KEY_ESCAPE && event->down;
+    const bool may_repeat = event->code >= GLFW_KEY_RIGHT && event->code <= GLFW_KEY_PAGE_DOWN;
+    if (is_escape && event->repeats)
+        return;
+    if (is_escape && (self->dialog.wanted || ui_close_menus())) {
+        chooser_close(&self->dialog);
+        tell_panel(self, &(ui_event){.kind = UI_KEY,
+                                     .at = {event->at[0], event->at[1]},
+                                     .time_ms = event->time_ms});
+    } else if (ui_wants_keys() || (event->kind == UI_KEY && !event->down)) {
+        tell_panel(self, event);
+    } else if (event->kind == UI_KEY && !self->dialog.wanted && (may_repeat || !event->repeats)) {
+        keys_press(self, (key_press){event->code, event->shift, event->control});
+        tell_panel(self, &(ui_event){.kind = UI_KEY,
+                                     .at = {event->at[0], event->at[1]},
+                                     .time_ms = event->time_ms});
+    }
+}
+
+// Events after a screenshot wait until it has been taken.
+void input_apply(viewer *self)
+{
+    int used = 0;
+    while (used < self->event_count && !self->wants_screenshot) {
+        const ui_event event = self->events[used++];
+        if (event.kind == UI_KEY || event.kind == UI_CHARACTER) {
+            apply_key(self, &event);
+        } else {
+            if (event.kind != UI_MOVE || !self->mouse.dragging)
+                tell_panel(self, &event);
+            pointer_apply(self, &event);
+        }
+        if (!self->mouse.dragging && !ui_is_busy())
+            history_record(self);
+    }
+    self->event_count -= used;
+    memmove(self->events, self->events + used, (size_t)self->event_count * sizeof *self->events);
+}
+
+bool input_is_urgent(const viewer *self)
+{
+    const bool has_handles =
+        self->show_panel && (self->open_tab == TAB_CUT || self->open_tab == TAB_MESH);
+    for (const ui_event *event = self->events; event < self->events + self->event_count; event++)
+        if (event->kind == UI_MOVE ? self->mouse.dragging || has_handles || ui_wants_pointer() ||
+                                         self->dialog.wanted || event->at[0] < panel_width(self)
+                                   : event->kind != UI_KEY || event->down)
+            return !self->wants_screenshot;
+    return false;
+}
