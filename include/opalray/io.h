@@ -166,8 +166,6 @@ OPR_API opr_status opr_filter_load(const char *path, opr_filter **out, opr_error
 /// Devices and pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
 OPR_API opr_status opr_file_write(const char *path, const void *bytes, size_t size, opr_error *err);
 
-enum { OPR_MAX_PNG_PIXELS = 1 << 27 };
-
 /// Writes OPR_PIXEL_RGBA8 pixels, premultiplied and bottom row first as they were rendered, as a
 /// PNG: whole or not at all, and without alpha if all are opaque. Errors: as opr_file_write().
 OPR_API opr_status opr_png_write(const char *path, int width, int height, const uint8_t *pixels,

@@ -58,10 +58,6 @@ opr_status exporter_create(exporter *self, const settings *given, opr_error *err
     *self = (exporter){.given = given};
     int width = 0, height = 0;
     settings_size(given, &width, &height);
-    if (width > OPR_MAX_PNG_PIXELS / height)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "a picture can have %d pixels at most; choose a smaller --size",
-                        OPR_MAX_PNG_PIXELS);
     OPR_TRY(picture_create(&self->result, width, height, err));
     display_request surface;
     OPR_TRY(open_surface(self, &surface, err));

@@ -157,7 +157,7 @@ static const char *bad_magnification(const double *n)
 const option options[] = {
     {"Image", "output", "FILE", "the PNG or MP4 to write", ALL(output), .kind = OPTION_PATH,
      .letter = 'o', .passing = true},
-    {0, "size", "WxH", "in pixels (default 1280x720)", ALL(size), INTEGERS(2, 1, 32768)},
+    {0, "size", "WxH", "in pixels (default 1280x720)", ALL(size), INTEGERS(2, 1, MAX_PICTURE_SIDE)},
     {0, "background", "R,G,B", "each 0..1, or `transparent`", ALL(view.background),
      .kind = OPTION_BACKGROUND, .count = 3, .high = 1},
     {0, "msaa", "N", "samples a pixel for meshes (default 0)", ALL(view.msaa), INTEGERS(1, 0, 64)},

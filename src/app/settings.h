@@ -6,6 +6,7 @@
 #include <opalray/io.h>
 
 enum { MAX_FILES = OPR_MAX_INSTANCES, MAX_MESHES = 64 };
+enum { MAX_PICTURE_SIDE = 1 << 17, MAX_WINDOW_SIDE = 1 << 14 };
 enum { EXIT_USAGE = 2 };
 
 #define FARTHEST_MM 1e18 // a float still holds its square

@@ -6,11 +6,7 @@
 
 #include <zlib.h>
 
-// With these limits the pixels always fit one chunk, whose length has 31 bits.
-enum { MAX_PIXELS = OPR_MAX_PNG_PIXELS, MAX_WIDTH = 1 << 21 };
-
-// A chunk is its length, its type, its data and a checksum.
-enum { CHUNK_LEAD = 8, CHUNK_EXTRA = 12, HEADER_BYTES = 13 };
+enum { MAX_WIDTH = 1 << 21, CHUNK_BYTES = 1 << 16 };
 
 static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1A, '\n'};
 
@@ -40,70 +36,80 @@ static void convert_row(const uint8_t *in, size_t width, size_t channels, uint8_
     }
 }
 
-static size_t row_bytes(const picture *p)
-{
-    return 1 + p->width * p->channels;
-}
-
-// Each row starts with its filter's number. "Up" stores the difference from the row above.
-static void filter_rows(const picture *p, uint8_t *rows)
-{
-    enum { FILTER_UP = 2 };
-    const size_t stride = row_bytes(p);
-    for (size_t y = 0; y < p->height; y++) {
-        rows[y * stride] = FILTER_UP;
-        convert_row(p->pixels + (p->height - 1 - y) * p->width * 4, p->width, p->channels,
-                    rows + y * stride + 1);
-    }
-    for (size_t y = p->height - 1; y > 0; y--)
-        for (size_t i = y * stride + 1; i < (y + 1) * stride; i++)
-            rows[i] -= rows[i - stride];
-}
-
 static void put_number(uint8_t *out, size_t number)
 {
     for (int i = 0; i < 4; i++)
         out[i] = (uint8_t)(number >> (24 - 8 * i));
 }
 
-// Frames data that are already in place. Returns where the next chunk starts.
-static uint8_t *close_chunk(uint8_t *chunk, const char type[4], size_t size)
+// Its length, its type, its data and a checksum. Returns whether all of it was written.
+static bool put_chunk(FILE *file, const char type[4], const uint8_t *data, size_t size)
 {
-    put_number(chunk, size);
-    memcpy(chunk + 4, type, 4);
-    put_number(chunk + CHUNK_LEAD + size, crc32_z(0, chunk + 4, 4 + size));
-    return chunk + CHUNK_EXTRA + size;
+    uint8_t lead[8], sum[4];
+    put_number(lead, size);
+    memcpy(lead + 4, type, 4);
+    put_number(sum, crc32_z(crc32_z(0, lead + 4, 4), data, size));
+    return fwrite(lead, 1, 8, file) + fwrite(data, 1, size, file) + fwrite(sum, 1, 4, file) ==
+           size + 12;
 }
 
-static uint8_t *put_header(uint8_t *file, const picture *p)
+static bool put_header(FILE *file, const picture *p)
 {
     enum { BITS = 8, RGB = 2, RGBA = 6 };
-    uint8_t header[HEADER_BYTES] = {[8] = BITS, [9] = p->channels == 3 ? RGB : RGBA};
+    uint8_t header[13] = {[8] = BITS, [9] = p->channels == 3 ? RGB : RGBA};
     put_number(header, p->width);
     put_number(header + 4, p->height);
-    uint8_t *chunk = mempcpy(file, signature, sizeof signature);
-    memcpy(chunk + CHUNK_LEAD, header, sizeof header);
-    return close_chunk(chunk, "IHDR", sizeof header);
+    return fwrite(signature, sizeof signature, 1, file) &&
+           put_chunk(file, "IHDR", header, sizeof header);
+}
+
+// Each row starts with its filter's number. "Up" stores the difference from the row above.
+// `room` is zeroed, and holds a chunk and then two rows.
+static bool put_rows(FILE *file, const picture *p, z_stream *z, uint8_t *room)
+{
+    enum { FILTER_UP = 2 };
+    const size_t bytes = p->width * p->channels;
+    uint8_t *above = room + CHUNK_BYTES, *row = above + 1 + bytes;
+    z->next_out = room;
+    z->avail_out = CHUNK_BYTES;
+    for (size_t y = p->height; y-- > 0;) {
+        convert_row(p->pixels + y * p->width * 4, p->width, p->channels, row + 1);
+        *above = FILTER_UP;
+        for (size_t i = 1; i <= bytes; i++)
+            above[i] = (uint8_t)(row[i] - above[i]);
+        z->next_in = above;
+        z->avail_in = (uInt)(1 + bytes);
+        for (bool ended = false; y ? z->avail_in : !ended;) {
+            ended = deflate(z, y ? Z_NO_FLUSH : Z_FINISH) == Z_STREAM_END;
+            if (z->avail_out && !ended)
+                continue;
+            if (!put_chunk(file, "IDAT", room, CHUNK_BYTES - z->avail_out))
+                return false;
+            z->next_out = room;
+            z->avail_out = CHUNK_BYTES;
+        }
+        uint8_t *const spent = above;
+        above = row;
+        row = spent;
+    }
+    return true;
 }
 
 // Returns the file, which the caller frees, or NULL for want of memory.
-static uint8_t *encode(const picture *p, size_t *size)
+static char *encode(const picture *p, size_t *size)
 {
-    const size_t bytes = p->height * row_bytes(p);
-    uLongf packed = compressBound(bytes);
-    uint8_t *rows = malloc(bytes);
-    uint8_t *file = malloc(sizeof signature + 3 * CHUNK_EXTRA + HEADER_BYTES + packed);
-    *size = 0;
-    if (rows && file) {
-        filter_rows(p, rows);
-        uint8_t *chunk = put_header(file, p);
-        if (compress2(chunk + CHUNK_LEAD, &packed, rows, bytes, Z_BEST_SPEED) == Z_OK)
-            *size = (size_t)(close_chunk(close_chunk(chunk, "IDAT", packed), "IEND", 0) - file);
-    }
-    free(rows);
-    if (*size)
-        return file;
-    free(file);
+    char *bytes = NULL;
+    z_stream z = {0};
+    FILE *file = open_memstream(&bytes, size);
+    uint8_t *room = calloc(CHUNK_BYTES + 2 * (1 + p->width * p->channels), 1);
+    bool whole = file && room && deflateInit(&z, Z_BEST_SPEED) == Z_OK && put_header(file, p) &&
+                 put_rows(file, p, &z, room) && put_chunk(file, "IEND", room, 0);
+    whole &= file && fclose(file) == 0;
+    deflateEnd(&z);
+    free(room);
+    if (whole)
+        return bytes;
+    free(bytes);
     return NULL;
 }
 
@@ -112,16 +118,17 @@ opr_status opr_png_write(const char *path, int width, int height, const uint8_t 
 {
     if (!path || !pixels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_png_write: `path` or `pixels` is NULL");
-    if (width < 1 || height < 1 || width > MAX_WIDTH || width > MAX_PIXELS / height)
+    if (width < 1 || height < 1 || width > MAX_WIDTH)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "%s: cannot write a PNG of %dx%d; use 1 to %d pixels, at most %d across",
-                        path, width, height, MAX_PIXELS, MAX_WIDTH);
+                        "%s: cannot write a PNG of %dx%d; use 1 to %d pixels across", path, width,
+                        height, MAX_WIDTH);
     picture p = {.pixels = pixels, .width = (size_t)width, .height = (size_t)height};
     p.channels = is_opaque(pixels, p.width * p.height) ? 3 : 4;
     size_t size = 0;
-    uint8_t *file = encode(&p, &size);
+    char *file = encode(&p, &size);
     if (!file)
-        return opr_blame(path, opr_fail_memory(err, p.height * row_bytes(&p), "the picture"), err);
+        return opr_blame(path, opr_fail_memory(err, p.height * p.width * p.channels, "the picture"),
+                         err);
     const opr_status status = opr_file_write(path, file, size, err);
     free(file);
     return status;

@@ -13,13 +13,6 @@ static Display *x11;
 static Window window;
 static pid_t child;
 
-#define AWAIT(condition)                                                                           \
-    for (int waited = 0; !(condition); waited++) {                                                 \
-        if (waited == 3000)                                                                        \
-            fail_msg("never happened: %s\n%s", #condition, file_text("err.txt"));                  \
-        pause_ms(10);                                                                              \
-    }
-
 void pause_ms(int ms)
 {
     usleep(ms * 1000);

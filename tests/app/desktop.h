@@ -4,6 +4,8 @@
 
 #include "support/program.h"
 
+#include <time.h>
+
 // False where there is no display.
 bool desktop_connect(void);
 
@@ -26,6 +28,13 @@ void drop_file(const char *path);
 const char *window_title(void);
 
 // These fail after a generous wait.
+#define AWAIT(condition)                                                                           \
+    for (const time_t since = time(NULL); !(condition);) {                                         \
+        if (time(NULL) - since > 60)                                                               \
+            fail_msg("never happened: %s\n%s", #condition, file_text("err.txt"));                  \
+        pause_ms(10);                                                                              \
+    }
+
 void await_title(const char *words);
 void await_message(const char *words);
 

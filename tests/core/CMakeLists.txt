@@ -1,3 +1,3 @@
-opalray_test(volume)
+opalray_test(volume Threads::Threads)
 opalray_test(ramp)
 opalray_test(transfer opalray-io)

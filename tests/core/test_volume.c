@@ -2,6 +2,8 @@
 #include "support/check.h"
 
 #include <math.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <string.h>
 
 static opr_statistics statistics_of(opr_volume_params *params)
@@ -134,6 +136,81 @@ static void a_reader_is_called_late_and_once(void **state)
     assert_int_equal(source.releases, 1);
 }
 
+typedef struct gate {
+    sem_t entered, opened;
+    int reads;
+} gate;
+
+// Frame 1 takes until the gate opens.
+static opr_status read_slowly(void *user, const opr_region *region, void *voxels, opr_error *why)
+{
+    gate *self = user;
+    self->reads++;
+    *(uint8_t *)voxels = 10 + region->frame;
+    if (region->frame == 1) {
+        sem_post(&self->entered);
+        sem_wait(&self->opened);
+    }
+    return OPR_OK;
+}
+
+static void *prefetch_second(void *volume)
+{
+    return opr_volume_prefetch(volume, 0, 1, NULL) == OPR_OK ? volume : NULL;
+}
+
+static double value_at(const opr_volume *volume, int frame, opr_sampling sampling, double x,
+                       double y, double z)
+{
+    double value = 0;
+    assert_ok(opr_volume_sample(volume, 0, frame, sampling, (double[]){x, y, z}, 1, &value, &err));
+    return value;
+}
+
+static void a_frame_is_read_ahead_while_the_last_stays_in_use(void **state)
+{
+    gate source = {0};
+    sem_init(&source.entered, 0, 0);
+    sem_init(&source.opened, 0, 0);
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(opr_volume_params(.size = {1, 1, 1}, .type = OPR_U8, .frames = 2,
+                                                  .read = read_slowly, .user = &source),
+                                &volume, &err));
+    assert_ok(opr_volume_load(volume, 0, 0, &err));
+    pthread_t thread;
+    void *result = NULL;
+    assert_int_equal(pthread_create(&thread, NULL, prefetch_second, volume), 0);
+    sem_wait(&source.entered);
+    assert_near(value_at(volume, 0, 0, 0, 0, 0), 10, 0);
+    sem_post(&source.opened);
+    pthread_join(thread, &result);
+    assert_non_null(result);
+    assert_near(value_at(volume, 1, 0, 0, 0, 0), 11, 0);
+    assert_ok(opr_volume_prefetch(volume, 0, 1, &err));
+    assert_int_equal(source.reads, 2);
+    assert_fails(opr_volume_prefetch(volume, 0, 2, &err), OPR_ERR_ARGUMENT, "no frame 2");
+    opr_volume_destroy(&volume);
+}
+
+// The first index runs along -y in steps of 2, and the second along x.
+static void samples_are_in_data_units_and_world_space(void **state)
+{
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(
+        opr_volume_params(.size = {2, 2, 1}, .type = OPR_I16,
+                          .voxels = (int16_t[]){0, 10, 100, 110}, .slope = 2, .intercept = -5,
+                          .index_to_lps = {0, -2, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 7, 0, 0, 1}),
+        &volume, &err));
+    assert_near(value_at(volume, 0, OPR_SAMPLING_LINEAR, 7.25, -1.5, 0), 2 * 32.5 - 5, 1e-12);
+    assert_near(value_at(volume, 0, OPR_SAMPLING_NEAREST, 7.25, -1.5, 0), 15, 0);
+    assert_near(value_at(volume, 0, OPR_SAMPLING_LINEAR, 8.5, -3, 0.5), 215, 0);
+    assert_true(isnan(value_at(volume, 0, OPR_SAMPLING_LINEAR, 8.51, 0, 0)));
+    assert_true(isnan(value_at(volume, 0, OPR_SAMPLING_NEAREST, NAN, 0, 0)));
+    assert_fails(opr_volume_sample(volume, 0, 0, OPR_SAMPLING_CUBIC, NULL, 0, NULL, &err),
+                 OPR_ERR_ARGUMENT, "linear or nearest");
+    opr_volume_destroy(&volume);
+}
+
 static void regions_come_from_the_right_place(void **state)
 {
     uint16_t voxels[2 * 4 * 3 * 2], part[4];
@@ -181,6 +258,8 @@ int main(void)
         cmocka_unit_test(converted_types_keep_their_values),
         cmocka_unit_test(every_voxel_of_a_large_volume_counts_once),
         cmocka_unit_test(a_reader_is_called_late_and_once),
+        cmocka_unit_test(a_frame_is_read_ahead_while_the_last_stays_in_use),
+        cmocka_unit_test(samples_are_in_data_units_and_world_space),
         cmocka_unit_test(regions_come_from_the_right_place),
         cmocka_unit_test(bad_headers_are_refused),
     };

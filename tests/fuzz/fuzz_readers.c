@@ -1,6 +1,6 @@
 // The libFuzzer targets, one for each parser; scripts/fuzz runs them. OPALRAY_FUZZ_TARGET chooses
 // one, which writes each input into the current folder and loads it from there.
-#include <opalray/io.h>
+#include "app/scene_file.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -88,6 +88,22 @@ static void load_transform(const char *path)
     opr_transform_load(path, matrix, &err);
 }
 
+// Whatever is read can be written, unless its folders do not exist, and read again.
+static void load_scene(const char *path)
+{
+    static settings given;
+    opr_error err;
+    settings_reset(&given);
+    if (scene_file_read(path, &given, &err) != OPR_OK ||
+        scene_file_write("again.json", &given, &err) != OPR_OK)
+        return;
+    settings_reset(&given);
+    if (scene_file_read("again.json", &given, &err) != OPR_OK) {
+        fprintf(stderr, "%s\n", err.message);
+        abort();
+    }
+}
+
 typedef struct target {
     const char *name;
     void (*load)(const char *path);
@@ -124,6 +140,7 @@ static const target targets[] = {
     {"vp-json", load_transfer, .files = {"a.vp.json"}},
 
     {"kernel", load_kernel, .files = {"a.txt"}},
+    {"scene", load_scene, .files = {"a.json"}},
     {"transform", load_transform, .files = {"a.tfm"}},
 };
 

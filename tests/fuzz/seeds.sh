@@ -11,7 +11,7 @@ declare -A sources=(
   [ome-zarr]='zarr/*.c' [paraview]='transfer/paraview.c' [ply]='ply.c' [png]='png_slices.c'
   [raw-name]='raw.c' [stl]='stl.c' [tiff]='tiff*.c' [transform]='transform.c'
   [vp]='slicer_vp.c' [vp-json]='transfer/vp_json.c' [vti]='grids/vti.c grids/vtk_blocks.c'
-  [vtk]='grids/vtk.c' [zarr]='zarr/*.c'
+  [scene]='../app/options.c ../app/scene_read.c' [vtk]='grids/vtk.c' [zarr]='zarr/*.c'
 )
 
 dictionary() {
@@ -83,6 +83,7 @@ gather_seeds() {
   paraview) each '.*\.json' seed ;;
   png) each '.*\.png' seed_twice ;;
   raw-name) each '.*\.raw(\.gz)?' seed_name ;;
+  scene) seed "$root/tests/app/scenes/version-1.json" ;;
   tiff) each '.*\.tiff?' seed ;;
   transform) each '.*\.(tfm|txt)' seed ;;
   vp-json) each '.*\.vp\.json' seed ;;

@@ -125,3 +125,16 @@ image load_png(const char *name)
     require(result.pixels);
     return result;
 }
+
+int png_difference(const char *a, const char *b)
+{
+    const image expected = load_png(b);
+    const int difference = compare_and_free(load_png(a), expected);
+    free(expected.pixels);
+    return difference;
+}
+
+bool has_tool(const char *name)
+{
+    return *run_tool(WORDS("sh", "-c", "command -v \"$0\" || true", name));
+}

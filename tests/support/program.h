@@ -30,5 +30,9 @@ const char *json_text_at(const json_t *object, const char *key);
 
 // Top row first.
 image load_png(const char *name);
+// The largest in any byte.
+int png_difference(const char *a, const char *b);
+
+bool has_tool(const char *name);
 
 #endif

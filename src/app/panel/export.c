@@ -13,14 +13,14 @@ static void picture_settings(viewer *self)
     export_job *job = &self->job;
     int size[2];
     export_job_size(self, size);
-    if (ui_integers("Size", size, 2, 1, 32768))
+    if (ui_integers("Size", size, 2, 1, MAX_PICTURE_SIDE))
         memcpy(job->size, size, sizeof size);
     ui_label("");
     ui_row(3);
     for (int i = 0; i < 3; i++)
         if (ui_button((const char *[]){"Window", "Twice", "4 times"}[i])) {
-            job->size[0] = i ? (int)fmin(self->width << i, 32768) : 0;
-            job->size[1] = i ? (int)fmin(self->height << i, 32768) : 0;
+            job->size[0] = i ? (int)fmin(self->width << i, MAX_PICTURE_SIDE) : 0;
+            job->size[1] = i ? (int)fmin(self->height << i, MAX_PICTURE_SIDE) : 0;
         }
     panel_buttons("Rays/pixel", rays, 1, &self->now.supersample);
     ui_label("");

@@ -71,6 +71,11 @@ static opr_status open_window(const settings *given, display *screen, opr_error 
 {
     display_request request = {.scale_to_monitor = true};
     settings_size(given, &request.width, &request.height);
+    // A scene may have the size of a poster.
+    while (request.width > MAX_WINDOW_SIDE || request.height > MAX_WINDOW_SIDE) {
+        request.width = (request.width + 1) / 2;
+        request.height = (request.height + 1) / 2;
+    }
     return screen->window ? OPR_OK : display_open_window(screen, request, err);
 }
 

@@ -1,0 +1,263 @@
+// The three guides in docs/, from start to end in the real window, on data made here.
+#include "hands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define WINDOW "--size", "840x720", "--overlay", "off", "--refine", "1"
+
+enum { N = 32 };
+
+typedef double field(double x, double y, double z, int layer);
+
+// Coordinates run from -1 to 1 across it, and the origin is in its middle.
+static void write_field(const char *name, field *value, double spacing_mm, const char *kind,
+                        int layers)
+{
+    FILE *file = fopen(name, "wb");
+    require(file);
+    const double s = spacing_mm, first = -s * (N - 1) / 2;
+    fprintf(file,
+            "NRRD0004\ntype: float\ndimension: 4\nspace: LPS\nsizes: %d %d %d %d\nkinds: domain "
+            "domain domain %s\n"
+            "space directions: (%g,0,0) (0,%g,0) (0,0,%g) none\nspace origin: (%g,%g,%g)\nendian: "
+            "little\nencoding: raw\n\n",
+            N, N, N, layers, kind, s, s, s, first, first, first);
+    for (int i = 0; i < N * N * N * layers; i++) {
+        const int index[3] = {i % N, i / N % N, i / N / N % N};
+        const float v = value((2 * index[0] + 1.0) / N - 1, (2 * index[1] + 1.0) / N - 1,
+                              (2 * index[2] + 1.0) / N - 1, i / (N * N * N));
+        fwrite(&v, sizeof v, 1, file);
+    }
+    assert_int_equal(fclose(file), 0);
+}
+
+// A ball of bone, 32 mm in radius, with a table behind it from y = 48 mm.
+static double patient(double x, double y, double z, int layer)
+{
+    return y > 0.75 ? 900
+                    : fmin(fmax(200 - 12000 * (sqrt(x * x + y * y + z * z) - 0.5), -1000), 1400);
+}
+
+static double cells(double x, double y, double z, int channel)
+{
+    return 10 +
+           (channel ? 900 : 200) * exp(-20 * (pow(x + (channel ? -0.5 : 0.5), 2) + y * y + z * z));
+}
+
+static double flame(double x, double y, double z, int frame)
+{
+    return (frame + 1) * exp(-9 * (pow(x + 0.5 - 0.25 * frame, 2) + y * y + z * z));
+}
+
+static int prepare(void **state)
+{
+    prepare_hands(state);
+    write_field("ct.nrrd", patient, 4, "list", 1);
+    write_field("cells.nrrd", cells, 0.002, "list", 2);
+    write_field("flame.nrrd", flame, 1, "time", 5);
+    scratch_text("pin.obj",
+                 "v 507 0 0\nv 493 0 0\nv 500 7 0\nv 500 -7 0\nv 500 0 20\nv 500 0 -20\n"
+                 "f 1 3 5\nf 3 2 5\nf 2 4 5\nf 4 1 5\nf 3 1 6\nf 2 3 6\nf 4 2 6\nf 1 4 6\n");
+    scratch_text("plate.obj",
+                 "v -14 -14 -12\nv 14 -14 -12\nv 14 14 -12\nv -14 14 -12\nf 1 2 3 4\n");
+    return 0;
+}
+
+// Pixels of a hue: bright in the channels that `rgb` names with a capital, and dim in the others.
+static int count_hue(image shown, const char rgb[3], spot within)
+{
+    int count = 0;
+    for (int y = within.y - within.height / 2; y < within.y + within.height / 2; y++)
+        for (int x = within.x - within.width / 2; x < within.x + within.width / 2; x++) {
+            const uint8_t *p = pixel_at(shown, x, y);
+            bool matches = true;
+            for (int c = 0; c < 3; c++)
+                matches &= rgb[c] < 'a' ? p[c] > 120 : p[c] < 60;
+            count += matches;
+        }
+    return count;
+}
+
+static int count_on_screen(const char rgb[3], spot within)
+{
+    settle();
+    const image shown = grab_window();
+    const int count = count_hue(shown, rgb, within);
+    free(shown.pixels);
+    return count;
+}
+
+static int count_in_png(const char *name, const char rgb[3])
+{
+    const image shown = load_png(name);
+    const int count =
+        count_hue(shown, rgb, (spot){shown.width / 2, shown.height / 2, shown.width, shown.height});
+    free(shown.pixels);
+    return count;
+}
+
+static void assert_window_equals_render(const char *scene)
+{
+    const image shown = screenshot();
+    close_window();
+    assert_int_equal(opalray("render", "--scene", scene, "--still", "-o", "rendered.png"), 0);
+    assert_int_equal(compare_and_free(load_png("rendered.png"), shown), 0);
+    free(shown.pixels);
+}
+
+static void export_picture(const char *width, const char *height, const char *name)
+{
+    type_into("Size", 0, 2, width);
+    type_into("Size", 1, 2, height);
+    click_on("Export a picture");
+    type_text(name);
+    await_message(name);
+}
+
+static void planning(void **state)
+{
+    open_window(WORDS("slab.nrrd", WINDOW));
+    click_on("Open");
+    click_on("ct.nrrd");
+    click_on("Open it");
+    await_title("ct.nrrd");
+    choose("Preset", "ct-bone");
+
+    click_on("Slices");
+    click_on("Cut");
+    const spot axial = find("Axial");
+    const double pixel_mm = 1.15 * 128 / axial.width;
+    drag_by("Crop face 4 on a slice", 0, (int)(-24 / pixel_mm));
+
+    click_on("Add");
+    type_text("pin.obj");
+    await_message("pin.obj lies outside the volume");
+    type_into("Colour", 0, 1, "00FF00");
+    xdotool("key", "1");
+    const int middle = (320 + 840 - axial.width) / 2;
+    click_at(middle, 360); // the front of the ball
+    click_on("To cursor");
+    drag_by("Mesh arrow 2", 0, -40);
+    drag_by("Mesh ring 1", 20, 20);
+    type_into("Turn", 0, 3, "15");
+    click_on("On slices");
+    for (int i = 0; i < 3; i++)
+        assert_true(
+            count_on_screen("rGb", find((const char *[]){"Axial", "Coronal", "Sagittal"}[i])) > 10);
+
+    click_on("Ruler");
+    click_at(axial.x - 30, axial.y + 20);
+    click_at(axial.x + 30, axial.y + 20);
+    click_on("Save");
+    type_text("case");
+    await_message("case.json");
+    click_on("Export");
+    export_picture("300", "200", "plan.png");
+
+    const json_t *scene = file_json("case.json");
+    assert_contains(file_text("case.json"), "\"preset\": \"ct-bone\"");
+    assert_near(number_in(scene, "crop-all.4"), 40, 1);
+    assert_near(number_in(scene, "meshes.0.mesh-move.0"), -500, 0.5);
+    assert_near(number_in(scene, "meshes.0.mesh-move.1"), -32, 2);
+    assert_near(number_in(scene, "meshes.0.mesh-move.2"), 12, 4);
+    assert_near(number_in(scene, "meshes.0.mesh-turn.0"), 15, 0);
+    assert_true(fabs(number_in(scene, "meshes.0.mesh-turn.1")) > 10);
+    assert_near(number_in(scene, "ruler.0.3") - number_in(scene, "ruler.0.0"), 60 * pixel_mm, 1e-6);
+    assert_true(count_in_png("plan.png", "rGb") > 20);
+    assert_window_equals_render("case.json");
+    assert_int_equal(opalray("render", "case.json", "--size", "300x200", "-o", "again.png"), 0);
+    assert_int_equal(png_difference("again.png", "plan.png"), 0);
+}
+
+static void microscopy(void **state)
+{
+    const spot view = {580, 360, 500, 700};
+    open_window(WORDS("cells.nrrd", WINDOW, "--box", "off"));
+    type_into("Colour", 0, 1, "#FF0000");
+    type_into("Range", 1, 2, "120");
+    click_on("Channel 1 of cells.nrrd");
+    type_into("Colour", 0, 1, "0000ff");
+    type_into("Range", 0, 2, "50");
+    type_into("Range", 1, 2, "400");
+    assert_true(count_on_screen("Rgb", view) > 500 && count_on_screen("rgB", view) > 500);
+    click_on("Show");
+    assert_true(count_on_screen("Rgb", view) == 0 && count_on_screen("rgB", view) > 500);
+    click_on("Show");
+
+    const image projected = screenshot();
+    click_on("Phong");
+    assert_true(compare_and_free(screenshot(), projected) > 50);
+    choose("Mode", "Maximum projection");
+    assert_int_equal(compare_and_free(screenshot(), projected), 0);
+    free(projected.pixels);
+
+    click_on("Export");
+    click_on("Scale bar");
+    export_picture("400", "300", "cells.png");
+    assert_true(count_in_png("cells.png", "RGB") > 100);
+    assert_true(count_in_png("cells.png", "Rgb") > 100 && count_in_png("cells.png", "rgB") > 100);
+    xdotool("key", "ctrl+s");
+    type_text("cells.json");
+    await_message("cells.json");
+    assert_contains(file_text("cells.json"), "\"channel-color\": [[0, 1, 0, 0], [1, 0, 0, 1]]");
+    assert_contains(file_text("cells.json"), ", 120], [1, 50, 400]]");
+    assert_window_equals_render("cells.json");
+}
+
+static void simulation(void **state)
+{
+    open_window(WORDS("flame.nrrd", "plate.obj", WINDOW));
+    choose("Colour map", "ember");
+    type_into("Range", 0, 2, "0");
+    type_into("Range", 1, 2, "5");
+    click_on("Export");
+    click_on("Legend");
+    click_on("Time");
+    type_into("Step, in s", 0, 1, "0.5");
+    click_on("Play the time points");
+    click_on("Save");
+    type_text("flame.json");
+    await_message("flame.json");
+    click_on("Play");
+    AWAIT(number_in(saved_scene("flame.json"), "volumes.0.frame") > 1);
+    click_on("Pause");
+    const spot slider = find("Time point");
+    click_at(slider.x + slider.width / 5, slider.y);
+    assert_near(number_in(saved_scene("flame.json"), "volumes.0.frame"), 3, 0);
+    assert_contains(file_text("flame.json"), "\"range\": [0, 5]");
+    assert_window_equals_render("flame.json");
+
+    char *screen = strdup(getenv("DISPLAY"));
+    require(screen);
+    unsetenv("DISPLAY");
+    const bool has_encoder = has_tool("ffmpeg");
+    const int status =
+        opalray("render", "flame.json", "--frames", "3,3", "-o", "flame.png") ||
+        (has_encoder && opalray("render", "flame.json", "--size", "160x120", "-o", "flame.mp4"));
+    setenv("DISPLAY", screen, 1);
+    free(screen);
+    assert_int_equal(status, 0);
+    assert_int_equal(png_difference("flame-0003.png", "rendered.png"), 0);
+    if (!has_encoder)
+        skip();
+    assert_string_equal(run_tool(WORDS("ffprobe", "-v", "error", "-show_entries",
+                                       "stream=nb_frames", "-of", "csv=p=0", "flame.mp4")),
+                        "5\n");
+}
+
+int main(int argc, char **argv)
+{
+    choose_backend(argc, argv);
+    if (!desktop_connect()) {
+        puts("skipped: there is no display");
+        return EXIT_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(planning, kill_window),
+        cmocka_unit_test_teardown(microscopy, kill_window),
+        cmocka_unit_test_teardown(simulation, kill_window),
+    };
+    return cmocka_run_group_tests(tests, prepare, NULL);
+}

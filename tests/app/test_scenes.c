@@ -1,0 +1,167 @@
+// Scene files, and transfer functions saved for other programs.
+#include "support/program.h"
+
+#include "app/options.h"
+#include "app/scene_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern const char scene_version_1[];
+
+#define SMALL "--size", "64x48"
+
+static settings given;
+
+static int prepare(void **state)
+{
+    prepare_files(state);
+    scratch_text("series.nrrd",
+                 "NRRD0004\ntype: uint8\ndimension: 5\nsizes: 2 1 1 2 3\nkinds: domain "
+                 "domain domain list time\nencoding: text\n\n"
+                 "1 9 2 8  10 90 20 80  50 250 40 240\n");
+    scratch_text("bare.bin", "abcdefg");
+    scratch_text("soft.txt", "0.25 0.5 0.25\n");
+    scratch_text("shift.txt", "1 0 0 0  0 1 0 0  0 0 1 0.1\n");
+    return 0;
+}
+
+static opr_status read_scene(const char *text)
+{
+    settings_reset(&given);
+    return scene_file_read(scratch_text("scene.json", text), &given, &err);
+}
+
+// A new option fails here until a sample has it.
+static void every_field_survives_saving_and_loading(void **state)
+{
+    for (const option *o = options; o < options + option_count; o++) {
+        char key[64];
+        snprintf(key, sizeof key, "\"%s\": ", o->name);
+        if (!o->passing && o->kind != OPTION_MESH)
+            assert_contains(scene_version_1, key);
+    }
+    assert_ok(read_scene(scene_version_1));
+    assert_ok(scene_file_write(scratch_path("again.json"), &given, &err));
+    assert_string_equal(file_text("again.json"), scene_version_1);
+}
+
+// The last volume is left out, since OME-Zarr is optional.
+static void they_survive_being_shown_too(void **state)
+{
+    assert_ok(read_scene(scene_version_1));
+    given.file_count--;
+    assert_ok(scene_file_write("shown.json", &given, &err));
+    assert_int_equal(
+        opalray("render", "shown.json", "--save-scene", "again.json", "--still", "-o", "a.png"), 0);
+    char *before = read_whole_file("shown.json", NULL);
+    assert_string_equal(file_text("again.json"), before);
+    free(before);
+}
+
+static void a_scene_gives_the_pixels_of_its_options_wherever_it_is_moved(void **state)
+{
+    assert_int_equal(mkdir("case", 0700) | mkdir("case/r\u00e9 sum\u00e9 %s", 0700), 0);
+    assert_int_equal(link("ball.nrrd", "case/ball.nrrd") | link("wall.obj", "case/wall.obj"), 0);
+    assert_int_equal(opalray("render", "case/ball.nrrd", "--colormap", "lagoon", "--clip",
+                             "0,1,0,0.3", "case/wall.obj", "--mesh-turn", "0,30,0", "--legend",
+                             SMALL, "-o", "a.png", "--save-scene",
+                             "case/r\u00e9 sum\u00e9 %s/s.json"),
+                     0);
+    assert_int_equal(rename("case", "moved"), 0);
+    assert_contains(file_text("moved/r\u00e9 sum\u00e9 %s/s.json"), "\"../ball.nrrd\"");
+    assert_int_equal(
+        opalray("render", "--scene", "moved/r\u00e9 sum\u00e9 %s/s.json", "-o", "b.png"), 0);
+    assert_int_equal(png_difference("a.png", "b.png"), 0);
+}
+
+static void options_override_a_scene_wherever_they_stand(void **state)
+{
+#define AIM "--eye", "0,-6,0", "--target", "0,0,0"
+    assert_int_equal(opalray("render", "ball.nrrd", "--colormap", "ice", "--range", "9,99",
+                             "--opacity-point", "0,0,1", "--clip", "1,0,0,0", "--marker", AIM,
+                             "--save-scene", "s.json"),
+                     0);
+    assert_int_equal(opalray("render", SMALL, "--preset", "fire", "--scene", "s.json", "--clip",
+                             "0,0,1,0", "--marker=off", "-o", "a.png"),
+                     0);
+    assert_int_equal(opalray("render", SMALL, "ball.nrrd", "--preset", "fire", "--clip", "0,0,1,0",
+                             AIM, "-o", "b.png"),
+                     0);
+    assert_int_equal(png_difference("a.png", "b.png"), 0);
+}
+
+static void a_mistake_names_its_line_and_key(void **state)
+{
+#define SCENE(rest) "{\n\"opalray_scene\": 1,\n" rest "}"
+#define VOLUMES(second)                                                                            \
+    SCENE("\"volumes\": [{\"path\": \"a\", \"mode\": \"mip\"},\n{\n" second "}]")
+    static const char *const cases[][2] = {
+        {SCENE("\"fov\": 30,\n\"fvo\": 30"), "scene.json:4: \"fvo\": a scene has no such key"},
+        {SCENE("\"fov\": 300"), ":3: \"fov\": --fov 300 is out of range"},
+        {SCENE("\"eye\": [1, 2]"), ":3: \"eye\": --eye needs X,Y,Z"},
+        {SCENE("\"eye\": {}"), ":3: \"eye\": the value is of the wrong kind"},
+        {SCENE("\"clip-all\": [1, 0, 0, 0]"), ":3: \"clip-all\": this takes a list of lists"},
+        {SCENE("\"preset\": \"fire\""), ":3: \"preset\": belongs in one of the \"volumes\""},
+        {SCENE("\"output\": \"x.png\""), ":3: \"output\": a scene has no such key"},
+        {SCENE("\"volumes\": 3"), ":3: \"volumes\": must be a list"},
+        {SCENE("\"fov\": 30,\n"), ":4: is not valid JSON"},
+        {SCENE("\"fov\": 30,\n\"fov\": 31"), ":4: is not valid JSON (duplicate"},
+        {VOLUMES("\"path\": \"b\",\n\"mode\": \"mop\""), ":6: \"mode\": --mode has no \"mop\""},
+        {VOLUMES("\"mode\": \"mip\""), ":4: \"path\": is missing"},
+        {"{\"size\": [4, 4]}", ":1: \"opalray_scene\": is missing"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_fails(read_scene(cases[i][0]), OPR_ERR_FORMAT, cases[i][1]);
+    assert_ok(read_scene("\xEF\xBB\xBF{\r\n\"opalray_scene\": 1\r\n}"));
+
+    scratch_text("new.json", "{\"opalray_scene\": 2, \"hologram\": true}");
+    assert_int_equal(opalray("render", "new.json", "-o", "a.png"), 1);
+    assert_contains(file_text("err.txt"),
+                    "new.json: is a scene of version 2, from a newer Opalray");
+    scratch_text("lost.json", SCENE("\"volumes\": [{\"path\": \"gone.nrrd\"}]"));
+    assert_int_equal(opalray("render", "lost.json", "-o", "a.png"), 1);
+    assert_contains(file_text("err.txt"), "gone.nrrd");
+}
+
+static void a_failed_save_keeps_the_older_scene(void **state)
+{
+    scratch_text("kept.json", "older");
+    assert_int_equal(link("ball.nrrd", "\xff.nrrd"), 0);
+    assert_int_equal(opalray("render", "\xff.nrrd", "--save-scene", "kept.json"), 1);
+    assert_contains(file_text("err.txt"), "not UTF-8");
+    assert_string_equal(file_text("kept.json"), "older");
+}
+
+static void a_saved_function_gives_the_same_picture(void **state)
+{
+    static const char *const looks[][3] = {
+        {"--preset=mri-glass", "--opacity-unit=0.1", "--sampling=nearest"},
+        {"--colormap=ember", "--range=2,250", "--log"},
+        {"--opacity-point=0,90,0", "--opacity-point=0,90,1", "--channel-color=0,1,0,1"}};
+    for (size_t i = 0; i < COUNT(looks); i++) {
+        assert_int_equal(opalray("render", SMALL, "ball.nrrd", looks[i][0], looks[i][1],
+                                 looks[i][2], "--save-tf", "saved.vp.json", "-o", "a.png"),
+                         0);
+        assert_contains(json_text_at(file_json("saved.vp.json"), "@schema"), "volume-property");
+        assert_int_equal(opalray("render", SMALL, "ball.nrrd", "saved.vp.json", "-o", "b.png"), 0);
+        assert_in_range(png_difference("a.png", "b.png"), 0, i == 1 ? 3 : 0);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_field_survives_saving_and_loading),
+        cmocka_unit_test(they_survive_being_shown_too),
+        cmocka_unit_test(a_scene_gives_the_pixels_of_its_options_wherever_it_is_moved),
+        cmocka_unit_test(options_override_a_scene_wherever_they_stand),
+        cmocka_unit_test(a_mistake_names_its_line_and_key),
+        cmocka_unit_test(a_failed_save_keeps_the_older_scene),
+        cmocka_unit_test(a_saved_function_gives_the_same_picture),
+    };
+    return cmocka_run_group_tests(tests, prepare, NULL);
+}
