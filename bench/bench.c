@@ -288,8 +288,23 @@ static json_t *time_startup(const benchmark *self)
     return json_pack("{so so}", "ms", json_number(r.ms), "baseline_ms", json_number(r.baseline_ms));
 }
 
+// So that a wrong name does not show only after minutes of other measurements.
+static opr_status check_files(const settings *given, opr_error *err)
+{
+    for (const volume_settings *file = given->files; file < given->files + given->file_count;
+         file++) {
+        opr_file_kind kind = OPR_FILE_VOLUME;
+        OPR_TRY(identify_file(file, &kind, err));
+        if (kind != OPR_FILE_VOLUME)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: is no volume; name one to measure",
+                            file->path);
+    }
+    return OPR_OK;
+}
+
 static opr_status measure_all(benchmark *self, opr_error *err)
 {
+    OPR_TRY(check_files(self->given, err));
     json_t *report = self->report;
     json_object_set_new(report, "startup", time_startup(self)); // before anything has a thread
     const opr_backend backend = (opr_backend)self->given->backend;

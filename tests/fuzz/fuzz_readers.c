@@ -12,7 +12,7 @@
 static const char divider[] = "<next file>";
 
 // Larger volumes are read at two corners, since some formats may claim any size with a few bytes.
-enum { MAX_SIDE = 40, MAX_FILES = 5 };
+enum { MAX_SIDE = 40, MOST_FILES = 5 };
 
 static void load_volume(const char *path)
 {
@@ -107,7 +107,7 @@ static void load_scene(const char *path)
 typedef struct target {
     const char *name;
     void (*load)(const char *path);
-    const char *files[MAX_FILES];
+    const char *files[MOST_FILES];
     const char *opened; // default: the first file
 } target;
 
