@@ -17,9 +17,14 @@ static struct {
     int channel, held, chosen_color;
     double span[2], zoom;
     bool is_dragging;
+
+    // What is plotted, and of which edit, channel and axis.
+    double bars[BINS], colors[BINS + 1][4];
+    double plotted[4];
 } editor;
 
 static const ui_ink white = UI_INK(240, 242, 248, 255), dark = UI_INK(0, 0, 0, 220);
+static const ui_ink faint = UI_INK(255, 255, 255, 100); // as a mask
 
 static double x_of(const graph *g, double value)
 {
@@ -36,10 +41,9 @@ static double y_of(const graph *g, double opacity)
     return g->rect.top + g->rect.height * (1 - sqrt(opacity));
 }
 
-static ui_ink ink_of(const double *rgb, double alpha)
+static ui_ink ink_of(const double *rgb)
 {
-    return UI_INK(lround(255 * rgb[0]), lround(255 * rgb[1]), lround(255 * rgb[2]),
-                  lround(255 * alpha));
+    return UI_INK(255 * rgb[0] + 0.5, 255 * rgb[1] + 0.5, 255 * rgb[2] + 0.5, 255);
 }
 
 // The values and the function together, or when zoomed in more of the function alone.
@@ -57,42 +61,51 @@ static void choose_axis(const survey *values, const opr_transfer_params *look, d
     span[1] = span_value(own, look->logarithmic, high + 0.03 * (high - low));
 }
 
-static void paint_histogram(const graph *g, const survey *values)
+static void measure(const viewer *self, const graph *g, const survey *values,
+                    const opr_transfer *transfer)
+{
+    const double wanted[4] = {self->revision, self->channel, g->span[0], g->span[1]};
+    bool is_known = true;
+    for (int i = 0; i < 4; i++)
+        is_known &= wanted[i] == editor.plotted[i];
+    if (is_known)
+        return;
+    memcpy(editor.plotted, wanted, sizeof wanted);
+    double most = 1;
+    for (int i = 0, below = 0; i <= BINS; i++) {
+        const double value = span_value(g->span, g->logarithmic, i / (double)BINS);
+        const int rank = survey_rank(values, value);
+        opr_transfer_evaluate(transfer, value, editor.colors[i]);
+        if (i)
+            most = fmax(most, editor.bars[i - 1] = log(1 + rank - below));
+        below = rank;
+    }
+    for (int i = 0; i < BINS; i++)
+        editor.bars[i] /= most;
+}
+
+static void paint_plot(const graph *g, ui_rect strip)
 {
     const ui_ink ground = UI_INK(16, 17, 21, 255), grey = UI_INK(72, 78, 90, 255);
     const ui_rect r = g->rect;
-    int ranks[BINS + 1], most = 1;
-    for (int i = 0; i <= BINS; i++) {
-        ranks[i] = survey_rank(values, span_value(g->span, g->logarithmic, i / (double)BINS));
-        most = i && ranks[i] - ranks[i - 1] > most ? ranks[i] - ranks[i - 1] : most;
-    }
+    const double width = r.width / BINS, bottom = r.top + r.height;
+    double line[BINS + 1][2];
     ui_paint_rect(r, ground, ground);
-    for (int i = 0; i < BINS; i++) {
-        const double height = r.height * log(1 + ranks[i + 1] - ranks[i]) / log(1 + most);
-        ui_paint_rect((ui_rect){r.left + r.width * i / BINS, r.top + r.height - height,
-                                r.width / BINS, height},
-                      grey, grey);
-    }
-}
-
-static void paint_function(const graph *g, ui_rect strip, const opr_transfer *transfer)
-{
-    double before[4], from[2] = {0, 0};
     for (int i = 0; i <= BINS; i++) {
-        double rgba[4];
-        const double x = g->rect.left + g->rect.width * i / BINS;
-        opr_transfer_evaluate(transfer, value_at(g, x), rgba);
-        const double to[2] = {x, y_of(g, rgba[3])}, top = (from[1] + to[1]) / 2;
-        if (i) {
-            ui_paint_rect((ui_rect){*from, top, x - *from, g->rect.top + g->rect.height - top},
-                          ink_of(before, 0.4), ink_of(rgba, 0.4));
-            ui_paint_rect((ui_rect){*from, strip.top, x - *from, strip.height}, ink_of(before, 1),
-                          ink_of(rgba, 1));
-            ui_paint_line(from, to, 0.1 * ui_em(), white);
-        }
-        memcpy(before, rgba, sizeof before);
-        memcpy(from, to, sizeof from);
+        line[i][0] = r.left + i * width;
+        line[i][1] = y_of(g, editor.colors[i][3]);
     }
+    for (int i = 0; i < BINS; i++) {
+        const double x = line[i][0], bar = r.height * editor.bars[i],
+                     top = (line[i][1] + line[i + 1][1]) / 2;
+        const ui_ink left = ink_of(editor.colors[i]), right = ink_of(editor.colors[i + 1]);
+        if (bar > 0)
+            ui_paint_rect((ui_rect){x, bottom - bar, width, bar}, grey, grey);
+        if (top < bottom)
+            ui_paint_rect((ui_rect){x, top, width, bottom - top}, left & faint, right & faint);
+        ui_paint_rect((ui_rect){x, strip.top, width, strip.height}, left, right);
+    }
+    ui_paint_path(*line, BINS + 1, 0.1 * ui_em(), white);
 }
 
 static void place_point(const graph *g, const ui_area *area, const curve *points, int index,
@@ -160,7 +173,7 @@ static void paint_points(const graph *g, const ui_area *area, const curve *point
         if (!(at[0] >= g->rect.left - 1 && at[0] <= g->rect.left + g->rect.width + 1))
             continue;
         ui_paint_disc(at, (is_marked ? 0.4 : 0.28) * ui_em(),
-                      points->levels == 1 ? white : ink_of(points->points[i] + 1, 1),
+                      points->levels == 1 ? white : ink_of(points->points[i] + 1),
                       is_marked ? white : dark);
         if (ui_placed)
             ui_placed(points->levels == 1 ? "Opacity point" : "Colour point",
@@ -184,7 +197,8 @@ static void paint_numbers(const graph *g, const ui_area *plot)
                      ? "%.0f"
                      : "%.3g",
                  g->span[end]);
-        ui_paint_text(g->rect.left + pad + end * (g->rect.width - 2 * pad), top, end, text, grey);
+        ui_paint_text(g->rect.left + pad + end * (g->rect.width - 2 * pad),
+                      top + end * (g->rect.height - 1.3 * ui_em()), end, text, grey);
     }
 }
 
@@ -213,8 +227,8 @@ void panel_function(viewer *self)
         look->logarithmic};
     curve opacity = curve_of(look, 1, channel_row(&styles->opacity_points, one.number));
     curve colors = curve_of(look, 3, channel_row(&styles->color_points, one.number));
-    paint_histogram(&g, values);
-    paint_function(&g, strip.rect, one.transfer);
+    measure(self, &g, values, one.transfer);
+    paint_plot(&g, strip.rect);
     paint_numbers(&g, &plot);
     paint_points(&g, &plot, &opacity);
     paint_points(&g, &strip, &colors);

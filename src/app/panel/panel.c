@@ -79,19 +79,52 @@ void panel_build(viewer *self, double time_ms)
         ui_clip_begin(all[i].visible);
         if (all[i].axis >= 0)
             slice_paint(self, &all[i]);
-        handles_paint(self, &all[i]);
+        const bool has_marks = handles_paint(self, &all[i]);
+        if (i == 0)
+            self->panel_moves = has_marks || all[i].axis >= 0 || self->dialog.wanted ||
+                                ui_wants_pointer() ||
+                                (self->show_panel && self->open_tab == TAB_SPEED);
         ui_clip_end();
     }
     ui_end_frame();
     self->times.panel_so_far += timings_clock_ms() - start_ms;
 }
 
-void panel_draw(viewer *self)
+static void copy_sides(const viewer *self, GLuint from, GLuint to)
 {
-    panel_build(self, opr_now_ms());
+    const ui_rect area = free_area(self);
+    const int edges[2][2] = {{0, (int)area.left}, {(int)(area.left + area.width), self->width}};
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
+    for (int i = 0; i < 2; i++)
+        glBlitFramebuffer(edges[i][0], 0, edges[i][1], self->height, edges[i][0], 0, edges[i][1],
+                          self->height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
+// While only the camera moves, the panel and the slices are copied from the frame before.
+void panel_draw(viewer *self, bool only_camera_moved)
+{
+    const bool is_still =
+        only_camera_moved && !self->panel_moves && self->sides_revision == self->revision;
+    const bool is_kept = is_still && self->has_sides && self->sides.width == self->width &&
+                         self->sides.height == self->height;
+    if (!is_kept)
+        panel_build(self, opr_now_ms());
     const double start_ms = timings_clock_ms();
-    slices_refresh(self);
-    ui_draw();
+    if (is_kept) {
+        copy_sides(self, self->sides.framebuffer, 0);
+    } else {
+        slices_refresh(self);
+        ui_draw();
+        self->sides_revision = self->revision;
+        self->has_sides =
+            is_still && free_area(self).width < self->width &&
+            canvas_resize(&self->sides, self->width, self->height, 0, 0, NULL) == OPR_OK;
+        if (self->has_sides)
+            copy_sides(self, 0, self->sides.framebuffer);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    }
     self->times.panel_so_far += timings_clock_ms() - start_ms;
     timings_count_panel(&self->times);
 }

@@ -6,8 +6,7 @@
 
 // Also lays out the slices, the handles and the file dialog.
 void panel_build(viewer *self, double time_ms);
-// Builds it once more, and draws it.
-void panel_draw(viewer *self);
+void panel_draw(viewer *self, bool only_camera_moved);
 
 // Its parts, each in a file of its own.
 typedef void panel_part(viewer *self);

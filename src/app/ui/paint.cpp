@@ -54,11 +54,19 @@ void ui_paint_line(const double from[2], const double to[2], double width, ui_in
                       static_cast<float>(width));
 }
 
+void ui_paint_path(const double *points, int count, double width, ui_ink color)
+{
+    ImDrawList *list = shapes();
+    for (int i = 0; i < count; i++)
+        list->PathLineTo(point(points[2 * i], points[2 * i + 1]));
+    list->PathStroke(color, 0, static_cast<float>(width));
+}
+
 void ui_paint_disc(const double centre[2], double radius, ui_ink color, ui_ink edge)
 {
     const ImVec2 at = point(centre[0], centre[1]);
-    shapes()->AddCircleFilled(at, static_cast<float>(radius), color, 16);
-    shapes()->AddCircle(at, static_cast<float>(radius), edge, 16, ImGui::GetFontSize() / 12);
+    shapes()->AddCircleFilled(at, static_cast<float>(radius), color, 12);
+    shapes()->AddCircle(at, static_cast<float>(radius), edge, 12, ImGui::GetFontSize() / 12);
 }
 
 void ui_paint_text(double x, double top, double align, const char *text, ui_ink color)

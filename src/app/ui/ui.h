@@ -121,6 +121,7 @@ void ui_clip_begin(ui_rect rect);
 void ui_clip_end(void);
 void ui_paint_rect(ui_rect rect, ui_ink left, ui_ink right);
 void ui_paint_line(const double from[2], const double to[2], double width, ui_ink color);
+void ui_paint_path(const double *points, int count, double width, ui_ink color); // x, y, x, y...
 void ui_paint_disc(const double centre[2], double radius, ui_ink color, ui_ink edge);
 // `align` is the share of the text that lies left of `x`.
 void ui_paint_text(double x, double top, double align, const char *text, ui_ink color);

@@ -202,6 +202,17 @@ static void paint_rulers(const viewer *self, const pane *over)
         ui_paint_disc(seen, 0.25 * ui_em(), ruler_ink, dark);
 }
 
+static void paint_ring(const pane *over, const handle *ring, ui_ink color)
+{
+    double seen[RING_POINTS + 1][2], at[3];
+    for (int i = 0; i <= RING_POINTS; i++) {
+        ring_point(ring, i, at);
+        if (!pane_project(over, at, seen[i]))
+            return;
+    }
+    ui_paint_path(*seen, RING_POINTS + 1, 0.11 * ui_em(), color);
+}
+
 static void paint_handle(const viewer *self, const pane *over, const handle *h)
 {
     static const char *const kinds[] = {NULL,         "Crop face", "Plane",     "Mesh arrow",
@@ -214,11 +225,8 @@ static void paint_handle(const viewer *self, const pane *over, const handle *h)
                          : h->kind == HANDLE_MESH ? UI_INK(205, 210, 220, 255)
                                                   : axis_inks[h->index % 3];
     double a[3], b[3], seen[2];
-    for (int i = 0; i < RING_POINTS && h->kind == HANDLE_MESH_RING; i++) {
-        ring_point(h, i, a);
-        ring_point(h, i + 1, b);
-        pane_paint_line(over, a, b, 0.11, color);
-    }
+    if (h->kind == HANDLE_MESH_RING)
+        paint_ring(over, h, color);
     if (h->kind == HANDLE_MESH_SLIDE)
         pane_paint_line(over, h->pivot, h->at, 0.13, color);
     if (h->kind == HANDLE_CROP || h->kind == HANDLE_PLANE_SLIDE) { // which way it goes
@@ -240,17 +248,23 @@ static void paint_handle(const viewer *self, const pane *over, const handle *h)
     }
 }
 
-void handles_paint(viewer *self, const pane *over)
+bool handles_paint(viewer *self, const pane *over)
 {
     handle_list list;
     list_handles(self, over, &list);
-    if (self->show_panel && self->open_tab == TAB_CUT && self->shown->volume_count)
+    const bool has_cuts =
+        self->show_panel && self->open_tab == TAB_CUT && self->shown->volume_count;
+    if (has_cuts)
         paint_cuts(self, over);
     paint_rulers(self, over);
     for (int i = list.count - 1; i >= 0; i--)
         paint_handle(self, over, &list.all[i]);
     double seen[2];
     const double *cursor = self->now.slices.cursor;
-    if (over->axis < 0 && self->show_panel && !isnan(*cursor) && pane_project(over, cursor, seen))
+    const bool has_cursor =
+        over->axis < 0 && self->show_panel && !isnan(*cursor) &&
+        (self->open_tab != TAB_LOOK || self->now.slices.shown || *self->message);
+    if (has_cursor && pane_project(over, cursor, seen))
         ui_paint_disc(seen, 0.3 * ui_em(), UI_INK(0, 0, 0, 60), white);
+    return list.count || has_cuts || has_cursor || self->has_ruler_start;
 }

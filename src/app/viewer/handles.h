@@ -28,7 +28,8 @@ extern const ui_ink axis_inks[3];
 
 // The one under a pixel, or one of no kind.
 handle handles_find(viewer *self, const pane *over, const double pixel[2]);
-void handles_paint(viewer *self, const pane *over);
+// Returns whether there was anything to paint.
+bool handles_paint(viewer *self, const pane *over);
 
 // The pointer has gone from one pixel to the other.
 void handle_drag(viewer *self, const pane *over, handle *held, const double from[2],

@@ -117,6 +117,8 @@ void overlay_draw(viewer *self)
     static text_panel panel; // too large for the stack
     const ui_rect area = free_area(self);
     const int shift = picture_shift(self);
+    const bool only_camera_moved = !self->overlay_changed;
+    self->overlay_changed = false;
     shot frame = viewer_shot(self);
     frame.cropped[0] = (int)area.left - shift;
     frame.cropped[1] = self->width - (int)area.width - frame.cropped[0];
@@ -130,7 +132,7 @@ void overlay_draw(viewer *self)
     text_add_panel(&self->text, &panel, TEXT_TOP_LEFT);
     text_draw(&self->text);
 
-    panel_draw(self);
+    panel_draw(self, only_camera_moved);
 
     begin_text(self);
     panel.count = 0;

@@ -98,6 +98,11 @@ struct viewer {
     export_job job;
     timings times;
 
+    canvas sides; // the panel and the slices, as last drawn
+    bool has_sides;
+    unsigned sides_revision;
+    bool panel_moves; // it changes with every frame, or reaches over the picture
+
     unsigned revision;    // grows with each edit
     bool changed;         // the picture is out of date
     bool overlay_changed; // only what is drawn over it is

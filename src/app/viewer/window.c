@@ -92,7 +92,6 @@ static void update_title(const viewer *self, pacing *pace)
 
 static void present(viewer *self, pacing *pace)
 {
-    self->overlay_changed = false;
     overlay_draw(self);
     glfwSwapBuffers(self->window);
     update_title(self, pace);
@@ -347,6 +346,7 @@ static void release_viewer(viewer *self)
     chooser_close(&self->dialog);
     history_clear(&self->edits);
     slices_release(&self->sections);
+    canvas_release(&self->sides);
     ui_release();
     text_release(&self->text);
     annotator_release(&self->notes);
