@@ -37,7 +37,10 @@ if(TARGET opalray-program)
   install(FILES "${PROJECT_BINARY_DIR}/opalray.bash" RENAME opalray OPTIONAL
           DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions")
 
-  # The program embeds DejaVu Sans Mono, whose licence asks for its notice to go with every copy.
+  # The program embeds DejaVu and Dear ImGui, whose licences ask for their notices to go with every
+  # copy.
+  install(FILES /usr/share/doc/libimgui-dev/copyright RENAME ImGui-copyright OPTIONAL
+          DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/opalray")
   find_file(OPALRAY_FONT_NOTICE copyright PATHS /usr/share/doc/fonts-dejavu-core NO_DEFAULT_PATH
             DOC "The licence notice of the embedded font")
   if(OPALRAY_FONT_NOTICE)
