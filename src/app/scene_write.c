@@ -117,14 +117,16 @@ static void put_look(writer *self, const option *o, const look_source *look)
 
 static void put_whole(writer *self, const option *o, const int *field)
 {
+    double numbers[3] = {0, 0, 0};
+    const int count = o->count < 3 ? o->count : 3;
+    for (int i = 0; i < count; i++)
+        numbers[i] = field[i];
     if (o->kind == OPTION_CHOICE)
         put_text(self, o->name, o->choice(*field));
     else if (o->kind == OPTION_CHANNEL && *field < 0)
         put_text(self, o->name, *field == CHANNEL_ALL ? "all" : "rgb");
     else
-        put_list(self, o->name,
-                 (double[]){field[0], o->count > 1 ? field[1] : 0, o->count > 2 ? field[2] : 0},
-                 o->count);
+        put_list(self, o->name, numbers, count);
 }
 
 static void put_option(writer *self, const option *o, const void *field, const void *usual)

@@ -114,11 +114,11 @@ typedef struct mesh_settings {
     const char *path;
     double color[3], opacity;
     int space; // opr_space
+    bool hidden;
     double scale;
     transform_source transform;
     double turn[3], move[3];
     double point_pixels;
-    bool hidden;
 } mesh_settings;
 
 typedef struct camera_settings {

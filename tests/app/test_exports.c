@@ -125,7 +125,7 @@ static void an_mp4_holds_the_frames_under_any_name(void **state)
     if (!has_tool("ffmpeg"))
         skip();
 #define NAME "-a b:$(touch x) %d.mp4"
-    DRAW(BALL, "--size", "63x47", "--turntable", "5", "--fps", "10", "--output=" NAME);
+    DRAW(BALL, "--size", "63x47", "--turntable", "5", "--fps", "10", "-o", NAME);
     assert_int_equal(rename(NAME, "five.mp4"), 0);
     assert_string_equal(
         run_tool(WORDS("ffprobe", "-v", "error", "-show_entries",
@@ -159,8 +159,8 @@ static void a_failed_or_interrupted_movie_keeps_the_older_one(void **state)
         assert_nothing_changed();
     }
 
-    char *path = strdup(getenv("PATH")), *longer = NULL;
-    require(path && asprintf(&longer, "%s:%s", scratch_path(""), path) > 0);
+    char *path = copy_of_variable("PATH"), *longer = NULL;
+    require(asprintf(&longer, "%s:%s", scratch_path(""), path) > 0);
     assert_int_equal(
         chmod(scratch_text("ffmpeg", "#!/bin/sh\necho no such codec >&2; exit 1\n"), 0700), 0);
     setenv("PATH", longer, 1);

@@ -229,8 +229,7 @@ static void simulation(void **state)
     assert_contains(file_text("flame.json"), "\"range\": [0, 5]");
     assert_window_equals_render("flame.json");
 
-    char *screen = strdup(getenv("DISPLAY"));
-    require(screen);
+    char *screen = copy_of_variable("DISPLAY");
     unsetenv("DISPLAY");
     const bool has_encoder = has_tool("ffmpeg");
     const int status =

@@ -138,3 +138,11 @@ bool has_tool(const char *name)
 {
     return *run_tool(WORDS("sh", "-c", "command -v \"$0\" || true", name));
 }
+
+char *copy_of_variable(const char *name)
+{
+    const char *value = getenv(name);
+    char *copy = strdup(value ? value : "");
+    require(copy);
+    return copy;
+}

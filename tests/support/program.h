@@ -34,5 +34,7 @@ image load_png(const char *name);
 int png_difference(const char *a, const char *b);
 
 bool has_tool(const char *name);
+// Of the environment. The caller frees it.
+char *copy_of_variable(const char *name);
 
 #endif

@@ -121,11 +121,11 @@ static void style(viewer *self)
 
 void panel_look(viewer *self)
 {
-    scene_volume *item = edits_channel(self, self->channel).item;
-    if (!item) {
+    if (!self->shown->volume_count) {
         ui_note("There is no volume. Open one, or drop it on the window.");
         return;
     }
+    scene_volume *item = edits_channel(self, self->channel).item;
     source_menus(self, item);
     style(self);
     ui_heading("Transfer function");

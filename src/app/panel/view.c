@@ -11,9 +11,9 @@ static void cursor(viewer *self)
     slices_cursor(self, point);
     if (panel_lengths(self, "Cursor", point, 3))
         slices_set_cursor(self, point, true);
-    const chosen_channel one = edits_channel(self, self->channel);
-    if (!one.item)
+    if (!self->shown->volume_count)
         return;
+    const chosen_channel one = edits_channel(self, self->channel);
     probe_describe(self->shown, point, values, sizeof values);
     ui_label("Value");
     ui_text("%s", values);

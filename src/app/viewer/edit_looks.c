@@ -3,8 +3,7 @@
 chosen_channel edits_channel(const viewer *self, int channel)
 {
     scene *shown = self->shown;
-    if (!shown->volume_count)
-        return (chosen_channel){0};
+
     chosen_channel found = {.place = channel};
     found.item = &shown->volumes[scene_find_channel(shown, &found.place)];
     found.number = found.item->channels[found.place];
@@ -151,9 +150,9 @@ void edits_refit(viewer *self)
 // Rightwards widens the window, and upwards raises its level.
 void edits_drag_contrast(viewer *self, bool on_slice, double rightwards, double upwards)
 {
-    const chosen_channel one = edits_channel(self, self->channel);
-    if (!one.item)
+    if (!self->shown->volume_count)
         return;
+    const chosen_channel one = edits_channel(self, self->channel);
     const opr_transfer_params *look = opr_transfer_describe(one.transfer);
     const bool of_greys = on_slice && (one.number < 0 || !scene_volume_has_ramp(one.item));
     double span[2], moved[2];
@@ -175,9 +174,9 @@ void edits_drag_contrast(viewer *self, bool on_slice, double rightwards, double 
 
 void edits_drag_opacity(viewer *self, double upwards)
 {
-    const chosen_channel one = edits_channel(self, self->channel);
-    if (!one.item)
+    if (!self->shown->volume_count)
         return;
+    const chosen_channel one = edits_channel(self, self->channel);
     volume_settings wanted = one.item->options;
     wanted.opacity_unit_mm =
         clamp(opr_transfer_describe(one.transfer)->opacity_unit_mm * exp(-6 * upwards), 1e-18,

@@ -3,8 +3,9 @@
 
 cut_settings *edits_cuts(viewer *self)
 {
-    scene_volume *item = edits_channel(self, self->channel).item;
-    return self->own_cuts && item ? &item->options.cuts : &self->shown->cuts;
+    return self->own_cuts && self->shown->volume_count
+               ? &edits_channel(self, self->channel).item->options.cuts
+               : &self->shown->cuts;
 }
 
 bounds edits_crop(viewer *self)

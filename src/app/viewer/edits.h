@@ -9,11 +9,12 @@
 // ---- edit_looks.c ----
 
 typedef struct chosen_channel {
-    scene_volume *item;           // NULL if the scene has no volume
+    scene_volume *item;
     int place, number;            // among those that it shows, and in its file
     const opr_transfer *transfer; // until the next edit
 } chosen_channel;
 
+// The scene must have a volume, here and for all but the two drags.
 chosen_channel edits_channel(const viewer *self, int channel);
 
 bool edits_set_options(viewer *self, scene_volume *item, const volume_settings *wanted);
