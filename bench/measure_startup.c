@@ -142,7 +142,7 @@ static opr_status draw_first_picture(const settings *given, const scene *shown, 
     shot frame = {.shown = shown, .eye = eye, .view = &given->view};
     settings_size(given, &frame.width, &frame.height);
     OPR_TRY(open_display(frame.width, frame.height, err));
-    OPR_TRY(stage_create(&set, (opr_backend)given->backend, stderr_log, err));
+    OPR_TRY(stage_create(&set, given, stderr_log, err));
     OPR_TRY(stage_draw(&set, &frame, err));
     glFinish();
     return OPR_OK;

@@ -24,8 +24,8 @@ enum {
 
 OPR_KERNEL uint32_t opr_texel_of(float first, float second)
 {
-    return (uint32_t)(opr_saturate(first) * UINT16_MAX + 0.5F) |
-           (uint32_t)(opr_saturate(second) * UINT16_MAX + 0.5F) << 16;
+    return (uint32_t)opr_floor(opr_saturate(first) * UINT16_MAX + 0.5F) |
+           (uint32_t)opr_floor(opr_saturate(second) * UINT16_MAX + 0.5F) << 16;
 }
 
 // In lamp space.

@@ -90,13 +90,20 @@ OPR_KERNEL opr_ray opr_ray_through(const opr_camera *camera, float x, float y)
     return ray;
 }
 
-OPR_KERNEL void opr_clip_to_slab(opr_path *path, float origin, float step, int voxels)
+OPR_KERNEL void opr_clip_to_slab(opr_path *path, float origin, float step, float low, float high)
 {
     // Finite even for zero, so that a ray along a face never multiplies 0 by infinity.
     const float per_step = 1 / (fabsf(step) > 1e-20F ? step : 1e-20F);
-    const float a = -origin * per_step, b = ((float)voxels - origin) * per_step;
+    const float a = (low - origin) * per_step, b = (high - origin) * per_step;
     path->enter = opr_max(path->enter, opr_min(a, b));
     path->leave = opr_min(path->leave, opr_max(a, b));
+}
+
+OPR_KERNEL void opr_clip_to_box(opr_path *path, opr_vec3 low, opr_vec3 high)
+{
+    opr_clip_to_slab(path, path->origin.x, path->step.x, low.x, high.x);
+    opr_clip_to_slab(path, path->origin.y, path->step.y, low.y, high.y);
+    opr_clip_to_slab(path, path->origin.z, path->step.z, low.z, high.z);
 }
 
 // From the ray's start to its last stop. It is empty unless `enter` < `leave`.
@@ -110,9 +117,7 @@ OPR_KERNEL opr_path opr_path_through(const opr_medium *medium, const opr_ray *ra
     // The host refuses a scene that would reach these; they keep a degenerate ray's loop finite.
     path.enter = opr_max(ray->start, -(float)OPR_MAX_STEPS);
     path.leave = opr_min(ray->stops[1], (float)OPR_MAX_STEPS);
-    opr_clip_to_slab(&path, path.origin.x, path.step.x, medium->field.size[0]);
-    opr_clip_to_slab(&path, path.origin.y, path.step.y, medium->field.size[1]);
-    opr_clip_to_slab(&path, path.origin.z, path.step.z, medium->field.size[2]);
+    opr_clip_to_box(&path, medium->low, medium->high);
     return path;
 }
 

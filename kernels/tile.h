@@ -4,6 +4,7 @@
 // includes its own fetch.h, which says how to read voxels and tables, and then this.
 //
 //   tile.h   pixels to rays, and results to pixels     film.h, ray.h, cut.h
+//   leg.h    a scene that is drawn in blocks
 //   stops.h  the surfaces at which a ray halts         iso.h
 //   march.h  which spans each ray samples, how finely  beam.h, skip.h
 //   span.h   one batch of samples                      classify.h, shade.h
@@ -15,8 +16,8 @@
 #ifndef OPR_KERNELS_TILE_H
 #define OPR_KERNELS_TILE_H
 
+#include "kernels/leg.h"
 #include "kernels/march.h"
-#include "kernels/stops.h"
 
 OPR_KERNEL bool opr_is_in_picture(const opr_film *film, const opr_pixel *pixel)
 {
@@ -161,6 +162,7 @@ OPR_KERNEL void opr_clear_pixel(const opr_film *film, int x, int y)
 OPR_KERNEL uint64_t opr_render_tile(const opr_frame *frame, unsigned variant, int column, int row)
 {
     const int stops = (variant & OPR_VARIANT_EXTRAS) && frame->film.pixels[1] ? 2 : 1;
+    const opr_leg_kind leg = variant & OPR_VARIANT_EXTRAS ? frame->leg.kind : OPR_LEG_NONE;
     opr_pixel pixels[OPR_OWN_RAYS];
     opr_path paths[OPR_OWN_RAYS];
     opr_trace traces[OPR_OWN_RAYS];
@@ -170,6 +172,8 @@ OPR_KERNEL uint64_t opr_render_tile(const opr_frame *frame, unsigned variant, in
         pixels[i].y = row * OPR_TILE_HEIGHT + opr_ray_number(i) / OPR_TILE_WIDTH;
         paths[i] = opr_start_pixel(frame, variant, stops, &pixels[i], strands[i]);
         opr_start_trace(&traces[i]);
+        if (leg)
+            opr_resume(frame, variant, &pixels[i], &paths[i], &traces[i], strands[i]);
     }
     const opr_beam beam = opr_start_beam(frame, variant, paths, strands);
 
@@ -187,6 +191,8 @@ OPR_KERNEL uint64_t opr_render_tile(const opr_frame *frame, unsigned variant, in
         OPR_EACH_RAY (i) {
             if (pixels[i].kind != OPR_AT_DEPTH)
                 opr_pass_surface(frame, variant, &pixels[i], &traces[i], strands[i]);
+            else if (pixels[i].depths_passed < stops && leg && leg != OPR_LEG_END)
+                opr_suspend(frame, variant, &pixels[i], &traces[i], strands[i]);
             else if (pixels[i].depths_passed < stops)
                 opr_pass_depth(frame, variant, &pixels[i], &traces[i], strands[i]);
             unfinished |= pixels[i].depths_passed < stops;

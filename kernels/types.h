@@ -154,6 +154,7 @@ typedef struct opr_medium {
     opr_field field;
     opr_look look;
     opr_affine to_grid;        // from the scene
+    opr_vec3 low, high;        // the volume's corners, of which the field may be only a block
     const uint8_t *to_visible; // the distance to a cell with anything visible
     const uint8_t *to_dense;   // and to one that is not faint
     const uint8_t *corners;    // see opr_cell_corner()
@@ -246,6 +247,37 @@ typedef struct opr_film {
     opr_layers layers;
 } opr_film;
 
+// What a ray takes from one block to the next. If any part is a projection or an isosurface, one
+// more for each part follows; their meanings are in brackets.
+typedef struct opr_carry {
+    opr_rgba color; // with the transmittance in place of opacity (the paint)
+    float value;    // the trace's surface (the reduction's value)
+    float weight;   // (the reduction's)
+    int count;      // of the layers passed (of the solids that the ray is in, or OPR_UNKNOWN)
+    int samples;
+} opr_carry;
+
+enum { OPR_UNKNOWN = -1 };
+
+typedef enum opr_leg_kind {
+    OPR_LEG_NONE,   // the scene is drawn whole
+    OPR_LEG_BEGIN,  // starts the carries, where the rays enter the box
+    OPR_LEG_PROBE,  // counts, as samples, the rays that would march in it
+    OPR_LEG_BLOCK,  // marches them through it
+    OPR_LEG_LAYERS, // takes them to its far side through nothing but layers
+    OPR_LEG_END,    // takes them on to their stops in that way, and writes the pixels
+} opr_leg_kind;
+
+typedef struct opr_leg {
+    opr_leg_kind kind;
+    int records; // for each pixel
+    opr_carry *carries;
+    opr_affine to_grid; // from the scene to the space of the box
+    opr_vec3 low, high;
+    float grain;   // its faces move to multiples of this many steps; 0 leaves them
+    float overlap; // in steps: the uncertainty of an isosurface's place
+} opr_leg;
+
 typedef struct opr_frame {
     opr_camera camera;
     opr_medium medium; // the first part's
@@ -256,6 +288,7 @@ typedef struct opr_frame {
     int part_count;
     const opr_part *parts; // read only by variants with extras or shadows
     opr_light light;
+    opr_leg leg; // read only by variants with extras
 } opr_frame;
 
 // One convolution: out(x, y) = the sum of weight(i, j) x in(x + i - anchor_x, y + j - anchor_y).

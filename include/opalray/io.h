@@ -65,6 +65,9 @@ typedef struct opr_open_params {
 
     /// Used while opening and in every later read of voxels, so `user` must outlive the volume.
     opr_progress progress;
+
+    uint64_t memory_budget; ///< These two are as in opr_volume_params.
+    const opr_team *team;
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 

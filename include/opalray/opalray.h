@@ -108,6 +108,22 @@ enum { OPR_MAX_INSTANCES = 8 }; ///< Volumes and channels in one scene.
 /// region. Its value is their brightness: the greatest of the three.
 enum { OPR_CHANNEL_RGB = -3 };
 
+/// Processes that draw one picture together, each from its own slab of the voxels. The functions
+/// do what MPI's of the same names do, on bytes; no call passes more than 1 GiB. If one member
+/// fails, they must fail for the others too.
+typedef struct opr_team {
+    size_t struct_size;
+    int rank, size;
+    int neighbours; ///< Members on this machine, this one included, which share its memory.
+    opr_status (*broadcast)(void *user, void *bytes, size_t size, opr_error *err); ///< From rank 0.
+    opr_status (*all_to_all)(void *user, const void *sent, void *received, size_t size_each,
+                             opr_error *err);
+    opr_status (*all_gather)(void *user, void *parts, size_t size_each,
+                             opr_error *err); ///< In place.
+    void *user;
+} opr_team;
+#define opr_team(...) OPR_SIZED(opr_team, __VA_ARGS__)
+
 typedef struct opr_volume_params {
     size_t struct_size;
     int64_t size[3]; ///< Voxels along x, y and z.
@@ -138,6 +154,22 @@ typedef struct opr_volume_params {
     /// What the source says of its channels. A renderer ignores both.
     bool is_rgb;                                ///< The first three are red, green and blue.
     float channel_colors[OPR_MAX_INSTANCES][3]; ///< To show each in; black where none is named.
+
+    /// Bytes of host memory for what comes from `read`. Default: most of what is free. A time point
+    /// that would take over a third of it is streamed.
+    uint64_t memory_budget;
+
+    /// Optional, and copied. Every member makes the same calls on such a volume, in the same order,
+    /// and gets the same results. It is streamed.
+    const opr_team *team;
+
+    /// Never hold all the voxels, but only a coarser overview and the regions in use. Passes over
+    /// them read them again. The header says whether this holds, for any reason.
+    bool streamed;
+
+    /// A region may cost as much as all voxels, as in a compressed stream. Only a lack of memory
+    /// then makes the volume streamed, and not its budget.
+    bool sequential;
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -168,7 +200,7 @@ OPR_API opr_status opr_volume_read(const opr_volume *volume, const opr_region *r
                                    opr_error *err);
 
 /// Reads one channel of one frame now, not when first drawn, so that a bad file fails here.
-/// A volume keeps the frame it read last, for up to eight channels.
+/// A volume keeps the frame it read last, for up to eight channels; a streamed one, its overview.
 /// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, the reader's.
 OPR_API opr_status opr_volume_load(const opr_volume *volume, int channel, int frame,
                                    opr_error *err);
@@ -229,7 +261,9 @@ typedef enum opr_sampling {
 } opr_sampling;
 
 /// The data values at `count` points of the world, of three numbers each; NaN outside the volume.
-/// `sampling` is linear or nearest. Errors: as opr_volume_load().
+/// `sampling` is linear or nearest. A streamed volume answers from its overview, except for a
+/// single point. Errors: as opr_volume_load(), and OPR_ERR_UNSUPPORTED for several points of a
+/// team's.
 OPR_API opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
                                      opr_sampling sampling, const double *points_lps, size_t count,
                                      double *values, opr_error *err);
@@ -449,13 +483,18 @@ typedef struct opr_scene {
     opr_display display;
     double display_range[2]; ///< Default: the volume's own extent in distance or samples.
 
-    /// Polled on the calling thread during a render on the CPU. Return true to abandon it.
+    /// Polled on the calling thread between blocks, and during a render on the CPU. Return true to
+    /// abandon it.
     bool (*cancel)(void *user);
     void *cancel_user;
 
     /// Towards the light of OPR_LIGHTING_SHADOWS, in the world. Default: above the eye, to its
     /// left.
     double light_direction[3];
+
+    /// Where the volumes would be drawn in blocks, draw a coarser level of them, which is kept.
+    /// For a moving picture. opr_render_stats says whether it was used.
+    bool preview;
 } opr_scene;
 #define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
 
@@ -551,6 +590,10 @@ typedef struct opr_renderer_params {
     opr_backend backend;
     const int *cuda_device; ///< The CUDA ordinal to use. Default: the first that works.
     opr_log log;
+
+    /// Bytes of voxel data that it may hold. Default: most of what is free. Volumes that need more,
+    /// exceed the largest texture or belong to a team are drawn in blocks, to the same picture.
+    uint64_t memory_budget;
 } opr_renderer_params;
 #define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
 
@@ -575,7 +618,8 @@ typedef struct opr_renderer_info {
 OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer);
 
 /// Draws a scene. With the same volumes, functions, labels and sizes as before it allocates
-/// nothing. Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
+/// nothing, unless it draws in blocks; it then also waits for the GPU, and refuses shadows by name.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
 /// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
 OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
                               const opr_target *target, opr_error *err);
@@ -587,6 +631,13 @@ typedef struct opr_render_stats {
     uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
     bool reversed_z;      ///< Window depth fell with distance, in the last render begun.
     double light_ms; ///< The part of `march_ms` that finds the light, whatever the picture's size.
+
+    uint64_t peak_voxel_bytes; ///< The most that `voxel_bytes` was during the render.
+
+    /// Without blocks these are 0. Those that show nothing are neither loaded nor drawn.
+    uint64_t blocks, blocks_drawn, blocks_loaded;
+    double load_ms; ///< Reading and uploading those.
+    int coarseness; ///< Of a preview: how many voxels a side one of its stands for. Otherwise 0.
 } opr_render_stats;
 
 /// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`

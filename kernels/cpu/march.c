@@ -18,15 +18,24 @@ opr_cpu_marcher opr_cpu_choose_marcher(void)
 bool opr_cpu_march(opr_cpu_marcher marcher, const opr_frame *frame, unsigned variant,
                    const opr_scene *scene, uint64_t *samples)
 {
-    const int columns = (frame->film.width + OPR_PATCH - 1) / OPR_PATCH;
-    const int patches = columns * ((frame->film.height + OPR_PATCH - 1) / OPR_PATCH);
+    // A block leaves the rest of the picture alone.
+    const opr_film *film = &frame->film;
+    const int sides[2] = {OPR_TILE_WIDTH, OPR_TILE_HEIGHT};
+    int first[2] = {0, 0}, end[2] = {film->width, film->height};
+    for (int axis = 0; axis < 2 && frame->leg.kind; axis++) {
+        first[axis] = film->first_tile[axis] * sides[axis];
+        end[axis] = first[axis] + film->tiles[axis] * sides[axis];
+    }
+    const int columns = (end[0] - first[0] + OPR_PATCH - 1) / OPR_PATCH;
+    const int patches = columns * ((end[1] - first[1] + OPR_PATCH - 1) / OPR_PATCH);
     atomic_bool cancelled = false;
     uint64_t total = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : total)
     for (int i = 0; i < patches; i++) {
         if (atomic_load(&cancelled))
             continue;
-        total += marcher.patch(frame, variant, i % columns * OPR_PATCH, i / columns * OPR_PATCH);
+        total += marcher.patch(frame, variant, first[0] + i % columns * OPR_PATCH,
+                               first[1] + i / columns * OPR_PATCH);
         if (scene->cancel && omp_get_thread_num() == 0 && scene->cancel(scene->cancel_user))
             atomic_store(&cancelled, true);
     }

@@ -22,9 +22,10 @@ OPR_KERNEL uint64_t opr_render_tiles(const opr_frame *shared, unsigned variant, 
     for (int y = bottom; y < top; y++)
         for (int x = left; x < right; x++) {
             const int column = x / OPR_TILE_WIDTH, row = y / OPR_TILE_HEIGHT;
-            if (!opr_tile_is_covered(&frame.film, column, row))
+            const bool is_covered = opr_tile_is_covered(&frame.film, column, row);
+            if (!is_covered && !frame.leg.kind)
                 opr_clear_pixel(&frame.film, x, y);
-            else if (x % OPR_TILE_WIDTH == 0 && y % OPR_TILE_HEIGHT == 0)
+            else if (is_covered && x % OPR_TILE_WIDTH == 0 && y % OPR_TILE_HEIGHT == 0)
                 samples += opr_render_tile(&frame, variant, column, row);
         }
     return samples;

@@ -16,7 +16,7 @@ template <opr_lamp_pass pass> static __global__ void light(const __grid_constant
 // This pass, and all that follow it.
 template <int pass> static cudaError_t run_from(const opr_lamp *lamp, cudaStream_t stream)
 {
-    const int *size = lamp->density[pass < OPR_LAMP_LEVELS ? pass : 0].size;
+    const int *size = lamp->density[pass * (pass < OPR_LAMP_LEVELS)].size;
     const cudaError_t result = opr_launch(
         light<(opr_lamp_pass)pass>, dim3(size[0], size[1], size[2]), dim3(4, 4, 8), stream, *lamp);
     if constexpr (pass < OPR_PASS_SUN)

@@ -74,7 +74,8 @@ static __global__ __launch_bounds__(block_threads(variant),
         if (leads && samples > 0)
             atomicAdd(total, samples);
     }
-    clear_uncovered(film); // while other warps finish their tiles
+    if (!(variant & OPR_VARIANT_EXTRAS) || !frame.leg.kind)
+        clear_uncovered(film); // while other warps finish their tiles
 }
 
 typedef struct marcher {

@@ -19,7 +19,7 @@ list(TRANSFORM panel PREPEND panel/)
 
 add_library(opalray-app STATIC
   option_values.c options.c settings.c help.c manual.c scene_read.c scene_write.c snapshot.c
-  commands.c doctor.c info.c render.c paths.c report.c
+  cluster/cluster.c commands.c doctor.c info.c render.c paths.c report.c
   channel_style.c demo.c files.c labels.c loader.c normals.c placement.c scene.c scene_mesh.c
   scene_volume.c startup.c
   camera.c canvas.c display.c geometry.c peeler.c shader.c stage.c sun.c
@@ -33,6 +33,17 @@ opalray_embed_shaders(opalray-app mesh.vert mesh.frag text.vert text.frag sheet.
 opalray_embed(opalray-app demo_mesh data/electrodes.ply)
 opalray_embed(opalray-app overlay_font "${OPALRAY_FONT}")
 opalray_embed(opalray-app panel_font "${OPALRAY_PANEL_FONT}")
+
+option(OPALRAY_MPI "Draw across ranks under mpirun, if Open MPI's headers are found" ON)
+if(OPALRAY_MPI)
+  pkg_check_modules(OPEN_MPI ompi-c)
+endif()
+if(OPALRAY_MPI AND OPEN_MPI_FOUND)
+  target_sources(opalray-app PRIVATE cluster/open_mpi.c)
+  target_include_directories(opalray-app SYSTEM PRIVATE ${OPEN_MPI_INCLUDE_DIRS})
+else()
+  target_sources(opalray-app PRIVATE cluster/absent.c)
+endif()
 
 add_executable(opalray-program main.c)
 target_link_libraries(opalray-program PRIVATE opalray-app opalray-bench)

@@ -145,11 +145,19 @@ opr_status display_open_on_devices(display *self, const EGLDeviceEXT *devices, i
                                    display_request request, opr_error *err)
 {
     opr_error why = {0};
-    for (int cuda = 1; cuda >= 0; cuda--)
-        for (int i = 0; i < count; i++)
-            if (has_cuda(devices[i]) == cuda &&
-                try_platform(self, EGL_PLATFORM_DEVICE_EXT, devices[i], request, &why))
-                return OPR_OK;
+    EGLDeviceEXT order[MAX_DEVICES];
+    int gpus = 0;
+    for (int i = 0; i < count && i < MAX_DEVICES; i++)
+        if (has_cuda(devices[i]))
+            order[gpus++] = devices[i];
+    for (int i = 0; i < gpus; i++)
+        if (try_platform(self, EGL_PLATFORM_DEVICE_EXT, order[(request.gpu + i) % gpus], request,
+                         &why))
+            return OPR_OK;
+    for (int i = 0; i < count; i++)
+        if (!has_cuda(devices[i]) &&
+            try_platform(self, EGL_PLATFORM_DEVICE_EXT, devices[i], request, &why))
+            return OPR_OK;
     if (try_platform(self, EGL_PLATFORM_SURFACELESS_MESA, NULL, request, &why))
         return OPR_OK;
     return OPR_FAIL(err, why.status, "%s", why.message);

@@ -22,6 +22,7 @@ typedef struct display {
 
 typedef struct display_request {
     int width, height;
+    int gpu;               // without a window: which CUDA device to try first, counting round
     bool scale_to_monitor; // a window's size is then in the desktop's units, not pixels
 } display_request;
 

@@ -1,4 +1,5 @@
 // opalray doctor: what works on this machine, and why the rest does not.
+#include "app/cluster/wire.h"
 #include "app/commands.h"
 #include "app/stage.h"
 #include "util/common.h"
@@ -21,6 +22,13 @@ static void examine_cuda(json_t *report)
                         json_text(works ? opr_renderer_describe(renderer)->device : NULL));
     json_object_set_new(report, "cuda", cuda);
     opr_renderer_destroy(&renderer);
+}
+
+static void examine_mpi(json_t *report)
+{
+    opr_error err;
+    json_object_set_new(report, "mpi",
+                        verdict("mpi", wire_check(&err) == OPR_OK ? NULL : err.message));
 }
 
 static void examine_modes(json_t *report, opr_gl *gl, const char *obstacle)
@@ -85,6 +93,7 @@ static opr_status examine(json_t *report, opr_backend backend, opr_error *err)
     examine_modes(report, gl, status == OPR_OK ? NULL : err->message);
     opr_gl_destroy(&gl);
     display_close(&screen);
+    examine_mpi(report);
 
     json_t *formats = json_array();
     for (size_t i = 0; opr_format_at(i); i++)
@@ -129,6 +138,7 @@ static void print_plainly(json_t *report)
     print_verdict(json_object_get(report, "cuda"), "");
     print_verdict(json_object_get(report, "window"), "");
     print_verdict(json_object_get(report, "opengl"), "");
+    print_verdict(json_object_get(report, "mpi"), "");
     printf("%-18s %s\ndepth modes\n", "back end", text_at(report, "backend"));
     size_t i = 0;
     json_t *item = NULL;

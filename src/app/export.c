@@ -1,6 +1,7 @@
 #include "app/export.h"
 
 #include "app/annotations.h"
+#include "app/cluster/cluster.h"
 #include "app/interrupt.h"
 #include "util/common.h"
 
@@ -42,6 +43,7 @@ static opr_status open_surface(exporter *self, display_request *surface, opr_err
 {
     for (int most = self->given->tile;; most /= 2) {
         *surface = plan_tiles(self, most);
+        surface->gpu = cluster_local_rank();
         const int side = surface->width > surface->height ? surface->width : surface->height;
         const opr_status status = display_open_headless(&self->screen, *surface, err);
         if (status == OPR_OK && (side <= largest_side() || most <= LEAST_TILE))
@@ -64,7 +66,7 @@ opr_status exporter_create(exporter *self, const settings *given, opr_error *err
     self->is_open = true;
     if (!self->is_whole)
         OPR_TRY(picture_create(&self->rays, surface.width, surface.height, err));
-    return stage_create(&self->set, (opr_backend)given->backend, stderr_log, err);
+    return stage_create(&self->set, given, stderr_log, err);
 }
 
 void exporter_release(exporter *self)
@@ -105,9 +107,10 @@ static opr_status draw_into(exporter *self, const shot *frame, const picture *to
     OPR_TRY(check_interrupt(err));
     OPR_TRY(status);
     glReadPixels(0, 0, to->width, to->height, GL_RGBA, GL_UNSIGNED_BYTE, to->pixels);
-    opr_render_stats stats = {.struct_size = sizeof stats};
-    opr_renderer_stats(opr_gl_renderer(self->set.gl), true, &stats, NULL);
+    const opr_render_stats stats = stage_march_stats(&self->set, true);
     self->samples += stats.samples;
+    self->peak_bytes =
+        stats.peak_voxel_bytes > self->peak_bytes ? stats.peak_voxel_bytes : self->peak_bytes;
     return OPR_OK;
 }
 
@@ -145,6 +148,14 @@ static opr_status filter_result(exporter *self, const opr_filter *filter, opr_er
         err);
 }
 
+static bool may_be_split(const settings *given, const scene *shown)
+{
+    bool may = given->budget_mib > 0;
+    for (int i = 0; i < shown->volume_count; i++)
+        may |= opr_volume_header(shown->volumes[i].volume)->streamed;
+    return may;
+}
+
 opr_status exporter_draw(exporter *self, const scene *shown, const camera *eye, opr_error *err)
 {
     const settings *given = self->given;
@@ -155,7 +166,7 @@ opr_status exporter_draw(exporter *self, const scene *shown, const camera *eye, 
                         .height = self->result.height,
                         .count_samples = given->stats != NULL,
                         .cancel = interrupted};
-    if (given->stats && self->is_whole) {
+    if (given->stats && self->is_whole && !may_be_split(given, shown)) {
         // A first, tiny march takes compiling and uploading out of the times that are reported.
         shot tiny = frame;
         tiny.downscale = 256;
@@ -165,6 +176,8 @@ opr_status exporter_draw(exporter *self, const scene *shown, const camera *eye, 
     self->samples = 0;
     OPR_TRY(self->is_whole ? draw_into(self, &frame, &self->result, err)
                            : draw_tiles(self, frame, err));
+    if (!cluster_leads())
+        return OPR_OK;
     if (!self->is_whole && shown->filter && given->view.display == OPR_DISPLAY_PICTURE)
         OPR_TRY(filter_result(self, shown->filter, err));
     return annotate_picture(&frame, &self->result, err);

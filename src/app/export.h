@@ -12,8 +12,9 @@ typedef struct exporter {
     bool is_open, is_whole; // the picture is one tile, with one ray for each pixel
     int tile[2], apron;     // in the picture's pixels; a tile is drawn with an apron all around
     picture result, spare;
-    picture rays;     // of one tile, unless that is the result
-    uint64_t samples; // of the last picture, if --stats wants them
+    picture rays;        // of one tile, unless that is the result
+    uint64_t peak_bytes; // of voxels, since it was created
+    uint64_t samples;    // of the last picture, if --stats wants them
 } exporter;
 
 // Release it even on failure.

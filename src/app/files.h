@@ -10,6 +10,10 @@ typedef struct listener {
     opr_progress progress;
 } listener;
 
+// Shares --memory-budget among the volumes that the options name. A file opened later gets as much
+// as each of those.
+void files_share_budget(const settings *given);
+
 opr_status identify_file(const volume_settings *file, opr_file_kind *kind, opr_error *err);
 
 // Reads only the header.

@@ -89,7 +89,9 @@ opr_status label_map_load(label_map *self, const opr_volume *scan, const volume_
     const opr_volume_params *header = opr_volume_header(self->volume);
     self->map =
         *opr_label_map(.volume = self->volume, .frame = header->frames > 1 ? options->frame : 0);
-    if (opr_label_map_list(&self->map, NULL, 0, &(size_t){0}, err) != OPR_OK)
+    // The labels of a streamed one are checked as its blocks are drawn.
+    if ((header->streamed ? opr_volume_load(self->volume, 0, self->map.frame, err)
+                          : opr_label_map_list(&self->map, NULL, 0, &(size_t){0}, err)) != OPR_OK)
         return blame_file(file.path, err);
     if (header->channels > 1)
         opr_note(&heard.log, "%s has %d layers of labels; using the first", file.path,

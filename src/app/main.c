@@ -1,3 +1,4 @@
+#include "app/cluster/cluster.h"
 #include "app/commands.h"
 #include "app/options.h"
 #include "app/report.h"
@@ -26,21 +27,29 @@ static int run(const settings *given)
     return EXIT_SUCCESS;
 }
 
-int main(int argc, char **argv)
+static int answer(const settings *given, opr_status parsed, const opr_error *err)
 {
-    static settings given;
-    opr_error err;
-    const opr_status parsed = settings_parse(argc, argv, &given, &err);
     if (parsed != OPR_OK && parsed != OPR_ERR_ARGUMENT)
-        return exit_status(parsed, &err);
+        return exit_status(parsed, err);
     if (parsed != OPR_OK) {
-        say("%s (see opalray --help)", err.message);
+        say("%s (see opalray --help)", err->message);
         return EXIT_USAGE;
     }
-    const int status = run(&given);
+    const int status = run(given);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("standard output could not be written: %s", strerror(errno));
         return EXIT_FAILURE;
     }
     return status;
+}
+
+int main(int argc, char **argv)
+{
+    static settings given;
+    opr_error err, joining;
+    const opr_status parsed = settings_parse(argc, argv, &given, &err);
+    if (given.command == COMMAND_RENDER && cluster_join(&joining) != OPR_OK)
+        return exit_status(joining.status, &joining);
+    files_share_budget(&given);
+    return cluster_leave(answer(&given, parsed, &err));
 }

@@ -323,6 +323,8 @@ const option options[] = {
      ALL(saved_look), .kind = OPTION_PATH, .passing = true},
 
     {"Pipeline", "backend", 0, "default auto", ALL(backend), CHOICE(backends, 0), .passing = true},
+    {0, "memory-budget", "MIB", "for voxels; more is drawn in blocks (default: what is free)",
+     ALL(budget_mib), NUMBERS(1, 0.001, 1e12), .passing = true},
     {0, "depth-mode", "MODE", "how depth reaches the marcher; see below", ALL(view.depth_mode),
      CHOICE(depth_modes, 0)},
     {0, "depth-format", "FORMAT", "draw into an FBO with d16, d24, d24s8, d32f or d32fs8",

@@ -1,4 +1,5 @@
 // opalray render: a picture or a movie, with no display.
+#include "app/cluster/cluster.h"
 #include "app/commands.h"
 #include "app/export.h"
 #include "app/interrupt.h"
@@ -14,6 +15,9 @@ static opr_status write_still(exporter *painter, const scene *shown, const camer
                               const char *path, opr_error *err)
 {
     OPR_TRY(exporter_draw(painter, shown, eye, err));
+    OPR_TRY(cluster_agree(err));
+    if (!cluster_leads())
+        return OPR_OK;
     return opr_png_write(path, painter->result.width, painter->result.height,
                          painter->result.pixels, err);
 }
@@ -32,19 +36,22 @@ static opr_status write_frames(exporter *painter, scene *shown, const movie *pla
             OPR_TRY(scene_set_frame(shown, movie_time_point(plan, frame), err));
         const camera eye = movie_camera(plan, frame);
         OPR_TRY(exporter_draw(painter, shown, &eye, err));
-        OPR_TRY(reel_add(out, &painter->result, err));
+        if (cluster_leads())
+            OPR_TRY(reel_add(out, &painter->result, err));
     }
-    return reel_finish(out, err);
+    OPR_TRY(cluster_agree(err));
+    return cluster_leads() ? reel_finish(out, err) : OPR_OK;
 }
 
 static opr_status write_movie(exporter *painter, scene *shown, const camera *eye, const char *path,
                               opr_error *err)
 {
     movie plan;
-    reel out;
+    reel out = {0};
     OPR_TRY(movie_plan(&plan, painter->given, shown, eye, err));
-    opr_status status =
-        reel_open(&out, path, plan.first, &painter->result, plan.given->per_second, err);
+    opr_status status = cluster_leads() ? reel_open(&out, path, plan.first, &painter->result,
+                                                    plan.given->per_second, err)
+                                        : OPR_OK;
     if (status == OPR_OK)
         status = write_frames(painter, shown, &plan, &out, err);
     erase_progress();
@@ -52,14 +59,36 @@ static opr_status write_movie(exporter *painter, scene *shown, const camera *eye
     return status;
 }
 
-// The times are those of the last tile of the last frame.
+static json_t *stats_of_all(exporter *painter, const uint64_t *samples, const uint64_t *peaks,
+                            int ranks)
+{
+    json_t *stats = stage_stats(&painter->set), *each = json_array();
+    uint64_t total = 0, peak = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        json_array_append_new(each, json_integer((json_int_t)samples[rank]));
+        total += samples[rank];
+        peak = peaks[rank] > peak ? peaks[rank] : peak;
+    }
+    json_object_update_new(stats,
+                           json_pack("{sI so sf}", "samples", (json_int_t)total, "rank_samples",
+                                     each, "peak_mib", (double)peak / (1 << 20)));
+    return stats;
+}
+
+// The times and blocks are those of the first rank's last tile of the last frame.
 static opr_status write_stats(exporter *painter, opr_error *err)
 {
-    json_t *stats = stage_stats(&painter->set);
-    const json_int_t samples = (json_int_t)painter->samples;
-    json_object_update_new(stats,
-                           json_pack("{sI s[I]}", "samples", samples, "rank_samples", samples));
-    return json_emit(stats, painter->given->stats, err);
+    uint64_t *samples = NULL, *peaks = NULL;
+    int ranks = 0;
+    opr_status status = cluster_gather(painter->samples, &samples, &ranks, err);
+    if (status == OPR_OK)
+        status = cluster_gather(painter->peak_bytes, &peaks, &ranks, err);
+    if (status == OPR_OK && cluster_leads())
+        status =
+            json_emit(stats_of_all(painter, samples, peaks, ranks), painter->given->stats, err);
+    free(samples);
+    free(peaks);
+    return status;
 }
 
 opr_status render_to_file(const settings *given, scene *shown, const camera *eye, const char *path,
@@ -81,7 +110,8 @@ opr_status render_to_file(const settings *given, scene *shown, const camera *eye
 static opr_status render(startup *start, opr_error *err)
 {
     const settings *given = start->given;
-    OPR_TRY(save_what_was_asked(&(snapshot){given, &start->shown, &start->eye, {0, 0}}, err));
+    if (cluster_leads())
+        OPR_TRY(save_what_was_asked(&(snapshot){given, &start->shown, &start->eye, {0, 0}}, err));
     return given->output ? render_to_file(given, &start->shown, &start->eye, given->output, err)
                          : OPR_OK;
 }

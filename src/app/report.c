@@ -9,6 +9,8 @@
 static const double progress_after_ms = 400, progress_every_ms = 100;
 static double next_progress_ms;
 static bool progress_shown;
+static int rank = -1;
+static opr_error last_words;
 
 static bool show_progress(void *user, double fraction)
 {
@@ -51,11 +53,37 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    erase_progress();
-    fputs("opalray: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    char *line = NULL;
+    const bool is_made = vasprintf(&line, format, arguments) >= 0;
     va_end(arguments);
+    erase_progress();
+    if (rank > 0)
+        opr_fail(&last_words, OPR_OK, "%s", is_made ? line : "out of memory");
+    else
+        fprintf(stderr, "opalray: %s\n", is_made ? line : "out of memory");
+    if (is_made)
+        free(line);
+}
+
+void speak_as_rank(int number)
+{
+    rank = number;
+}
+
+void say_of_rank(const char *line)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    if (rank < 0)
+        say("%s", line);
+    else
+        fprintf(stderr, "opalray: rank %d on %s: %s\n", rank, host, line);
+}
+
+void say_last_words(void)
+{
+    if (rank > 0)
+        say_of_rank(last_words.message);
 }
 
 static void say_note(void *user, const char *message)

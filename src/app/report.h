@@ -9,6 +9,13 @@
 // One line on stderr, after "opalray: ".
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+// From now on, any rank but the first keeps its lines to itself. The last can be said after all.
+void speak_as_rank(int number);
+void say_last_words(void);
+
+// Every rank says this, with its number.
+void say_of_rank(const char *line);
+
 // Passes the libraries' notes to say().
 extern const opr_log stderr_log;
 

@@ -167,6 +167,7 @@ typedef struct settings {
     movie_settings movie;
     int size[2];        // 0 where not given
     int backend;        // opr_backend
+    double budget_mib;  // 0 for the default
     int overlay, panel; // toggle
     slice_settings slices;
     camera_settings camera;
@@ -199,6 +200,11 @@ opr_status settings_check_volume(const settings *given, const volume_settings *v
                                  opr_error *err);
 
 bool settings_ask_for_movie(const settings *given);
+
+static inline uint64_t settings_budget(const settings *given)
+{
+    return (uint64_t)(given->budget_mib * (1 << 20));
+}
 
 // The picture's size: as given, or else the default.
 void settings_size(const settings *given, int *width, int *height);

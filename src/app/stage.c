@@ -1,5 +1,6 @@
 #include "app/stage.h"
 
+#include "app/cluster/cluster.h"
 #include "app/sun.h"
 #include "util/common.h"
 
@@ -22,18 +23,26 @@ static void listen_for_warnings(stage *self)
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS); // so the callback runs on this thread
 }
 
-opr_status stage_create(stage *self, opr_backend backend, opr_log log, opr_error *err)
+opr_status stage_create(stage *self, const settings *given, opr_log log, opr_error *err)
 {
+    const opr_backend backend = (opr_backend)given->backend;
     *self = (stage){0};
     OPR_TRY(geometry_create(&self->shapes, err));
     const opr_status status =
-        opr_gl_create(opr_renderer_params(.backend = backend, .log = log), &self->gl, err);
+        opr_gl_create(opr_renderer_params(.backend = backend, .log = log,
+                                          .memory_budget = settings_budget(given)),
+                      &self->gl, err);
     if (status == OPR_ERR_UNSUPPORTED && backend == OPR_BACKEND_CUDA)
         return OPR_FAIL(err, status, "CUDA cannot run: %s; --backend cpu works anywhere",
                         err->message);
     OPR_TRY(status);
     const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
-    say("back end %s (%s): %s", opr_backend_name(info->backend), info->device, info->reason);
+    char line[sizeof err->message], place[32] = "";
+    if (cluster_team() && info->backend == OPR_BACKEND_CUDA)
+        snprintf(place, sizeof place, ", device %d", info->cuda_device);
+    snprintf(line, sizeof line, "back end %s (%s%s): %s", opr_backend_name(info->backend),
+             info->device, place, info->reason);
+    say_of_rank(line);
     listen_for_warnings(self);
     return OPR_OK;
 }
@@ -149,7 +158,8 @@ opr_status stage_draw(stage *self, const shot *frame, opr_error *err)
                   .disable_jitter = look->jitter == TOGGLE_OFF, .plain_steps = look->plain_steps,
                   .disable_skipping = look->skipping == TOGGLE_OFF,
                   .count_samples = frame->count_samples, .display = (opr_display)look->display,
-                  .cancel = frame->cancel, .cancel_user = frame->cancel_user);
+                  .cancel = frame->cancel, .cancel_user = frame->cancel_user,
+                  .preview = frame->preview);
     stage_display_range(frame, volumes->display_range);
     OPR_TRY(opr_gl_draw(
         self->gl, volumes,
@@ -174,17 +184,22 @@ opr_status stage_check_mode(stage *self, opr_depth_mode mode, opr_error *err)
     return opr_gl_check_depth_mode(self->gl, mode, err);
 }
 
+opr_render_stats stage_march_stats(const stage *self, bool wait)
+{
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    opr_renderer_stats(opr_gl_renderer(self->gl), wait, &stats, NULL);
+    return stats;
+}
+
 json_t *stage_stats(stage *self)
 {
-    opr_renderer *renderer = opr_gl_renderer(self->gl);
-    const opr_renderer_info *info = opr_renderer_describe(renderer);
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
     opr_gl_stats gl = {.struct_size = sizeof gl};
-    opr_render_stats marcher = {.struct_size = sizeof marcher};
     opr_gl_get_stats(self->gl, true, &gl, NULL);
-    opr_renderer_stats(renderer, true, &marcher, NULL);
+    const opr_render_stats marcher = stage_march_stats(self, true);
     const json_int_t samples = (json_int_t)marcher.samples;
     // clang-format off
-    return json_pack("{ss so ss ss si sb sI s[I] sf s{sf sf sf sf} so so}",
+    return json_pack("{ss so ss ss si sb sI s[I] sf s{sI sI sI sf} s{sf sf sf sf} so so}",
         "backend", opr_backend_name(info->backend),
         "device", json_text(info->device),
         "depth_mode", opr_depth_mode_name(gl.depth_mode),
@@ -193,7 +208,9 @@ json_t *stage_stats(stage *self)
         "reversed_z", gl.reversed_z,
         "samples", samples,
         "rank_samples", samples,
-        "peak_mib", (double)marcher.voxel_bytes / (1 << 20),
+        "peak_mib", (double)marcher.peak_voxel_bytes / (1 << 20),
+        "blocks", "total", (json_int_t)marcher.blocks, "drawn", (json_int_t)marcher.blocks_drawn,
+                  "loaded", (json_int_t)marcher.blocks_loaded, "load_ms", marcher.load_ms,
         "ms", "geometry", gl.geometry_ms, "depth", gl.depth_ms, "march", gl.march_ms,
               "composite", gl.composite_ms,
         "interop_failure", json_text(gl.interop_failure),

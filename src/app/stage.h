@@ -26,12 +26,13 @@ typedef struct shot {
     int supersample; // how many of these pixels a side make one of the picture's; 0 for 1
     int cropped[2];  // pixels on the left and right that the window's panels hide
     bool count_samples;
+    bool preview;
     bool (*cancel)(void *user);
     void *cancel_user;
 } shot;
 
 // Needs a current context. Says which back end runs, and why. Release it even on failure.
-opr_status stage_create(stage *self, opr_backend backend, opr_log log, opr_error *err);
+opr_status stage_create(stage *self, const settings *given, opr_log log, opr_error *err);
 void stage_release(stage *self);
 
 // Leaves the frame in the default framebuffer, and that bound.
@@ -56,6 +57,9 @@ static inline int stage_refinement(const view_settings *view)
 
 // What the diagnostic displays span: millimetres or samples.
 void stage_display_range(const shot *frame, double range[2]);
+
+// For the newest frame that is finished, or with `wait` the last.
+opr_render_stats stage_march_stats(const stage *self, bool wait);
 
 // What --stats writes, for the last frame.
 json_t *stage_stats(stage *self);

@@ -139,11 +139,10 @@ static void add_by_histogram(curves *to, const histogram *h)
     }
 }
 
-static opr_status add_by_values(curves *to, const opr_grid *grid, double min, double max,
-                                opr_error *err)
+static opr_status add_by_values(curves *to, opr_scan source, double min, double max, opr_error *err)
 {
     histogram h;
-    opr_tally tally = opr_tally_create(grid);
+    opr_tally tally = opr_tally_create(source);
     const opr_status status = measure(&tally, min, max, &h, err);
     opr_tally_release(&tally);
     OPR_TRY(status);
@@ -164,7 +163,8 @@ opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, 
     curves look = {0};
     opr_status status = OPR_OK;
     if (min < max)
-        status = add_by_values(&look, grid, min, max, err);
+        status =
+            add_by_values(&look, (opr_scan){volume, channel, frame, .kept = grid}, min, max, err);
     else
         add_stops(&look, uniform, OPR_COUNT(uniform), min, max);
     opr_grid_release(&grid);

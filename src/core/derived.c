@@ -29,8 +29,7 @@ static void brighten_run(const opr_grid *const colors[3], size_t first, opr_type
             ((float *)voxels)[first + i] = (float)greatest[i];
 }
 
-opr_status opr_grid_of_brightness(const opr_volume_params *header, const opr_grid *const colors[3],
-                                  opr_grid **out, opr_error *err)
+opr_volume_params opr_header_of_brightness(const opr_volume_params *header)
 {
     opr_volume_params bright = *header;
     if (header->slope != 1 || header->intercept != 0 ||
@@ -38,6 +37,13 @@ opr_status opr_grid_of_brightness(const opr_volume_params *header, const opr_gri
         bright.type = OPR_F32;
     bright.slope = 1;
     bright.intercept = 0;
+    return bright;
+}
+
+opr_status opr_grid_of_brightness(const opr_volume_params *header, const opr_grid *const colors[3],
+                                  opr_grid **out, opr_error *err)
+{
+    const opr_volume_params bright = opr_header_of_brightness(header);
     const size_t count = colors[0]->count, bytes = count * opr_type_size(bright.type);
     void *voxels = opr_allocate_large(bytes);
     if (!voxels)
@@ -97,7 +103,8 @@ static opr_status index_labels(const opr_grid *grid, opr_label_list *list, uint1
             if (value != last)
                 OPR_TRY(index_label(list, value, &index, err));
             last = value;
-            indices[first + i] = index;
+            if (indices)
+                indices[first + i] = index;
         }
     }
     return OPR_OK;
@@ -109,7 +116,7 @@ static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
                                 opr_error *err)
 {
     const opr_volume_params *header = opr_volume_header(volume);
-    if (grid->type != OPR_F32 || header->type == OPR_F32)
+    if (grid->type != OPR_F32 || header->type == OPR_F32 || !all)
         return index_labels(grid, list, indices, err);
     const size_t bytes = grid->count * opr_type_size(header->type);
     void *voxels = opr_allocate_large(bytes);
@@ -127,21 +134,31 @@ static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
     return status;
 }
 
-opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                              opr_label_list *list, opr_error *err)
+static opr_status start_list(opr_label_list *list, opr_error *err)
 {
-    opr_grid *grid = NULL;
-    OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    const int64_t *size = opr_volume_header(volume)->size;
-    const opr_region all = {
-        .size = {size[0], size[1], size[2]}, .channel = channel, .frame = frame};
-    const size_t bytes = grid->count * sizeof(uint16_t);
-    uint16_t *indices = opr_allocate_large(bytes);
     *list = (opr_label_list){.labels = malloc(MOST_LABELS * sizeof *list->labels),
                              .places = calloc(PLACES, sizeof *list->places)};
-    const opr_status status = indices && list->labels && list->places
-                                  ? index_exactly(volume, &all, grid, list, indices, err)
-                                  : opr_fail_memory(err, bytes, "the labels");
+    return list->labels && list->places
+               ? OPR_OK
+               : opr_fail_memory(err, PLACES * sizeof *list->labels, "the labels");
+}
+
+opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
+                              const opr_piece *piece, opr_grid **out, opr_label_list *list,
+                              opr_error *err)
+{
+    opr_grid *grid = NULL;
+    OPR_TRY(start_list(list, err));
+    OPR_TRY(opr_volume_load(volume, channel, frame, err));
+    OPR_TRY(opr_volume_piece(volume, channel, frame, piece, &grid, err));
+    const int *origin = piece->origin, *size = piece->size;
+    const opr_region all = {
+        {origin[0], origin[1], origin[2]}, {size[0], size[1], size[2]}, channel, frame, 0};
+    const size_t bytes = grid->count * sizeof(uint16_t);
+    uint16_t *indices = opr_allocate_large(bytes);
+    const opr_status status =
+        indices ? index_exactly(volume, piece->stride == 1 ? &all : NULL, grid, list, indices, err)
+                : opr_fail_memory(err, bytes, "the labels");
     opr_grid_release(&grid);
     if (status != OPR_OK) {
         free(indices);
@@ -150,6 +167,29 @@ opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame, 
     return opr_grid_create(
         opr_volume_params(.size = {size[0], size[1], size[2]}, .type = OPR_U16, .slope = 1),
         indices, indices, out, err);
+}
+
+static opr_status list_slab(void *list, const opr_grid *slab, int y, int z, opr_error *err)
+{
+    (void)y, (void)z;
+    return index_labels(slab, list, NULL, err);
+}
+
+static opr_status list_all(const opr_label_map *map, opr_label_list *list, opr_error *err)
+{
+    if (!map->volume)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
+    if (opr_volume_header(map->volume)->streamed) {
+        OPR_TRY(start_list(list, err));
+        return opr_scan_run(&(opr_scan){map->volume, map->channel, map->frame, .alone = true},
+                            list_slab, list, err);
+    }
+    opr_grid *grid = NULL;
+    const opr_piece all = opr_whole_piece(map->volume, 1);
+    const opr_status status =
+        opr_grid_of_labels(map->volume, map->channel, map->frame, &all, &grid, list, err);
+    opr_grid_release(&grid);
+    return status;
 }
 
 static int by_label(const void *a, const void *b)
@@ -165,17 +205,14 @@ opr_status opr_label_map_list(const opr_label_map *map, int64_t *labels, size_t 
     OPR_TRY(OPR_STRUCT_IN(opr_label_map, &own, map, err));
     if (!count || (capacity && !labels))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_label_map_list: `labels` or `count` is NULL");
-    opr_grid *grid = NULL;
     opr_label_list list = {0};
-    const opr_status status =
-        opr_grid_of_labels(own.volume, own.channel, own.frame, &grid, &list, err);
+    const opr_status status = list_all(&own, &list, err);
     *count = status == OPR_OK ? list.count : 0;
     if (*count && capacity) {
         qsort(list.labels, list.count, sizeof *labels, by_label);
         memcpy(labels, list.labels,
                (capacity < list.count ? capacity : list.count) * sizeof *labels);
     }
-    opr_grid_release(&grid);
     opr_label_list_release(&list);
     return status;
 }

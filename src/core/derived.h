@@ -2,9 +2,10 @@
 #ifndef OPR_CORE_DERIVED_H
 #define OPR_CORE_DERIVED_H
 
-#include "core/grid.h"
+#include "core/pieces.h"
 
 // The greatest of three channels of one volume.
+opr_volume_params opr_header_of_brightness(const opr_volume_params *header);
 opr_status opr_grid_of_brightness(const opr_volume_params *header, const opr_grid *const colors[3],
                                   opr_grid **out, opr_error *err);
 
@@ -16,8 +17,9 @@ typedef struct opr_label_list {
 } opr_label_list;
 
 // Gives a grid of indices into `list`. Release the list even on failure.
-opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                              opr_label_list *list, opr_error *err);
+opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
+                              const opr_piece *piece, opr_grid **out, opr_label_list *list,
+                              opr_error *err);
 
 // The list's count if the label is not in it.
 size_t opr_label_index(const opr_label_list *list, int64_t label);

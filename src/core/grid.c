@@ -71,9 +71,8 @@ static range range_of_any(const opr_grid *grid, size_t first, size_t length)
     return (range){low, high};
 }
 
-static range range_of_run(const opr_grid *grid, size_t first)
+static range range_of_run(const opr_grid *grid, size_t first, size_t length)
 {
-    const size_t length = opr_run_length(first, grid->count);
     switch (grid->type) {
     case OPR_U8:
         return range_of_u8((const uint8_t *)grid->voxels + first, length);
@@ -86,22 +85,33 @@ static range range_of_run(const opr_grid *grid, size_t first)
     }
 }
 
-static void find_range(opr_grid *grid)
+void opr_grid_range_of(const opr_grid *grid, size_t first, size_t count, double out[2])
+{
+    out[0] = INFINITY;
+    out[1] = -INFINITY;
+    for (size_t done = 0; done < count; done += OPR_RUN) {
+        const range run = range_of_run(grid, first + done, opr_run_length(done, count));
+        out[0] = run.low < out[0] ? run.low : out[0];
+        out[1] = run.high > out[1] ? run.high : out[1];
+    }
+}
+
+void opr_grid_find_range(const opr_grid *grid, double out[2])
 {
     double low = INFINITY, high = -INFINITY;
 #pragma omp parallel for reduction(min : low) reduction(max : high) if (grid->count > 1 << 16)
     for (size_t first = 0; first < grid->count; first += OPR_RUN) {
-        const range run = range_of_run(grid, first);
+        const range run = range_of_run(grid, first, opr_run_length(first, grid->count));
         low = run.low < low ? run.low : low;
         high = run.high > high ? run.high : high;
     }
-    grid->low = low <= high ? low : 0;
-    grid->high = low <= high ? high : 0;
+    out[0] = low;
+    out[1] = high;
 }
 
 static void store(opr_type type, void *voxels, size_t index, double value)
 {
-    const uint16_t whole = (uint16_t)(type == OPR_F32 ? 0 : value);
+    const uint16_t whole = (uint16_t)(value >= 0 && value <= UINT16_MAX ? value : 0);
     const float real = (float)value;
     unsigned char *bytes = voxels;
     if (type == OPR_U8)
@@ -141,32 +151,69 @@ static void narrow(opr_grid *grid)
     grid->high = (grid->high - offset) / unit;
 }
 
-opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
-                           opr_grid **out, opr_error *err)
+opr_status opr_grid_like(const opr_grid *model, const int size[3], void *owned, opr_grid **out,
+                         opr_error *err)
 {
     opr_grid *grid = malloc(sizeof *grid);
     if (!grid) {
         free(owned);
         return opr_fail_memory(err, sizeof *grid, "a volume");
     }
-    const int64_t *size = header->size;
-    *grid = (opr_grid){
-        .references = 1,
-        .size = {(int)size[0], (int)size[1], (int)size[2]},
-        .count = (size_t)(size[0] * size[1] * size[2]),
-        .type = header->type,
-        .memory = header->memory,
-        .voxels = voxels,
-        .owned = owned,
-        .slope = header->slope,
-        .intercept = header->intercept,
-    };
-    if (grid->memory == OPR_MEMORY_HOST)
-        find_range(grid);
-    if (!opr_type_is_native(grid->type))
-        narrow(grid);
+    opr_grid_view(model, grid);
+    atomic_init(&grid->references, 1);
+    memcpy(grid->size, size, sizeof grid->size);
+    grid->count = (size_t)size[0] * (size_t)size[1] * (size_t)size[2];
+    grid->voxels = grid->owned = owned;
     *out = grid;
     return OPR_OK;
+}
+
+opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, void *owned,
+                         opr_grid **out, opr_error *err)
+{
+    const int64_t *size = header->size;
+    const opr_grid model = {.type = header->type,
+                            .memory = header->memory,
+                            .slope = header->slope,
+                            .intercept = header->intercept};
+    OPR_TRY(
+        opr_grid_like(&model, (int[]){(int)size[0], (int)size[1], (int)size[2]}, owned, out, err));
+    (*out)->voxels = voxels;
+    return OPR_OK;
+}
+
+void opr_grid_fit(opr_grid *grid, const double stored[2])
+{
+    const bool is_empty = !(stored[0] <= stored[1]);
+    grid->stored[0] = grid->low = is_empty ? 0 : stored[0];
+    grid->stored[1] = grid->high = is_empty ? 0 : stored[1];
+    if (!opr_type_is_native(grid->type))
+        narrow(grid);
+}
+
+opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
+                           opr_grid **out, opr_error *err)
+{
+    double stored[2] = {0, 0};
+    OPR_TRY(opr_grid_wrap(header, voxels, owned, out, err));
+    if (header->memory == OPR_MEMORY_HOST)
+        opr_grid_find_range(*out, stored);
+    opr_grid_fit(*out, stored);
+    return OPR_OK;
+}
+
+void opr_grid_copy_row(const opr_grid *grid, int x, int y, int z, int count, int stride, void *out)
+{
+    const size_t width = opr_type_size(grid->type), last = (size_t)grid->size[0] - 1;
+    const char *row = (const char *)grid->voxels +
+                      ((size_t)z * (size_t)grid->size[1] + (size_t)y) * (last + 1) * width;
+    if (stride == 1) {
+        memcpy(out, row + (size_t)x * width, (size_t)count * width);
+        return;
+    }
+    for (size_t i = 0, from = (size_t)x + (size_t)stride / 2; i < (size_t)count;
+         i++, from += (size_t)stride)
+        memcpy((char *)out + i * width, row + (from < last ? from : last) * width, width);
 }
 
 opr_grid *opr_grid_retain(opr_grid *grid)
@@ -179,6 +226,7 @@ void opr_grid_release(opr_grid **grid)
 {
     if (*grid && atomic_fetch_sub(&(*grid)->references, 1) == 1) {
         free((*grid)->owned);
+        free((*grid)->survey);
         free(*grid);
     }
     *grid = NULL;
@@ -186,10 +234,12 @@ void opr_grid_release(opr_grid **grid)
 
 void opr_grid_view(const opr_grid *grid, opr_grid *view)
 {
-    // Other threads may be changing the count of references, which comes first.
+    // Other threads may be changing the count of references and the survey, at the two ends.
     const size_t skipped = offsetof(opr_grid, size);
-    memcpy((char *)view + skipped, (const char *)grid + skipped, sizeof *view - skipped);
+    memcpy((char *)view + skipped, (const char *)grid + skipped,
+           offsetof(opr_grid, survey) - skipped);
     view->owned = NULL;
+    view->survey = NULL;
 }
 
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max)

@@ -14,9 +14,11 @@ typedef struct opr_grid {
     opr_type type;     // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
     opr_memory memory; // on a device, `low` and `high` are left for the back end to find
     const void *voxels;
-    void *owned;             // the allocation behind `voxels`, unless they are the volume's
-    double slope, intercept; // data value = slope x voxel + intercept
-    double low, high;        // the range of the finite voxels; 0 and 0 if there are none
+    void *owned;               // the allocation behind `voxels`, unless they are the volume's
+    double slope, intercept;   // data value = slope x voxel + intercept
+    double low, high;          // the range of the finite voxels; 0 and 0 if there are none
+    double stored[2];          // the same before any conversion
+    struct opr_survey *survey; // may be NULL
 } opr_grid;
 
 // Wraps voxels of the header's size and type, converting them if need be. `owned` is NULL or the
@@ -24,6 +26,16 @@ typedef struct opr_grid {
 // converting must be owned.
 opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
                            opr_grid **out, opr_error *err);
+// The same in two steps, for a part of a volume that is to be converted as the whole would be.
+// `stored` is the range of the whole; an empty one has its higher end first.
+opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, void *owned,
+                         opr_grid **out, opr_error *err);
+void opr_grid_fit(opr_grid *grid, const double stored[2]);
+
+// Takes over other voxels of the same type, scale and range, even on failure.
+opr_status opr_grid_like(const opr_grid *model, const int size[3], void *owned, opr_grid **out,
+                         opr_error *err);
+
 opr_grid *opr_grid_retain(opr_grid *grid);
 void opr_grid_release(opr_grid **grid);
 
@@ -34,6 +46,13 @@ static inline bool opr_type_is_native(opr_type type)
 {
     return type <= OPR_F32;
 }
+
+// Of the finite ones among some voxels or all, as they lie. Without any it is empty.
+void opr_grid_range_of(const opr_grid *grid, size_t first, size_t count, double out[2]);
+void opr_grid_find_range(const opr_grid *grid, double out[2]);
+
+// Copies `count` voxels of a row from `x` on, or with a `stride` the middle one of each so many.
+void opr_grid_copy_row(const opr_grid *grid, int x, int y, int z, int count, int stride, void *out);
 
 // The range in data units, lowest first even where the slope is negative.
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max);

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+// Most of the memory that this process could still get, in bytes.
+uint64_t opr_host_room(void);
+
 // malloc(), with a wish for huge pages. Faulting in small ones takes longer than filling them from
 // a cached file, and a ray crosses more of them than the processor can remember.
 static inline void *opr_allocate_large(size_t bytes)

@@ -1,6 +1,7 @@
 // A transfer function that rises across a range of values, and the range that suits a volume.
 #include "core/colormap.h"
-#include "core/volume.h"
+#include "core/pieces.h"
+#include "core/team.h"
 #include "util/common.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@ enum {
     POINTS = 65,
     MOST_VALUES = 1 << 18, // that percentiles are taken from
     LINES_A_SIDE = 48,
+    LINES = 3 * LINES_A_SIDE * LINES_A_SIDE,
     MOST_DECADES = 6,
 };
 
@@ -25,44 +27,81 @@ static double value_at(const opr_grid *grid, size_t index)
     return grid->slope * voxel + grid->intercept;
 }
 
-static void keep(values *to, double value)
+// Each value is a mean over some voxels, which may lie in several slabs.
+typedef struct collector {
+    size_t size[3];
+    double (*totals)[2]; // a sum and a count
+} collector;
+
+static void add_voxel(const opr_grid *slab, size_t index, double total[2])
 {
-    if (isfinite(value))
-        to->at[to->count++] = value;
+    const double value = value_at(slab, index);
+    if (isfinite(value)) {
+        total[0] += value;
+        total[1]++;
+    }
+}
+
+static size_t first_voxel(const collector *self, int y, int z)
+{
+    return ((size_t)z * self->size[1] + (size_t)y) * self->size[0];
 }
 
 // One from each of many equal runs, at a place that keeps in step with no row or slice.
-static void collect_voxels(const opr_grid *grid, values *to)
+static opr_status collect_voxels(void *user, const opr_grid *slab, int y, int z, opr_error *err)
 {
-    const size_t run = (grid->count + MOST_VALUES - 1) / MOST_VALUES;
-    for (size_t first = 0; first + run <= grid->count; first += run)
-        keep(to, value_at(grid, first + (first * 0x9e3779b97f4a7c15 >> 32) % run));
+    (void)err;
+    const collector *self = user;
+    const size_t all = self->size[0] * self->size[1] * self->size[2],
+                 start = first_voxel(self, y, z);
+    const size_t run = (all + MOST_VALUES - 1) / MOST_VALUES;
+    for (size_t first = start / run * run; first < start + slab->count && first + run <= all;
+         first += run) {
+        const size_t index = first + (first * 0x9e3779b97f4a7c15 >> 32) % run;
+        if (index >= start && index < start + slab->count)
+            add_voxel(slab, index - start, self->totals[first / run]);
+    }
+    return OPR_OK;
 }
 
 // The mean value on lines along each axis.
-static void collect_means(const opr_grid *grid, values *to)
+static opr_status collect_means(void *user, const opr_grid *slab, int y, int z, opr_error *err)
 {
-    const size_t strides[3] = {1, (size_t)grid->size[0],
-                               (size_t)grid->size[0] * (size_t)grid->size[1]};
-    for (int line = 0; line < 3 * LINES_A_SIDE * LINES_A_SIDE; line++) {
-        const int axis = line % 3, places[2] = {line / 3 % LINES_A_SIDE, line / 3 / LINES_A_SIDE};
+    (void)err;
+    const collector *self = user;
+    const size_t *size = self->size, strides[3] = {1, size[0], size[0] * size[1]};
+    const size_t first = first_voxel(self, y, z);
+    for (size_t line = 0; line < LINES; line++) {
+        const size_t axis = line % 3,
+                     places[2] = {line / 3 % LINES_A_SIDE, line / 3 / LINES_A_SIDE};
         size_t start = 0;
-        for (int i = 0; i < 2; i++) {
-            const int across = (axis + 1 + i) % 3;
-            start += (size_t)((2 * places[i] + 1) * grid->size[across] / (2 * LINES_A_SIDE)) *
-                     strides[across];
+        for (size_t i = 0; i < 2; i++) {
+            const size_t across = (axis + 1 + i) % 3;
+            start += (2 * places[i] + 1) * size[across] / (2 * LINES_A_SIDE) * strides[across];
         }
-        double sum = 0, count = 0;
-        for (size_t i = 0; i < (size_t)grid->size[axis]; i++) {
-            const double value = value_at(grid, start + i * strides[axis]);
-            if (isfinite(value)) {
-
-                sum += value;
-                count++;
-            }
-        }
-        keep(to, sum / count);
+        for (size_t i = first > start ? (first - start - 1) / strides[axis] + 1 : 0;
+             i < size[axis] && start + i * strides[axis] < first + slab->count; i++)
+            add_voxel(slab, start + i * strides[axis] - first, self->totals[line]);
     }
+    return OPR_OK;
+}
+
+// The caller frees the values, even on failure.
+static opr_status collect(const opr_scan *source, bool means, values *found, opr_error *err)
+{
+    const opr_volume_params *header = opr_volume_header(source->volume);
+    const size_t count = means ? LINES : MOST_VALUES;
+    collector self = {{(size_t)header->size[0], (size_t)header->size[1], (size_t)header->size[2]},
+                      calloc(count, sizeof *self.totals)};
+    if (!self.totals)
+        return opr_fail_memory(err, count * sizeof *self.totals, "percentiles");
+    found->at = *self.totals;
+    OPR_TRY(opr_scan_run(source, means ? collect_means : collect_voxels, &self, err));
+    OPR_TRY(opr_team_add_sums(header->team, found->at, 2 * count, err));
+    for (size_t i = 0; i < count; i++)
+        if (found->at[2 * i + 1] > 0)
+            found->at[found->count++] = found->at[2 * i] / found->at[2 * i + 1];
+    return OPR_OK;
 }
 
 static int by_value(const void *a, const void *b)
@@ -117,16 +156,16 @@ static opr_status find_range(const opr_volume *volume, opr_ramp_params *p, bool 
     double *range = p->range;
     OPR_TRY(opr_volume_grid(volume, p->channel, p->frame, &grid, err));
     opr_grid_data_range(grid, &range[0], &range[1]);
-    values found = {malloc(MOST_VALUES * sizeof(double)), 0};
-    if (found.at) {
-        (p->mode == OPR_MODE_AVERAGE ? collect_means : collect_voxels)(grid, &found);
+    values found = {NULL, 0};
+    const opr_status status = collect(&(opr_scan){volume, p->channel, p->frame, .kept = grid},
+                                      p->mode == OPR_MODE_AVERAGE, &found, err);
+    if (status == OPR_OK) {
         qsort(found.at, found.count, sizeof(double), by_value);
         choose_range(p, diverges, found, range);
     }
     opr_grid_release(&grid);
-    if (!found.at)
-        return opr_fail_memory(err, MOST_VALUES * sizeof(double), "percentiles");
     free(found.at);
+    OPR_TRY(status);
     if (p->logarithmic && !(range[1] > 0))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "no value is above 0, so none has a logarithm; use a linear scale");

@@ -1,6 +1,6 @@
 // A volume's values at points of the world.
 #include "core/matrix.h"
-#include "core/volume.h"
+#include "core/pieces.h"
 #include "util/common.h"
 
 #include <math.h>
@@ -14,14 +14,13 @@ static double voxel_at(const opr_grid *grid, const int index[3])
     return voxel;
 }
 
+// `at` counts in the grid's voxels.
 static double voxel_near(const opr_grid *grid, const double at[3], bool nearest)
 {
     int low[3];
     double share[3];
     for (int axis = 0; axis < 3; axis++) {
         const double last = grid->size[axis] - 1;
-        if (!(at[axis] >= -0.5 && at[axis] <= last + 0.5))
-            return NAN;
         const double inside = at[axis] < 0 ? 0 : at[axis] > last ? last : at[axis];
         low[axis] = (int)(nearest ? inside + 0.5 : inside);
         share[axis] = inside - low[axis];
@@ -42,6 +41,28 @@ static double voxel_near(const opr_grid *grid, const double at[3], bool nearest)
     return sum;
 }
 
+// False outside the volume.
+static bool find_index(const opr_volume_params *header, const double m[16], const double p[3],
+                       double at[3])
+{
+    bool inside = true;
+    for (int row = 0; row < 3; row++) {
+        at[row] = m[row] * p[0] + m[4 + row] * p[1] + m[8 + row] * p[2] + m[12 + row];
+        inside &= at[row] >= -0.5 && at[row] <= (double)header->size[row] - 0.5;
+    }
+    return inside;
+}
+
+static opr_piece piece_around(const opr_volume_params *header, const double at[3])
+{
+    opr_piece piece = {.stride = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        piece.origin[axis] = at[axis] > 0 ? (int)at[axis] : 0;
+        piece.size[axis] = piece.origin[axis] + 1 < header->size[axis] ? 2 : 1;
+    }
+    return piece;
+}
+
 opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
                              opr_sampling sampling, const double *points_lps, size_t count,
                              double *values, opr_error *err)
@@ -52,17 +73,25 @@ opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
     if ((unsigned)sampling > OPR_SAMPLING_NEAREST)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "opr_volume_sample: the sampling must be linear or nearest");
+    OPR_TRY(opr_volume_load(volume, channel, frame, err));
+    const opr_volume_params *header = opr_volume_header(volume);
+    if (header->team && count > 1)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "a team's volume is sampled one point at a time");
+    double m[16], at[3];
+    opr_matrix_invert(header->index_to_lps, m);
+    opr_piece piece = opr_whole_piece(volume, opr_volume_coarseness(volume));
+    if (header->streamed && count == 1)
+        piece = piece_around(header, find_index(header, m, points_lps, at) ? at : (double[3]){0});
     opr_grid *grid = NULL;
-    OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    double m[16];
-    opr_matrix_invert(opr_volume_header(volume)->index_to_lps, m);
+    OPR_TRY(count ? opr_volume_piece(volume, channel, frame, &piece, &grid, err) : OPR_OK);
+    const int middle = piece.stride / 2;
     for (size_t i = 0; i < count; i++) {
-        const double *p = points_lps + 3 * i;
-        double at[3];
-        for (int row = 0; row < 3; row++)
-            at[row] = m[row] * p[0] + m[4 + row] * p[1] + m[8 + row] * p[2] + m[12 + row];
-        values[i] =
-            grid->slope * voxel_near(grid, at, sampling == OPR_SAMPLING_NEAREST) + grid->intercept;
+        const bool inside = find_index(header, m, points_lps + 3 * i, at);
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] = (at[axis] - piece.origin[axis] - middle) / piece.stride;
+        values[i] = inside ? grid->slope * voxel_near(grid, at, sampling == OPR_SAMPLING_NEAREST) +
+                                 grid->intercept
+                           : NAN;
     }
     opr_grid_release(&grid);
     return OPR_OK;

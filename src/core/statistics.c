@@ -2,7 +2,8 @@
 #include "core/statistics.h"
 
 #include "core/matrix.h"
-#include "core/volume.h"
+#include "core/survey.h"
+#include "core/team.h"
 #include "util/common.h"
 
 #include <math.h>
@@ -10,39 +11,53 @@
 #include <stdlib.h>
 
 enum {
-    VALUES = 1 << 16,      // that 16 bits can hold
+    VALUES = OPR_TALLY_VALUES,
     LEAST_SHARE = 1 << 18, // voxels that are worth a thread and a table
     LANES = 4,
 };
 
-typedef struct sums {
-    uint64_t count;
-    double weight;    // of value - min
-    double moment[3]; // of index x weight
-} sums;
+// The weight is of value - min, and the moments are of index x weight.
+enum { COUNT, WEIGHT, MOMENT, SUMS = MOMENT + 3 };
 
-static void add_row(const opr_grid *grid, int y, int z, sums *total)
+static void add_row(const opr_grid *grid, size_t row, int y, int z, double sums[SUMS])
 {
     const size_t width = (size_t)grid->size[0];
-    const size_t row = ((size_t)z * (size_t)grid->size[1] + (size_t)y) * width;
     const double least = grid->slope > 0 ? grid->low : grid->high;
     double weight = 0, moment = 0;
+    size_t count = 0;
     for (size_t first = 0; first < width; first += OPR_RUN) {
         double run[OPR_RUN];
         const size_t length = opr_run_length(first, width);
-        opr_voxels_widen(grid->type, grid->voxels, row + first, length, run);
+        opr_voxels_widen(grid->type, grid->voxels, row * width + first, length, run);
         for (size_t i = 0; i < length; i++) {
             if (!isfinite(run[i]))
                 continue;
-            total->count++;
+            count++;
             weight += run[i] - least;
             moment += (run[i] - least) * (double)(first + i);
         }
     }
-    total->weight += grid->slope * weight;
-    total->moment[0] += grid->slope * moment;
-    total->moment[1] += grid->slope * weight * y;
-    total->moment[2] += grid->slope * weight * z;
+    sums[COUNT] += (double)count;
+    sums[WEIGHT] += grid->slope * weight;
+    sums[MOMENT] += grid->slope * moment;
+    sums[MOMENT + 1] += grid->slope * weight * y;
+    sums[MOMENT + 2] += grid->slope * weight * z;
+}
+
+// In a fixed number of parts, so that the sums do not depend on the threads.
+static opr_status add_slab(void *user, const opr_grid *slab, int y, int z, opr_error *err)
+{
+    (void)err;
+    enum { PARTS = 64 };
+    double parts[PARTS][SUMS] = {{0}}, *sums = user;
+    const size_t height = (size_t)slab->size[1], rows = height * (size_t)slab->size[2];
+#pragma omp parallel for if (slab->count > LEAST_SHARE)
+    for (size_t part = 0; part < PARTS; part++)
+        for (size_t row = rows * part / PARTS; row < rows * (part + 1) / PARTS; row++)
+            add_row(slab, row, y + (int)(row % height), z + (int)(row / height), parts[part]);
+    for (int i = 0; i < PARTS * SUMS; i++)
+        sums[i % SUMS] += parts[i / SUMS][i % SUMS];
+    return OPR_OK;
 }
 
 opr_status opr_volume_statistics(const opr_volume *volume, int channel, int frame,
@@ -50,23 +65,25 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
 {
     opr_grid *grid = NULL;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    sums total = {0};
-    for (int z = 0; z < grid->size[2]; z++)
-        for (int y = 0; y < grid->size[1]; y++)
-            add_row(grid, y, z, &total);
+    const opr_volume_params *header = opr_volume_header(volume);
+    double sums[SUMS] = {0}, min = 0, max = 0;
+    const opr_status status =
+        opr_scan_run(&(opr_scan){volume, channel, frame, .kept = grid}, add_slab, sums, err);
+    opr_grid_data_range(grid, &min, &max);
+    opr_grid_release(&grid);
+    OPR_TRY(status);
+    OPR_TRY(opr_team_add_sums(header->team, sums, SUMS, err));
 
-    opr_statistics result = {.finite_count = total.count};
-    if (total.count) {
-        opr_grid_data_range(grid, &result.min, &result.max);
-        result.mean = result.min + total.weight / (double)total.count;
-    }
+    opr_statistics result = {.finite_count = (uint64_t)sums[COUNT]};
+    if (result.finite_count)
+        result = (opr_statistics){0, result.finite_count, min, max,
+                                  .mean = min + sums[WEIGHT] / sums[COUNT]};
     double index[4] = {0, 0, 0, 1}, world[4];
     for (int axis = 0; axis < 3; axis++)
-        index[axis] =
-            total.weight > 0 ? total.moment[axis] / total.weight : (grid->size[axis] - 1) / 2.0;
-    opr_matrix_apply(opr_volume_header(volume)->index_to_lps, index, world);
+        index[axis] = sums[WEIGHT] > 0 ? sums[MOMENT + axis] / sums[WEIGHT]
+                                       : (double)(header->size[axis] - 1) / 2;
+    opr_matrix_apply(header->index_to_lps, index, world);
     memcpy(result.centroid_lps, world, sizeof result.centroid_lps);
-    opr_grid_release(&grid);
     return OPR_STRUCT_OUT(opr_statistics, out, &result, err);
 }
 
@@ -124,27 +141,39 @@ static bool tally_share(const opr_grid *grid, size_t first, size_t end, uint64_t
     return true;
 }
 
-opr_tally opr_tally_create(const opr_grid *grid)
+bool opr_tally_add(const opr_grid *grid, uint64_t *counts)
 {
-    opr_tally tally = {.grid = grid};
-    if (grid->type != OPR_F32 && grid->count >= LEAST_SHARE)
-        tally.counts = calloc(VALUES, sizeof *tally.counts);
-    if (!tally.counts)
-        return tally;
     const size_t shares = count_shares(grid);
     bool complete = true;
 #pragma omp parallel for reduction(& : complete) if (shares > 1)
     for (size_t i = 0; i < shares; i++)
         complete &= tally_share(grid, share_start(grid, i, shares),
-                                share_start(grid, i + 1, shares), tally.counts);
-    if (!complete)
+                                share_start(grid, i + 1, shares), counts);
+    return complete;
+}
+
+static bool is_streamed(const opr_tally *tally)
+{
+    return opr_volume_header(tally->source.volume)->streamed;
+}
+
+opr_tally opr_tally_create(opr_scan source)
+{
+    const opr_grid *grid = source.kept;
+    opr_tally tally = {.source = source};
+    if (is_streamed(&tally))
+        return (opr_tally){source, grid->survey->tally};
+    if (grid->type != OPR_F32 && grid->count >= LEAST_SHARE)
+        tally.counts = calloc(VALUES, sizeof *tally.counts);
+    if (tally.counts && !opr_tally_add(grid, tally.counts))
         opr_tally_release(&tally);
     return tally;
 }
 
 void opr_tally_release(opr_tally *tally)
 {
-    free(tally->counts);
+    if (!is_streamed(tally))
+        free(tally->counts);
     tally->counts = NULL;
 }
 
@@ -160,7 +189,7 @@ static int64_t bin_of(binning rule, double voxel)
 
 static void bin_tally(const opr_tally *tally, binning rule, uint64_t *counts)
 {
-    const bool is_signed = tally->grid->type == OPR_I16;
+    const bool is_signed = tally->source.kept->type == OPR_I16;
     for (int bits = 0; bits < VALUES; bits++) {
         const int voxel = is_signed && bits > INT16_MAX ? bits - VALUES : bits;
         counts[bin_of(rule, voxel)] += tally->counts[bits];
@@ -199,6 +228,20 @@ static void bin_voxels(const opr_grid *grid, binning rule, uint64_t *counts, siz
     free(parts);
 }
 
+typedef struct histogram {
+    binning rule;
+    uint64_t *counts;
+    size_t bins;
+} histogram;
+
+static opr_status bin_slab(void *user, const opr_grid *slab, int y, int z, opr_error *err)
+{
+    (void)y, (void)z, (void)err;
+    const histogram *to = user;
+    bin_voxels(slab, to->rule, to->counts, to->bins);
+    return OPR_OK;
+}
+
 static opr_status check_bins(double low, double high, const uint64_t *counts, size_t bins,
                              opr_error *err)
 {
@@ -212,16 +255,17 @@ opr_status opr_tally_histogram(const opr_tally *tally, double low, double high, 
                                size_t bins, opr_error *err)
 {
     OPR_TRY(check_bins(low, high, counts, bins, err));
-    const opr_grid *grid = tally->grid;
+    const opr_grid *grid = tally->source.kept;
     const binning rule = {.scale = grid->slope * (double)bins / (high - low),
                           .bias = (grid->intercept - low) * (double)bins / (high - low),
                           .last = (double)(bins - 1)};
     memset(counts, 0, bins * sizeof *counts);
-    if (tally->counts)
+    if (tally->counts) {
         bin_tally(tally, rule, counts);
-    else
-        bin_voxels(grid, rule, counts, bins);
-    return OPR_OK;
+        return OPR_OK;
+    }
+    OPR_TRY(opr_scan_run(&tally->source, bin_slab, &(histogram){rule, counts, bins}, err));
+    return opr_team_add_counts(opr_volume_header(tally->source.volume)->team, counts, bins, err);
 }
 
 opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame, double low,
@@ -230,7 +274,7 @@ opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame
     OPR_TRY(check_bins(low, high, counts, bins, err));
     opr_grid *grid = NULL;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    opr_tally tally = opr_tally_create(grid);
+    opr_tally tally = opr_tally_create((opr_scan){volume, channel, frame, .kept = grid});
     const opr_status status = opr_tally_histogram(&tally, low, high, counts, bins, err);
     opr_tally_release(&tally);
     opr_grid_release(&grid);

@@ -2,19 +2,24 @@
 #ifndef OPR_CORE_STATISTICS_H
 #define OPR_CORE_STATISTICS_H
 
-#include "core/grid.h"
+#include "core/pieces.h"
+
+enum { OPR_TALLY_VALUES = 1 << 16 }; // that 16 bits can hold
 
 // How often each value occurs in a grid of integers. One pass over the voxels then serves any
 // number of histograms.
 typedef struct opr_tally {
-    const opr_grid *grid;
+    opr_scan source;
     uint64_t *counts; // by a voxel's bits; if NULL, each histogram reads the voxels
 } opr_tally;
 
-// Cannot fail: floats, small grids and a lack of memory just leave `counts` NULL. The grid must
-// outlast the tally.
-opr_tally opr_tally_create(const opr_grid *grid);
+// Cannot fail: floats, small grids and a lack of memory just leave `counts` NULL. The source's grid
+// must outlast the tally.
+opr_tally opr_tally_create(opr_scan source);
 void opr_tally_release(opr_tally *tally);
+
+// Adds a grid of integers to such counts. False for want of memory.
+bool opr_tally_add(const opr_grid *grid, uint64_t *counts);
 
 // As opr_volume_histogram().
 opr_status opr_tally_histogram(const opr_tally *tally, double low, double high, uint64_t *counts,

@@ -2,6 +2,7 @@
 
 #include "core/derived.h"
 #include "core/memory.h"
+#include "core/survey.h"
 #include "util/common.h"
 
 #include <inttypes.h>
@@ -21,6 +22,7 @@ enum { BRIGHTNESS = OPR_MAX_INSTANCES, KEPT_GRIDS };
 
 struct opr_volume {
     opr_volume_params header;
+    opr_team team;
     uint64_t serial;
     void *copy; // of the caller's voxels, unless borrowed
 
@@ -114,6 +116,37 @@ static opr_status resolve_source(opr_volume_params *header, opr_error *err)
     return OPR_OK;
 }
 
+static opr_status resolve_team(const opr_team *given, opr_team *team, opr_error *err)
+{
+    OPR_TRY(OPR_STRUCT_IN(opr_team, team, given, err));
+    team->neighbours = team->neighbours > 0 ? team->neighbours : 1;
+    if (team->rank < 0 || team->rank >= team->size || !team->broadcast || !team->all_to_all ||
+        !team->all_gather)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "a team needs a rank below its size, and all three functions");
+    return OPR_OK;
+}
+
+// The third leaves room for a renderer's own copy.
+static opr_status resolve_streaming(opr_volume_params *header, opr_team *team, opr_error *err)
+{
+    enum { SURELY_FITS = 32 << 20 };
+    if (header->team)
+        OPR_TRY(resolve_team(header->team, team, err));
+    header->streamed |= header->team != NULL;
+    if (header->streamed && header->memory != OPR_MEMORY_HOST)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "a volume in device memory can neither be streamed nor belong to a team");
+    const uint64_t bytes = (uint64_t)grid_bytes(header) * (uint64_t)opr_kept_channels(header);
+    const bool asks = header->streamed || (header->read && bytes > SURELY_FITS);
+    const uint64_t room = asks ? opr_host_room() / (uint64_t)(header->team ? team->neighbours : 1)
+                               : 3 * (uint64_t)SURELY_FITS;
+    header->memory_budget = header->memory_budget ? header->memory_budget : room;
+    header->streamed |=
+        header->read && bytes > (header->sequential ? room : header->memory_budget / 3);
+    return OPR_OK;
+}
+
 opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, opr_error *err)
 {
     if (!out)
@@ -128,6 +161,8 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     if (!isfinite(header.slope) || !isfinite(header.intercept))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
     OPR_TRY(resolve_source(&header, err));
+    opr_team team = {0};
+    OPR_TRY(resolve_streaming(&header, &team, err));
 
     opr_volume *volume = calloc(1, sizeof *volume);
     if (!volume)
@@ -140,10 +175,12 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
         }
         header.voxels = memcpy(volume->copy, header.voxels, bytes);
     }
+    volume->team = team;
+    header.team = header.team ? &volume->team : NULL;
     volume->header = header;
     volume->serial = opr_next_serial();
     pthread_mutex_init(&volume->lock, NULL);
-    pthread_mutex_init(&volume->reading, NULL);
+    volume->reading = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     *out = volume;
     return OPR_OK;
 }
@@ -288,9 +325,12 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
     return status;
 }
 
-static opr_status read_grid(const opr_volume_params *header, int channel, int frame, opr_grid **out,
+static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                             opr_error *err)
 {
+    const opr_volume_params *header = &volume->header;
+    if (header->streamed)
+        return opr_survey_stream(volume, channel, frame, out, err);
     if (header->voxels && opr_type_is_native(header->type))
         return opr_grid_create(header, voxels_in_memory(header, channel, frame), NULL, out, err);
 
@@ -330,7 +370,7 @@ static opr_status keep_channel(opr_volume *self, int channel, int frame, opr_err
         kept->grid = ahead->grid;
         ahead->grid = NULL;
     } else {
-        status = read_grid(&self->header, channel, frame, &kept->grid, err);
+        status = read_grid(self, channel, frame, &kept->grid, err);
     }
     pthread_mutex_unlock(&self->reading);
     return status;
@@ -346,7 +386,7 @@ static opr_status read_ahead(opr_volume *self, int channel, int frame, opr_error
     pthread_mutex_lock(&self->reading);
     const opr_status status = is_there || is_kept(ahead, channel, frame)
                                   ? OPR_OK
-                                  : read_grid(&self->header, channel, frame, &ahead->grid, err);
+                                  : read_grid(self, channel, frame, &ahead->grid, err);
     pthread_mutex_unlock(&self->reading);
     return status;
 }
@@ -366,6 +406,8 @@ static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
     kept_grid *kept = self->kept;
     if (is_kept(&kept[BRIGHTNESS], OPR_CHANNEL_RGB, frame))
         return OPR_OK;
+    if (self->header.streamed)
+        return opr_survey_stream(self, OPR_CHANNEL_RGB, frame, &kept[BRIGHTNESS].grid, err);
     for (int channel = 0; channel < 3; channel++)
         OPR_TRY(keep_channel(self, channel, frame, err));
     const opr_grid *const colors[3] = {kept[0].grid, kept[1].grid, kept[2].grid};
@@ -394,6 +436,18 @@ opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr
 {
     OPR_TRY(check_on_host(volume, err));
     return opr_volume_grid_anywhere(volume, channel, frame, out, err);
+}
+
+opr_status opr_volume_surveyed(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                               opr_error *err)
+{
+    OPR_TRY(opr_volume_grid(volume, channel, frame, out, err));
+    pthread_mutex_lock(&insides(volume)->lock);
+    const opr_status status = (*out)->survey ? OPR_OK : opr_survey_attach(*out, err);
+    pthread_mutex_unlock(&insides(volume)->lock);
+    if (status != OPR_OK)
+        opr_grid_release(out);
+    return status;
 }
 
 opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr_error *err)

@@ -189,16 +189,29 @@ opr_status opr_file_identify(const char *path, const opr_format **out, opr_error
 
 // ---- Volumes ----
 
-// Stands between the core and a format's reader, to put the file's name in its messages.
+// Stands between the core and a format's reader, to put the file's name in its messages, and to
+// report progress through the whole volume when it is read in slabs.
 typedef struct named_reader {
     opr_volume_params inner;
+    opr_progress progress;
+    double start, share; // of the region being read
     char name[];
 } named_reader;
 
 static opr_status read_named(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
-    const named_reader *self = user;
+    named_reader *self = user;
+    const bool is_slab = !self->inner.sequential && region->size[1] == self->inner.size[1];
+    self->start = is_slab ? (double)region->origin[2] / (double)self->inner.size[2] : 0;
+    self->share = is_slab ? (double)region->size[2] / (double)self->inner.size[2] : 1;
     return opr_blame(self->name, self->inner.read(self->inner.user, region, voxels, err), err);
+}
+
+static bool report_named(void *user, double fraction)
+{
+    const named_reader *self = user;
+    return self->progress.report(self->progress.user,
+                                 fmin(self->start + fraction * self->share, 1));
 }
 
 static void release_named(void *user)
@@ -235,6 +248,8 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
     header.read = read_named;
     header.release = release_named;
     header.user = reader;
+    header.memory_budget = params->memory_budget;
+    header.team = params->team;
     // What the core takes for a bad argument came from the file.
     return opr_restate(opr_volume_create(&header, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, err);
 }
@@ -268,6 +283,10 @@ static opr_status open_volume(const char *path, const opr_open_params *theirs, o
     if (!reader)
         return opr_fail_memory(err, sizeof *reader + name_size, "a volume");
     memcpy(reader->name, path, name_size);
+    reader->progress = params.progress;
+    reader->share = 1;
+    if (params.progress.report)
+        params.progress = (opr_progress){report_named, reader};
 
     opr_input input;
     opr_status status = opr_input_open(path, &params.log, &input, err);

@@ -1,6 +1,7 @@
 #include "io/payload.h"
 
 #include "io/header.h"
+#include "io/tasks.h"
 
 #include <inttypes.h>
 
@@ -143,6 +144,33 @@ static opr_status read_run(reader *self, uint64_t first, size_t count, char *out
     return OPR_OK;
 }
 
+enum { LEAST_SHARED_VOXELS = 1 << 22 };
+
+typedef struct plain_runs {
+    const reader *from;
+    uint64_t first, rows;
+    size_t run_bytes;
+    char *out;
+} plain_runs;
+
+// Threads may share a raw stream, which has no position.
+static opr_status read_plain_slice(const void *user, size_t z, void *scratch, opr_error *err)
+{
+    (void)scratch;
+    const plain_runs *job = user;
+    const reader *self = job->from;
+    for (size_t y = 0, count = 0; y < job->rows; y++) {
+        const uint64_t voxel = job->first + z * self->stride[2] + y * self->stride[1];
+        OPR_TRY(opr_stream_read(self->stream, self->parts->skip + voxel * opr_type_size(self->type),
+                                job->out + (z * job->rows + y) * job->run_bytes, job->run_bytes,
+                                &count, err));
+        if (count < job->run_bytes)
+            return OPR_FAIL(err, OPR_ERR_IO,
+                            "the file has become shorter since it was opened; open it again");
+    }
+    return OPR_OK;
+}
+
 static opr_status read_runs(reader *self, const opr_region *region, char *out, opr_error *err)
 {
     const uint64_t *stride = self->stride;
@@ -152,12 +180,21 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
         first += (uint64_t)region->origin[axis] * stride[axis];
         count[axis] = (uint64_t)region->size[axis];
     }
+    const bool is_shared =
+        count[2] > 1 && stride[0] == 1 && self->payload.encoding == OPR_ENCODING_RAW &&
+        self->payload.files.count == 1 && count[0] * count[1] * count[2] >= LEAST_SHARED_VOXELS;
     // Rows, and then slices, that follow on without a gap make one run.
-    for (int axis = 1; axis < 3 && count[0] * stride[0] == stride[axis]; axis++) {
+    for (int axis = 1; axis < (is_shared ? 2 : 3) && count[0] * stride[0] == stride[axis]; axis++) {
         count[0] *= count[axis];
         count[axis] = 1;
     }
     const size_t run_bytes = count[0] * opr_type_size(self->type);
+    if (is_shared) {
+        const plain_runs job = {self, first, count[1], run_bytes, out};
+        return opr_tasks_run(
+            &(opr_tasks){count[2], &job, read_plain_slice, .task_bytes = run_bytes * count[1]},
+            &self->progress, err);
+    }
     self->done = 0;
     self->total = run_bytes * stride[0] * count[1] * count[2];
     for (uint64_t z = 0; z < count[2]; z++)
@@ -258,6 +295,7 @@ opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
     reader *self = header->user;
     self->payload = *payload;
     self->detached = detached;
+    header->sequential = payload->encoding != OPR_ENCODING_RAW;
     self->progress = input->progress;
     payload->files = (opr_paths){0};
 

@@ -8,7 +8,8 @@
 
 enum {
     OPR_DEVICE_NAME_SIZE = 256,
-    OPR_SLOTS = 5 * OPR_MAX_INSTANCES, // a grid in each: an instance's values, colours and labels
+    OPR_MAX_NEEDS = 5 * OPR_MAX_INSTANCES, // grids in one march: values, colours and labels
+    OPR_SLOTS = 512,                       // a grid in each; most are for blocks
 };
 
 // voxel = fetched value x scale + offset
@@ -28,6 +29,8 @@ typedef struct opr_device {
     const struct opr_backend_ops *ops;
     opr_log log;
     int cuda_ordinal;
+    uint64_t gradient_room; // bytes that stored gradients may take, all together
+    uint64_t voxel_bytes;   // that it holds, those included
     char name[OPR_DEVICE_NAME_SIZE];
 } opr_device;
 
@@ -39,8 +42,18 @@ typedef struct opr_backend_ops {
     // Comes first in each render.
     opr_status (*begin)(opr_device *device, const opr_target *target, opr_error *err);
 
-    // Takes a new grid, which lives until the next one. `field` has its sizes already. Fills in
-    // the range of a grid in device memory.
+    // The bytes that a grid would take, or UINT64_MAX if it cannot be held at all.
+    uint64_t (*cost)(const opr_device *device, const int size[3], opr_type type);
+    // Most of the memory that is free, where that is not the host's.
+    uint64_t (*room)(opr_device *device);
+
+    // Memory for the kernels, until the next call; and a copy between any two kinds, which waits.
+    opr_status (*reserve)(opr_device *device, size_t bytes, void **memory, opr_error *err);
+    opr_status (*copy)(opr_device *device, void *to, const void *from, size_t bytes,
+                       opr_error *err);
+
+    // Copies a new grid. `field` has its sizes already. Fills in the range of a grid in device
+    // memory.
     opr_status (*set_grid)(opr_device *device, int slot, opr_grid *grid, opr_field *field,
                            opr_units *units, opr_error *err);
     void (*release)(opr_device *device, int slot);
@@ -97,6 +110,15 @@ enum { OPR_CLOUDS = OPR_LAMP_LEVELS + 1 };
 static inline opr_cloud *opr_cloud_at(opr_lamp *lamp, int index)
 {
     return index < OPR_LAMP_LEVELS ? &lamp->density[index] : &lamp->light.reach;
+}
+
+static inline void opr_set_field_size(opr_field *field, const int size[3], opr_type type)
+{
+    field->type = type;
+    for (int axis = 0; axis < 3; axis++) {
+        field->size[axis] = size[axis];
+        field->cells[axis] = (size[axis] + OPR_CELL_VOXELS - 1) / OPR_CELL_VOXELS;
+    }
 }
 
 static inline size_t opr_cell_count(const opr_field *field)

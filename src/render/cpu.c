@@ -24,6 +24,7 @@ typedef struct cpu_device {
     opr_cpu_marcher marcher;
     cpu_slot slots[OPR_SLOTS];
     block clouds[OPR_CLOUDS];
+    block reserved;
     block between; // the two passes of a filter
     opr_render_stats stats;
 } cpu_device;
@@ -45,6 +46,7 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
 static void cpu_release(opr_device *device, int slot)
 {
     cpu_slot *held = &((cpu_device *)device)->slots[slot];
+    device->voxel_bytes -= held->bricks.bytes;
     free(held->bricks.memory);
     free(held->cells.memory);
     *held = (cpu_slot){0};
@@ -58,6 +60,7 @@ static void cpu_close(opr_device *device)
     for (int i = 0; i < OPR_CLOUDS; i++)
         free(self->clouds[i].memory);
     free(self->between.memory);
+    free(self->reserved.memory);
     free(self);
 }
 
@@ -81,6 +84,32 @@ static opr_status resize(block *held, size_t wanted, const char *purpose, opr_er
     return held->memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
 }
 
+static uint64_t cpu_cost(const opr_device *device, const int size[3], opr_type type)
+{
+    (void)device;
+    opr_field field;
+    opr_set_field_size(&field, size, type);
+    return opr_cell_count(&field) > UINT32_MAX
+               ? UINT64_MAX
+               : opr_cpu_plan_bricks(&field) + opr_cell_maps_bytes(&field);
+}
+
+static opr_status cpu_reserve(opr_device *device, size_t bytes, void **memory, opr_error *err)
+{
+    block *held = &((cpu_device *)device)->reserved;
+    OPR_TRY(bytes > held->bytes ? resize(held, bytes, "the rays' state", err) : OPR_OK);
+    *memory = held->memory;
+    return OPR_OK;
+}
+
+static opr_status cpu_copy(opr_device *device, void *to, const void *from, size_t bytes,
+                           opr_error *err)
+{
+    (void)device, (void)err;
+    memcpy(to, from, bytes);
+    return OPR_OK;
+}
+
 static opr_status cpu_set_grid(opr_device *device, int slot, opr_grid *grid, opr_field *field,
                                opr_units *units, opr_error *err)
 {
@@ -92,7 +121,9 @@ static opr_status cpu_set_grid(opr_device *device, int slot, opr_grid *grid, opr
     OPR_TRY(resize(&held->cells, opr_cell_maps_bytes(field), "the map of empty space", err));
     held->maps = opr_cell_maps_in(held->cells.memory, field);
     field->voxels = grid->voxels;
+    device->voxel_bytes -= held->bricks.bytes;
     OPR_TRY(resize(&held->bricks, opr_cpu_plan_bricks(field), "the voxels", err));
+    device->voxel_bytes += held->bricks.bytes;
     field->bricks = held->bricks.memory;
     opr_cpu_fill_bricks(field, held->bricks.memory);
     opr_cpu_find_ranges(field, held->maps.ranges);
@@ -174,8 +205,7 @@ static void cpu_stats(opr_device *device, bool wait, opr_render_stats *stats)
     (void)wait;
     const cpu_device *self = (cpu_device *)device;
     *stats = self->stats;
-    for (int slot = 0; slot < OPR_SLOTS; slot++)
-        stats->voxel_bytes += self->slots[slot].bricks.bytes;
+    stats->voxel_bytes = device->voxel_bytes;
 }
 
 const opr_backend_ops opr_cpu_backend = {
@@ -183,6 +213,9 @@ const opr_backend_ops opr_cpu_backend = {
     .open = cpu_open,
     .close = cpu_close,
     .begin = cpu_begin,
+    .cost = cpu_cost,
+    .reserve = cpu_reserve,
+    .copy = cpu_copy,
     .set_grid = cpu_set_grid,
     .release = cpu_release,
     .set_table = cpu_set_table,

@@ -11,11 +11,19 @@ static void destroy_event(cudaEvent_t event)
         opr_cuda_ignore(cudaEventDestroy(event));
 }
 
+// Call it with -1 before a volume changes, and with 1 afterwards.
+static void count_bytes(cuda_device *self, const opr_cuda_volume *volume, int sign)
+{
+    self->base.voxel_bytes += (uint64_t)sign * (volume->voxels.bytes + volume->gradients.bytes);
+    self->gradient_bytes += (uint64_t)sign * volume->gradients.bytes;
+}
+
 static void cuda_release(opr_device *device, int slot)
 {
     cuda_device *self = (cuda_device *)device;
-    if (self->idle)
+    if (self->idle && (self->volumes[slot].voxels.array || self->styles[slot].memory))
         opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    count_bytes(self, &self->volumes[slot], -1);
     opr_cuda_volume_release(&self->volumes[slot]);
     if (self->styles[slot].memory)
         opr_cuda_ignore(cudaFree(self->styles[slot].memory));
@@ -40,6 +48,7 @@ static void cuda_close(opr_device *device)
     opr_cuda_ignore(cudaFree(self->resident));
     opr_cuda_ignore(cudaFree(self->transfers.memory));
     opr_cuda_ignore(cudaFree(self->between.memory));
+    opr_cuda_ignore(cudaFree(self->reserved.memory));
     opr_cuda_ignore(cudaFreeHost(self->samples));
     free(self);
 }
@@ -51,6 +60,11 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
     cudaError_t result = cudaMallocHost((void **)&self->samples, RECORDS * sizeof *self->samples);
     if (result == cudaSuccess)
         result = cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount,
+                                        self->base.cuda_ordinal);
+    static const enum cudaDeviceAttr limits[] = {
+        cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
+    for (int axis = 0; axis < 3 && result == cudaSuccess; axis++)
+        result = cudaDeviceGetAttribute(&self->texture_limits[axis], limits[axis],
                                         self->base.cuda_ordinal);
     if (result == cudaSuccess)
         result = cudaEventCreateWithFlags(&self->idle, cudaEventDisableTiming);
@@ -116,6 +130,43 @@ static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_e
     return OPR_OK;
 }
 
+static uint64_t cuda_cost(const opr_device *device, const int size[3], opr_type type)
+{
+    const int *limits = ((const cuda_device *)device)->texture_limits;
+    opr_field field;
+    opr_set_field_size(&field, size, type);
+    if (size[0] > limits[0] || size[1] > limits[1] || size[2] > limits[2] ||
+        opr_cell_count(&field) > UINT32_MAX)
+        return UINT64_MAX;
+    return (uint64_t)size[0] * (uint64_t)size[1] * (uint64_t)size[2] * opr_type_size(type) +
+           opr_cell_maps_bytes(&field);
+}
+
+static uint64_t cuda_room(opr_device *device)
+{
+    (void)device;
+    size_t free_bytes = 0, total_bytes = 0;
+    opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
+    return free_bytes / 5 * 4;
+}
+
+static opr_status cuda_reserve(opr_device *device, size_t bytes, void **memory, opr_error *err)
+{
+    staging *held = &((cuda_device *)device)->reserved;
+    OPR_TRY(opr_cuda_reserve(held, bytes, err));
+    *memory = held->memory;
+    return OPR_OK;
+}
+
+static opr_status cuda_copy(opr_device *device, void *to, const void *from, size_t bytes,
+                            opr_error *err)
+{
+    cudaStream_t stream = ((cuda_device *)device)->stream;
+    const cudaError_t result = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+    return opr_cuda_check(result == cudaSuccess ? cudaStreamSynchronize(stream) : result,
+                          "copy a picture", err);
+}
+
 static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, opr_field *field,
                                 opr_units *units, opr_error *err)
 {
@@ -123,8 +174,10 @@ static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, op
     opr_cuda_volume *volume = &self->volumes[slot];
     if (!opr_cuda_volume_fits(volume, grid))
         cuda_release(device, slot);
-    return queued(self, opr_cuda_volume_upload(volume, grid, field, device->cuda_ordinal, units,
-                                               self->stream, err));
+    count_bytes(self, volume, -1);
+    const opr_status status = opr_cuda_volume_upload(volume, grid, field, units, self->stream, err);
+    count_bytes(self, volume, 1);
+    return queued(self, status);
 }
 
 static opr_status cuda_set_table(opr_device *device, int slot, const opr_table *table, bool remap,
@@ -133,8 +186,16 @@ static opr_status cuda_set_table(opr_device *device, int slot, const opr_table *
     cuda_device *self = (cuda_device *)device;
     opr_cuda_volume *volume = &self->volumes[slot];
     opr_field *field = &medium->field;
-    if (table->variant & OPR_VARIANT_SHADED)
-        OPR_TRY(opr_cuda_volume_want_gradients(volume, field, &device->log, self->stream, err));
+    const uint64_t wanted = (uint64_t)field->size[0] * (uint64_t)field->size[1] *
+                            (uint64_t)field->size[2] * OPR_CUDA_GRADIENT_BYTES;
+    if ((table->variant & OPR_VARIANT_SHADED) &&
+        (volume->gradients.array || self->gradient_bytes + wanted <= device->gradient_room)) {
+        count_bytes(self, volume, -1);
+        const opr_status status =
+            opr_cuda_volume_want_gradients(volume, field, &device->log, self->stream, err);
+        count_bytes(self, volume, 1);
+        OPR_TRY(status);
+    }
     field->gradients = volume->gradients.linear;
 
     opr_connect(medium, volume->table, &volume->maps);
@@ -239,8 +300,7 @@ static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
             opr_cuda_ignore(result);
     }
     *stats = self->stats;
-    for (const opr_cuda_volume *v = self->volumes; v < self->volumes + OPR_SLOTS; v++)
-        stats->voxel_bytes += v->voxels.bytes + v->gradients.bytes;
+    stats->voxel_bytes = device->voxel_bytes;
 }
 
 const opr_backend_ops opr_cuda_backend = {
@@ -248,6 +308,10 @@ const opr_backend_ops opr_cuda_backend = {
     .open = cuda_open,
     .close = cuda_close,
     .begin = cuda_begin,
+    .cost = cuda_cost,
+    .room = cuda_room,
+    .reserve = cuda_reserve,
+    .copy = cuda_copy,
     .set_grid = cuda_set_grid,
     .release = cuda_release,
     .set_table = cuda_set_table,

@@ -39,7 +39,9 @@ typedef struct cuda_device {
     opr_cuda_volume volumes[OPR_SLOTS];
     staging styles[OPR_SLOTS];
     opr_cuda_texture clouds[OPR_CLOUDS];
-    staging transfers, between;
+    staging transfers, between, reserved;
+    int texture_limits[3];
+    uint64_t gradient_bytes;
     uint64_t filter_serial; // of the weights in `resident`
 
     record records[RECORDS];

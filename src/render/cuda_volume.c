@@ -58,23 +58,6 @@ opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
     return opr_cuda_check(result, "create a texture", err);
 }
 
-static opr_status check_texture_limits(const opr_grid *grid, int ordinal, opr_error *err)
-{
-    static const enum cudaDeviceAttr attributes[] = {
-        cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
-    for (int axis = 0; axis < 3; axis++) {
-        int limit = 0;
-        OPR_TRY(opr_cuda_check(cudaDeviceGetAttribute(&limit, attributes[axis], ordinal),
-                               "read the texture limit", err));
-        if (grid->size[axis] > limit)
-            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                            "the volume has %d voxels along %c, over this GPU's limit of %d; crop "
-                            "it or use the CPU back end",
-                            grid->size[axis], "xyz"[axis], limit);
-    }
-    return OPR_OK;
-}
-
 // The texture unit filters integers in fixed point, so a volume that uses few of its type's values
 // would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
 static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
@@ -96,9 +79,8 @@ bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid)
 }
 
 static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const opr_field *field,
-                           int ordinal, opr_error *err)
+                           opr_error *err)
 {
-    OPR_TRY(check_texture_limits(grid, ordinal, err));
     const struct cudaChannelFormatDesc format = {.x = (int)opr_type_size(grid->type) * 8,
                                                  .f = kind_of(grid->type)};
     OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, format, "the voxels", err));
@@ -141,11 +123,10 @@ static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cud
 }
 
 opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
-                                  int ordinal, opr_units *units, cudaStream_t stream,
-                                  opr_error *err)
+                                  opr_units *units, cudaStream_t stream, opr_error *err)
 {
     if (!opr_cuda_volume_fits(volume, grid))
-        OPR_TRY(allocate(volume, grid, field, ordinal, err));
+        OPR_TRY(allocate(volume, grid, field, err));
     volume->gradients_current = false;
     OPR_TRY(copy_voxels(volume, grid, stream, err));
     *units = (opr_units){1, 0};

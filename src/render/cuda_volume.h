@@ -33,8 +33,7 @@ bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
 // Fills a volume that is empty or fits, and gives the field its textures. Release the volume even
 // if this fails.
 opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
-                                  int ordinal, opr_units *units, cudaStream_t stream,
-                                  opr_error *err);
+                                  opr_units *units, cudaStream_t stream, opr_error *err);
 
 // Brings the stored gradients up to date if there is room; if not, says so and carries on without.
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,

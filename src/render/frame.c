@@ -4,7 +4,6 @@
 #include "render/places.h"
 #include "render/request.h"
 #include "util/common.h"
-#include "util/footprint.h"
 
 #include <math.h>
 
@@ -239,12 +238,8 @@ static void set_up_film(const opr_scene *scene, const opr_target *target,
     };
 }
 
-static void find_tiles(const opr_scene *scene, const opr_target *target, opr_film *film)
+void opr_film_cover(opr_film *film, opr_rectangle covered)
 {
-    opr_rectangle covered = {0, 0, target->width, target->height};
-    if (!target->layers.count)
-        covered = opr_footprint(scene, target->width, target->height, target->top_row_first,
-                                target->downscale);
     const int width = OPR_TILE_WIDTH * film->downscale, height = OPR_TILE_HEIGHT * film->downscale;
     film->first_tile[0] = covered.x / width;
     film->first_tile[1] = covered.y / height;
@@ -265,7 +260,10 @@ opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
     set_up_camera(&lens, &frame->camera);
     set_up_depth(scene, target, &lens, &frame->camera);
     set_up_film(scene, target, space, &lens, &frame->film);
-    find_tiles(scene, target, &frame->film);
+    opr_film_cover(&frame->film, target->layers.count
+                                     ? (opr_rectangle){0, 0, target->width, target->height}
+                                     : opr_footprint(scene, target->width, target->height,
+                                                     target->top_row_first, target->downscale));
     frame->light.direction = find_light(scene, &lens);
     frame->surface_transmittance = (float)(1 - target->surface_opacity);
     frame->end_transmittance = (float)(1 - scene->end_opacity);

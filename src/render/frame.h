@@ -3,6 +3,7 @@
 #define OPR_RENDER_FRAME_H
 
 #include "kernels/types.h"
+#include "util/footprint.h"
 
 typedef struct opr_scene_space {
     double centre_mm[3];
@@ -16,6 +17,9 @@ opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm);
 // Fills in the camera, the film, where rays end, and the light's direction.
 opr_status opr_frame_set_up(const opr_scene *scene, const opr_target *target,
                             const opr_scene_space *space, opr_frame *frame, opr_error *err);
+
+// Marches only the tiles that hold these pixels.
+void opr_film_cover(opr_film *film, opr_rectangle covered);
 
 // Fills `field->to_gradient`. `value_range` is the data's range in fetched units.
 void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field);

@@ -1,142 +1,77 @@
-#include "render/holdings.h"
+#include "render/slots.h"
 
+#include "core/matrix.h"
 #include "core/transfer.h"
 #include "core/volume.h"
 #include "render/frame.h"
+#include "render/places.h"
 #include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// A grid that the scene needs, and where to note which slot has it.
-typedef struct need {
-    const opr_volume *volume;
-    int channel, frame;
-    opr_role role;
-    uint64_t transfer_serial;
-    opr_holding **holding;
-} need;
-
-static size_t list_needs(const opr_scene *scene, opr_held *held, need needs[OPR_SLOTS])
+static opr_status read_piece(const opr_need *wanted, opr_label_list *labels, opr_grid **out,
+                             opr_error *err)
 {
-    need *next = needs;
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const opr_instance *one = &scene->instances[i];
-        const opr_label_map *map = one->labels;
-        opr_held_instance *to = &held->instances[i];
-        *to = (opr_held_instance){0};
-        *next++ = (need){one->volume,
-                         one->channel,
-                         one->frame,
-                         OPR_ROLE_VALUES,
-                         opr_transfer_serial(one->transfer),
-                         &to->values};
-        for (int c = 0; c < 3 && one->channel == OPR_CHANNEL_RGB; c++)
-            *next++ = (need){one->volume, c, one->frame, OPR_ROLE_COLOR, 0, &to->colors[c]};
-        if (map)
-            *next++ =
-                (need){map->volume, map->channel, map->frame, OPR_ROLE_LABELS, 0, &to->labels};
+    opr_label_list_release(labels);
+    return wanted->role == OPR_ROLE_LABELS
+               ? opr_grid_of_labels(wanted->volume, wanted->channel, wanted->frame, wanted->piece,
+                                    out, labels, err)
+               : opr_volume_piece(wanted->volume, wanted->channel, wanted->frame, wanted->piece,
+                                  out, err);
+}
+
+static void place_piece(const opr_need *wanted, opr_holding *self)
+{
+    const opr_piece *piece = wanted->piece;
+    double whole[16];
+    float low[3], high[3];
+    opr_grid_space(wanted->volume, whole);
+    opr_matrix_apply(whole, (double[]){piece->origin[0], piece->origin[1], piece->origin[2], 1},
+                     self->to_world + 12);
+    for (int i = 0; i < 12; i++)
+        self->to_world[i] = whole[i] * piece->stride;
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = (float)-piece->origin[axis];
+        high[axis] = (float)(opr_volume_header(wanted->volume)->size[axis] - piece->origin[axis]) /
+                     (float)piece->stride;
     }
-    return (size_t)(next - needs);
+    self->medium.low = (opr_vec3){low[0], low[1], low[2]};
+    self->medium.high = (opr_vec3){high[0], high[1], high[2]};
 }
 
-static bool holds(const opr_holding *holding, const need *wanted)
-{
-    return holding->volume_serial == opr_volume_serial(wanted->volume) &&
-           holding->channel == wanted->channel && holding->frame == wanted->frame &&
-           holding->role == wanted->role;
-}
-
-// From the best slot for a need to the worst.
-typedef enum match { SAME_TABLE, SAME_GRID, HAS_MEMORY, ANY, MATCHES } match;
-
-static bool suits(const opr_holding *holding, const need *wanted, match how)
-{
-    if (holding->is_needed)
-        return false;
-    if (how <= SAME_GRID)
-        return holds(holding, wanted) &&
-               (how == SAME_GRID || holding->transfer_serial == wanted->transfer_serial);
-    return how == ANY || (holding->grid && holding->role == wanted->role);
-}
-
-static opr_holding *find_slot(opr_holdings *self, const need *needs, size_t index, match how)
-{
-    const need *wanted = &needs[index];
-    for (const need *n = needs; n < wanted && wanted->role != OPR_ROLE_VALUES; n++)
-        if (n->volume == wanted->volume && n->channel == wanted->channel &&
-            n->frame == wanted->frame && n->role == wanted->role)
-            return *n->holding;
-    for (opr_holding *holding = self->slots; holding < self->slots + OPR_SLOTS; holding++)
-        if (suits(holding, wanted, how))
-            return holding;
-    return NULL;
-}
-
-static void empty(opr_holding *holding)
-{
-    opr_grid_release(&holding->grid);
-    opr_label_list_release(&holding->labels);
-    free(holding->table);
-    free(holding->styles);
-    *holding = (opr_holding){0};
-}
-
-static void assign_slots(opr_holdings *self, opr_device *device, const need *needs, size_t count)
-{
-    for (int slot = 0; slot < OPR_SLOTS; slot++)
-        self->slots[slot].is_needed = false;
-    for (match how = 0; how < MATCHES; how++)
-        for (size_t i = 0; i < count; i++) {
-            opr_holding **holding = needs[i].holding;
-            *holding = *holding ? *holding : find_slot(self, needs, i, how);
-            if (*holding)
-                (*holding)->is_needed = true;
-        }
-    for (int slot = 0; slot < OPR_SLOTS; slot++)
-        if (!self->slots[slot].is_needed && self->slots[slot].is_used) {
-            device->ops->release(device, slot);
-            empty(&self->slots[slot]);
-        }
-}
-
-static opr_status update_grid(opr_device *device, int slot, const need *wanted, opr_error *err)
+static opr_status update_grid(opr_device *device, int slot, const opr_need *wanted, opr_error *err)
 {
     opr_holding *self = *wanted->holding;
-    if (holds(self, wanted))
+    if (opr_holds(self, wanted))
         return OPR_OK;
     self->is_used = true;
     self->volume_serial = self->transfer_serial = self->styles_fingerprint = 0;
-    opr_grid_release(&self->grid);
-    opr_label_list_release(&self->labels);
-    if (wanted->role == OPR_ROLE_LABELS)
-        OPR_TRY(opr_grid_of_labels(wanted->volume, wanted->channel, wanted->frame, &self->grid,
-                                   &self->labels, err));
-    else
-        OPR_TRY(opr_volume_grid_anywhere(wanted->volume, wanted->channel, wanted->frame,
-                                         &self->grid, err));
-
-    opr_grid *grid = &self->measured;
-    opr_grid_view(self->grid, grid);
+    opr_grid *read = NULL, *grid = &self->measured;
+    OPR_TRY(read_piece(wanted, &self->labels, &read, err));
+    opr_grid_view(read, grid);
     opr_field *field = &self->medium.field;
-    field->type = grid->type;
-    for (int axis = 0; axis < 3; axis++) {
-        field->size[axis] = grid->size[axis];
-        field->cells[axis] = (grid->size[axis] + OPR_CELL_VOXELS - 1) / OPR_CELL_VOXELS;
-    }
-    OPR_TRY(device->ops->set_grid(device, slot, grid, field, &self->units, err));
-    opr_field_set_up_gradients(wanted->volume, (grid->high - grid->low) / self->units.scale, field);
+    opr_set_field_size(field, grid->size, grid->type);
+    const opr_status status = device->ops->set_grid(device, slot, grid, field, &self->units, err);
+    opr_grid_release(&read);
+    field->voxels = grid->voxels = NULL;
+    OPR_TRY(status);
+    opr_field_set_up_gradients(wanted->volume,
+                               (grid->high - grid->low) / self->units.scale * wanted->piece->stride,
+                               field);
+    place_piece(wanted, self);
     self->volume_serial = opr_volume_serial(wanted->volume);
     self->channel = wanted->channel;
     self->frame = wanted->frame;
     self->role = wanted->role;
+    self->piece = *wanted->piece;
+    self->bytes = device->ops->cost(device, grid->size, grid->type);
     return OPR_OK;
 }
 
-static double smallest_spacing(const opr_volume *volume)
+static double smallest_spacing(const opr_holding *self, const opr_instance *instance)
 {
-    const double *spacing = opr_volume_header(volume)->spacing_mm;
-    return fmin(fmin(spacing[0], spacing[1]), spacing[2]);
+    return opr_least_spacing(instance->volume) * self->piece.stride;
 }
 
 // Tabulates a new function, and gives the step that it would have alone.
@@ -153,7 +88,7 @@ static opr_status take_function(opr_holding *self, const opr_scene *scene,
         self->default_step_voxels = opr_table_default_step(params, &self->measured, self->table);
     }
     const double voxels = scene->step_voxels > 0 ? scene->step_voxels : self->default_step_voxels;
-    *step_mm = voxels / scene->refinement * smallest_spacing(instance->volume);
+    *step_mm = voxels / scene->refinement * smallest_spacing(self, instance);
     return OPR_OK;
 }
 
@@ -183,8 +118,8 @@ static opr_status update_table(opr_device *device, int slot, opr_holding *self,
     if (!remap && step_mm == self->step_mm)
         return OPR_OK;
     self->transfer_serial = 0;
-    opr_table_set_step(params, &self->measured, step_mm / smallest_spacing(instance->volume),
-                       step_mm, self->table);
+    opr_table_set_step(params, &self->measured, step_mm / smallest_spacing(self, instance), step_mm,
+                       self->table);
     opr_set_sampling(&self->medium.field, params->sampling);
     fit_look(self, &self->medium.look);
     OPR_TRY(device->ops->set_table(device, slot, self->table, remap, &self->medium, err));
@@ -210,6 +145,7 @@ static uint64_t fingerprint_of(const opr_label_map *map, const opr_holding *labe
 {
     uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, labels->volume_serial), map->others);
     print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, map->channel), map->frame);
+    print = OPR_FINGERPRINT(print, labels->piece);
     for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++)
         print =
             OPR_FINGERPRINT(OPR_FINGERPRINT(OPR_FINGERPRINT(print, s->label), s->effect), s->rgb);
@@ -244,14 +180,14 @@ static opr_status update_styles(opr_device *device, int slot, const opr_held_ins
 }
 
 opr_status opr_holdings_update(opr_holdings *self, opr_device *device, const opr_scene *scene,
-                               opr_held *out, opr_error *err)
+                               const opr_selection *pieces, opr_held *out, opr_error *err)
 {
-    need needs[OPR_SLOTS];
-    const size_t count = list_needs(scene, out, needs);
+    opr_need needs[OPR_MAX_NEEDS];
+    const size_t count = opr_list_needs(scene, pieces, out, needs);
     out->step_mm = count ? INFINITY : 1;
     if (count)
-        assign_slots(self, device, needs, count);
-    for (const need *n = needs; n < needs + count; n++)
+        opr_assign_slots(self, device, needs, count, pieces);
+    for (const opr_need *n = needs; n < needs + count; n++)
         OPR_TRY(update_grid(device, (int)(*n->holding - self->slots), n, err));
     for (size_t i = 0; i < scene->instance_count; i++) {
         double step_mm = 0;
@@ -266,10 +202,4 @@ opr_status opr_holdings_update(opr_holdings *self, opr_device *device, const opr
         OPR_TRY(update_styles(device, slot, held, scene->instances[i].labels, err));
     }
     return OPR_OK;
-}
-
-void opr_holdings_release(opr_holdings *self)
-{
-    for (int slot = 0; slot < OPR_SLOTS; slot++)
-        empty(&self->slots[slot]);
 }

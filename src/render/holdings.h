@@ -14,10 +14,13 @@ typedef struct opr_holding {
     uint64_t volume_serial;
     int channel, frame;
     opr_role role;
-    bool is_used, is_needed; // the slot may have memory; the scene at hand needs it
+    opr_piece piece;
+    bool is_used, is_needed;  // the slot may have memory; the march at hand needs it
+    bool is_kept, is_lasting; // it stays though it is not needed; as its selection said
+    uint64_t bytes, last_frame, last_march;
 
-    opr_grid *grid;
-    opr_grid measured; // the same, with its range known even if it lies on the device
+    opr_grid measured;   // without voxels, but with its range known even if they lie on the device
+    double to_world[16]; // from the piece's grid space
     opr_units units;
     opr_medium medium;
     opr_label_list labels;
@@ -33,7 +36,19 @@ typedef struct opr_holding {
 
 typedef struct opr_holdings {
     opr_holding slots[OPR_SLOTS];
+    int slot_count; // beyond this none has been used
+    uint64_t frames, marches;
 } opr_holdings;
+
+// Which piece of each instance's volume and labels a march reads.
+typedef struct opr_selection {
+    opr_piece values[OPR_MAX_INSTANCES], labels[OPR_MAX_INSTANCES];
+
+    // Other pieces of the same volumes stay for as long as all fit in this many bytes. Those that
+    // were selected as lasting go last.
+    uint64_t room;
+    bool is_lasting;
+} opr_selection;
 
 // What one instance uses. All but the values may be NULL.
 typedef struct opr_held_instance {
@@ -47,10 +62,29 @@ typedef struct opr_held {
 
 // Loads what a resolved scene needs and, unless it is empty, lets go of the rest.
 opr_status opr_holdings_update(opr_holdings *self, opr_device *device, const opr_scene *scene,
-                               opr_held *out, opr_error *err);
+                               const opr_selection *pieces, opr_held *out, opr_error *err);
+
+// Whether that would load no voxels.
+bool opr_holdings_have(const opr_holdings *self, const opr_scene *scene,
+                       const opr_selection *pieces);
+
+// Blocks that a whole frame has not used are the first to go.
+static inline void opr_holdings_next_frame(opr_holdings *self)
+{
+    self->frames++;
+}
 
 // Frees the host's side alone.
 void opr_holdings_release(opr_holdings *self);
+
+// The widest type that a channel's grid may have.
+static inline opr_type opr_held_type(const opr_volume *volume, int channel)
+{
+    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_type type =
+        channel == OPR_CHANNEL_RGB ? opr_header_of_brightness(header).type : header->type;
+    return opr_type_is_native(type) ? type : type == OPR_I8 ? OPR_U8 : OPR_F32;
+}
 
 // Adds bytes to a fingerprint that starts from any number (FNV-1a).
 static inline uint64_t opr_fingerprint(uint64_t so_far, const void *bytes, size_t size)

@@ -30,8 +30,9 @@ static void add_plane(opr_part *part, const opr_volume *volume, const double gri
 static void add_planes(opr_part *part, const opr_instance *instance, const double grid[16])
 {
     const opr_volume *volume = instance->volume;
-    double m[16];
-    opr_matrix_invert(grid, m);
+    double whole[16], m[16];
+    opr_grid_space(volume, whole);
+    opr_matrix_invert(whole, m);
     for (int face = 0; face < OPR_BOX_FACES; face++) {
         const int axis = face / 2;
         const double sign = face % 2 ? -1 : 1;
@@ -90,12 +91,9 @@ static void add_colors(opr_part *part, const opr_volume *volume, const opr_held_
     part->has_colors = true;
 }
 
-static void add_labels(opr_part *part, const opr_label_map *map, const opr_held_instance *held,
-                       const double grid[16])
+static void add_labels(opr_part *part, const opr_held_instance *held)
 {
-    double labels[16];
-    opr_grid_space(map->volume, labels);
-    part->to_labels = opr_affine_between(grid, labels);
+    part->to_labels = opr_affine_between(held->values->to_world, held->labels->to_world);
     memcpy(&part->labels.field, &held->labels->medium.field, sizeof part->labels.field);
     opr_set_sampling(&part->labels.field, OPR_SAMPLING_NEAREST);
     part->labels.gain = (float)held->labels->units.scale;
@@ -109,8 +107,8 @@ void opr_part_set_up(const opr_scene *scene, const opr_instance *instance,
 {
     const opr_transfer_params *transfer = opr_transfer_describe(instance->transfer);
     const opr_holding *values = held->values;
-    double grid[16], steps[16];
-    opr_grid_space(instance->volume, grid);
+    const double *grid = values->to_world;
+    double steps[16];
     opr_aligned_space(space->centre_mm, space->step_mm, steps);
 
     memset(part, 0, sizeof *part);
@@ -131,5 +129,5 @@ void opr_part_set_up(const opr_scene *scene, const opr_instance *instance,
     if (held->colors[0])
         add_colors(part, instance->volume, held);
     if (held->labels)
-        add_labels(part, instance->labels, held, grid);
+        add_labels(part, held);
 }

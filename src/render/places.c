@@ -20,6 +20,12 @@ void opr_add_volume_to_box(const opr_volume *volume, opr_box *box)
     }
 }
 
+double opr_least_spacing(const opr_volume *volume)
+{
+    const double *spacing = opr_volume_header(volume)->spacing_mm;
+    return fmin(fmin(spacing[0], spacing[1]), spacing[2]);
+}
+
 void opr_grid_space(const opr_volume *volume, double to_world[16])
 {
     const double *m = opr_volume_header(volume)->index_to_lps;

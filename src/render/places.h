@@ -7,6 +7,8 @@
 opr_box opr_empty_box(void);
 void opr_add_volume_to_box(const opr_volume *volume, opr_box *box);
 
+double opr_least_spacing(const opr_volume *volume);
+
 // These give a matrix from a space to the world.
 void opr_grid_space(const opr_volume *volume, double to_world[16]);
 void opr_aligned_space(const double origin_mm[3], double unit_mm, double to_world[16]);

@@ -1,6 +1,7 @@
 // The renderer: checks a request, brings the back end's data up to date, and marches.
+#include "render/renderer.h"
+
 #include "core/filter.h"
-#include "render/lighting.h"
 #include "render/parts.h"
 #include "render/request.h"
 #include "util/common.h"
@@ -10,17 +11,6 @@
 
 // In order of preference.
 static const opr_backend_ops *const backends[] = {&opr_cuda_backend, &opr_cpu_backend};
-
-struct opr_renderer {
-    opr_device *device;
-    opr_renderer_info info;
-    opr_error passed_over; // why the preferred back end does not run
-
-    opr_holdings holdings;
-    opr_part parts[OPR_MAX_INSTANCES];
-    opr_lighting_state lighting;
-    bool reversed_z;
-};
 
 const char *opr_backend_name(opr_backend backend)
 {
@@ -51,6 +41,7 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
         free(self);
         return OPR_FAIL(err, why.status, "%s", why.message);
     }
+    self->budget.given = p.memory_budget;
     const char *automatic =
         self->passed_over.status ? self->passed_over.message : "a CUDA device is present";
     self->info = (opr_renderer_info){
@@ -108,28 +99,55 @@ static void take_parts(const opr_part *parts, int count, const opr_scene *scene,
     }
 }
 
-static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       opr_error *err)
+opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
+                       const opr_selection *pieces, opr_prepared *out, opr_error *err)
 {
-    opr_device *device = self->device;
-    opr_held held;
-    opr_job job = {0};
-    OPR_TRY(device->ops->begin(device, target, err));
-    OPR_TRY(opr_holdings_update(&self->holdings, device, scene, &held, err));
-    const opr_scene_space space = opr_scene_space_of(scene, held.step_mm);
-    OPR_TRY(opr_frame_set_up(scene, target, &space, &job.frame, err));
+    opr_job *job = &out->job;
+    *job = (opr_job){0};
+    OPR_TRY(opr_holdings_update(&self->holdings, self->device, scene, pieces, &out->held, err));
+    out->space = opr_scene_space_of(scene, out->held.step_mm);
+    OPR_TRY(opr_frame_set_up(scene, target, &out->space, &job->frame, err));
 
     const int count = scene->display == OPR_DISPLAY_DEPTH ? 0 : (int)scene->instance_count;
     memset(self->parts, 0, sizeof *self->parts); // even a frame without any reads the first
     for (int i = 0; i < count; i++)
-        opr_part_set_up(scene, &scene->instances[i], &held.instances[i], &space, &self->parts[i]);
-    take_parts(self->parts, count, scene, &job.frame);
-    job.variant = variant_for(self->parts, count, target);
-    if (job.variant & OPR_VARIANT_SHADOWED)
-        OPR_TRY(opr_lighting_update(&self->lighting, device, scene, target, &held, self->parts,
-                                    &job, err));
-    self->reversed_z = job.frame.camera.near_depth > job.frame.camera.far_depth;
-    return device->ops->march(device, &job, scene, target, err);
+        opr_part_set_up(scene, &scene->instances[i], &out->held.instances[i], &out->space,
+                        &self->parts[i]);
+    take_parts(self->parts, count, scene, &job->frame);
+    job->variant = variant_for(self->parts, count, target);
+    self->reversed_z = job->frame.camera.near_depth > job->frame.camera.far_depth;
+    if (!(job->variant & OPR_VARIANT_SHADOWED))
+        return OPR_OK;
+    return opr_lighting_update(&self->lighting, self->device, scene, target, &out->held,
+                               self->parts, job, err);
+}
+
+static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
+                       opr_error *err)
+{
+    opr_device *device = self->device;
+    opr_plan plan;
+    self->of_blocks = (opr_render_stats){0};
+    self->coarseness = 0;
+    OPR_TRY(device->ops->begin(device, target, err));
+    OPR_TRY(opr_plan_scene(&self->budget, device, scene, &plan, err));
+    device->gradient_room = plan.is_split ? 0 : plan.room;
+    opr_selection pieces = opr_select_whole(scene);
+    if (plan.is_split) {
+        OPR_TRY(opr_check_splitting(scene, target, &plan, err));
+        if (scene->display == OPR_DISPLAY_DEPTH)
+            pieces = opr_select_least(&plan, scene);
+        else if (scene->preview && !plan.team)
+            pieces = opr_select_coarse(&plan, device, scene);
+        else
+            return opr_draw_blocks(self, scene, target, &plan, err);
+    }
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (pieces.values[i].stride > 1 && pieces.values[i].stride > self->coarseness)
+            self->coarseness = pieces.values[i].stride;
+    opr_prepared ready;
+    OPR_TRY(opr_prepare(self, scene, target, &pieces, &ready, err));
+    return device->ops->march(device, &ready.job, scene, target, err);
 }
 
 opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_target *target,
@@ -170,6 +188,11 @@ opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stat
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_renderer_stats: the renderer is NULL");
     opr_render_stats stats = {0};
     renderer->device->ops->stats(renderer->device, wait, &stats);
+    const uint64_t held = stats.peak_voxel_bytes = stats.voxel_bytes;
+    if (renderer->of_blocks.peak_voxel_bytes)
+        stats = renderer->of_blocks;
+    stats.voxel_bytes = held;
+    stats.coarseness = renderer->coarseness;
     stats.reversed_z = renderer->reversed_z;
     return OPR_STRUCT_OUT(opr_render_stats, out, &stats, err);
 }

@@ -248,6 +248,24 @@ void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, o
     take(&marked, grid, table);
 }
 
+bool opr_table_may_show(const opr_table *table, const opr_grid *grid, const double voxels[2])
+{
+    if (voxels[0] > voxels[1])
+        return false;
+    double entries[2];
+    for (int end = 0; end < 2; end++) {
+        const double value = grid->slope * voxels[end] + grid->intercept;
+        const double place =
+            table->variant & OPR_VARIANT_LOGARITHMIC ? log2(fmax(value, FLT_MIN)) : voxels[end];
+        entries[end] =
+            fmin(fmax(1 + (place - table->origin) * table->scale, 0), OPR_TABLE_SIZE - 1);
+    }
+    // The kernels round to an eighth of an entry, so one that is barely touched does not count.
+    const int first = (int)floor(fmin(entries[0], entries[1]) + 1e-3);
+    const int last = (int)ceil(fmax(entries[0], entries[1]) - 1e-3);
+    return table->visible_before[last + 1] > table->visible_before[first];
+}
+
 // The longest steps that keep the benchmark's scenes as accurate as its plain loop does. Gradients
 // and steep functions change fastest along a ray.
 double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,

@@ -25,6 +25,9 @@ void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, o
 double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
                               const opr_table *table);
 
+// Whether any voxel in a range may count.
+bool opr_table_may_show(const opr_table *table, const opr_grid *grid, const double voxels[2]);
+
 // Completes the table.
 void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
                         double step_voxels, double step_mm, opr_table *table);

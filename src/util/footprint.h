@@ -20,27 +20,53 @@ static inline opr_status opr_instance_at(const opr_scene *scene, size_t index, o
     return OPR_STRUCT_IN(opr_instance, out, (const char *)scene->instances + index * stride, err);
 }
 
-// One of the eight corners of a volume, in clip coordinates.
-static inline void opr_project_corner(const opr_scene *scene, const opr_volume *volume, int corner,
-                                      double point[4])
+// The box around some points on the screen.
+typedef struct opr_outline {
+    double low[2], high[2];
+    bool is_ahead, is_behind; // any of them, of the eye
+} opr_outline;
+
+static inline opr_outline opr_no_outline(void)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
-    const double *to_world = header->index_to_lps;
-    for (int row = 0; row < 4; row++) {
-        point[row] = to_world[12 + row];
-        for (int axis = 0; axis < 3; axis++)
-            point[row] += to_world[4 * axis + row] *
-                          ((corner >> axis & 1) * (double)header->size[axis] - 0.5);
-    }
+    return (opr_outline){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false};
+}
+
+static inline void opr_outline_add(opr_outline *self, const opr_scene *scene, const double world[4])
+{
+    double point[4] = {world[0], world[1], world[2], world[3]};
     for (int stage = 0; stage < 2; stage++) {
         const float *m = stage == 0 ? scene->view : scene->projection;
         const double v[4] = {point[0], point[1], point[2], point[3]};
         for (int row = 0; row < 4; row++)
             point[row] = m[row] * v[0] + m[4 + row] * v[1] + m[8 + row] * v[2] + m[12 + row] * v[3];
     }
+    self->is_ahead |= !(point[3] <= 0);
+    self->is_behind |= !(point[3] > 0);
+    for (int axis = 0; axis < 2; axis++) {
+        self->low[axis] = fmin(self->low[axis], point[axis] / point[3]);
+        self->high[axis] = fmax(self->high[axis], point[axis] / point[3]);
+    }
 }
 
-// With `margin` pixels to spare on each side. The scene's instances need not have been checked.
+// With `margin` pixels to spare on each side. Of what reaches behind the eye, projection says
+// nothing.
+static inline opr_rectangle opr_outline_pixels(const opr_outline *self, int width, int height,
+                                               bool top_row_first, double margin)
+{
+    if (self->is_behind)
+        return self->is_ahead ? (opr_rectangle){0, 0, width, height} : (opr_rectangle){0};
+    const double low_y = top_row_first ? -self->high[1] : self->low[1];
+    const double high_y = top_row_first ? -self->low[1] : self->high[1];
+    const double left = fmax(floor((1 + self->low[0]) / 2 * width - margin), 0);
+    const double right = fmin(ceil((1 + self->high[0]) / 2 * width + margin), width);
+    const double bottom = fmax(floor((1 + low_y) / 2 * height - margin), 0);
+    const double top = fmin(ceil((1 + high_y) / 2 * height + margin), height);
+    if (!(left < right && bottom < top))
+        return (opr_rectangle){0};
+    return (opr_rectangle){(int)left, (int)bottom, (int)(right - left), (int)(top - bottom)};
+}
+
+// The scene's instances need not have been checked.
 static inline opr_rectangle opr_footprint(const opr_scene *scene, int width, int height,
                                           bool top_row_first, double margin)
 {
@@ -48,25 +74,23 @@ static inline opr_rectangle opr_footprint(const opr_scene *scene, int width, int
     if (scene->display != OPR_DISPLAY_PICTURE || !scene->instance_count ||
         scene->instance_count > OPR_MAX_INSTANCES)
         return whole;
-    double left = INFINITY, right = -INFINITY, bottom = INFINITY, top = -INFINITY;
+    opr_outline outline = opr_no_outline();
     for (size_t corner = 0; corner < 8 * scene->instance_count; corner++) {
         opr_instance instance;
         if (opr_instance_at(scene, corner / 8, &instance, NULL) != OPR_OK || !instance.volume)
             return whole;
-        double clip[4];
-        opr_project_corner(scene, instance.volume, (int)(corner % 8), clip);
-        if (!(clip[3] > 0)) // behind the eye, where projection says nothing
-            return whole;
-        const double x = (1 + clip[0] / clip[3]) / 2 * width;
-        const double y = (1 + (top_row_first ? -clip[1] : clip[1]) / clip[3]) / 2 * height;
-        left = fmin(left, fmax(floor(x - margin), 0));
-        right = fmax(right, fmin(ceil(x + margin), width));
-        bottom = fmin(bottom, fmax(floor(y - margin), 0));
-        top = fmax(top, fmin(ceil(y + margin), height));
+        const opr_volume_params *header = opr_volume_header(instance.volume);
+        double point[4];
+        for (int row = 0; row < 4; row++) {
+            point[row] = header->index_to_lps[12 + row];
+            for (int axis = 0; axis < 3; axis++)
+                point[row] += header->index_to_lps[4 * axis + row] *
+                              ((double)(corner >> axis & 1) * (double)header->size[axis] - 0.5);
+        }
+        opr_outline_add(&outline, scene, point);
     }
-    if (!(left < right && bottom < top))
-        return (opr_rectangle){0};
-    return (opr_rectangle){(int)left, (int)bottom, (int)(right - left), (int)(top - bottom)};
+    return outline.is_behind ? whole
+                             : opr_outline_pixels(&outline, width, height, top_row_first, margin);
 }
 
 #endif

@@ -164,7 +164,7 @@ static void each_slice_fills_its_own_quarter(void **state)
     release_setup(&s);
 }
 
-static void a_volume_over_the_texture_limit_is_drawn_or_refused_by_name(void **state)
+static void a_volume_over_the_texture_limit_is_drawn(void **state)
 {
     for (int axis = 0; axis < 3; axis++) {
         int size[3] = {2, 2, 2};
@@ -176,15 +176,7 @@ static void a_volume_over_the_texture_limit_is_drawn_or_refused_by_name(void **s
         opr_volume_destroy(&s.volume);
         s.volume = make_volume(OPR_U8, size, spacing, one);
         s.scene.step_voxels = 100;
-        if (backend == OPR_BACKEND_CPU) {
-            assert_near(centre_alpha(render(&s, NULL)), 0.632, LEVEL);
-        } else {
-            uint32_t pixel = 0;
-            assert_fails(opr_render(renderer, scene_of(&s),
-                                    opr_target(.width = 1, .height = 1, .pixels = &pixel), &err),
-                         OPR_ERR_UNSUPPORTED, "limit of 16384");
-            assert_contains(err.message, ((const char *[]){"along x", "along y", "along z"}[axis]));
-        }
+        assert_near(centre_alpha(render(&s, NULL)), 0.632, LEVEL);
         release_setup(&s);
     }
 }
@@ -193,7 +185,7 @@ int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_volume_over_the_texture_limit_is_drawn_or_refused_by_name),
+        cmocka_unit_test(a_volume_over_the_texture_limit_is_drawn),
         cmocka_unit_test(thick_slices_are_as_opaque_as_thin_ones),
         cmocka_unit_test(all_48_axis_orders_give_one_picture),
         cmocka_unit_test(a_sheared_grid_keeps_a_ball_round_and_rightly_lit),

@@ -37,13 +37,19 @@ static opr_status save_copy(viewer *self, opr_error *err)
 static opr_status spawn(viewer *self, bool is_movie, opr_error *err)
 {
     export_job *job = &self->job;
-    char frames[32];
+    char frames[32], budget[48];
+    snprintf(budget, sizeof budget, "--memory-budget=%f", self->now.budget_mib);
     snprintf(frames, sizeof frames, "%d,%d", self->now.movie.range[0], self->now.movie.range[1]);
     // clang-format off
-    const char *const words[] = {"opalray", "render", "--scene", job->scene, "--output", job->output,
+    const char *words[] = {"opalray", "render", "--scene", job->scene, "--output", job->output,
         "--backend", opr_backend_name((opr_backend)self->now.backend), "--frames", frames,
-        is_movie ? "--progress" : "--still", job->transparent ? "--background=transparent" : NULL, NULL};
+        is_movie ? "--progress" : "--still", NULL, NULL, NULL};
     // clang-format on
+    const char **more = words + OPR_COUNT(words) - 3;
+    if (job->transparent)
+        *more++ = "--background=transparent";
+    if (self->now.budget_mib > 0)
+        *more = budget;
     int ends[2];
     int failure = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
     if (!failure) {

@@ -55,6 +55,7 @@ static opr_status take_scene(viewer *self, opr_error *err)
     described->saved_look = self->now.saved_look;
     described->saved_scene = self->now.saved_scene;
     described->backend = self->now.backend;
+    described->budget_mib = self->now.budget_mib;
     described->panel = self->show_panel ? TOGGLE_ON : TOGGLE_OFF;
     self->now = *described;
     canvas_release(&self->set.offscreen);

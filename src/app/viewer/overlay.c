@@ -83,6 +83,9 @@ static void describe_notices(const viewer *self, text_panel *panel)
         text_line(panel, INK_ACCENT,
                   "Samples per pixel: black is 0, red %.0f, yellow %.0f, white %.0f or more",
                   range[1] / 3, range[1] * 2 / 3, range[1]);
+    if (self->coarseness)
+        text_line(panel, INK_ACCENT, "Coarse level, 1 voxel in %d a side; refining once still",
+                  self->coarseness);
     if (self->show_overlay && *self->set.warning)
         text_line(panel, INK_WARNING, "OpenGL: %s", self->set.warning);
     // After a drop the hint is the message too.

@@ -185,6 +185,10 @@ void slice_paint(viewer *self, const pane *slice)
     ui_paint_text(r.left + 0.4 * em, r.top + 0.3 * em, 0, text, axis_inks[slice->axis]);
     snprintf(text, sizeof text, "%c = %.4g", "xyz"[slice->axis], slice -> eye.target[slice->axis]);
     ui_paint_text(r.left + 0.4 * em, r.top + r.height - 1.3 * em, 0, text, grey);
+    for (int i = 0; i < self->shown->volume_count; i++)
+        if (opr_volume_header(self->shown->volumes[i].volume)->streamed)
+            ui_paint_text(r.left + r.width - 0.4 * em, r.top + r.height - 1.3 * em, 1,
+                          "coarse level", grey);
     ui_paint_text(r.left + 0.4 * em, r.top + (r.height - em) / 2, 0, sides[slice->axis][0], grey);
     ui_paint_text(r.left + r.width / 2, r.top + 0.3 * em, 0.5, sides[slice->axis][1], grey);
     if (ui_placed) {

@@ -109,7 +109,7 @@ struct viewer {
     bool wants_screenshot;
 
     opr_gl_stats stats;
-    int downscale; // of the frame on screen
+    int downscale, coarseness; // of the frame on screen
     frame_rate rate;
     char message[TEXT_LINE_BYTES];
     ink message_ink;

@@ -60,8 +60,7 @@ static int downscale_for_motion(const viewer *self, const pacing *pace)
 
 static void learn_costs(const viewer *self, pacing *pace, double frame_ms)
 {
-    opr_render_stats stats = {.struct_size = sizeof stats};
-    opr_renderer_stats(opr_gl_renderer(self->set.gl), false, &stats, NULL);
+    const opr_render_stats stats = stage_march_stats(&self->set, false);
     const double march_ms = stats.march_ms - stats.light_ms; // fewer rays would not shorten that
     pace->ray_ms += (march_ms / work_at(self, self->downscale) - pace->ray_ms) / 2;
     pace->overhead_ms += (fmin(frame_ms - march_ms, 3 * moving_frame_ms) - pace->overhead_ms) / 4;
@@ -100,6 +99,7 @@ static void present(viewer *self, pacing *pace)
 // Without panels a moving frame is cheaper to draw again than to keep.
 static opr_status present_new(viewer *self, pacing *pace, bool is_moving, opr_error *err)
 {
+    self->coarseness = stage_march_stats(&self->set, false).coarseness;
     pace->is_kept = !is_moving || free_area(self).width < self->width;
     if (pace->is_kept) {
         OPR_TRY(canvas_resize(&pace->kept, self->width, self->height, 0, 0, err));
@@ -124,6 +124,7 @@ static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
     if (coarse.display == OPR_DISPLAY_PICTURE && frame.downscale > 1)
         coarse.step_voxels = fmin(stage_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
     frame.view = &coarse;
+    frame.preview = true;
     const bool is_first = !*pace->title; // it compiles and uploads, so says nothing of speed
     OPR_TRY(stage_draw(&self->set, &frame, err));
     opr_gl_get_stats(self->set.gl, self->times.mode != 0, &self->stats, NULL);
@@ -248,7 +249,9 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
     else if (!pace->at_rest && now_ms >= pace->moved_ms + rest_after_ms &&
              !self->wants_screenshot && !self->overlay_changed)
         OPR_TRY(draw_resting(loop, true,
-                             self->downscale > 1 && stage_refinement(&self->now.view) > 1, err));
+                             self->downscale > 1 && !self->coarseness &&
+                                 stage_refinement(&self->now.view) > 1,
+                             err));
     // It should show what was dropped or sought before it.
     if (self->wants_screenshot && !self->files.count && !self->player.seeking) {
         if (!pace->at_rest)
@@ -366,7 +369,7 @@ static opr_status run_viewer(window_loop *loop, opr_error *err)
     loop->pace.ray_ms = 1e-3; // a slow first guess
     glfwSwapInterval(1);
     input_attach(self);
-    OPR_TRY(stage_create(&self->set, (opr_backend)self->now.backend, self->shown->heard.log, err));
+    OPR_TRY(stage_create(&self->set, &self->now, self->shown->heard.log, err));
     OPR_TRY(text_create(&self->text, err));
     if (!ui_create(self->window))
         return OPR_FAIL(err, OPR_ERR_DEVICE, "Dear ImGui cannot load OpenGL; install libgl1");

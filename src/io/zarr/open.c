@@ -168,6 +168,7 @@ opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "is a file, where a Zarr store is a folder; name that folder");
     OPR_TRY(opr_header_set_reader(header, opr_zarr_read, release, sizeof(opr_zarr_volume), err));
+    header->sequential = false;
     char *beside = NULL;
     OPR_TRY(opr_path_beside(input->path, opr_text_string(""), &beside, err));
     opr_zarr_node root;

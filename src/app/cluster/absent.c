@@ -1,0 +1,32 @@
+#include "app/cluster/wire.h"
+
+#include "util/common.h"
+
+opr_status wire_check(opr_error *err)
+{
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "MPI is not in this build; install libopenmpi-dev and build Opalray again");
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): the header decides these
+opr_status wire_open(int *rank, int *size, opr_error *err)
+{
+    (void)rank, (void)size;
+    return wire_check(err);
+}
+
+opr_status wire_least(int *numbers, int count, opr_error *err)
+{
+    (void)numbers, (void)count;
+    return wire_check(err);
+}
+// NOLINTEND(readability-non-const-parameter)
+
+void wire_pass(wire_call call, const void *sent, void *bytes, int size)
+{
+    (void)call, (void)sent, (void)bytes, (void)size;
+}
+
+void wire_close(void)
+{
+}

@@ -1,0 +1,22 @@
+// The few things that the ranks need of MPI. open_mpi.c has them, or absent.c says why not.
+#ifndef APP_CLUSTER_WIRE_H
+#define APP_CLUSTER_WIRE_H
+
+#include <opalray/opalray.h>
+
+typedef enum wire_call { WIRE_NONE, WIRE_BROADCAST, WIRE_ALL_TO_ALL, WIRE_ALL_GATHER } wire_call;
+
+// Whether MPI can be used. Nothing is started.
+opr_status wire_check(opr_error *err);
+
+// A later fault of MPI's own ends the job, with its message.
+opr_status wire_open(int *rank, int *size, opr_error *err);
+void wire_close(void);
+
+// Leaves the least of each number among the ranks. An interrupt ends the wait, and this fails.
+opr_status wire_least(int *numbers, int count, opr_error *err);
+
+// As opr_team describes them. Only WIRE_ALL_TO_ALL reads `sent`.
+void wire_pass(wire_call call, const void *sent, void *bytes, int size);
+
+#endif

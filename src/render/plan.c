@@ -1,0 +1,314 @@
+#include "render/plan.h"
+
+#include "core/matrix.h"
+#include "core/memory.h"
+#include "core/team.h"
+#include "render/places.h"
+#include "util/common.h"
+
+#include <math.h>
+
+enum {
+    APRON = 4,      // voxels: one for a sample beyond the block, and three for its gradient
+    LEAST_SIDE = 8, // of a block without its apron
+    LONG_ROWS = 8,  // blocks are this much longer along x, since files are read by the row
+
+    // Shares of the budget. What the back end holds leaves room for a block on its way there and
+    // for the volumes' overviews.
+    BLOCK_SHARE = 8,
+    COARSE_SHARE = 4,
+    MOST_BLOCK_BYTES = 512 << 20,
+    SURELY_FITS = 64 << 20,
+};
+
+typedef struct cost {
+    uint64_t device, passing; // the second is in host memory, while a piece is loaded
+    bool exceeds_texture;
+} cost;
+
+static void add_piece(const opr_device *device, const opr_volume *volume, opr_type type, int grids,
+                      const opr_piece *piece, cost *total)
+{
+    const opr_volume_params *header = opr_volume_header(volume);
+    const uint64_t bytes = device->ops->cost(device, piece->size, type);
+    const bool is_copied = header->streamed || !opr_piece_is_whole(volume, piece);
+    const uint64_t passing =
+        is_copied * opr_piece_voxels(piece) * (uint64_t)grids * opr_type_size(header->type);
+    total->exceeds_texture |= bytes == UINT64_MAX;
+    total->device += bytes == UINT64_MAX ? 0 : bytes * (uint64_t)grids;
+    total->passing = passing > total->passing ? passing : total->passing;
+}
+
+static cost cost_of(const opr_device *device, const opr_scene *scene, const opr_selection *pieces)
+{
+    cost total = {0};
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const opr_instance *one = &scene->instances[i];
+        add_piece(device, one->volume, opr_held_type(one->volume, one->channel),
+                  one->channel == OPR_CHANNEL_RGB ? 4 : 1, &pieces->values[i], &total);
+        if (one->labels)
+            add_piece(device, one->labels->volume, OPR_U16, 1, &pieces->labels[i], &total);
+    }
+    return total;
+}
+
+opr_selection opr_select_whole(const opr_scene *scene)
+{
+    opr_selection all = {0};
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const opr_instance *one = &scene->instances[i];
+        all.values[i] = opr_whole_piece(one->volume, 1);
+        if (one->labels)
+            all.labels[i] = opr_whole_piece(one->labels->volume, 1);
+    }
+    return all;
+}
+
+// The box around a cell of one space, in another.
+static opr_cell carry_over(const double from_to_world[16], const double to_to_world[16],
+                           const opr_cell *cell)
+{
+    double from_world[16], m[16];
+    opr_matrix_invert(to_to_world, from_world);
+    opr_matrix_multiply(from_world, from_to_world, m);
+    opr_cell box;
+    for (int row = 0; row < 3; row++) {
+        box.low[row] = box.high[row] = m[12 + row];
+        for (int axis = 0; axis < 3; axis++) {
+            const double a = m[4 * axis + row] * cell->low[axis],
+                         b = m[4 * axis + row] * cell->high[axis];
+            box.low[row] += fmin(a, b);
+            box.high[row] += fmax(a, b);
+        }
+    }
+    return box;
+}
+
+// A volume that the cell misses gives its nearest voxels.
+static opr_piece piece_around(const opr_plan *self, const opr_volume *volume, const opr_cell *cell)
+{
+    double to_world[16];
+    opr_grid_space(volume, to_world);
+    const opr_cell box = carry_over(self->to_world, to_world, cell);
+    opr_piece piece = {.stride = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        const double size = (double)opr_volume_header(volume)->size[axis];
+        const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - APRON, 0), size - 1);
+        piece.origin[axis] = (int)low;
+        piece.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + APRON, size) - low, 1);
+    }
+    return piece;
+}
+
+opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const opr_cell *cell)
+{
+    opr_selection pieces = {.room = self->room};
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const opr_instance *one = &scene->instances[i];
+        pieces.values[i] = piece_around(self, one->volume, cell);
+        if (one->labels)
+            pieces.labels[i] = piece_around(self, one->labels->volume, cell);
+    }
+    return pieces;
+}
+
+opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene)
+{
+    opr_selection pieces = opr_select_block(self, scene, &self->share);
+    pieces.is_lasting = true;
+    for (size_t i = 0; i < 3 * scene->instance_count; i++)
+        pieces.values[i / 3].size[i % 3] = pieces.labels[i / 3].size[i % 3] = 1;
+    return pieces;
+}
+
+static void coarsen(const opr_volume *volume, size_t most_voxels, opr_piece *piece)
+{
+    const int unit = opr_volume_coarseness(volume);
+    *piece = opr_whole_piece(volume, unit);
+    while (opr_piece_voxels(piece) > most_voxels)
+        *piece = opr_whole_piece(volume, piece->stride + unit * (1 + piece->stride / unit / 16));
+}
+
+opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
+                                const opr_scene *scene)
+{
+    opr_selection pieces = {.room = self->room, .is_lasting = true};
+    for (size_t most = 1 << 27;; most /= 2) {
+        for (size_t i = 0; i < scene->instance_count; i++) {
+            const opr_instance *one = &scene->instances[i];
+            coarsen(one->volume, most, &pieces.values[i]);
+            if (one->labels)
+                coarsen(one->labels->volume, most, &pieces.labels[i]);
+        }
+        const cost total = cost_of(device, scene, &pieces);
+        if (most == 1 || (!total.exceeds_texture && total.device <= self->room / COARSE_SHARE))
+            return pieces;
+    }
+}
+
+opr_cell opr_plan_share_of(const opr_plan *self, int rank)
+{
+    const int64_t slices = opr_volume_header(self->lead)->size[2];
+    opr_cell share = self->all;
+    if (rank > 0)
+        share.low[2] = opr_team_share(self->team, rank, slices);
+    if (self->team && rank + 1 < self->team->size)
+        share.high[2] = opr_team_share(self->team, rank + 1, slices);
+    return share;
+}
+
+opr_cell opr_plan_cell(const opr_plan *self, const int index[3])
+{
+    opr_cell cell;
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = self->share.low[axis], length = self->share.high[axis] - low;
+        cell.low[axis] = low + floor(length * index[axis] / self->counts[axis]);
+        cell.high[axis] = low + floor(length * (index[axis] + 1) / self->counts[axis]);
+    }
+    return cell;
+}
+
+static void lay_out(opr_plan *self, const opr_scene *scene)
+{
+    size_t most = 0;
+    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
+         one++) {
+        const opr_piece all = opr_whole_piece(one->volume, 1);
+        self->lead = opr_piece_voxels(&all) > most ? one->volume : self->lead;
+        most = opr_piece_voxels(&all) > most ? opr_piece_voxels(&all) : most;
+    }
+    opr_grid_space(self->lead, self->to_world);
+    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
+         one++) {
+        const int64_t *size = opr_volume_header(one->volume)->size;
+        double to_world[16];
+        opr_grid_space(one->volume, to_world);
+        const opr_cell box =
+            carry_over(to_world, self->to_world,
+                       &(opr_cell){.high = {(double)size[0], (double)size[1], (double)size[2]}});
+        for (int axis = 0; axis < 3; axis++) {
+            self->all.low[axis] = fmin(self->all.low[axis], floor(box.low[axis] + 1e-3));
+            self->all.high[axis] = fmax(self->all.high[axis], ceil(box.high[axis] - 1e-3));
+        }
+    }
+    self->share = opr_plan_share_of(self, opr_team_rank(self->team));
+}
+
+// The dearest block is taken to be one that lies in the middle of each volume at once.
+static cost cost_of_block(const opr_plan *self, const opr_device *device, const opr_scene *scene,
+                          const double sides[3])
+{
+    opr_selection pieces = {0};
+    for (size_t i = 0; i < 2 * scene->instance_count; i++) {
+        const opr_instance *one = &scene->instances[i / 2];
+        const opr_volume *volume = i % 2 == 0    ? one->volume
+                                   : one->labels ? one->labels->volume
+                                                 : NULL;
+        if (!volume)
+            continue;
+        double to_world[16];
+        opr_grid_space(volume, to_world);
+        const opr_cell box = carry_over(self->to_world, to_world,
+                                        &(opr_cell){.high = {sides[0], sides[1], sides[2]}});
+        opr_piece *piece = i % 2 ? &pieces.labels[i / 2] : &pieces.values[i / 2];
+        const int margin = 2 * APRON + (volume != self->lead);
+        for (int axis = 0; axis < 3; axis++)
+            piece->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
+                                          (double)opr_volume_header(volume)->size[axis]);
+    }
+    return cost_of(device, scene, &pieces);
+}
+
+static opr_status count_blocks(opr_plan *self, const opr_device *device, const opr_scene *scene,
+                               const opr_budget *budget, opr_error *err)
+{
+    const uint64_t least = budget->device < budget->host ? budget->device : budget->host;
+    const uint64_t smallest =
+        cost_of_block(self, device, scene, (double[]){LEAST_SIDE, LEAST_SIDE, LEAST_SIDE}).device;
+    if (2 * smallest > self->room)
+        return OPR_FAIL(err, OPR_ERR_MEMORY,
+                        "a budget of %.3g MiB is too small even for blocks; raise it to %.3g MiB",
+                        (double)least / (1 << 20), 3 * (double)smallest / (1 << 20));
+    // Near the smallest, a block is mostly apron and padding.
+    const double wanted = fmax(fmin((double)least / BLOCK_SHARE, MOST_BLOCK_BYTES),
+                               fmin(2 * (double)smallest, (double)self->room / 2));
+    self->counts[0] = self->counts[1] = self->counts[2] = 1;
+    for (;;) {
+        double sides[3], longest = 0;
+        int axis = -1;
+        for (int i = 0; i < 3; i++) {
+            sides[i] = ceil((self->share.high[i] - self->share.low[i]) / self->counts[i]);
+            const double length = i == 0 && sides[i] <= 4096 ? sides[i] / LONG_ROWS : sides[i];
+            axis = sides[i] > LEAST_SIDE && length >= longest ? i : axis;
+            longest = axis == i ? length : longest;
+        }
+        const cost block = cost_of_block(self, device, scene, sides);
+        if (axis < 0 ||
+            (!block.exceeds_texture && fmax((double)block.device, (double)block.passing) <= wanted))
+            return OPR_OK;
+        self->counts[axis] += 1 + self->counts[axis] / 16;
+    }
+}
+
+// Asking what is free takes time, and the answer should not change from frame to frame.
+static void find_budget(opr_budget *self, opr_device *device, const opr_scene *scene,
+                        const opr_team *team)
+{
+    uint64_t print = 1;
+    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
+         one++)
+        print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, opr_volume_header(one->volume)->size),
+                                opr_volume_header(one->volume)->type);
+    if (print == self->fingerprint)
+        return;
+    self->fingerprint = print;
+    self->device = self->host = self->given;
+    if (self->given)
+        return;
+    self->host = opr_host_room() / (uint64_t)(team ? team->neighbours : 1);
+    if (device->ops->backend == OPR_BACKEND_CPU)
+        self->device = self->host += device->voxel_bytes;
+    else
+        self->device = device->ops->room(device) + device->voxel_bytes;
+}
+
+static opr_status find_team(const opr_scene *scene, const opr_team **team, opr_error *err)
+{
+    *team = opr_volume_header(scene->instances->volume)->team;
+    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
+         one++) {
+        const opr_team *own = opr_volume_header(one->volume)->team;
+        if (!own != !*team || (own && (own->rank != (*team)->rank || own->size != (*team)->size)))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "a scene's volumes must all belong to one team, or to none");
+    }
+    return OPR_OK;
+}
+
+opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
+                          opr_plan *out, opr_error *err)
+{
+    *out = (opr_plan){.room = UINT64_MAX};
+    if (!scene->instance_count)
+        return OPR_OK;
+    OPR_TRY(find_team(scene, &out->team, err));
+    const opr_selection all = opr_select_whole(scene);
+    const cost whole = cost_of(device, scene, &all);
+    if (!budget->given && !out->team && !whole.exceeds_texture && whole.device < SURELY_FITS)
+        return OPR_OK;
+    find_budget(budget, device, scene, out->team);
+    const bool on_host = device->ops->backend == OPR_BACKEND_CPU;
+    const uint64_t in_host = whole.passing + (on_host ? whole.device : 0);
+    out->reason = out->team               ? "several processes share it"
+                  : whole.exceeds_texture ? "it exceeds this GPU's largest texture"
+                  : whole.device > budget->device || in_host > budget->host / 16 * 15
+                      ? "it exceeds the memory budget"
+                      : NULL;
+    out->is_split = out->reason != NULL;
+    out->room = budget->given ? budget->given - whole.device : UINT64_MAX;
+    if (!out->is_split)
+        return OPR_OK;
+    out->room = on_host ? budget->device / 4 * 3 : budget->device;
+    lay_out(out, scene);
+    return count_blocks(out, device, scene, budget, err);
+}

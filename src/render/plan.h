@@ -1,0 +1,48 @@
+// Decides whether a scene is drawn whole, and if not, cuts it into blocks that keep to the budget.
+//
+// The blocks divide the grid of the lead volume, which is the one with most voxels, extended to
+// hold all the others. For each block, every volume loads the box of its own voxels around it.
+#ifndef OPR_RENDER_PLAN_H
+#define OPR_RENDER_PLAN_H
+
+#include "render/holdings.h"
+
+typedef struct opr_budget {
+    uint64_t given;        // 0 for the default
+    uint64_t device, host; // in bytes
+    uint64_t fingerprint;  // of the shapes of the volumes that those were found for
+} opr_budget;
+
+// A part of the lead's grid space.
+typedef struct opr_cell {
+    double low[3], high[3];
+} opr_cell;
+
+typedef struct opr_plan {
+    bool is_split;
+    const char *reason; // completes "it is drawn in blocks because"
+    const opr_team *team;
+    uint64_t
+        room; // for the blocks that the back end holds, or beside whole volumes for their gradients
+
+    const opr_volume *lead;
+    double to_world[16]; // from its grid space
+    opr_cell all, share; // what holds all volumes, and this member's part of that
+    int counts[3];       // of the blocks in the share
+} opr_plan;
+
+opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
+                          opr_plan *out, opr_error *err);
+
+opr_cell opr_plan_share_of(const opr_plan *self, int rank);
+opr_cell opr_plan_cell(const opr_plan *self, const int index[3]);
+
+// What to load: everything; a block with its apron; one voxel of each volume, which is enough to
+// set up the tables; and coarser levels that fit beside the blocks.
+opr_selection opr_select_whole(const opr_scene *scene);
+opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const opr_cell *cell);
+opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene);
+opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
+                                const opr_scene *scene);
+
+#endif
