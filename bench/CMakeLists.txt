@@ -8,3 +8,6 @@ if(OPALRAY_HAVE_CUDA)
   target_sources(opalray-bench PRIVATE measure_cuda.c measure_filters.c probes.cu textbook.cu)
   target_link_libraries(opalray-bench PRIVATE CUDA::cudart_static)
 endif()
+
+add_executable(enlarge enlarge.c)
+target_link_libraries(enlarge PRIVATE opalray-io OpenMP::OpenMP_C)

@@ -23,11 +23,12 @@ function(opalray_test_program name)
   target_link_libraries(test_${name} PRIVATE test-support ${ARGN})
 endfunction()
 
-# opalray_test_run(NAME COMMAND...) registers a run. Exit status 77 means skipped.
+# opalray_test_run(NAME COMMAND...) registers a run. Exit status 77 means skipped. Runs share
+# the cores, so their idle threads must not spin.
 function(opalray_test_run name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-    ENVIRONMENT "OPALRAY_PROGRAM=$<TARGET_FILE:opalray-program>")
+    ENVIRONMENT "OPALRAY_PROGRAM=$<TARGET_FILE:opalray-program>;OMP_WAIT_POLICY=passive")
 endfunction()
 
 # opalray_test(NAME LIBRARY...) does both.

@@ -28,7 +28,7 @@ add_library(opalray-app STATIC
 target_include_directories(opalray-app PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-app
   PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m
-  PRIVATE PkgConfig::IMGUI ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::IMGUI OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 opalray_embed_shaders(opalray-app mesh.vert mesh.frag text.vert text.frag sheet.vert sheet.frag)
 opalray_embed(opalray-app demo_mesh data/electrodes.ply)
 opalray_embed(opalray-app overlay_font "${OPALRAY_FONT}")

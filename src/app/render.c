@@ -125,6 +125,7 @@ int run_render(const settings *given)
     if (status == EXIT_SUCCESS)
         status = exit_status(render(&start, &err), &err);
     scene_release(&start.shown);
+    cluster_let_leader_tidy();
     interrupt_pass_on();
     return status;
 }

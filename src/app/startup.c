@@ -1,5 +1,6 @@
 #include "app/startup.h"
 
+#include "app/cluster/cluster.h"
 #include "app/commands.h"
 #include "app/report.h"
 
@@ -41,6 +42,7 @@ static bool tell_both(void *user, double fraction)
 static opr_status load_scene(void *user, listener heard, opr_error *err)
 {
     startup *self = user;
+    cluster_share_cores();
     self->to_loader = heard.progress;
     self->to_terminal = terminal_progress();
     const opr_status status =

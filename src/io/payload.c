@@ -144,7 +144,7 @@ static opr_status read_run(reader *self, uint64_t first, size_t count, char *out
     return OPR_OK;
 }
 
-enum { LEAST_SHARED_VOXELS = 1 << 22 };
+enum { LEAST_SHARED_VOXELS = 1 << 20 };
 
 typedef struct plain_runs {
     const reader *from;
@@ -164,9 +164,6 @@ static opr_status read_plain_slice(const void *user, size_t z, void *scratch, op
         OPR_TRY(opr_stream_read(self->stream, self->parts->skip + voxel * opr_type_size(self->type),
                                 job->out + (z * job->rows + y) * job->run_bytes, job->run_bytes,
                                 &count, err));
-        if (count < job->run_bytes)
-            return OPR_FAIL(err, OPR_ERR_IO,
-                            "the file has become shorter since it was opened; open it again");
     }
     return OPR_OK;
 }
@@ -180,16 +177,14 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
         first += (uint64_t)region->origin[axis] * stride[axis];
         count[axis] = (uint64_t)region->size[axis];
     }
-    const bool is_shared =
-        count[2] > 1 && stride[0] == 1 && self->payload.encoding == OPR_ENCODING_RAW &&
-        self->payload.files.count == 1 && count[0] * count[1] * count[2] >= LEAST_SHARED_VOXELS;
     // Rows, and then slices, that follow on without a gap make one run.
-    for (int axis = 1; axis < (is_shared ? 2 : 3) && count[0] * stride[0] == stride[axis]; axis++) {
+    for (int axis = 1; axis < 3 && count[0] * stride[0] == stride[axis]; axis++) {
         count[0] *= count[axis];
         count[axis] = 1;
     }
     const size_t run_bytes = count[0] * opr_type_size(self->type);
-    if (is_shared) {
+    if (count[2] > 1 && stride[0] == 1 && self->payload.encoding == OPR_ENCODING_RAW &&
+        self->payload.files.count == 1 && count[0] * count[1] * count[2] >= LEAST_SHARED_VOXELS) {
         const plain_runs job = {self, first, count[1], run_bytes, out};
         return opr_tasks_run(
             &(opr_tasks){count[2], &job, read_plain_slice, .task_bytes = run_bytes * count[1]},

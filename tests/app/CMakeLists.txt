@@ -12,3 +12,8 @@ target_link_libraries(test-desktop PUBLIC test-host X11::X11)
 opalray_backend_test(window test-host test-desktop ZLIB::ZLIB)
 opalray_backend_test(panel test-host test-desktop)
 opalray_backend_test(jobs test-host test-desktop)
+
+add_library(test-large STATIC large.c)
+target_link_libraries(test-large PUBLIC test-host)
+opalray_backend_test(budgets test-host test-desktop test-large)
+opalray_backend_test(ranks test-host test-large)

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { MOST_MEMBERS = 64 };
+enum { MOST_MEMBERS = 8 };
 
 typedef struct member {
     struct crew *crew;

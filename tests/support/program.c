@@ -60,6 +60,11 @@ static pid_t start(const char *const words[], const char *out, const char *error
     return child;
 }
 
+pid_t start_program(const char *const words[])
+{
+    return start(words, "out.txt", "err.txt");
+}
+
 pid_t start_opalray(const char *const words[])
 {
     const char *program = getenv("OPALRAY_PROGRAM");
@@ -68,7 +73,7 @@ pid_t start_opalray(const char *const words[])
         require(i + 4 < COUNT(all));
         all[3 + i] = words[i];
     }
-    return start(all, "out.txt", "err.txt");
+    return start_program(all);
 }
 
 int wait_for_exit(pid_t child)

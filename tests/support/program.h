@@ -16,6 +16,7 @@ int prepare_files(void **state);
 
 // These add --backend for the back end under test. Output goes to out.txt and err.txt.
 pid_t start_opalray(const char *const words[]);
+pid_t start_program(const char *const words[]); // any, as it is given
 int wait_for_exit(pid_t child);
 #define opalray(...) wait_for_exit(start_opalray(WORDS(__VA_ARGS__)))
 

@@ -22,9 +22,10 @@ opr_status wire_least(int *numbers, int count, opr_error *err)
 }
 // NOLINTEND(readability-non-const-parameter)
 
-void wire_pass(wire_call call, const void *sent, void *bytes, int size)
+opr_status wire_pass(wire_call call, const void *sent, void *bytes, int size, opr_error *err)
 {
     (void)call, (void)sent, (void)bytes, (void)size;
+    return wire_check(err);
 }
 
 void wire_close(void)

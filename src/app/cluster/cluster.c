@@ -3,15 +3,18 @@
 #include "app/cluster/cluster.h"
 
 #include "app/cluster/wire.h"
+#include "app/interrupt.h"
 #include "app/report.h"
 #include "util/common.h"
 
+#include <omp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static opr_team team;
 static opr_error ending; // why there will be no more votes
 static int culprit = -1;
-static bool is_cut_off; // in the middle of a vote
+static bool is_cut_off; // in the middle of an exchange
 
 static int number_in(const char *variable)
 {
@@ -39,10 +42,9 @@ static opr_status exchange(wire_call call, const void *sent, void *bytes, size_t
 {
     if (!ending.status)
         vote(false, call, (int)size);
-    if (ending.status)
-        return OPR_FAIL(err, ending.status, "%s", ending.message);
-    wire_pass(call, sent, bytes, (int)size);
-    return OPR_OK;
+    if (!ending.status)
+        is_cut_off = wire_pass(call, sent, bytes, (int)size, &ending) != OPR_OK;
+    return ending.status ? OPR_FAIL(err, ending.status, "%s", ending.message) : OPR_OK;
 }
 
 static opr_status broadcast(void *user, void *bytes, size_t size, opr_error *err)
@@ -74,7 +76,25 @@ opr_status cluster_join(opr_error *err)
         *opr_team(.rank = rank, .size = size, .neighbours = number_in("OMPI_COMM_WORLD_LOCAL_SIZE"),
                   .broadcast = broadcast, .all_to_all = all_to_all, .all_gather = all_gather);
     speak_as_rank(rank);
+    cluster_share_cores();
     return OPR_OK;
+}
+
+// Threads that outnumber the cores spin while they wait for each other.
+void cluster_share_cores(void)
+{
+    if (team.neighbours < 2 || getenv("OMP_NUM_THREADS"))
+        return;
+    const long share = sysconf(_SC_NPROCESSORS_ONLN) / team.neighbours;
+    if (share < omp_get_max_threads())
+        omp_set_num_threads(share > 1 ? (int)share : 1);
+}
+
+// Once one rank of a job that it is stopping has gone, mpirun kills the rest.
+void cluster_let_leader_tidy(void)
+{
+    if (!cluster_leads() && interrupted(NULL))
+        sleep(1);
 }
 
 int cluster_leave(int status)

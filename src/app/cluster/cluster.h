@@ -10,6 +10,12 @@ opr_status cluster_join(opr_error *err);
 // Every rank must come here, with its exit status. The lowest that failed says why.
 int cluster_leave(int status);
 
+// For each thread that will do parallel work.
+void cluster_share_cores(void);
+
+// After an interrupt, this gives the first rank time to remove what it has begun to write.
+void cluster_let_leader_tidy(void);
+
 // NULL for a process that is alone.
 const opr_team *cluster_team(void);
 

@@ -17,9 +17,9 @@ static struct {
     __typeof__(MPI_Comm_size) *comm_size;
     __typeof__(MPI_Iallreduce) *iallreduce;
     __typeof__(MPI_Test) *test;
-    __typeof__(MPI_Bcast) *bcast;
-    __typeof__(MPI_Alltoall) *alltoall;
-    __typeof__(MPI_Allgather) *allgather;
+    __typeof__(MPI_Ibcast) *ibcast;
+    __typeof__(MPI_Ialltoall) *ialltoall;
+    __typeof__(MPI_Iallgather) *iallgather;
     MPI_Comm world;
     MPI_Datatype byte, integer;
     MPI_Op least;
@@ -36,9 +36,9 @@ opr_status wire_check(opr_error *err)
                    {"MPI_Comm_size", &mpi.comm_size},
                    {"MPI_Iallreduce", &mpi.iallreduce},
                    {"MPI_Test", &mpi.test},
-                   {"MPI_Bcast", &mpi.bcast},
-                   {"MPI_Alltoall", &mpi.alltoall},
-                   {"MPI_Allgather", &mpi.allgather},
+                   {"MPI_Ibcast", &mpi.ibcast},
+                   {"MPI_Ialltoall", &mpi.ialltoall},
+                   {"MPI_Iallgather", &mpi.iallgather},
                    {"ompi_mpi_comm_world", &mpi.world}, // what mpi.h's constants point at
                    {"ompi_mpi_byte", &mpi.byte},
                    {"ompi_mpi_int", &mpi.integer},
@@ -71,28 +71,35 @@ void wire_close(void)
     mpi.finalize();
 }
 
-// MPI's own wait would spin, on a core that a slower rank could use.
-opr_status wire_least(int *numbers, int count, opr_error *err)
+static opr_status await(MPI_Request *request, bool may_rest, opr_error *err)
 {
     const double rest_from_ms = opr_now_ms() + 1;
-    MPI_Request request = NULL;
-    mpi.iallreduce(MPI_IN_PLACE, numbers, count, mpi.integer, mpi.least, mpi.world, &request);
     for (int is_done = 0;;) {
-        mpi.test(&request, &is_done, MPI_STATUS_IGNORE);
+        mpi.test(request, &is_done, MPI_STATUS_IGNORE);
         if (is_done)
             return OPR_OK;
         OPR_TRY(check_interrupt(err));
-        if (opr_now_ms() > rest_from_ms)
+        if (may_rest && opr_now_ms() > rest_from_ms)
             nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
 }
 
-void wire_pass(wire_call call, const void *sent, void *bytes, int size)
+// Here the ranks wait for the slowest, which may have a use for their cores.
+opr_status wire_least(int *numbers, int count, opr_error *err)
 {
+    MPI_Request request = NULL;
+    mpi.iallreduce(MPI_IN_PLACE, numbers, count, mpi.integer, mpi.least, mpi.world, &request);
+    return await(&request, true, err);
+}
+
+opr_status wire_pass(wire_call call, const void *sent, void *bytes, int size, opr_error *err)
+{
+    MPI_Request request = NULL;
     if (call == WIRE_BROADCAST)
-        mpi.bcast(bytes, size, mpi.byte, 0, mpi.world);
+        mpi.ibcast(bytes, size, mpi.byte, 0, mpi.world, &request);
     else if (call == WIRE_ALL_TO_ALL)
-        mpi.alltoall(sent, size, mpi.byte, bytes, size, mpi.byte, mpi.world);
+        mpi.ialltoall(sent, size, mpi.byte, bytes, size, mpi.byte, mpi.world, &request);
     else if (call == WIRE_ALL_GATHER)
-        mpi.allgather(MPI_IN_PLACE, 0, mpi.byte, bytes, size, mpi.byte, mpi.world);
+        mpi.iallgather(MPI_IN_PLACE, 0, mpi.byte, bytes, size, mpi.byte, mpi.world, &request);
+    return request ? await(&request, false, err) : OPR_OK;
 }

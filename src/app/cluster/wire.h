@@ -13,10 +13,12 @@ opr_status wire_check(opr_error *err);
 opr_status wire_open(int *rank, int *size, opr_error *err);
 void wire_close(void);
 
-// Leaves the least of each number among the ranks. An interrupt ends the wait, and this fails.
+// An interrupt ends the wait of these two. They then fail, and MPI must not be called again.
+
+// Leaves the least of each number among the ranks.
 opr_status wire_least(int *numbers, int count, opr_error *err);
 
 // As opr_team describes them. Only WIRE_ALL_TO_ALL reads `sent`.
-void wire_pass(wire_call call, const void *sent, void *bytes, int size);
+opr_status wire_pass(wire_call call, const void *sent, void *bytes, int size, opr_error *err);
 
 #endif
