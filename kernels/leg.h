@@ -8,10 +8,10 @@
 
 #include "kernels/stops.h"
 
-OPR_KERNEL float opr_on_lattice(const opr_leg *leg, float t)
+// An even point, so that a doubled step stays whole too.
+OPR_KERNEL float opr_on_lattice(float t)
 {
-    const float bounded = opr_clamp(t, -(float)OPR_MAX_STEPS, (float)OPR_MAX_STEPS);
-    return leg->grain > 0 ? opr_floor(bounded / leg->grain + 0.5F) * leg->grain : bounded;
+    return 2 * opr_floor(opr_clamp(t, -(float)OPR_MAX_STEPS, (float)OPR_MAX_STEPS) / 2 + 0.5F);
 }
 
 // Neighbours find the same t for the face that they share, so they leave no gap and no overlap.
@@ -27,8 +27,8 @@ OPR_KERNEL opr_range opr_leg_range(const opr_frame *frame, const opr_pixel *pixe
                      FLT_MAX,
                      0};
     opr_clip_to_box(&path, leg->low, leg->high);
-    const opr_range range = {opr_on_lattice(leg, path.enter - shift),
-                             opr_on_lattice(leg, path.leave - shift)};
+    const opr_range range = {opr_on_lattice(path.enter - shift),
+                             opr_on_lattice(path.leave - shift)};
     return range;
 }
 

@@ -274,7 +274,7 @@ typedef struct opr_leg {
     opr_carry *carries;
     opr_affine to_grid; // from the scene to the space of the box
     opr_vec3 low, high;
-    float grain;   // its faces move to multiples of this many steps; 0 leaves them
+
     float overlap; // in steps: the uncertainty of an isosurface's place
 } opr_leg;
 

@@ -10,6 +10,10 @@
 // Beyond any ray's reach. Outer blocks end here, so that all of every ray lies in some block.
 static const float far_away = 1e15F;
 
+// A ray that lay in the face between two blocks would meet them in no certain order. So the faces
+// are this many voxels off the round numbers that cameras have.
+static const float askew = 0.0137F;
+
 typedef struct run {
     opr_renderer *renderer;
     const opr_scene *scene;
@@ -55,27 +59,23 @@ opr_status opr_check_splitting(const opr_scene *scene, const opr_target *target,
     return OPR_OK;
 }
 
-// A doubled step is kept whole too, if the aprons allow it.
-static void set_grain(const run *self, opr_leg *leg)
+// In steps.
+static float least_voxel(const run *self)
 {
     double spacing = INFINITY;
-    for (size_t i = 0; i < self->scene->instance_count; i++) {
-        const opr_instance *one = &self->scene->instances[i];
-        spacing = fmin(spacing, opr_least_spacing(one->volume));
-        spacing = one->labels ? fmin(spacing, 3 * opr_least_spacing(one->labels->volume)) : spacing;
-    }
-    const double step_voxels = self->ready.space.step_mm / spacing;
-    leg->grain = step_voxels <= 1 ? 2.0F : step_voxels <= 2 ? 1.0F : 0.0F;
-    leg->overlap = (float)(1 / (128 * step_voxels));
+    for (size_t i = 0; i < self->scene->instance_count; i++)
+        spacing = fmin(spacing, opr_least_spacing(self->scene->instances[i].volume));
+    return (float)(spacing / self->ready.space.step_mm);
 }
 
 static opr_rectangle footprint_of(const run *self, const opr_cell *cell, const opr_target *target)
 {
+    const int margin = opr_plan_overshoot(self->plan, self->plan->lead) + 1;
     opr_outline outline = opr_no_outline();
     for (int corner = 0; corner < 8; corner++) {
         double at[4] = {0, 0, 0, 1}, point[4];
         for (int axis = 0; axis < 3; axis++) // with the samples just outside it
-            at[axis] = corner >> axis & 1 ? cell->high[axis] + 2 : cell->low[axis] - 2;
+            at[axis] = corner >> axis & 1 ? cell->high[axis] + margin : cell->low[axis] - margin;
         opr_matrix_apply(self->plan->to_world, at, point);
         opr_outline_add(&outline, self->scene, point);
     }
@@ -106,9 +106,9 @@ static opr_status prepare_leg(run *self, const opr_selection *pieces, opr_leg_ki
                            opr_affine_between(steps, plan->to_world),
                            {low[0], low[1], low[2]},
                            {high[0], high[1], high[2]},
-                           0,
-                           0};
-    set_grain(self, &frame->leg);
+                           least_voxel(self) / 128};
+    opr_vec3 *shift = &frame->leg.to_grid.shift;
+    *shift = (opr_vec3){shift->x + askew, shift->y + askew, shift->z + askew};
     self->ready.job.variant |= OPR_VARIANT_EXTRAS;
     const bool is_local = kind == OPR_LEG_PROBE || kind == OPR_LEG_BLOCK;
     opr_film_cover(&frame->film, is_local ? footprint_of(self, cell, target)

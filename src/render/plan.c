@@ -9,9 +9,9 @@
 #include <math.h>
 
 enum {
-    APRON = 4,      // voxels: one for a sample beyond the block, and three for its gradient
-    LEAST_SIDE = 8, // of a block without its apron
-    LONG_ROWS = 8,  // blocks are this much longer along x, since files are read by the row
+    GRADIENT_REACH = 3, // voxels from a sample
+    LEAST_SIDE = 8,     // of a block without its apron
+    LONG_ROWS = 8,      // blocks are this much longer along x, since files are read by the row
 
     // Shares of the budget. What the back end holds leaves room for a block on its way there and
     // for the volumes' overviews.
@@ -84,18 +84,29 @@ static opr_cell carry_over(const double from_to_world[16], const double to_to_wo
     return box;
 }
 
+int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume)
+{
+    return (int)fmin(ceil(self->step_mm / opr_least_spacing(volume) * 0.999), 1 << 20);
+}
+
+static int apron_of(const opr_plan *self, const opr_volume *volume)
+{
+    return opr_plan_overshoot(self, volume) + GRADIENT_REACH;
+}
+
 // A volume that the cell misses gives its nearest voxels.
 static opr_piece piece_around(const opr_plan *self, const opr_volume *volume, const opr_cell *cell)
 {
     double to_world[16];
     opr_grid_space(volume, to_world);
     const opr_cell box = carry_over(self->to_world, to_world, cell);
+    const int apron = apron_of(self, volume);
     opr_piece piece = {.stride = 1};
     for (int axis = 0; axis < 3; axis++) {
         const double size = (double)opr_volume_header(volume)->size[axis];
-        const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - APRON, 0), size - 1);
+        const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - apron, 0), size - 1);
         piece.origin[axis] = (int)low;
-        piece.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + APRON, size) - low, 1);
+        piece.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + apron, size) - low, 1);
     }
     return piece;
 }
@@ -171,8 +182,11 @@ opr_cell opr_plan_cell(const opr_plan *self, const int index[3])
 static void lay_out(opr_plan *self, const opr_scene *scene)
 {
     size_t most = 0;
+    const double step_voxels = scene->step_voxels > 0 ? scene->step_voxels / scene->refinement : 1;
+    self->step_mm = INFINITY;
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
+        self->step_mm = fmin(self->step_mm, step_voxels * opr_least_spacing(one->volume));
         const opr_piece all = opr_whole_piece(one->volume, 1);
         self->lead = opr_piece_voxels(&all) > most ? one->volume : self->lead;
         most = opr_piece_voxels(&all) > most ? opr_piece_voxels(&all) : most;
@@ -211,7 +225,7 @@ static cost cost_of_block(const opr_plan *self, const opr_device *device, const 
         const opr_cell box = carry_over(self->to_world, to_world,
                                         &(opr_cell){.high = {sides[0], sides[1], sides[2]}});
         opr_piece *piece = i % 2 ? &pieces.labels[i / 2] : &pieces.values[i / 2];
-        const int margin = 2 * APRON + (volume != self->lead);
+        const int margin = 2 * apron_of(self, volume) + (volume != self->lead);
         for (int axis = 0; axis < 3; axis++)
             piece->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
                                           (double)opr_volume_header(volume)->size[axis]);

@@ -25,6 +25,7 @@ typedef struct opr_plan {
     uint64_t
         room; // for the blocks that the back end holds, or beside whole volumes for their gradients
 
+    double step_mm; // at most
     const opr_volume *lead;
     double to_world[16]; // from its grid space
     opr_cell all, share; // what holds all volumes, and this member's part of that
@@ -33,6 +34,9 @@ typedef struct opr_plan {
 
 opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
                           opr_plan *out, opr_error *err);
+
+// How many of a volume's voxels a sample may lie outside its block.
+int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume);
 
 opr_cell opr_plan_share_of(const opr_plan *self, int rank);
 opr_cell opr_plan_cell(const opr_plan *self, const int index[3]);

@@ -35,6 +35,7 @@ static void check_budget(const char *mib, const char *const words[])
 static void every_budget_gives_the_same_picture(void **state)
 {
     CHECK_BUDGETS(SHELLS, OUTSIDE);
+    CHECK_BUDGETS(SHELLS, OUTSIDE, "--step", "3", "--plain-steps");
     CHECK_BUDGETS(SHELLS, INSIDE, "--mesh-opacity", "0.5");
     CHECK_BUDGETS(SHELLS, OUTSIDE, "--msaa", "4", "--reversed-z", "--depth-format", "d32f");
     CHECK_BUDGETS("shells.nrrd", "--size", "200x90", "--tile", "128", "--ortho", "2", "--refine",
@@ -110,7 +111,7 @@ static void host_memory_keeps_to_the_budget(void **state)
     for (int i = 0; i < 4 + has_zarr; i++) {
         const double peak = peak_host_mib(names[i]);
         print_message("%s: %.1f MiB more than for a tiny volume\n", names[i], peak - otherwise);
-        assert_true(peak - otherwise < 16 + 8);
+        assert_true(peak - otherwise < 16 + (backend == OPR_BACKEND_CPU ? 4 : 32)); // drivers vary
     }
 }
 

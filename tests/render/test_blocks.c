@@ -130,6 +130,7 @@ static void blocks_behind_geometry_or_matter_are_never_read(void **state)
     assert_true(2 * in_front < all);
     opr_volume_update(s.volume, NULL, &err);
     RESTYLE(&s, p.opacity_unit_mm = 0.002);
+    look_at(&s, (vec3){0, 0, 5}, GLM_VEC3_ZERO, GLM_YUP);
     assert_true(compare(&s, NULL, 2).blocks_loaded < all);
     release_setup(&s);
 }

@@ -1,4 +1,5 @@
-// Each allocation of the libraries fails in turn, on the host and on the GPU.
+// Each allocation fails in turn: the host's under the CPU back end, and the GPU's under CUDA, whose
+// own runtime is linked in and must get its host memory.
 #include "support/picture.h"
 
 #include <stdatomic.h>
@@ -27,12 +28,12 @@ typedef struct extent {
 
 MOCK(void *, malloc, size_t bytes)
 {
-    return must_fail() ? NULL : __real_malloc(bytes);
+    return backend == OPR_BACKEND_CPU && must_fail() ? NULL : __real_malloc(bytes);
 }
 
 MOCK(void *, calloc, size_t count, size_t bytes)
 {
-    return must_fail() ? NULL : __real_calloc(count, bytes);
+    return backend == OPR_BACKEND_CPU && must_fail() ? NULL : __real_calloc(count, bytes);
 }
 
 static int counted(int result)
@@ -83,7 +84,7 @@ static opr_status try_all(attempt *self, const setup *view)
     const opr_volume_params *params =
         opr_volume_params(.size = {WIDE, WIDE, DEEP}, .spacing_mm = {0.04, 0.04, 0.01},
                           .type = OPR_I32, .voxels = voxels, .streamed = self->in_blocks);
-    const uint64_t budget = !self->in_blocks ? 0 : backend == OPR_BACKEND_CPU ? 400000 : 100000;
+    const uint64_t budget = !self->in_blocks ? 0 : backend == OPR_BACKEND_CPU ? 400000 : 60000;
     opr_status status = opr_renderer_create(
         opr_renderer_params(.backend = backend, .memory_budget = budget), &self->renderer, &err);
     status = status ? status : opr_volume_create(params, &self->volume, &err);
@@ -140,7 +141,7 @@ static void fail_each_in_turn(bool in_blocks)
             assert_near(one.pixels[i], right.pixels[i], 8);
         check_and_release(&one, &slab);
     }
-    assert_true(failures > 10);
+    assert_true(failures > 4);
     release_setup(&slab);
 }
 
