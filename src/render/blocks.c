@@ -235,7 +235,8 @@ static opr_status combine_shares(run *self, opr_error *err)
     int first = 0;
     while (first + 1 < plan->team->size && opr_plan_share_of(plan, first).high[2] <= self->eye[2])
         first++;
-    OPR_TRY(run_leg(self, &self->least, OPR_LEG_LAYERS, &plan->share, NULL, err));
+    if (self->carries.targets->layers.count)
+        OPR_TRY(run_leg(self, &self->least, OPR_LEG_LAYERS, &plan->share, NULL, err));
     return opr_carries_combine(&self->carries, self->renderer->device, &self->ready.job.frame,
                                plan->team, first, err);
 }

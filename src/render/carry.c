@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROUND_BYTES = 32 << 20 };
+enum { ROUND_BYTES = 4 << 20 };
 
 typedef opr_status change_fn(const void *user, void *bytes, size_t size, opr_error *err);
 
