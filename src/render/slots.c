@@ -165,11 +165,12 @@ void opr_assign_slots(opr_holdings *self, opr_device *device, const opr_need *ne
     }
     match_all(self, needs, count, EMPTY);
     self->marches++;
-    for (const opr_need *n = needs; n < needs + count; n++) {
-        (*n->holding)->is_lasting = pieces->is_lasting;
-        (*n->holding)->last_frame = self->frames;
-        (*n->holding)->last_march = self->marches;
-    }
+    for (opr_holding *holding = self->slots; holding < self->slots + self->slot_count; holding++)
+        if (holding->is_needed) {
+            holding->is_lasting = pieces->is_lasting;
+            holding->last_frame = self->frames;
+            holding->last_march = self->marches;
+        }
 }
 
 void opr_holdings_release(opr_holdings *self)

@@ -35,7 +35,8 @@ void assert_same_picture(const char *name, const char *expected)
     double squares = 0, lines[2][MOST_SIDE] = {{0}};
     int bright = 0;
     for (int i = 0; i < 3 * a.width * a.height; i++) {
-        const double difference = a.pixels[i / 3][i % 3] - b.pixels[i / 3][i % 3];
+        const int levels = a.pixels[i / 3][i % 3] - b.pixels[i / 3][i % 3];
+        const double difference = levels;
         squares += difference * difference / (3 * a.width * a.height);
         lines[0][i / 3 % a.width] += difference / (3 * a.height);
         lines[1][i / 3 / a.width] += difference / (3 * a.width);

@@ -7,8 +7,8 @@
 enum { N = 96, BUDGET = 700 << 10 };
 
 typedef struct source {
-    opr_type type;
     double (*value)(const double p[3]);
+    opr_type type;
     int slices;             // 0 for N
     size_t read, most_read; // voxels: in all, and at once
     int low_z, high_z;      // of those
