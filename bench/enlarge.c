@@ -24,7 +24,7 @@ static bool fill_row(const opr_volume *source, const opr_statistics *range, int 
     for (int x = 0; x < side; x++) {
         const int i = (int)(x * stride);
         const double value = values[i] + (x * stride - i) * (values[i + 1] - values[i]);
-        out[x] = value > range->min ? (uint16_t)((value - range->min) * gain) : 0;
+        out[x] = (uint16_t)(value > range->min ? (value - range->min) * gain : 0);
     }
     return true;
 }
