@@ -9,12 +9,22 @@ target_sources(opalray PRIVATE blocks.c carry.c cpu.c filter_plan.c frame.c hold
 # Vectors are passed to inline functions alone, so their calling convention does not matter.
 set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-set_source_files_properties("${kernels}/cpu/convolve.c" "${kernels}/cpu/patch_portable.c"
-  "${kernels}/cpu/prepare.c" TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
+set_source_files_properties("${kernels}/cpu/convolve.c" "${kernels}/cpu/prepare.c"
+  TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
+
+set(marcher_options ${vector_options})
+if(OPALRAY_SANITIZE)
+  # These check every pointer and every inlined local, and nearly double the marcher's time to build
+  # and to run. Addresses, array bounds and arithmetic are still checked.
+  list(APPEND marcher_options -fno-sanitize=null,alignment,pointer-overflow,object-size
+       -fno-sanitize-address-use-after-scope)
+endif()
+set_source_files_properties("${kernels}/cpu/patch_portable.c" TARGET_DIRECTORY opalray
+  PROPERTIES COMPILE_OPTIONS "${marcher_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   target_sources(opalray PRIVATE "${kernels}/cpu/patch_avx2.c")
   set_source_files_properties("${kernels}/cpu/patch_avx2.c" TARGET_DIRECTORY opalray
-    PROPERTIES COMPILE_OPTIONS "${vector_options};-mavx2;-mfma;-ffp-contract=fast")
+    PROPERTIES COMPILE_OPTIONS "${marcher_options};-mavx2;-mfma;-ffp-contract=fast")
 endif()
 
 if(OPALRAY_HAVE_CUDA)

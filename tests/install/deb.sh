@@ -15,11 +15,10 @@ echo "Depends: $depends"
 grep -qx 'activate-noawait ldconfig' control/triggers || fail "ldconfig is not triggered"
 
 # Every library that a packaged file loads is ours, or comes from a package in Depends.
+tr , '\n' <<<"$depends" | awk '{print $1}' | xargs dpkg-query -L | sed 's|.*/||' >provided
 for file in tree/usr/bin/opalray "tree/usr/$LIBDIR"/libopalray*.so; do
   for library in $(dynamic NEEDED "$file" | grep -v '^libopalray'); do
-    owners=$(dpkg-query -S "*/$library" | cut -d: -f1)
-    grep -qxFf <(tr , '\n' <<<"$depends" | awk '{print $1}') <<<"$owners" ||
-      fail "nothing in Depends provides $library"
+    grep -qxF "$library" provided || fail "nothing in Depends provides $library"
   done
 done
 
