@@ -466,8 +466,9 @@ typedef struct opr_scene {
     /// matrix reveals. Perspective only. Default: ordinary depth.
     double log_depth_far;
 
-    /// Distance between samples, in the smallest spacing of all. Steps double where that barely
-    /// shows. Default: about 0.5, or 0.8 for a gentle transfer function that uses no gradients.
+    /// Distance between samples, in the smallest spacing of all. Steps of up to 1.5 double where
+    /// that barely shows. Default: about 0.5, or 0.8 for a gentle transfer function that uses no
+    /// gradients.
     double step_voxels;
 
     /// Divides the step. The default of 1 suits a moving picture; 4 clears a still one of the noise

@@ -84,13 +84,20 @@ static unsigned variant_for(const opr_part *parts, int count, const opr_target *
     return variant & ~(unsigned)OPR_VARIANT_MATTER;
 }
 
+// Doubling a longer step shows, most of all where a block or a rank begins in plain ones again.
+static bool may_double(const opr_scene *scene)
+{
+    const double longest_voxels = 1.5;
+    return !scene->plain_steps && scene->step_voxels / scene->refinement <= longest_voxels;
+}
+
 // Fills in what the frame says of all parts together.
 static void take_parts(const opr_part *parts, int count, const opr_scene *scene, opr_frame *frame)
 {
     frame->parts = parts;
     frame->part_count = count;
     frame->medium = parts[0].medium;
-    frame->medium.doubles = !scene->plain_steps;
+    frame->medium.doubles = may_double(scene);
     for (const opr_part *part = parts; part < parts + count; part++) {
         frame->medium.doubles &= !(part->variant & OPR_VARIANT_PROJECTED);
         frame->medium.look.hidden = fminf(frame->medium.look.hidden, part->medium.look.hidden);

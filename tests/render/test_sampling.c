@@ -155,6 +155,22 @@ static void steps_double_behind_dense_matter(void **state)
     release_setup(&s);
 }
 
+static void long_steps_do_not_double(void **state)
+{
+    const opr_opacity_point opacity[] = {{0, 0.002}, {100, 0.002}, {200, 0.5}};
+    setup s;
+    make_slab(&s);
+    replace(&s, make_volume(OPR_U8, (int[]){4, 4, 128}, (double[]){1, 1, 1 / 128.0}, sheet_in_fog),
+            opacity, COUNT(opacity), 1 / 128.0);
+    for (int refinement = 1; refinement <= 2; refinement++) {
+        s.scene = (opr_scene){.step_voxels = 2, .refinement = refinement};
+        const uint64_t samples = samples_taken(&s, NULL);
+        s.scene.plain_steps = true;
+        assert_int_equal(samples < samples_taken(&s, NULL), refinement == 2);
+    }
+    release_setup(&s);
+}
+
 static void a_ray_ends_exactly_at_its_opacity(void **state)
 {
     setup s;
@@ -185,6 +201,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(preintegration_is_exact_on_a_ramp),
         cmocka_unit_test(steps_double_in_faint_fog_but_not_near_what_is_dense),
         cmocka_unit_test(steps_double_behind_dense_matter),
+        cmocka_unit_test(long_steps_do_not_double),
         cmocka_unit_test(a_ray_ends_exactly_at_its_opacity),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);
