@@ -3,6 +3,9 @@ foreach(name modes contexts faults matrix embedding state filtering footprint la
 endforeach()
 target_sources(test_state PRIVATE hostile.c)
 
+# These watch the GPU's free memory, which any other test would change.
+set_tests_properties(modes-cuda embedding-cuda PROPERTIES RUN_SERIAL ON)
+
 # Mesa can play an old driver, which takes the paths without compute shaders and indexed state.
 opalray_test_run(matrix-gl33 env MESA_GL_VERSION_OVERRIDE=3.3COMPAT $<TARGET_FILE:test_matrix> cpu)
 opalray_test_run(layers-gl33 env MESA_GL_VERSION_OVERRIDE=3.3COMPAT $<TARGET_FILE:test_layers> cpu)
