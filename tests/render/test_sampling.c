@@ -125,13 +125,18 @@ static double sheet_in_fog(const double p[3])
     return fabs(p[2] - 0.1) < 1 / 256.0 ? 200 : 10;
 }
 
-static void steps_double_in_faint_fog_but_not_near_what_is_dense(void **state)
+static void make_sheet_in_fog(setup *s)
 {
     const opr_opacity_point opacity[] = {{0, 0.002}, {100, 0.002}, {200, 0.5}};
-    setup s;
-    make_slab(&s);
-    replace(&s, make_volume(OPR_U8, (int[]){4, 4, 128}, (double[]){1, 1, 1 / 128.0}, sheet_in_fog),
+    make_slab(s);
+    replace(s, make_volume(OPR_U8, (int[]){4, 4, 128}, (double[]){1, 1, 1 / 128.0}, sheet_in_fog),
             opacity, COUNT(opacity), 1 / 128.0);
+}
+
+static void steps_double_in_faint_fog_but_not_near_what_is_dense(void **state)
+{
+    setup s;
+    make_sheet_in_fog(&s);
     s.scene.step_voxels = 0.25;
     const picture p = render(&s, NULL), expected = converged(s);
     const uint64_t samples = samples_taken(&s, NULL);
@@ -157,11 +162,8 @@ static void steps_double_behind_dense_matter(void **state)
 
 static void long_steps_do_not_double(void **state)
 {
-    const opr_opacity_point opacity[] = {{0, 0.002}, {100, 0.002}, {200, 0.5}};
     setup s;
-    make_slab(&s);
-    replace(&s, make_volume(OPR_U8, (int[]){4, 4, 128}, (double[]){1, 1, 1 / 128.0}, sheet_in_fog),
-            opacity, COUNT(opacity), 1 / 128.0);
+    make_sheet_in_fog(&s);
     for (int refinement = 1; refinement <= 2; refinement++) {
         s.scene = (opr_scene){.step_voxels = 2, .refinement = refinement};
         const uint64_t samples = samples_taken(&s, NULL);
