@@ -37,6 +37,7 @@ static void every_budget_gives_the_same_picture(void **state)
     CHECK_BUDGETS(SHELLS, OUTSIDE);
     if (getenv("OPALRAY_BRIEF"))
         return;
+    CHECK_BUDGETS(SHELLS, OUTSIDE, "--step", "3", "--plain-steps");
     CHECK_BUDGETS(SHELLS, OUTSIDE, "--step", "6");
     CHECK_BUDGETS(SHELLS, INSIDE, "--mesh-opacity", "0.5");
     CHECK_BUDGETS(SHELLS, OUTSIDE, "--msaa", "4", "--reversed-z", "--depth-format", "d32f");
