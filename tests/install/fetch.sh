@@ -17,7 +17,12 @@ git -C origin add -A
 git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit -qm Snapshot
 
 cp -r "$here/parent" "$here/consumer.c" .
-configure parent built "-DREPOSITORY=$work/origin" -DOPALRAY_CUDA=OFF
+configure parent built "-DREPOSITORY=$work/origin" -DOPALRAY_CUDA=OFF -G 'Unix Makefiles'
+grep -q -- -O3 built/_deps/opalray-build/src/core/CMakeFiles/opalray.dir/flags.make ||
+  fail "without a build type, the marcher is not optimized"
+
+# Optimizing the marcher would take most of this test's time.
+configure parent built -DCMAKE_BUILD_TYPE=Unoptimized
 cmake --build built --parallel 2
 built/consumer
 
