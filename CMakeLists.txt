@@ -41,6 +41,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Shared.cmake)
 
+add_subdirectory(src/base)
 add_subdirectory(src/core)
 add_subdirectory(src/render)
 add_subdirectory(src/gl)

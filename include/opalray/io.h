@@ -58,7 +58,8 @@ typedef struct opr_open_params {
     opr_log log; ///< Used during the call only.
 
     /// These choose within a file that holds several volumes; a note lists the others. `series` is
-    /// a DICOM series' number or UID, or an OME image's index.
+    /// a DICOM series' number or UID, or an OME image's index. It may also be the `series` of an
+    /// earlier volume's header: then those very images open, or nothing does.
     const char *series; ///< Default: the largest.
     const char *array;  ///< The name of a VTK array. Default: the active scalars.
     int level;          ///< Of an OME-Zarr pyramid. Default 0, the finest.
@@ -76,6 +77,13 @@ typedef struct opr_open_params {
 /// Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_FORMAT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY.
 OPR_API opr_status opr_volume_open(const char *path, const opr_open_params *params,
                                    opr_volume **out, opr_error *err);
+
+/// Calls `found` with the path of each file that opr_volume_open() would read as a slice of this
+/// folder of PNG pictures, and with none for a path of any other kind. A program that writes
+/// pictures can so keep clear of its own input. Errors: as opr_volume_open().
+OPR_API opr_status opr_png_slices_list(const char *folder,
+                                       void (*found)(void *user, const char *path), void *user,
+                                       opr_error *err);
 
 // ---- Meshes ----
 
@@ -143,6 +151,11 @@ OPR_API opr_status opr_transfer_load(const char *path, const opr_volume *volume,
 OPR_API opr_status opr_transfer_save(const char *path, const opr_transfer *transfer,
                                      opr_error *err);
 
+/// The bytes that opr_transfer_save() would write. Release them with free().
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_transfer_encode(const opr_transfer *transfer, void **bytes, size_t *size,
+                                       opr_error *err);
+
 typedef struct opr_preset {
     const char *name;
     const char *summary;
@@ -165,14 +178,20 @@ OPR_API opr_status opr_filter_load(const char *path, opr_filter **out, opr_error
 
 // ---- Writing ----
 
-/// Writes a file whole or not at all: on failure an older file of that name is untouched.
-/// Devices and pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
+/// Writes a file whole or not at all: on failure an older file of that name is untouched. Symbolic
+/// links are followed, a replaced file keeps its mode, and a read-only one is refused. Devices and
+/// pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
 OPR_API opr_status opr_file_write(const char *path, const void *bytes, size_t size, opr_error *err);
 
 /// Writes OPR_PIXEL_RGBA8 pixels, premultiplied and bottom row first as they were rendered, as a
 /// PNG: whole or not at all, and without alpha if all are opaque. Errors: as opr_file_write().
 OPR_API opr_status opr_png_write(const char *path, int width, int height, const uint8_t *pixels,
                                  opr_error *err);
+
+/// The bytes that opr_png_write() would write. Release them with free().
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_png_encode(int width, int height, const uint8_t *pixels, void **bytes,
+                                  size_t *size, opr_error *err);
 
 #ifdef __cplusplus
 }

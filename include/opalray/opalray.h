@@ -170,6 +170,10 @@ typedef struct opr_volume_params {
     /// A region may cost as much as all voxels, as in a compressed stream. Only a lack of memory
     /// then makes the volume streamed, and not its budget.
     bool sequential;
+
+    /// Which DICOM series this is, for `opr_open_params.series` to open it again; otherwise NULL.
+    /// It holds no patient's name or ID. It is not copied, so it must outlive the volume.
+    const char *series;
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 

@@ -31,8 +31,8 @@ target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")
 target_link_libraries(opalray-io
   PUBLIC opalray
-  PRIVATE "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF PkgConfig::EXPAT
-          PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2
+  PRIVATE opalray-base "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF
+          PkgConfig::EXPAT PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2
           OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(folder dicom gltf grids transfer zarr)

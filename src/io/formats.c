@@ -31,13 +31,13 @@ typedef struct format {
     }
 
 // The surer a format's mark, the earlier it stands. The build says what is missing.
-enum { PNG = 10, RAW = 12 };
+enum { DICOM = 1, PNG = 10, RAW = 12 };
 
 // clang-format off
 static const format formats[] = {
     {VOLUME("OME-Zarr", ".zarr", OPR_ZARR_MISSING), opr_zarr_sniff, .open_volume = opr_zarr_open,
      .fills_folder = opr_zarr_fills},
-    {VOLUME("DICOM", ".dcm .dicom .ima", OPR_DICOM_MISSING), opr_dicom_sniff,
+    [DICOM] = {VOLUME("DICOM", ".dcm .dicom .ima", OPR_DICOM_MISSING), opr_dicom_sniff,
      .open_volume = opr_dicom_open, .fills_folder = opr_dicom_fills},
     {VOLUME("NRRD", ".nrrd .nhdr", NULL), opr_nrrd_sniff, .open_volume = opr_nrrd_open},
     {VOLUME("NumPy", ".npy", NULL), opr_npy_sniff, .open_volume = opr_npy_open},
@@ -237,8 +237,13 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
 {
     const format *found = &formats[RAW];
     const int64_t *size = params->raw_size;
-    if (!params->raw_type && !size[0] && !size[1] && !size[2])
+    if (opr_dicom_is_identity(params->series)) // whatever else has come into its folder since
+        found = &formats[DICOM];
+    else if (!params->raw_type && !size[0] && !size[1] && !size[2])
         OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
+    // PNG slices have no series, so one that is asked for is of the DICOM files beside them.
+    if (found == &formats[PNG] && input->folder && params->series && opr_dicom_is_among(input))
+        found = &formats[DICOM];
     reader->inner = *opr_volume_params(.index_to_lps = {[0] = 1, [5] = 1, [10] = 1, [15] = 1});
     OPR_TRY(check_built_in(found, err));
     OPR_TRY(found->open_volume(input, params, &reader->inner, err));
@@ -306,6 +311,23 @@ opr_status opr_volume_open(const char *path, const opr_open_params *params, opr_
         *out = NULL;
     OPR_TRY(check_call(__func__, path, out, err));
     return opr_blame(path, open_volume(path, params, out, err), err);
+}
+
+opr_status opr_png_slices_list(const char *folder, void (*found)(void *user, const char *path),
+                               void *user, opr_error *err)
+{
+    if (!folder || !found)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_png_slices_list: `folder` or `found` is NULL");
+    opr_input input;
+    opr_paths slices = {0};
+    opr_status status = opr_input_open(folder, &(opr_log){0}, &input, err);
+    if (status == OPR_OK && input.folder && find_for_folder(&input) == &formats[PNG])
+        status = opr_png_find_slices(&input, &slices, err);
+    for (size_t i = 0; status == OPR_OK && i < slices.count; i++)
+        found(user, slices.items[i]);
+    opr_paths_free(&slices);
+    opr_input_close(&input);
+    return opr_blame(folder, status, err);
 }
 
 // ---- Meshes and transfer functions ----

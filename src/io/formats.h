@@ -34,6 +34,8 @@ opr_open_fn opr_dicom_open, opr_vti_open, opr_vtk_open, opr_mrc_open, opr_npy_op
 
 // Whether a folder is best read as this format.
 opr_sniff_fn opr_zarr_fills, opr_dicom_fills, opr_tiff_fills;
+// Whether it holds any DICOM file at all.
+opr_sniff_fn opr_dicom_is_among;
 
 // Raw files have no content to go by, only a size and type in their name.
 opr_sniff_fn opr_raw_is_named;
@@ -52,5 +54,11 @@ opr_status opr_refuse_foreign(const opr_input *input, opr_error *err);
 
 // Lists the PNG files of a folder in no order, or says what the folder holds instead.
 opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, opr_error *err);
+
+// Lists the files that opr_png_open() reads, in order.
+opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_error *err);
+
+// Whether `series` is a volume header's, which names one DICOM series exactly. It may be NULL.
+bool opr_dicom_is_identity(const char *series);
 
 #endif

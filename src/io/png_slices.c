@@ -135,7 +135,7 @@ static opr_status read_region(void *user, const opr_region *region, void *voxels
 
 // ---- Opening ----
 
-static opr_status list_slices(const opr_input *input, opr_paths *slices, opr_error *err)
+opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_error *err)
 {
     if (!input->folder) {
         opr_input_note(input, "is a single slice; name its folder to read a stack");
@@ -174,7 +174,7 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
     OPR_TRY(opr_header_set_reader(header, read_region, release, sizeof(reader), err));
     reader *self = header->user;
     self->progress = params->progress;
-    OPR_TRY(list_slices(input, &self->slices, err));
+    OPR_TRY(opr_png_find_slices(input, &self->slices, err));
     for (size_t i = 0; i < self->slices.count; i++) {
         OPR_TRY(opr_advance(&self->progress, i, self->slices.count, err));
         OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));

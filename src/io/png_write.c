@@ -113,22 +113,31 @@ static char *encode(const picture *p, size_t *size)
     return NULL;
 }
 
+opr_status opr_png_encode(int width, int height, const uint8_t *pixels, void **bytes, size_t *size,
+                          opr_error *err)
+{
+    if (!pixels || !bytes || !size)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "opr_png_encode: `pixels`, `bytes` or `size` is NULL");
+    *bytes = NULL;
+    if (width < 1 || height < 1 || width > MAX_WIDTH)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "cannot write a PNG of %dx%d; use 1 to %d pixels across", width, height,
+                        MAX_WIDTH);
+    picture p = {.pixels = pixels, .width = (size_t)width, .height = (size_t)height};
+    p.channels = is_opaque(pixels, p.width * p.height) ? 3 : 4;
+    *bytes = encode(&p, size);
+    return *bytes ? OPR_OK : opr_fail_memory(err, p.height * p.width * p.channels, "the picture");
+}
+
 opr_status opr_png_write(const char *path, int width, int height, const uint8_t *pixels,
                          opr_error *err)
 {
     if (!path || !pixels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_png_write: `path` or `pixels` is NULL");
-    if (width < 1 || height < 1 || width > MAX_WIDTH)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "%s: cannot write a PNG of %dx%d; use 1 to %d pixels across", path, width,
-                        height, MAX_WIDTH);
-    picture p = {.pixels = pixels, .width = (size_t)width, .height = (size_t)height};
-    p.channels = is_opaque(pixels, p.width * p.height) ? 3 : 4;
+    void *file = NULL;
     size_t size = 0;
-    char *file = encode(&p, &size);
-    if (!file)
-        return opr_blame(path, opr_fail_memory(err, p.height * p.width * p.channels, "the picture"),
-                         err);
+    OPR_TRY(opr_blame(path, opr_png_encode(width, height, pixels, &file, &size, err), err));
     const opr_status status = opr_file_write(path, file, size, err);
     free(file);
     return status;

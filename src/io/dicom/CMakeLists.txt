@@ -1,5 +1,5 @@
 # DICOM. Recognition needs no library, so a build without them can still say what to install.
-target_sources(opalray-io PRIVATE find.c)
+target_sources(opalray-io PRIVATE find.c identity.c)
 
 set(found FALSE)
 set(libraries "")

@@ -273,15 +273,21 @@ static opr_status read_planes(opr_dcm_item *data, dcm_file *file, opr_error *err
 
 // ---- Files ----
 
+static void keep_ascii(char *text)
+{
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
 static void read_identity(opr_dcm_item *data, dcm_file *file)
 {
     opr_dcm_text(data, SERIES_UID, file->series, sizeof file->series);
     opr_dcm_text(data, SOP_INSTANCE, file->instance, sizeof file->instance);
     opr_dcm_text(data, SOP_CLASS, file->sop_class, sizeof file->sop_class);
     opr_dcm_text(data, SERIES_DESCRIPTION, file->title, sizeof file->title);
-    for (char *c = file->title; *c; c++) // it may be in any character set
-        if (*c < ' ' || *c > '~')
-            *c = '?';
+    keep_ascii(file->title);  // it may be in any character set
+    keep_ascii(file->series); // it goes into scene files, even if it is damaged
     file->series_number = get_number(data, SERIES_NUMBER, NAN);
 }
 

@@ -8,7 +8,7 @@
 #include "io/dicom/toolkit.h"
 #include "io/header.h"
 
-enum { DCM_UID_BYTES = 80 };
+enum { DCM_UID_BYTES = 80, DCM_IDENTITY_BYTES = DCM_UID_BYTES + 32 };
 
 typedef enum dcm_codec {
     DCM_NATIVE,
@@ -71,7 +71,15 @@ typedef struct dcm_stack {
     size_t count, times;
     dcm_slice *slices;
     size_t slice_count;
+    char identity[DCM_IDENTITY_BYTES];
 } dcm_stack;
+
+// Which series a volume was made of; see identity.c.
+typedef struct dcm_identity {
+    char series[DCM_UID_BYTES];
+    size_t files;
+    uint32_t witness;
+} dcm_identity;
 
 static inline size_t dcm_sample_count(const dcm_layout *layout)
 {
@@ -111,6 +119,12 @@ opr_status opr_dicom_locate(opr_dcm_file *source, size_t frames, dcm_file *file,
 opr_status opr_dicom_choose(const opr_input *input, const opr_open_params *params, dcm_files *files,
                             dcm_stack *stack, opr_error *err);
 void opr_dicom_free_files(dcm_files *files);
+
+opr_status opr_dicom_identify(const dcm_stack *stack, dcm_identity *out, opr_error *err);
+bool opr_dicom_parse_identity(const char *text, dcm_identity *out);
+void opr_dicom_print_identity(const dcm_identity *identity, char text[DCM_IDENTITY_BYTES]);
+// For a file that has images.
+uint32_t opr_dicom_checksum(const dcm_file *file);
 
 // Orders the images, plans the slices and fills in the matrix.
 opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double matrix[16],

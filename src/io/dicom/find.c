@@ -119,12 +119,12 @@ opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_err
 }
 
 // A stray DICOM file must not win over a stack of pictures, nor a few previews over a series.
-static bool outnumbers_pictures(const char *path, int depth)
+static bool finds_files(const char *path, int depth, bool must_outnumber)
 {
     opr_paths paths = {0};
     size_t pictures = 0, found = 0;
     (void)opr_dicom_list(path, depth, &paths, NULL);
-    for (size_t i = 0; i < paths.count; i++)
+    for (size_t i = 0; i < paths.count && must_outnumber; i++)
         pictures += !strchr(paths.items[i] + strlen(path), '/') &&
                     opr_has_extension(paths.items[i], ".png .tif .tiff");
     for (size_t i = 0; i < paths.count && (!found || found < pictures); i++)
@@ -134,12 +134,23 @@ static bool outnumbers_pictures(const char *path, int depth)
     return found && found >= pictures;
 }
 
-bool opr_dicom_fills(const opr_input *input)
+static bool search_folder(const opr_input *folder, bool must_outnumber)
 {
     char *path = NULL;
-    if (asprintf(&path, "%s/", input->path) < 0)
+    if (asprintf(&path, "%s/", folder->path) < 0)
         return false;
-    const bool fills = outnumbers_pictures(path, 0) || outnumbers_pictures(path, DCM_MAX_DEPTH);
+    const bool found =
+        finds_files(path, 0, must_outnumber) || finds_files(path, DCM_MAX_DEPTH, must_outnumber);
     free(path);
-    return fills;
+    return found;
+}
+
+bool opr_dicom_fills(const opr_input *input)
+{
+    return search_folder(input, true);
+}
+
+bool opr_dicom_is_among(const opr_input *input)
+{
+    return search_folder(input, false);
 }

@@ -155,6 +155,22 @@ static const group *find_largest(const groups *all, const char *wanted, bool nam
     return best;
 }
 
+// The frames of one file may belong to several groups. As at first, the largest is taken.
+static const group *find_again(const dcm_files *files, const groups *all, const dcm_identity *known)
+{
+    const group *best = NULL;
+    for (const dcm_file *file = files->items; file < files->items + files->count; file++) {
+        if (!file->count || strcmp(file->series, known->series) ||
+            opr_dicom_checksum(file) != known->witness)
+            continue;
+        for (size_t i = 0; i < file->count; i++) {
+            const group *g = all->items + find_group(all, &file->images[i]);
+            best = !best || g->count > best->count ? g : best;
+        }
+    }
+    return best;
+}
+
 enum { LIST_BYTES = 400, ENTRY_BYTES = 240 };
 
 static bool has_own_number(const groups *all, const dcm_file *file)
@@ -220,6 +236,21 @@ static opr_status fail_choice(const dcm_files *files, const groups *all, const c
     return OPR_FAIL(err, OPR_ERR_FORMAT, "has no series \"%.80s\"; choose from %s", wanted, list);
 }
 
+static opr_status fail_again(const groups *all, const dcm_identity *known, opr_error *err)
+{
+    char list[LIST_BYTES];
+    list_groups(all, NULL, list);
+    bool has_part = false;
+    for (size_t i = 0; i < all->count; i++)
+        has_part |= !strcmp(all->items[i].first->file->series, known->series);
+    return OPR_FAIL(err, OPR_ERR_FORMAT,
+                    "no longer holds %sthe DICOM series %s (%zu file%s) that was saved; put it "
+                    "back%s%s",
+                    has_part ? "exactly " : "", *known->series ? known->series : "without a UID",
+                    known->files, known->files == 1 ? "" : "s",
+                    all->count ? ", or choose a series from " : "", list);
+}
+
 static bool share_folder(const char *a, const char *b)
 {
     const size_t length = (size_t)(opr_base_name(a) - a);
@@ -264,17 +295,29 @@ static opr_status choose(const opr_input *input, const char *wanted, const dcm_f
 {
     OPR_TRY(make_groups(files, all, err));
     const bool named = files->count && files->items[0].named;
-    const group *chosen = find_largest(all, wanted, named);
+    dcm_identity known = {0}, found;
+    const bool is_known = wanted && opr_dicom_parse_identity(wanted, &known);
+    const group *chosen =
+        is_known ? find_again(files, all, &known) : find_largest(all, wanted, named);
     if (!chosen)
-        return fail_choice(files, all, wanted, err);
+        return is_known ? fail_again(all, &known, err) : fail_choice(files, all, wanted, err);
     OPR_TRY(check_faults(input, files, chosen, err));
+    OPR_TRY(collect(files, all, chosen, stack, err));
+    OPR_TRY(opr_dicom_identify(stack, &found, err));
+    opr_dicom_print_identity(&found, stack->identity);
+    // Without a UID, nothing shows that further files are the same patient's.
+    if (is_known && (*known.series ? found.files < known.files : found.files != known.files))
+        return fail_again(all, &known, err);
+    if (is_known && found.files > known.files)
+        opr_input_note(input, "the series has grown from %zu files to %zu since it was saved",
+                       known.files, found.files);
     if (all->count > 1) {
         char entry[ENTRY_BYTES], list[LIST_BYTES];
         name_group(all, chosen, entry);
         list_groups(all, chosen, list);
         opr_input_note(input, "opened series %s; the others are %s", entry, list);
     }
-    return collect(files, all, chosen, stack, err);
+    return OPR_OK;
 }
 
 opr_status opr_dicom_choose(const opr_input *input, const opr_open_params *params, dcm_files *files,

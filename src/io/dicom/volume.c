@@ -194,6 +194,7 @@ opr_status opr_dicom_open(const opr_input *input, const opr_open_params *params,
     const dcm_file *file = stack->images[0].file;
     if (file->caveat)
         opr_input_note(input, "%s", file->caveat);
+    header->series = stack->identity;
     header->is_rgb = file->layout.samples == 3;
     const int64_t shape[] = {(int64_t)file->layout.columns, (int64_t)file->layout.rows,
                              (int64_t)stack->slice_count, (int64_t)file->layout.samples,

@@ -69,18 +69,30 @@ static json_t *document_of(const opr_transfer_params *p)
     // clang-format on
 }
 
+opr_status opr_transfer_encode(const opr_transfer *transfer, void **bytes, size_t *size,
+                               opr_error *err)
+{
+    if (!transfer || !bytes || !size)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "opr_transfer_encode: `transfer`, `bytes` or `size` is NULL");
+    json_t *document = document_of(opr_transfer_describe(transfer));
+    char *text = *bytes = document ? json_dumps(document, JSON_INDENT(2)) : NULL;
+    json_decref(document);
+    if (!text)
+        return OPR_FAIL(err, OPR_ERR_MEMORY, "out of memory while writing a transfer function");
+    *size = strlen(text) + 1;
+    text[*size - 1] = '\n';
+    return OPR_OK;
+}
+
 opr_status opr_transfer_save(const char *path, const opr_transfer *transfer, opr_error *err)
 {
     if (!path || !transfer)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_transfer_save: `path` or `transfer` is NULL");
-    json_t *document = document_of(opr_transfer_describe(transfer));
-    char *text = document ? json_dumps(document, JSON_INDENT(2)) : NULL;
-    json_decref(document);
-    if (!text)
-        return OPR_FAIL(err, OPR_ERR_MEMORY, "%s: out of memory while writing it", path);
-    const size_t length = strlen(text);
-    text[length] = '\n';
-    const opr_status status = opr_file_write(path, text, length + 1, err);
+    void *text = NULL;
+    size_t size = 0;
+    OPR_TRY(opr_blame(path, opr_transfer_encode(transfer, &text, &size, err), err));
+    const opr_status status = opr_file_write(path, text, size, err);
     free(text);
     return status;
 }

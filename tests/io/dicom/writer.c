@@ -221,6 +221,10 @@ static void add_data(blob *to, const slice *s)
     add_string(to, 0x00080018, "UI", "2.25.%d.%d.%d", s->series, s->z, s->time);
     if (s->claimed_bytes)
         add_head(to, 0x00091000, "OB", s->claimed_bytes);
+    if (s->patient) {
+        add_string(to, 0x00100010, "PN", "%s", s->patient);
+        add_string(to, 0x00100020, "LO", "ID-%s", s->patient);
+    }
     if (s->cine)
         add_string(to, 0x00181063, "DS", "40");
     add_string(to, 0x0020000E, "UI", "2.25.%d", s->series);

@@ -15,7 +15,7 @@ typedef struct slice {
     uint32_t claimed_bytes; // of a private value that is not there
     double position[3];     // added to 0, 0, 2 z
     double slope;
-    const char *orientation, *model, *uid, *image_type, *frame_offsets;
+    const char *orientation, *model, *uid, *image_type, *frame_offsets, *patient;
     const int *values;  // interleaved
     const blob *stream; // the compressed frame, ready made
 } slice;
