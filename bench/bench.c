@@ -327,7 +327,7 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     if (!self->given->scenes_only)
         OPR_TRY(measure_pipeline(self, err));
     if (self->given->json)
-        return json_emit(json_incref(report), NULL, err);
+        return json_print(json_incref(report), err);
     print_report(report);
     return OPR_OK;
 }

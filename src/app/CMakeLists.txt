@@ -2,6 +2,7 @@
 pkg_check_modules(APP REQUIRED IMPORTED_TARGET glfw3 cglm stb jansson)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui)
 find_package(GLEW REQUIRED)
+find_package(ZLIB REQUIRED)
 set(font_folders NO_CMAKE_FIND_ROOT_PATH PATHS /usr/share/fonts /usr/local/share/fonts
   PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu-sans-fonts dejavu TTF)
 find_file(OPALRAY_FONT DejaVuSansMono.ttf REQUIRED ${font_folders}
@@ -11,9 +12,9 @@ find_file(OPALRAY_PANEL_FONT DejaVuSans.ttf REQUIRED ${font_folders}
 
 set(viewer annotator.c chooser.c curve.c edit_looks.c edit_shapes.c export_job.c handle_drag.c
   handles.c history.c input.c keys.c keys_scene.c launch.c opener.c overlay.c panes.c playback.c
-  pointer.c probe.c slice_picture.c slices.c survey.c text.c timings.c window.c)
+  pointer.c probe.c recovery.c saving.c slice_picture.c slices.c survey.c text.c timings.c window.c)
 set(panel cut.c dialog.c export.c fields.c function.c items.c layout.c look.c mesh.c panel.c
-  speed.c view.c)
+  question.c speed.c view.c)
 list(TRANSFORM viewer PREPEND viewer/)
 list(TRANSFORM panel PREPEND panel/)
 
@@ -23,12 +24,13 @@ add_library(opalray-app STATIC
   channel_style.c demo.c files.c labels.c loader.c normals.c placement.c scene.c scene_mesh.c
   scene_volume.c startup.c
   camera.c canvas.c display.c geometry.c peeler.c shader.c stage.c sun.c
-  annotations.c drawing.c export.c interrupt.c movie.c reel.c
+  annotations.c drawing.c export.c interrupt.c movie.c
+  ffmpeg.c frame_names.c inputs.c output.c reel.c
   ${viewer} ${panel} ui/context.cpp ui/paint.cpp ui/widgets.cpp)
 target_include_directories(opalray-app PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-app
-  PUBLIC opalray-gl opalray-io PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m
-  PRIVATE PkgConfig::IMGUI OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+  PUBLIC opalray-gl opalray-io opalray-base PkgConfig::APP GLEW::GLEW OpenGL::OpenGL OpenGL::EGL m
+  PRIVATE ZLIB::ZLIB PkgConfig::IMGUI OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 opalray_embed_shaders(opalray-app mesh.vert mesh.frag text.vert text.frag sheet.vert sheet.frag)
 opalray_embed(opalray-app demo_mesh data/electrodes.ply)
 opalray_embed(opalray-app overlay_font "${OPALRAY_FONT}")

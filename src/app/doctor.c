@@ -155,7 +155,7 @@ int run_doctor(const settings *given)
     opr_status status = examine(report, (opr_backend)given->backend, &err);
     if (!given->json)
         print_plainly(report);
-    else if (json_emit(report, NULL, &err) != OPR_OK)
+    else if (json_print(report, &err) != OPR_OK)
         status = err.status;
     return exit_status(status, &err);
 }

@@ -151,7 +151,7 @@ static opr_status info(const settings *given, opr_error *err)
         OPR_TRY(describe_volume(file, &document, err));
     erase_progress();
     if (given->json)
-        return json_emit(document, NULL, err);
+        return json_print(document, err);
     print_plainly(document);
     return OPR_OK;
 }

@@ -1,4 +1,4 @@
-// Lets an export tidy up after Ctrl+C or a request to end.
+// Lets an export or a window tidy up after Ctrl+C or a request to end.
 #ifndef APP_INTERRUPT_H
 #define APP_INTERRUPT_H
 
@@ -6,6 +6,11 @@
 
 // From here on the first such signal is only noted. A second one ends the program as usual.
 void interrupt_catch(void);
+
+// Has another thread call `wake` when one is noted, until interrupt_stop_waking(). This is for a
+// wait that a signal alone does not end.
+void interrupt_wake_with(void (*wake)(void));
+void interrupt_stop_waking(void);
 
 // Has the form of a scene's `cancel`.
 bool interrupted(void *unused);

@@ -84,6 +84,7 @@ opr_status label_map_load(label_map *self, const opr_volume *scan, const volume_
         return OPR_OK;
     volume_settings file = default_volume_settings;
     file.path = given->source.file;
+    file.series = given->series;
     memcpy(file.spacing_mm, options->spacing_mm, sizeof file.spacing_mm);
     OPR_TRY(open_volume(&file, heard, &self->volume, err));
     const opr_volume_params *header = opr_volume_header(self->volume);

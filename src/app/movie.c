@@ -22,12 +22,20 @@ static opr_status add_key(movie *self, const double *row, bounds box, opr_error 
     return OPR_OK;
 }
 
+int movie_length(const movie_settings *given, int time_points)
+{
+    int length = given->turntable > 1 ? given->turntable : 1;
+    for (int i = 0; i < given->keyframes.count; i++)
+        length = (int)fmax(length, given->keyframes.rows[i][0] + 1);
+    return length == 1 && given->plays ? time_points : length;
+}
+
 opr_status movie_plan(movie *self, const settings *given, const scene *shown, const camera *eye,
                       opr_error *err)
 {
     const movie_settings *m = &given->movie;
-    *self = (movie){
-        .given = m, .still = *eye, .time_points = scene_frame_count(shown), .length = m->turntable};
+    *self = (movie){.given = m, .still = *eye, .time_points = scene_frame_count(shown)};
+    self->length = movie_length(m, self->time_points);
     if (m->plays && self->time_points == 1)
         return OPR_FAIL(
             err, OPR_ERR_ARGUMENT,
@@ -37,10 +45,6 @@ opr_status movie_plan(movie *self, const settings *given, const scene *shown, co
     // An orthographic view zooms as a perspective one would.
     for (int i = 1; i < self->key_count; i++)
         self->keys[i].eye.ortho_height *= self->keys[i].eye.distance / self->keys[0].eye.distance;
-    if (self->key_count && self->keys[self->key_count - 1].frame >= self->length)
-        self->length = self->keys[self->key_count - 1].frame + 1;
-    self->length = self->length > 1 || !m->plays ? self->length : self->time_points;
-    self->length += !self->length;
     self->first = m->range[0];
     self->last = m->range[1] < self->length ? m->range[1] : self->length - 1;
     if (self->first > self->last)

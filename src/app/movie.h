@@ -17,6 +17,9 @@ typedef struct movie {
     int key_count;
 } movie;
 
+// In frames, however few of them --frames asks for.
+int movie_length(const movie_settings *given, int time_points);
+
 opr_status movie_plan(movie *self, const settings *given, const scene *shown, const camera *eye,
                       opr_error *err);
 camera movie_camera(const movie *self, int frame);

@@ -41,6 +41,7 @@ typedef struct option {
     int count, most, optional;
     char letter;
     bool passing;                                // about one run, so no part of a scene
+    bool viewing;                                // saved, but changing it is no edit
     double low, high;                            // a choice's values start at `low`
     const char *(*choice)(int value);            // NULL past the last
     const char *(*fault)(const double *numbers); // what is wrong with them, or NULL; optional

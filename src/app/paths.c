@@ -1,5 +1,8 @@
 #include "app/paths.h"
 
+#include "base/destination.h"
+#include "util/common.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -22,12 +25,6 @@ const char *kept_text(const char *text)
     return memcpy(copy->text, text, strlen(text) + 1);
 }
 
-size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 const char *last_component(const char *path)
 {
     const char *start = path;
@@ -45,8 +42,8 @@ static bool fits(int length)
 
 bool path_beside(const char *file, const char *name, char out[PATH_MAX])
 {
-    return fits(
-        snprintf(out, PATH_MAX, "%.*s%s", *name == '/' ? 0 : (int)folder_length(file), file, name));
+    return fits(snprintf(out, PATH_MAX, "%.*s%s", *name == '/' ? 0 : (int)opr_folder_length(file),
+                         file, name));
 }
 
 // Links in the folder are followed, since ".." would follow them too. The last name stays: a link's
@@ -56,7 +53,7 @@ static bool resolve_folder(const char *path, char out[PATH_MAX])
     char folder[PATH_MAX], real[PATH_MAX];
     return path_beside(path, ".", folder) && realpath(folder, real) &&
            fits(snprintf(out, PATH_MAX, "%s/%s", strcmp(real, "/") ? real : "",
-                         path + folder_length(path)));
+                         path + opr_folder_length(path)));
 }
 
 bool path_seen_from(const char *file, const char *path, char out[PATH_MAX])
@@ -72,6 +69,52 @@ bool path_seen_from(const char *file, const char *path, char out[PATH_MAX])
             used += (size_t)snprintf(out + used, PATH_MAX - used, "../");
     const char *rest = used || to[shared] ? to + shared : ".";
     return fits((int)used + snprintf(out + used, PATH_MAX - used, "%s", rest));
+}
+
+bool path_from_root(const char *path, char out[PATH_MAX])
+{
+    char folder[PATH_MAX] = "";
+    return (*path == '/' || getcwd(folder, sizeof folder)) &&
+           fits(snprintf(out, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", path));
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+opr_status read_file(const char *path, size_t most, char **bytes, size_t *size, opr_error *err)
+{
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    if (exists && !S_ISREG(info.st_mode))
+        return OPR_FAIL(err, OPR_ERR_IO, "%s: is no regular file; name a saved file", path);
+    FILE *file = exists ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return OPR_FAIL(err, OPR_ERR_IO,
+                        "%s: cannot open it (%s); check the path and its permissions", path,
+                        strerror(errno));
+    *size = (size_t)info.st_size < most ? (size_t)info.st_size : most;
+    *bytes = calloc(*size + 1, 1);
+    const bool whole = *bytes && fread(*bytes, 1, *size, file) == *size;
+    fclose(file);
+    if (whole)
+        return OPR_OK;
+    free(*bytes);
+    *bytes = NULL;
+    return OPR_FAIL(err, OPR_ERR_IO, "%s: cannot read it; check the disk", path);
+}
+
+bool file_holds(const char *path, const void *bytes, size_t size)
+{
+    char *held = NULL;
+    size_t held_size = 0;
+    const bool is_same = read_file(path, size + 1, &held, &held_size, NULL) == OPR_OK &&
+                         held_size == size && memcmp(held, bytes, size) == 0;
+    free(held);
+    return is_same;
 }
 
 void next_free_name(const char *extension, char *name, size_t size)

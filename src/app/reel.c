@@ -1,186 +1,158 @@
 #include "app/reel.h"
 
+#include "app/frame_names.h"
 #include "app/interrupt.h"
 #include "app/paths.h"
+#include "app/report.h"
 #include "util/common.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static opr_status fail_writing(const char *path, opr_error *err)
+static reel_form form_of(const char *path)
 {
-    return OPR_FAIL(err, OPR_ERR_IO,
-                    "%s: cannot write it (%s); check the folder and its permissions", path,
-                    strerror(errno));
+    return is_mp4_name(path) ? REEL_MP4 : output_is_stream(path) ? REEL_STREAM : REEL_NUMBERED;
 }
 
-// reel_open() leaves room for these names.
-static void hidden_name(const reel *self, const char *name, int number, char out[PATH_MAX])
+static output output_for(const char *path, const settings *run)
 {
-    snprintf(out, PATH_MAX, "%.*s/%d.%s", PATH_MAX - 32, self->folder, number, name);
+    return (output){is_mp4_name(path) ? OUTPUT_MP4 : OUTPUT_PICTURE, .path = path, .run = run};
 }
 
-// The number takes the place of a %d or %04d in the file's name, or else goes before its extension.
-static bool numbered_name(const char *path, int number, char out[PATH_MAX])
+// ---- Checking ----
+
+static opr_status check_frame(output *to, const char *pattern, int number, bool *replaces,
+                              opr_error *err)
 {
-    const char *name = path + folder_length(path), *mark = strchr(name, '%');
-    const size_t digits = mark ? strspn(mark + 1, "0123456789") : 0;
-    int length = 0;
-    if (mark && digits <= 2 && mark[1 + digits] == 'd') {
-        length = snprintf(out, PATH_MAX, "%.*s%0*d%s", (int)(mark - path), path,
-                          (int)strtol(mark + 1, NULL, 10), number, mark + 2 + digits);
-    } else {
-        const char *dot = strrchr(name, '.'), *end = dot ? dot : name + strlen(name);
-        length = snprintf(out, PATH_MAX, "%.*s-%04d%s", (int)(end - path), path, number,
-                          dot ? dot : ".png");
-    }
-    errno = ENAMETOOLONG;
-    return length < PATH_MAX;
+    char name[PATH_MAX];
+    frame_name(pattern, number, name);
+    to->path = name;
+    const opr_status status = output_check(to, replaces, err);
+    to->path = pattern;
+    return status;
 }
 
-static int spawn_encoder(reel *self, const picture *shape, double per_second, int input)
+// Players and ffmpeg would take the older frames for the end of the new movie. They may be all that
+// is left of the older one, so it is for the user to delete them.
+static opr_status fail_surplus(const char *pattern, int number, int length, opr_error *err)
 {
-    char size[32], rate[32], file[PATH_MAX], log[PATH_MAX], target[PATH_MAX + 8];
-    snprintf(size, sizeof size, "%dx%d", shape->width, shape->height);
-    snprintf(rate, sizeof rate, "%.6f", per_second);
-    hidden_name(self, "mp4", 0, file);
-    hidden_name(self, "log", 0, log);
-    snprintf(target, sizeof target, "file:%s", file); // or a colon in it would name a protocol
-    // Players want even sides and 4:2:0. Dropping alpha leaves premultiplied colour over black.
-    // clang-format off
-    const char *const words[] = {"ffmpeg", "-v", "error", "-f", "rawvideo", "-pixel_format", "rgba",
-        "-video_size", size, "-framerate", rate, "-i", "pipe:0",
-        "-vf", "vflip,pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
-        "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
-        "-crf", "17", "-movflags", "+faststart", "-f", "mp4", target, NULL};
-    // clang-format on
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
-    pid_t child = 0;
-    const int failure =
-        posix_spawnp(&child, *words, &actions, NULL, (char *const *)(uintptr_t)words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    self->encoder = failure ? 0 : child;
-    return failure;
+    char name[PATH_MAX];
+    frame_name(pattern, number, name);
+    return OPR_FAIL(
+        err, OPR_ERR_IO,
+        "%s: is an older frame beyond this movie's %d, and would become its end; delete "
+        "the older frames, or choose another name",
+        name, length);
 }
 
-// A socket, because writing to one can fail without raising SIGPIPE.
-static opr_status start_encoder(reel *self, const picture *shape, double per_second, opr_error *err)
+// Goes by the files that are there, since a movie may have a million frames.
+static opr_status check_older_frames(output *to, const char *pattern, int length, bool *replaces,
+                                     opr_error *err)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail_writing(self->path, err);
-    const int failure = spawn_encoder(self, shape, per_second, ends[0]);
-    close(ends[0]);
-    self->pipe = ends[1];
-    if (!failure)
+    const int *range = to->run->movie.range;
+    char path[PATH_MAX];
+    DIR *folder = path_beside(pattern, ".", path) ? opendir(path) : NULL;
+    if (!folder)
         return OPR_OK;
-    close(self->pipe);
-    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                    "%s: ffmpeg cannot be started (%s); install it, or end the name in .png for "
-                    "numbered frames",
-                    self->path, strerror(failure));
+    opr_status status = OPR_OK;
+    int surplus = -1;
+    for (const struct dirent *entry = NULL; status == OPR_OK && (entry = readdir(folder));) {
+        const int number = frame_number(pattern, entry->d_name);
+        if (number >= length)
+            surplus = surplus < 0 || number < surplus ? number : surplus;
+        else if (number >= range[0] && number <= range[1])
+            status = check_frame(to, pattern, number, replaces, err);
+    }
+    closedir(folder);
+    return status == OPR_OK && surplus >= 0 ? fail_surplus(pattern, surplus, length, err) : status;
 }
 
-opr_status reel_open(reel *self, const char *path, int first, const picture *shape,
-                     double per_second, opr_error *err)
+opr_status reel_check(const char *path, const settings *run, int time_points, bool *replaces,
+                      opr_error *err)
 {
-    const char *extension = strrchr(path, '.');
-    *self = (reel){
-        .path = path, .first = first, .is_mp4 = extension && strcasecmp(extension, ".mp4") == 0};
-    if (self->is_mp4 && access(path, F_OK) == 0 && access(path, W_OK) != 0)
-        return fail_writing(path, err);
-    char folder[PATH_MAX];
-    if (!path_beside(path, ".opalray-XXXXXX", folder) || strlen(folder) >= PATH_MAX - 32 ||
-        !mkdtemp(folder))
-        return fail_writing(path, err);
-    memcpy(self->folder, folder, sizeof folder);
-    return self->is_mp4 ? start_encoder(self, shape, per_second, err) : OPR_OK;
+    const bool is_numbered = form_of(path) == REEL_NUMBERED;
+    output to = output_for(path, run);
+    opr_status status = is_numbered ? check_frame(&to, path, run->movie.range[0], replaces, err)
+                                    : output_check(&to, replaces, err);
+    if (status == OPR_OK && is_numbered)
+        status =
+            check_older_frames(&to, path, movie_length(&run->movie, time_points), replaces, err);
+    output_release(&to);
+    return status;
 }
 
-// Returns whether it succeeded.
-static bool await_encoder(reel *self)
+// ---- Writing ----
+
+opr_status reel_open(reel *self, const char *path, const settings *run, const movie *plan,
+                     const picture *shape, opr_error *err)
 {
-    int status = -1;
-    close(self->pipe);
-    while (waitpid(self->encoder, &status, 0) < 0 && errno == EINTR)
-        continue;
-    self->encoder = 0;
-    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    *self = (reel){path, plan, form_of(path), .next = output_for(path, run)};
+    OPR_TRY(reel_check(path, run, plan->time_points, NULL, err));
+    const size_t files = self->form == REEL_NUMBERED ? (size_t)(plan->last - plan->first) + 1 : 1;
+    self->drafts = calloc(files, sizeof *self->drafts);
+    if (!self->drafts)
+        return opr_fail_memory(err, files * sizeof *self->drafts, "the list of frames");
+    if (self->form == REEL_NUMBERED)
+        return OPR_OK;
+    OPR_TRY(output_open(&self->next, &self->drafts[self->count++], err));
+    return self->form == REEL_MP4
+               ? ffmpeg_start(&self->encoder, self->drafts, shape, plan->given->per_second, err)
+               : OPR_OK;
 }
 
-static opr_status fail_encoding(const reel *self, opr_error *err)
+static opr_status add_numbered(reel *self, const void *png, size_t size, opr_error *err)
 {
-    OPR_TRY(check_interrupt(err)); // a terminal's Ctrl+C reaches ffmpeg too
-    char name[PATH_MAX], reason[300] = "";
-    hidden_name(self, "log", 0, name);
-    FILE *log = fopen(name, "re");
-    if (log && fgets(reason, sizeof reason, log))
-        reason[strcspn(reason, "\n")] = '\0';
-    if (log)
-        fclose(log);
-    return OPR_FAIL(err, OPR_ERR_IO,
-                    "%s: ffmpeg failed (%s); end the name in .png for numbered frames", self->path,
-                    *reason ? reason : "it gave no reason");
+    char name[PATH_MAX];
+    frame_name(self->path, self->plan->first + (int)self->count, name);
+    opr_draft *draft = &self->drafts[self->count++];
+    self->next.path = name;
+    const opr_status status = output_open(&self->next, draft, err);
+    self->next.path = self->path;
+    OPR_TRY(status);
+    OPR_TRY(opr_draft_append(draft, png, size, err));
+    return opr_draft_close(draft, err);
 }
 
 opr_status reel_add(reel *self, const picture *frame, opr_error *err)
 {
-    if (!self->is_mp4) {
-        char name[PATH_MAX];
-        hidden_name(self, "png", self->count++, name);
-        return opr_png_write(name, frame->width, frame->height, frame->pixels, err);
-    }
-    const uint8_t *next = frame->pixels, *end = picture_at(frame, 0, frame->height);
-    while (next < end) {
-        const ssize_t sent = send(self->pipe, next, (size_t)(end - next), MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) {
-            await_encoder(self);
-            return fail_encoding(self, err);
-        }
-        next += sent > 0 ? sent : 0;
-    }
-    return OPR_OK;
+    if (self->form == REEL_MP4)
+        return ffmpeg_add(&self->encoder, frame, err);
+    void *png = NULL;
+    size_t size = 0;
+    if (opr_png_encode(frame->width, frame->height, frame->pixels, &png, &size, err) != OPR_OK)
+        return blame_file(self->path, err);
+    const opr_status status = self->form == REEL_STREAM
+                                  ? opr_draft_append(self->drafts, png, size, err)
+                                  : add_numbered(self, png, size, err);
+    free(png);
+    return status;
+}
+
+// With --frames, what follows may be another part of this movie or the end of an older one.
+static void note_following_frames(const reel *self)
+{
+    char name[PATH_MAX];
+    frame_name(self->path, self->plan->last + 1, name);
+    if (self->form == REEL_NUMBERED && access(name, F_OK) == 0)
+        say("%s and any frames after it are from an earlier run", name);
 }
 
 opr_status reel_finish(reel *self, opr_error *err)
 {
-    char from[PATH_MAX], to[PATH_MAX];
-    if (self->is_mp4 && !await_encoder(self))
-        return fail_encoding(self, err);
+    if (self->form == REEL_MP4)
+        OPR_TRY(ffmpeg_finish(&self->encoder, err));
     OPR_TRY(check_interrupt(err));
-    hidden_name(self, "mp4", 0, from);
-    if (self->is_mp4 && rename(from, self->path) != 0)
-        return fail_writing(self->path, err);
-    for (int i = 0; i < self->count; i++) {
-        hidden_name(self, "png", i, from);
-        if (!numbered_name(self->path, self->first + i, to) || rename(from, to) != 0)
-            return fail_writing(to, err);
-    }
+    OPR_TRY(opr_drafts_commit(self->drafts, self->count, err));
+    note_following_frames(self);
     return OPR_OK;
 }
 
 void reel_release(reel *self)
 {
-    if (self->encoder) {
-        kill(self->encoder, SIGKILL);
-        await_encoder(self);
-    }
-    DIR *folder = *self->folder ? opendir(self->folder) : NULL;
-    if (!folder)
-        return;
-    for (const struct dirent *entry = NULL; (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
-    rmdir(self->folder);
+    ffmpeg_release(&self->encoder);
+    while (self->count)
+        opr_draft_release(&self->drafts[--self->count]);
+    free(self->drafts);
+    output_release(&self->next);
 }

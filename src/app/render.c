@@ -18,8 +18,9 @@ static opr_status write_still(exporter *painter, const scene *shown, const camer
     OPR_TRY(cluster_agree(err));
     if (!cluster_leads())
         return OPR_OK;
-    return opr_png_write(path, painter->result.width, painter->result.height,
-                         painter->result.pixels, err);
+    const picture *result = &painter->result;
+    return output_write_picture(path, painter->given, result->width, result->height, result->pixels,
+                                err);
 }
 
 static opr_status write_frames(exporter *painter, scene *shown, const movie *plan, reel *out,
@@ -49,9 +50,9 @@ static opr_status write_movie(exporter *painter, scene *shown, const camera *eye
     movie plan;
     reel out = {0};
     OPR_TRY(movie_plan(&plan, painter->given, shown, eye, err));
-    opr_status status = cluster_leads() ? reel_open(&out, path, plan.first, &painter->result,
-                                                    plan.given->per_second, err)
-                                        : OPR_OK;
+    opr_status status = cluster_leads()
+                            ? reel_open(&out, path, painter->given, &plan, &painter->result, err)
+                            : OPR_OK;
     if (status == OPR_OK)
         status = write_frames(painter, shown, &plan, &out, err);
     erase_progress();
@@ -85,7 +86,7 @@ static opr_status write_stats(exporter *painter, opr_error *err)
         status = cluster_gather(painter->peak_bytes, &peaks, &ranks, err);
     if (status == OPR_OK && cluster_leads())
         status =
-            json_emit(stats_of_all(painter, samples, peaks, ranks), painter->given->stats, err);
+            output_write_stats(painter->given, stats_of_all(painter, samples, peaks, ranks), err);
     free(samples);
     free(peaks);
     return status;
@@ -98,9 +99,8 @@ opr_status render_to_file(const settings *given, scene *shown, const camera *eye
     opr_status status = exporter_create(&painter, given, err);
     interrupt_catch();
     if (status == OPR_OK)
-        status = given->command == COMMAND_RENDER && settings_ask_for_movie(given)
-                     ? write_movie(&painter, shown, eye, path, err)
-                     : write_still(&painter, shown, eye, path, err);
+        status = writes_movie(given) ? write_movie(&painter, shown, eye, path, err)
+                                     : write_still(&painter, shown, eye, path, err);
     if (status == OPR_OK && given->stats)
         status = write_stats(&painter, err);
     exporter_release(&painter);
@@ -120,6 +120,8 @@ int run_render(const settings *given)
 {
     startup start = {0};
     opr_error err;
+    if (cluster_leads() && check_outputs(given, &err) != OPR_OK)
+        return exit_status(err.status, &err);
     startup_begin(&start, given);
     int status = startup_finish(&start);
     if (status == EXIT_SUCCESS)

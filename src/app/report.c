@@ -2,6 +2,7 @@
 
 #include "util/common.h"
 
+#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -130,19 +131,52 @@ json_t *json_text(const char *text)
     return string;
 }
 
-opr_status json_emit(json_t *document, const char *path, opr_error *err)
+static bool transcode(const char *text, const char *from, const char *to, char *out, size_t room)
 {
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1)
+        return false;
+    char *in = (char *)(uintptr_t)text;
+    size_t left = strlen(text) + 1;
+    const bool is_whole = iconv(converter, &in, &left, &out, &room) == 0;
+    iconv_close(converter);
+    return is_whole;
+}
+
+json_t *json_bytes(const char *text)
+{
+    json_t *string = json_string(text);
+    char wide[2 * PATH_MAX];
+    if (string || !transcode(text, "ISO-8859-1", "UTF-8", wide, sizeof wide))
+        return string;
+    return json_pack("{ss}", "latin1", wide);
+}
+
+const char *json_bytes_value(const json_t *value, char room[PATH_MAX])
+{
+    const char *wide = json_string_value(json_object_get(value, "latin1"));
+    return wide && transcode(wide, "UTF-8", "ISO-8859-1", room, PATH_MAX)
+               ? room
+               : json_string_value(value);
+}
+
+opr_status json_format(json_t *document, char **text, size_t *size, opr_error *err)
+{
+    *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     json_decref(document);
-    if (!text)
+    if (!*text)
         return OPR_FAIL(err, OPR_ERR_MEMORY, "out of memory while writing JSON");
-    const size_t length = strlen(text) + 1;
-    text[length - 1] = '\n';
-    opr_status status = OPR_OK;
-    if (path)
-        status = opr_file_write(path, text, length, err);
-    else
-        fwrite(text, 1, length, stdout);
+    *size = strlen(*text) + 1;
+    (*text)[*size - 1] = '\n';
+    return OPR_OK;
+}
+
+opr_status json_print(json_t *document, opr_error *err)
+{
+    char *text = NULL;
+    size_t size = 0;
+    OPR_TRY(json_format(document, &text, &size, err));
+    fwrite(text, 1, size, stdout);
     free(text);
-    return status;
+    return OPR_OK;
 }

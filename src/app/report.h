@@ -5,6 +5,7 @@
 #include <opalray/io.h>
 
 #include <jansson.h>
+#include <limits.h>
 
 // One line on stderr, after "opalray: ".
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -37,7 +38,13 @@ json_t *json_number(double value);
 json_t *json_numbers(const double *values, size_t count);
 json_t *json_text(const char *text);
 
-// Prints `document`, or writes it to `path` if that is not NULL, and releases it.
-opr_status json_emit(json_t *document, const char *path, opr_error *err);
+// A file's name is any bytes, and JSON holds only Unicode. So a name that is not UTF-8 becomes
+// {"latin1": "..."}, with a character for each byte. The second gives NULL for any other value.
+json_t *json_bytes(const char *text);
+const char *json_bytes_value(const json_t *value, char room[PATH_MAX]);
+
+// Both release `document`. The caller frees the text, which ends in a newline and has no NUL.
+opr_status json_format(json_t *document, char **text, size_t *size, opr_error *err);
+opr_status json_print(json_t *document, opr_error *err);
 
 #endif

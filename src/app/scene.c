@@ -244,9 +244,8 @@ opr_status scene_merge(scene *self, scene *part, bool replace, opr_error *err)
         part->mesh_count = 0;
         return OPR_OK;
     }
-    if (self->is_demo)
+    if (replace) {
         remove_meshes(self);
-    if (replace || self->is_demo) {
         remove_volumes(self);
         self->cuts = default_volume_settings.cuts;
     }

@@ -33,8 +33,8 @@ void scene_release(scene *self);
 opr_status scene_read_part(const scene *self, const char *path, listener heard, scene *part,
                            opr_error *err);
 
-// The part's volume replaces the present ones or joins them, its mesh is added, or its function is
-// applied to the last volume.
+// The part's volume replaces the present volumes and meshes or joins them, its mesh is added, or
+// its function is applied to the last volume.
 opr_status scene_merge(scene *self, scene *part, bool replace, opr_error *err);
 
 // Takes over `volume`, even on failure.

@@ -6,9 +6,8 @@
 #include "app/report.h"
 #include "util/common.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <zlib.h>
 
 enum { MOST_BYTES = 16 << 20 };
 
@@ -19,34 +18,30 @@ typedef struct reader {
     size_t index;
 } reader;
 
-// The caller frees the text.
-static opr_status read_text(const char *path, size_t most, char **text, opr_error *err)
-{
-    struct stat info;
-    const bool exists = stat(path, &info) == 0;
-    if (exists && !S_ISREG(info.st_mode))
-        return OPR_FAIL(err, OPR_ERR_IO, "%s: is no regular file; name a saved scene", path);
-    FILE *file = exists ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return OPR_FAIL(err, OPR_ERR_IO,
-                        "%s: cannot open it (%s); check the path and its permissions", path,
-                        strerror(errno));
-    const size_t size = (size_t)info.st_size < most ? (size_t)info.st_size : most;
-    *text = calloc(size + 1, 1);
-    const bool whole = *text && fread(*text, 1, size, file) == size;
-    fclose(file);
-    return whole ? OPR_OK : OPR_FAIL(err, OPR_ERR_IO, "%s: cannot read it; check the disk", path);
-}
-
 bool is_scene_file(const char *path)
 {
     const char *extension = strrchr(path, '.');
     const size_t most = extension && strcasecmp(extension, ".json") == 0 ? MOST_BYTES : 256;
     char *text = NULL;
-    const bool found =
-        read_text(path, most, &text, NULL) == OPR_OK && strstr(text, "\"" SCENE_VERSION_KEY "\"");
+    const bool found = read_file(path, most, &text, &(size_t){0}, NULL) == OPR_OK &&
+                       strstr(text, "\"" SCENE_VERSION_KEY "\"");
     free(text);
     return found;
+}
+
+uint32_t scene_text_checksum(const char *text)
+{
+    return (uint32_t)crc32_z(0, (const Bytef *)text, strlen(text));
+}
+
+uint32_t scene_file_checksum(const char *path)
+{
+    char *text = NULL;
+    if (read_file(path, MOST_BYTES, &text, &(size_t){0}, NULL) != OPR_OK)
+        return 0;
+    const uint32_t checksum = scene_text_checksum(text);
+    free(text);
+    return checksum;
 }
 
 // Jansson keeps no places, so this walks the text, which is valid JSON, for a key of the object at
@@ -108,7 +103,8 @@ static bool join_numbers(const json_t *value, char text[PATH_MAX])
 static bool text_of(const reader *self, const option *o, const json_t *value, char text[PATH_MAX])
 {
     static const char kernel[] = "kernel:";
-    const char *string = json_string_value(value);
+    char room[PATH_MAX];
+    const char *string = json_bytes_value(value, room);
     if (json_is_boolean(value))
         return snprintf(text, PATH_MAX, "%s", json_is_true(value) ? "on" : "off") > 0;
     if (!string)
@@ -136,7 +132,7 @@ static opr_status store_value(const reader *self, const option *o, const json_t 
     const char *kept = kept_text(text);
     if (!kept)
         return opr_fail_memory(err, strlen(text), "a scene");
-    if (o->kind != OPTION_TRANSFORM || !json_is_string(value))
+    if (o->kind != OPTION_TRANSFORM || json_is_array(value) || json_is_number(value))
         return option_store(o, kept, field, err);
     *(transform_source *)field = (transform_source){.file = kept};
     return OPR_OK;
@@ -233,7 +229,7 @@ static opr_status read_root(const reader *self, json_t *root, opr_error *err)
     json_t *value = NULL;
     json_object_foreach (root, key, value)
         if (strcmp(key, SCENE_VERSION_KEY) != 0 && strcmp(key, "volumes") != 0 &&
-            strcmp(key, "meshes") != 0)
+            strcmp(key, "meshes") != 0 && strcmp(key, SCENE_RECOVERY_KEY) != 0)
             OPR_TRY(read_key(self, SCOPE_ALL, key, value, self->out, err));
     OPR_TRY(read_list(*self, root, "volumes", SCOPE_VOLUME, err));
     return read_list(*self, root, "meshes", SCOPE_MESH, err);
@@ -256,9 +252,9 @@ static opr_status parse(const char *path, const char *text, settings *out, opr_e
 opr_status scene_file_read(const char *path, settings *out, opr_error *err)
 {
     char *text = NULL;
-    opr_status status = read_text(path, MOST_BYTES, &text, err);
-    if (status == OPR_OK)
-        status = parse(path, text, out, err);
+    OPR_TRY(read_file(path, MOST_BYTES, &text, &(size_t){0}, err));
+    out->scene_checksum = scene_text_checksum(text);
+    const opr_status status = parse(path, text, out, err);
     free(text);
     return status;
 }

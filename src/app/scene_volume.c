@@ -306,6 +306,15 @@ static void choose_channels(scene_volume *self, const char *name, const opr_log 
                  name, header->channels, OPR_MAX_INSTANCES);
 }
 
+// A saved scene must open the series that shows now, whatever else comes into its folder.
+static opr_status pin_series(const opr_volume *volume, const char **series, opr_error *err)
+{
+    const char *identity = volume ? opr_volume_header(volume)->series : NULL;
+    if (identity && !(*series = kept_text(identity)))
+        return opr_fail_memory(err, strlen(identity), "a series' name");
+    return OPR_OK;
+}
+
 opr_status scene_volume_load(scene_volume *self, opr_volume *volume, const char *name,
                              const volume_settings *options, listener heard, opr_error *err)
 {
@@ -320,7 +329,9 @@ opr_status scene_volume_load(scene_volume *self, opr_volume *volume, const char 
             return blame_file(name, err);
     if (remake_looks(self, err) != OPR_OK)
         return options->look.file ? err->status : blame_file(name, err);
-    return label_map_load(&self->labels, volume, options, heard, err);
+    OPR_TRY(label_map_load(&self->labels, volume, options, heard, err));
+    OPR_TRY(pin_series(self->labels.volume, &self->options.labels.series, err));
+    return pin_series(volume, &self->options.series, err);
 }
 
 void scene_volume_release(scene_volume *self)

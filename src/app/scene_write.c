@@ -2,6 +2,7 @@
 #include "app/scene_file.h"
 
 #include "app/options.h"
+#include "app/output.h"
 #include "app/paths.h"
 #include "app/report.h"
 #include "util/common.h"
@@ -11,7 +12,8 @@
 #include <stdlib.h>
 
 typedef struct writer {
-    const char *path;
+    const char *path; // NULL for absolute paths
+    bool only_edits;
     FILE *text;
     const char *lead; // what comes before the next key
     opr_error failure;
@@ -44,22 +46,24 @@ static void put_numbers(writer *self, const double *numbers, int count)
 
 static void put_text(writer *self, const char *key, const char *text)
 {
-    json_t *string = json_string(text);
+    json_t *string = json_bytes(text);
     put_key(self, key);
     if (!string || json_dumpf(string, self->text, JSON_ENCODE_ANY) != 0)
-        opr_fail(&self->failure, OPR_ERR_UNSUPPORTED,
-                 "%s: cannot hold \"%s\", which is not UTF-8; rename it", self->path, text);
+        opr_fail_memory(&self->failure, strlen(text), "the scene's text");
     json_decref(string);
 }
 
 static void put_path(writer *self, const char *key, const char *prefix, const char *path)
 {
-    char relative[PATH_MAX] = "", text[PATH_MAX + 16];
-    if (!path_seen_from(self->path, path, relative))
+    char name[PATH_MAX] = "", text[PATH_MAX + 16];
+    // The last resort is for a scan whose disk has been unplugged: its plan can still be saved.
+    if (self->only_edits)
+        snprintf(name, sizeof name, "%s", path);
+    else if (!(self->path && path_seen_from(self->path, path, name)) && !path_from_root(path, name))
         opr_fail(&self->failure, OPR_ERR_IO,
-                 "%s: cannot find the way from there to %s (%s); check that both folders exist",
-                 self->path, path, strerror(errno));
-    snprintf(text, sizeof text, "%s%s", prefix, relative);
+                 "a scene cannot name %s (%s); check that the working folder exists", path,
+                 strerror(errno));
+    snprintf(text, sizeof text, "%s%s", prefix, name);
     put_text(self, key, text);
 }
 
@@ -188,7 +192,7 @@ static void put_option(writer *self, const option *o, const void *field, const v
 static void put_options(writer *self, option_scope scope, const void *given, const void *usual)
 {
     for (const option *o = options; o < options + option_count; o++)
-        if (o->scope == scope && !o->passing)
+        if (o->scope == scope && !o->passing && !(self->only_edits && o->viewing))
             put_option(self, o, (const char *)given + o->offset, (const char *)usual + o->offset);
 }
 
@@ -210,14 +214,15 @@ static void put_items(writer *self, option_scope scope, const settings *given)
     }
 }
 
-opr_status scene_file_write(const char *path, const settings *given, opr_error *err)
+static opr_status compose(writer self, const settings *given, char **text, opr_error *err)
 {
-    char *bytes = NULL;
     size_t size = 0;
-    writer self = {.path = path, .text = open_memstream(&bytes, &size), .lead = ",\n  "};
+    *text = NULL;
+    self.text = open_memstream(text, &size);
     if (!self.text)
         return opr_fail_memory(err, sizeof *given, "the scene's text");
     fprintf(self.text, "{\n  \"" SCENE_VERSION_KEY "\": %d", SCENE_VERSION);
+    self.lead = ",\n  ";
     put_options(&self, SCOPE_ALL, given, &default_settings);
     put_items(&self, SCOPE_VOLUME, given);
     put_items(&self, SCOPE_MESH, given);
@@ -225,9 +230,33 @@ opr_status scene_file_write(const char *path, const settings *given, opr_error *
     const bool is_cut = ferror(self.text);
     if (fclose(self.text) != 0 || is_cut)
         opr_fail_memory(&self.failure, size, "the scene's text");
-    const opr_status status = self.failure.status
-                                  ? OPR_FAIL(err, self.failure.status, "%s", self.failure.message)
-                                  : opr_file_write(path, bytes, size, err);
-    free(bytes);
+    const opr_status status = self.failure.status;
+    if (status == OPR_OK && *text)
+        return OPR_OK;
+    free(*text);
+    *text = NULL;
+    return OPR_FAIL(err, status ? status : OPR_ERR_MEMORY, "%s", self.failure.message);
+}
+
+opr_status scene_file_text(const char *path, const settings *given, char **text, opr_error *err)
+{
+    return compose((writer){.path = path && output_is_stream(path) ? NULL : path}, given, text,
+                   err);
+}
+
+char *scene_describe_edits(const settings *given)
+{
+    char *text = NULL;
+    compose((writer){.only_edits = true}, given, &text, NULL);
+    return text;
+}
+
+opr_status scene_file_write(const char *path, const settings *given, opr_error *err)
+{
+    char *text = NULL;
+    OPR_TRY(scene_file_text(path, given, &text, err));
+    const opr_status status =
+        output_write((output){OUTPUT_SCENE, .path = path, .run = given}, text, strlen(text), err);
+    free(text);
     return status;
 }

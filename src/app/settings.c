@@ -2,6 +2,7 @@
 // an existing command means.
 #include "app/options.h"
 
+#include "app/paths.h"
 #include "app/scene_file.h"
 #include "util/common.h"
 
@@ -34,6 +35,12 @@ void settings_size(const settings *given, int *width, int *height)
 {
     *width = given->size[0] ? given->size[0] : 1280;
     *height = given->size[1] ? given->size[1] : 720;
+}
+
+bool is_mp4_name(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".mp4") == 0;
 }
 
 bool settings_ask_for_movie(const settings *given)
@@ -77,6 +84,13 @@ static void override_look(volume_settings *volume, const option *o)
     }
 }
 
+// A series is one of the segmentation that is being replaced.
+static void override_labels(label_settings *labels)
+{
+    if (labels->source.file)
+        labels->series = NULL;
+}
+
 // Options that come before any volume or mesh apply to the first.
 static opr_status apply(settings *s, const option *o, const char *text, opr_error *err)
 {
@@ -89,6 +103,8 @@ static opr_status apply(settings *s, const option *o, const char *text, opr_erro
         scope = &s->meshes[s->mesh_count ? s->mesh_count - 1 : 0];
     if (o->scope == SCOPE_VOLUME)
         override_look(scope, o);
+    if (o->kind == OPTION_LABELS || o->kind == OPTION_MASK)
+        override_labels(&((volume_settings *)scope)->labels);
     OPR_TRY(option_store(o, text, (char *)scope + o->offset, err));
     if (o->offset == offsetof(settings, camera.fov_degrees) && o->scope == SCOPE_ALL)
         s->camera.ortho_height = NAN; // of --fov and --ortho, the last wins
@@ -158,7 +174,8 @@ opr_status settings_check_volume(const settings *given, const volume_settings *v
                           "their own values");
     if (v->logarithmic && has_range && v->range[0] <= 0)
         return USAGE(err, "--log needs a --range that starts above 0");
-    if (!labels->source.file && (labels->hidden || labels->only || labels->colors.count))
+    if (!labels->source.file &&
+        (labels->series || labels->hidden || labels->only || labels->colors.count))
         return USAGE(err, "labels need a segmentation: add --labels FILE after the same volume");
     if (v->cuts.planes.count + given->cuts.planes.count > OPR_MAX_CLIP_PLANES)
         return USAGE(err, "--clip and --clip-all give a volume more than %d planes",
@@ -169,7 +186,7 @@ opr_status settings_check_volume(const settings *given, const volume_settings *v
 static opr_status check_output(const settings *s, opr_error *err)
 {
     const char *extension = s->output ? strrchr(s->output, '.') : NULL;
-    const bool is_mp4 = extension && strcasecmp(extension, ".mp4") == 0;
+    const bool is_mp4 = s->output && is_mp4_name(s->output);
     if (s->command == COMMAND_RENDER && !s->output && !s->saved_scene && !s->saved_look)
         return USAGE(err, "render needs a file to write: add -o OUT.png");
     if (is_mp4 && (s->command != COMMAND_RENDER || !settings_ask_for_movie(s)))
@@ -199,6 +216,11 @@ static opr_status check_command(const settings *s, opr_error *err)
     for (int i = 0; i == 0 || i < s->file_count; i++)
         OPR_TRY(settings_check_volume(s, &s->files[i], err));
     return OPR_OK;
+}
+
+uint32_t settings_own_checksum(const settings *given, const char *path)
+{
+    return given->scene && is_same_file(given->scene, path) ? given->scene_checksum : 0;
 }
 
 void settings_reset(settings *s)

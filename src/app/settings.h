@@ -67,6 +67,7 @@ typedef struct label_source {
 
 typedef struct label_settings {
     label_source source;
+    const char *series;
     const char *hidden, *only; // lists like "1,4-7"
     number_rows colors;        // a label, and its red, green and blue
 } label_settings;
@@ -162,6 +163,7 @@ typedef struct settings {
     command command;
     bool help, manual, completion, version, json, progress, still;
     const char *output, *stats, *scene, *saved_scene, *saved_look;
+    uint32_t scene_checksum; // of that file, as it was read
     int supersample, tile;
     int solo;
     movie_settings movie;
@@ -195,10 +197,14 @@ opr_status settings_parse(int argc, char **argv, settings *out, opr_error *err);
 
 void settings_reset(settings *s);
 
+// The checksum of the scene that these were read from, if that is the file at `path`; else 0.
+uint32_t settings_own_checksum(const settings *given, const char *path);
+
 // Whether the options of one volume fit each other.
 opr_status settings_check_volume(const settings *given, const volume_settings *volume,
                                  opr_error *err);
 
+bool is_mp4_name(const char *path);
 bool settings_ask_for_movie(const settings *given);
 
 static inline uint64_t settings_budget(const settings *given)

@@ -1,15 +1,16 @@
 #include "app/snapshot.h"
 
+#include "app/output.h"
+#include "app/paths.h"
 #include "app/scene_file.h"
 #include "util/common.h"
 
-opr_status snapshot_save(const snapshot *self, const char *path, opr_error *err)
+#include <stdlib.h>
+
+const settings *snapshot_settings(const snapshot *self)
 {
     static settings now; // too large for the stack
     const scene *shown = self->shown;
-    if (shown->is_demo)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "%s: the demonstration has no files for a scene to name; open some", path);
     now = *self->given;
     now.camera = camera_describe(self->eye);
 
@@ -30,7 +31,33 @@ opr_status snapshot_save(const snapshot *self, const char *path, opr_error *err)
     now.mesh_count = shown->mesh_count;
     for (int i = 0; i < shown->mesh_count; i++)
         now.meshes[i] = shown->meshes[i].options;
-    return scene_file_write(path, &now, err);
+    return &now;
+}
+
+opr_status snapshot_check(const snapshot *self, const char *path, opr_error *err)
+{
+    if (self->shown->is_demo)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "%s: the demonstration has no files for a scene to name; open some", path);
+    return OPR_OK;
+}
+
+opr_status snapshot_save(const snapshot *self, const char *path, opr_error *err)
+{
+    OPR_TRY(snapshot_check(self, path, err));
+    return scene_file_write(path, snapshot_settings(self), err);
+}
+
+bool snapshot_would_replace(const snapshot *self, const char *path, uint32_t own_checksum)
+{
+    if (!is_scene_file(path) || scene_file_checksum(path) == own_checksum)
+        return false;
+    char *text = NULL;
+    const bool is_same = snapshot_check(self, path, NULL) == OPR_OK &&
+                         scene_file_text(path, snapshot_settings(self), &text, NULL) == OPR_OK &&
+                         file_holds(path, text, strlen(text));
+    free(text);
+    return !is_same;
 }
 
 opr_status snapshot_save_look(const snapshot *self, const char *path, opr_error *err)
@@ -41,10 +68,11 @@ opr_status snapshot_save_look(const snapshot *self, const char *path, opr_error 
                         "%s: a transfer function needs a volume; open one first", path);
     scene_instances list;
     scene_list_instances(shown, &list);
-    return opr_transfer_save(path,
-                             shown->solo ? list.instances->transfer
-                                         : shown->volumes[shown->volume_count - 1].transfers.of[0],
-                             err);
+    return output_write_transfer(path, snapshot_settings(self),
+                                 shown->solo
+                                     ? list.instances->transfer
+                                     : shown->volumes[shown->volume_count - 1].transfers.of[0],
+                                 err);
 }
 
 opr_status save_what_was_asked(const snapshot *self, opr_error *err)

@@ -12,6 +12,15 @@ typedef struct snapshot {
     int size[2]; // 0 for what the options say
 } snapshot;
 
+// The options that would give this scene. They last until the next call.
+const settings *snapshot_settings(const snapshot *self);
+
+// Whether there is a scene that could be saved.
+opr_status snapshot_check(const snapshot *self, const char *path, opr_error *err);
+
+// Whether the file holds a scene that is neither this one, nor the one with that checksum.
+bool snapshot_would_replace(const snapshot *self, const char *path, uint32_t own_checksum);
+
 opr_status snapshot_save(const snapshot *self, const char *path, opr_error *err);
 
 // The function of the channel that shows alone, or else of the last volume's first.

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static Display *x11;
@@ -29,6 +28,15 @@ bool desktop_connect(void)
     XSetErrorHandler(ignore_error);
     x11 = XOpenDisplay(NULL);
     return x11 != NULL;
+}
+
+void choose_desktop(int argc, char **argv)
+{
+    choose_backend(argc, argv);
+    if (desktop_connect())
+        return;
+    puts("skipped: there is no display");
+    exit(EXIT_SKIPPED);
 }
 
 void desktop_set_dpi(int dpi)
@@ -78,21 +86,32 @@ pid_t open_window(const char *const words[])
     return open_window_until("Opalray - ", words);
 }
 
-void close_window(void)
+int await_exit(void)
 {
-    xdotool("key", "Escape");
+    AWAIT(!find_window("Opalray"));
     const pid_t closing = child;
     child = 0;
-    assert_int_equal(wait_for_exit(closing), 0);
+    return wait_for_exit(closing);
+}
+
+void close_window(void)
+{
+    xdotool("key", "Escape", "ctrl+d");
+    assert_int_equal(await_exit(), 0);
+}
+
+int signal_window(int number)
+{
+    const pid_t ending = child;
+    child = 0;
+    return end_with_signal(ending, number);
 }
 
 int kill_window(void **state)
 {
-    if (child) {
-        kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
-    }
-    child = 0;
+    if (child)
+        signal_window(SIGKILL);
+    remove_files("state/opalray/recovery/*");
     desktop_set_dpi(96);
     return 0;
 }
@@ -118,30 +137,42 @@ static Atom atom(const char *name)
     return XInternAtom(x11, name, False);
 }
 
-static void send_drag_message(const char *name, Window source, long second, long third)
+static void send_message(const char *name, unsigned long first, long second, long third)
 {
     XEvent event = {.xclient = {.type = ClientMessage,
                                 .window = window,
                                 .message_type = atom(name),
                                 .format = 32,
-                                .data.l = {(long)source, second, third}}};
+                                .data.l = {(long)first, second, third}}};
     XSendEvent(x11, window, False, NoEventMask, &event);
     XFlush(x11);
 }
 
-// The source's side of the XDND protocol, as a file manager speaks it.
+void press_close_button(void)
+{
+    send_message("WM_PROTOCOLS", atom("WM_DELETE_WINDOW"), CurrentTime, 0);
+}
+
 void drop_file(const char *path)
+{
+    drop_files(WORDS(path));
+}
+
+// The source's side of the XDND protocol, as a file manager speaks it.
+void drop_files(const char *const paths[])
 {
     const Window source = XCreateSimpleWindow(x11, DefaultRootWindow(x11), 0, 0, 1, 1, 0, 0, 0);
     XSetSelectionOwner(x11, atom("XdndSelection"), source, CurrentTime);
-    send_drag_message("XdndEnter", source, 5L << 24, (long)atom("text/uri-list"));
-    send_drag_message("XdndDrop", source, 0, CurrentTime);
+    send_message("XdndEnter", source, 5L << 24, (long)atom("text/uri-list"));
+    send_message("XdndDrop", source, 0, CurrentTime);
 
     XEvent event;
     AWAIT(XCheckTypedWindowEvent(x11, source, SelectionRequest, &event));
     const XSelectionRequestEvent request = event.xselectionrequest;
-    char uri[1024];
-    const int length = snprintf(uri, sizeof uri, "file://%s\r\n", path);
+    char uri[4096];
+    int length = 0;
+    for (; *paths; paths++)
+        length += snprintf(uri + length, 1024, "file://%s\r\n", *paths);
     XChangeProperty(x11, request.requestor, request.property, request.target, 8, PropModeReplace,
                     (unsigned char *)uri, length);
     event = (XEvent){.xselection = {.type = SelectionNotify,

@@ -189,7 +189,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(what_cannot_be_split_is_refused_by_name),
         cmocka_unit_test(host_memory_keeps_to_the_budget),
         cmocka_unit_test(a_marker_beyond_32_bits_is_at_its_corner),
-        cmocka_unit_test_teardown(the_window_refines_to_what_render_writes, kill_window),
+        window_test(the_window_refines_to_what_render_writes),
     };
     return cmocka_run_group_tests(tests, prepare_shells, NULL);
 }

@@ -1,28 +1,14 @@
 // Tiles, supersampling, annotations and movies, through `render`.
 #include "support/program.h"
 
-#include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 // From above, 2 units high, with x to the right.
 #define ABOVE "render", "--eye", "0,0,3", "--target", "0,0,0", "--up", "0,1,0", "--ortho", "2"
 #define FOG "slab.nrrd", "--tf", "fog.vp"
 #define BALL "render", "ball.nrrd", "--size", "64x48", "--target", "0,0,0", "--refine", "1"
-#define DRAW(...) assert_int_equal(opalray(__VA_ARGS__), 0)
-
-static size_t count_files(const char *pattern)
-{
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
-    const size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
-}
 
 static void tiles_leave_no_seams(void **state)
 {
@@ -30,15 +16,15 @@ static void tiles_leave_no_seams(void **state)
     "render", "ball.nrrd", "--lighting", "shadows", "wall.obj", "--mesh-opacity", "0.5",           \
         "--jitter", "off", "--refine", "1", "--filter", "blur:2", "--scale-bar", "--size",         \
         "201x150"
-    DRAW(RICH, "-o", "whole.png");
-    DRAW(RICH, "-o", "tiled.png", "--tile", "128");
+    assert_runs(RICH, "-o", "whole.png");
+    assert_runs(RICH, "-o", "tiled.png", "--tile", "128");
     assert_in_range(png_difference("tiled.png", "whole.png"), 0, 3);
 }
 
 static void a_picture_may_be_wider_than_any_framebuffer(void **state)
 {
-    DRAW(ABOVE, FOG, "--ortho", "0.0002", "--size", "40000x2", "--clip", "1,0,0,1", "--background",
-         "0,0,0", "-o", "wide.png");
+    assert_runs(ABOVE, FOG, "--ortho", "0.0002", "--size", "40000x2", "--clip", "1,0,0,1",
+                "--background", "0,0,0", "-o", "wide.png");
     const image wide = load_png("wide.png");
     assert_int_equal(wide.width, 40000);
     for (int x = 0; x < wide.width; x++)
@@ -49,8 +35,9 @@ static void a_picture_may_be_wider_than_any_framebuffer(void **state)
 // The cut goes down the middle of a pixel, which gets half the opacity and all of the colour.
 static void supersampling_keeps_colour_and_transparency_apart(void **state)
 {
-    DRAW(ABOVE, FOG, "--channel-color", "0,1,0.5,0", "--size", "20x20", "--clip", "1,0,0,0.05",
-         "--background", "transparent", "--supersample", "4", "-o", "edge.png");
+    assert_runs(ABOVE, FOG, "--channel-color", "0,1,0.5,0", "--size", "20x20", "--clip",
+                "1,0,0,0.05", "--background", "transparent", "--supersample", "4", "-o",
+                "edge.png");
     const image edge = load_png("edge.png");
     for (int x = 8; x <= 10; x++) {
         const uint8_t *pixel = pixel_at(edge, x, 10);
@@ -80,9 +67,9 @@ static void annotations_are_true_and_come_only_on_request(void **state)
 #define PAGE                                                                                       \
     ABOVE, FOG, "--size", "900x600", "--clip", "0,0,1,-9", "--channel-color", "0,1,0,1", "-o",     \
         "notes.png"
-    DRAW(PAGE);
+    assert_runs(PAGE);
     assert_int_equal(longest_run("notes.png", 15, 18, 23), 900 * 600);
-    DRAW(PAGE, "--scale-bar", "--legend", "--marker", "--ruler", "-1,0.5017,0,0,0.5017,0");
+    assert_runs(PAGE, "--scale-bar", "--legend", "--marker", "--ruler", "-1,0.5017,0,0,0.5017,0");
     assert_int_equal(longest_run("notes.png", 242, 242, 242), 150); // half a millimetre
     assert_in_range(longest_run("notes.png", 255, 217, 51), 300, 306);
     assert_true(longest_run("notes.png", 255, 0, 255) > 10);
@@ -91,16 +78,17 @@ static void annotations_are_true_and_come_only_on_request(void **state)
 
 static void movies_show_what_stills_of_the_same_views_do(void **state)
 {
-    DRAW(BALL, "--eye", "0,-6,0", "--turntable", "4", "--frames", "1,2", "--progress", "-o",
-         "turn.png");
+    assert_runs(BALL, "--eye", "0,-6,0", "--turntable", "4", "--frames", "1,2", "--progress", "-o",
+                "turn.png");
     assert_contains(file_text("err.txt"), "drawing frame 2 of 2");
     assert_int_equal(count_files("turn-*.png"), 2);
-    DRAW(BALL, "--eye", "0,6,0", "-o", "still.png");
+    assert_runs(BALL, "--eye", "0,6,0", "-o", "still.png");
     assert_in_range(png_difference("turn-0002.png", "still.png"), 0, 1);
 
     // Half way, it has gone round the target and not through it.
-    DRAW(BALL, "--keyframe", "2,0,9,0,0,0,0", "--keyframe", "0,4,0,0,0,0,0", "-o", "key%02d.png");
-    DRAW(BALL, "--eye", "4.2426406871,4.2426406871,0", "-o", "still.png");
+    assert_runs(BALL, "--keyframe", "2,0,9,0,0,0,0", "--keyframe", "0,4,0,0,0,0,0", "-o",
+                "key%02d.png");
+    assert_runs(BALL, "--eye", "4.2426406871,4.2426406871,0", "-o", "still.png");
     assert_int_equal(count_files("key0?.png"), 3);
     assert_in_range(png_difference("key01.png", "still.png"), 0, 1);
 }
@@ -109,8 +97,8 @@ static void time_points_keep_one_range(void **state)
 {
     scratch_text("time.nrrd", "NRRD0004\ntype: uint8\ndimension: 4\nsizes: 1 1 1 3\nkinds: domain "
                               "domain domain time\nencoding: text\n\n100 25 50\n");
-    DRAW(ABOVE, "time.nrrd", "--mode", "mip", "--background", "0,0,0", "--range", "0,100", "--size",
-         "8x8", "--play", "-o", "t%d.png");
+    assert_runs(ABOVE, "time.nrrd", "--mode", "mip", "--background", "0,0,0", "--range", "0,100",
+                "--size", "8x8", "--play", "-o", "t%d.png");
     for (int i = 0; i < 3; i++) {
         const image shown = load_png((const char *[]){"t0.png", "t1.png", "t2.png"}[i]);
         assert_near(pixel_at(shown, 4, 4)[0] * LEVEL, ((double[]){1, 0.25, 0.5})[i], 1.5 * LEVEL);
@@ -125,7 +113,7 @@ static void an_mp4_holds_the_frames_under_any_name(void **state)
     if (!has_tool("ffmpeg"))
         skip();
 #define NAME "-a b:$(touch x) %d.mp4"
-    DRAW(BALL, "--size", "63x47", "--turntable", "5", "--fps", "10", "-o", NAME);
+    assert_runs(BALL, "--size", "63x47", "--turntable", "5", "--fps", "10", "-o", NAME);
     assert_int_equal(rename(NAME, "five.mp4"), 0);
     assert_string_equal(
         run_tool(WORDS("ffprobe", "-v", "error", "-show_entries",
@@ -134,54 +122,15 @@ static void an_mp4_holds_the_frames_under_any_name(void **state)
     assert_int_equal(count_files("x") + count_files(".opalray-*"), 0);
 }
 
-static void assert_nothing_changed(void)
-{
-    assert_string_equal(file_text("old.mp4"), "older");
-    assert_string_equal(file_text("old-0000.png"), "older");
-    assert_int_equal(count_files("old*") + count_files(".opalray-*"), 2);
-}
-
-static void a_failed_or_interrupted_movie_keeps_the_older_one(void **state)
-{
-    scratch_text("old.mp4", "older");
-    scratch_text("old-0000.png", "older");
-    for (int as_mp4 = 0; as_mp4 <= has_tool("ffmpeg"); as_mp4++) {
-        const pid_t child = start_opalray(WORDS(BALL, "--turntable", "999999", "--progress", "-o",
-                                                as_mp4 ? "old.mp4" : "old.png"));
-        for (int waited = 0; !strstr(file_text("err.txt"), "frame 3 "); waited++) {
-            require(waited < 3000);
-            usleep(10000);
-        }
-        int status = 0;
-        kill(child, as_mp4 ? SIGINT : SIGTERM);
-        assert_int_equal(waitpid(child, &status, 0), child);
-        assert_true(WIFSIGNALED(status));
-        assert_nothing_changed();
-    }
-
-    char *path = copy_of_variable("PATH"), *longer = NULL;
-    require(asprintf(&longer, "%s:%s", scratch_path(""), path) > 0);
-    assert_int_equal(
-        chmod(scratch_text("ffmpeg", "#!/bin/sh\necho no such codec >&2; exit 1\n"), 0700), 0);
-    setenv("PATH", longer, 1);
-    const int status = opalray(BALL, "--turntable", "30", "-o", "old.mp4");
-    setenv("PATH", path, 1);
-    free(path);
-    free(longer);
-    assert_int_equal(status, 1);
-    assert_contains(file_text("err.txt"), "old.mp4: ffmpeg failed (no such codec)");
-    assert_nothing_changed();
-}
-
 static void the_manual_and_the_completion_come_from_the_options(void **state)
 {
-    DRAW("--completion");
+    assert_runs("--completion");
     assert_string_equal(
         run_tool(WORDS("bash", "-c",
                        ". ./out.txt; try() { COMP_WORDS=(opalray \"$@\"); COMP_CWORD=$#; _opalray; "
                        "echo \"${COMPREPLY[*]}\"; }; try --turnt; try --preset ct-s; try rend")),
         "--turntable\nct-soft ct-skin\nrender\n");
-    DRAW("--manual");
+    assert_runs("--manual");
     assert_contains(file_text("out.txt"), "turntable");
     if (!has_tool("groff"))
         skip();
@@ -201,7 +150,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(movies_show_what_stills_of_the_same_views_do),
         cmocka_unit_test(time_points_keep_one_range),
         cmocka_unit_test(an_mp4_holds_the_frames_under_any_name),
-        cmocka_unit_test(a_failed_or_interrupted_movie_keeps_the_older_one),
         cmocka_unit_test(the_manual_and_the_completion_come_from_the_options),
     };
     return cmocka_run_group_tests(tests, prepare_files, NULL);

@@ -248,15 +248,11 @@ static void simulation(void **state)
 
 int main(int argc, char **argv)
 {
-    choose_backend(argc, argv);
-    if (!desktop_connect()) {
-        puts("skipped: there is no display");
-        return EXIT_SKIPPED;
-    }
+    choose_desktop(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(planning, kill_window),
-        cmocka_unit_test_teardown(microscopy, kill_window),
-        cmocka_unit_test_teardown(simulation, kill_window),
+        window_test(planning),
+        window_test(microscopy),
+        window_test(simulation),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);
 }

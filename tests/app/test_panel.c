@@ -122,8 +122,9 @@ static void tab_leaves_what_render_draws_and_a_scene_can_be_dropped(void **state
 
 static void keys_go_to_a_field_and_a_file_is_replaced_only_on_purpose(void **state)
 {
+    assert_runs("render", "slab.nrrd", "--size", "8x8", "-o", "older.png");
+    copy_file("older.png", "pk.png");
     open_scene(RAMP);
-    scratch_text("pk.png", "older");
     click_on("Preset");
     xdotool("key", "Escape"); // closes the menu, not the window
     click_on("Export");
@@ -131,7 +132,7 @@ static void keys_go_to_a_field_and_a_file_is_replaced_only_on_purpose(void **sta
     type_text("pk.png");
     assert_true(is_shown("Write"));
     xdotool("key", "Escape");
-    assert_string_equal(file_text("pk.png"), "older");
+    assert_true(are_equal_files("pk.png", "older.png"));
     assert_near(SAVED("volumes.0.range.1"), 150, 0);
 
     type_into("Turntable", 0, 1, "99999");
@@ -172,21 +173,15 @@ static void the_panel_follows_the_desktops_scale(void **state)
 
 int main(int argc, char **argv)
 {
-    choose_backend(argc, argv);
-    if (!desktop_connect()) {
-        puts("skipped: there is no display");
-        return EXIT_SKIPPED;
-    }
+    choose_desktop(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(a_click_finds_what_shows_and_two_orbit_it, kill_window),
-        cmocka_unit_test_teardown(the_editor_and_a_drag_change_the_function, kill_window),
-        cmocka_unit_test_teardown(handles_cut_and_every_edit_can_be_undone, kill_window),
-        cmocka_unit_test_teardown(tab_leaves_what_render_draws_and_a_scene_can_be_dropped,
-                                  kill_window),
-        cmocka_unit_test_teardown(keys_go_to_a_field_and_a_file_is_replaced_only_on_purpose,
-                                  kill_window),
-        cmocka_unit_test_teardown(one_button_compares_the_depth_modes, kill_window),
-        cmocka_unit_test_teardown(the_panel_follows_the_desktops_scale, kill_window),
+        window_test(a_click_finds_what_shows_and_two_orbit_it),
+        window_test(the_editor_and_a_drag_change_the_function),
+        window_test(handles_cut_and_every_edit_can_be_undone),
+        window_test(tab_leaves_what_render_draws_and_a_scene_can_be_dropped),
+        window_test(keys_go_to_a_field_and_a_file_is_replaced_only_on_purpose),
+        window_test(one_button_compares_the_depth_modes),
+        window_test(the_panel_follows_the_desktops_scale),
     };
     return cmocka_run_group_tests(tests, prepare_hands, NULL);
 }

@@ -1,7 +1,6 @@
 // opalray render under mpirun, with all ranks on this machine.
 #include "large.h"
 
-#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,14 +19,6 @@ static int count_in(const char *text, const char *words)
     int count = 0;
     for (; (text = strstr(text, words)); text++)
         count++;
-    return count;
-}
-
-static size_t files_like(const char *pattern)
-{
-    glob_t found = {0};
-    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    globfree(&found);
     return count;
 }
 
@@ -73,7 +64,8 @@ static void a_movie_from_inside_keeps_to_each_ranks_budget(void **state)
 
 static void a_failing_rank_ends_the_job_with_its_message(void **state)
 {
-    scratch_text("old.png", "old");
+    assert_runs("render", "ball.nrrd", "--size", "8x8", "-o", "old.png");
+    copy_file("old.png", "kept.png");
     assert_int_equal(mpirun(RANKS("2"), SHELLS, "-o", "old.png", ":", RANKS("1"), "missing.nrrd",
                             "-o", "old.png"),
                      1);
@@ -87,20 +79,20 @@ static void a_failing_rank_ends_the_job_with_its_message(void **state)
                             RANKS("1"), SHELLS, "--turntable", "2", "-o", "old.png"),
                      1);
     assert_contains(file_text("err.txt"), "not drawing the same scene");
-    assert_string_equal(file_text("old.png"), "old");
-    assert_int_equal(files_like("old*") + files_like(".opalray*"), 1);
+    assert_true(are_equal_files("old.png", "kept.png"));
+    assert_int_equal(count_files("old*") + count_files(".opalray*"), 1);
 }
 
 static void a_job_that_is_stopped_leaves_nothing(void **state)
 {
     const pid_t job =
         start_program(WORDS(MPIRUN, RANKS("2"), SHELLS, "--turntable", "100000", "-o", "turn.png"));
-    for (int tries = 0; !files_like(".opalray*/1.png") && tries < 6000; tries++)
+    for (int tries = 0; !count_files(".opalray-*-turn-0001.png.new") && tries < 6000; tries++)
         usleep(10000);
-    assert_true(files_like(".opalray*/1.png"));
+    assert_true(count_files(".opalray-*-turn-0001.png.new"));
     kill(job, SIGTERM);
     assert_int_equal(wait_for_exit(job), 1);
-    assert_int_equal(files_like("turn*") + files_like(".opalray*"), 0);
+    assert_int_equal(count_files("turn*") + count_files(".opalray*"), 0);
 }
 
 int main(int argc, char **argv)

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const char scene_version_1[];
+extern const char scene_version_1[], function_version_1[];
 
 #define SMALL "--size", "64x48"
 
@@ -126,13 +126,20 @@ static void a_mistake_names_its_line_and_key(void **state)
     assert_contains(file_text("err.txt"), "gone.nrrd");
 }
 
-static void a_failed_save_keeps_the_older_scene(void **state)
+static void names_that_are_not_utf8_survive(void **state)
 {
-    scratch_text("kept.json", "older");
-    assert_int_equal(link("ball.nrrd", "\xff.nrrd"), 0);
-    assert_int_equal(opalray("render", "\xff.nrrd", "--save-scene", "kept.json"), 1);
-    assert_contains(file_text("err.txt"), "not UTF-8");
-    assert_string_equal(file_text("kept.json"), "older");
+    assert_int_equal(link("ball.nrrd", "M\xfcller.nrrd"), 0);
+    assert_runs("render", SMALL, "M\xfcller.nrrd", "--save-scene", "latin.json", "-o", "a.png");
+    assert_contains(file_text("latin.json"), "{\"latin1\": \"M\u00fcller.nrrd\"}");
+    assert_runs("render", "latin.json", "-o", "b.png");
+    assert_int_equal(png_difference("a.png", "b.png"), 0);
+}
+
+static void a_function_that_the_first_release_saved_still_opens(void **state)
+{
+    assert_runs("render", SMALL, "ball.nrrd", scratch_text("first.vp.json", function_version_1),
+                "--save-tf", "again.vp.json");
+    assert_string_equal(file_text("again.vp.json"), function_version_1);
 }
 
 static void a_saved_function_gives_the_same_picture(void **state)
@@ -160,7 +167,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_scene_gives_the_pixels_of_its_options_wherever_it_is_moved),
         cmocka_unit_test(options_override_a_scene_wherever_they_stand),
         cmocka_unit_test(a_mistake_names_its_line_and_key),
-        cmocka_unit_test(a_failed_save_keeps_the_older_scene),
+        cmocka_unit_test(names_that_are_not_utf8_survive),
+        cmocka_unit_test(a_function_that_the_first_release_saved_still_opens),
         cmocka_unit_test(a_saved_function_gives_the_same_picture),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

@@ -296,24 +296,20 @@ static void an_idle_window_does_no_work(void **state)
 
 int main(int argc, char **argv)
 {
-    choose_backend(argc, argv);
-    if (!desktop_connect()) {
-        puts("skipped: there is no display");
-        return EXIT_SKIPPED;
-    }
+    choose_desktop(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(at_rest_the_window_shows_what_render_writes, kill_window),
-        cmocka_unit_test_teardown(the_window_takes_the_same_framebuffer_options, kill_window),
-        cmocka_unit_test_teardown(keys_reach_what_options_do, kill_window),
-        cmocka_unit_test_teardown(d_steps_through_the_modes_that_work, kill_window),
-        cmocka_unit_test_teardown(the_mouse_moves_the_camera_and_r_resets_it, kill_window),
-        cmocka_unit_test_teardown(keys_change_the_picture_and_change_it_back, kill_window),
-        cmocka_unit_test_teardown(number_keys_look_along_the_axes, kill_window),
-        cmocka_unit_test_teardown(geometry_and_volume_coincide_on_a_scaled_desktop, kill_window),
-        cmocka_unit_test_teardown(a_dropped_file_opens_and_a_bad_one_changes_nothing, kill_window),
-        cmocka_unit_test_teardown(a_slow_start_shows_progress_and_esc_gives_up, kill_window),
-        cmocka_unit_test_teardown(the_window_runs_while_loading_and_esc_cancels, kill_window),
-        cmocka_unit_test_teardown(an_idle_window_does_no_work, kill_window),
+        window_test(at_rest_the_window_shows_what_render_writes),
+        window_test(the_window_takes_the_same_framebuffer_options),
+        window_test(keys_reach_what_options_do),
+        window_test(d_steps_through_the_modes_that_work),
+        window_test(the_mouse_moves_the_camera_and_r_resets_it),
+        window_test(keys_change_the_picture_and_change_it_back),
+        window_test(number_keys_look_along_the_axes),
+        window_test(geometry_and_volume_coincide_on_a_scaled_desktop),
+        window_test(a_dropped_file_opens_and_a_bad_one_changes_nothing),
+        window_test(a_slow_start_shows_progress_and_esc_gives_up),
+        window_test(the_window_runs_while_loading_and_esc_cancels),
+        window_test(an_idle_window_does_no_work),
     };
     return cmocka_run_group_tests(tests, prepare_files, NULL);
 }

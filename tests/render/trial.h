@@ -35,11 +35,11 @@ typedef struct trial {
     int least_side;            // of a grid, in voxels; 0 for 12
     opr_volume_params keeping; // of which the volumes take the budget, the team and `streamed`
 
+    size_t count;
     setup camera;
     opr_volume *volumes[2], *segmentation;
     opr_transfer *transfers[OPR_MAX_INSTANCES];
     opr_instance instances[OPR_MAX_INSTANCES];
-    size_t count;
     opr_label_map maps[2];
     opr_box crop;
     opr_clip_plane planes[OPR_MAX_CLIP_PLANES];

@@ -1,11 +1,13 @@
 #include "support/program.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +23,7 @@ static void write_nrrd(const char *name, const char *geometry, const uint8_t *vo
 int prepare_files(void **state)
 {
     require(chdir(scratch_path("")) == 0);
+    setenv("XDG_STATE_HOME", scratch_path("state"), 1); // for windows' recovery copies
     enum { N = 40 };
     static uint8_t ball[N * N * N];
     for (int i = 0; i < N * N * N; i++) {
@@ -85,6 +88,14 @@ int wait_for_exit(pid_t child)
     return WEXITSTATUS(status);
 }
 
+int end_with_signal(pid_t child, int number)
+{
+    int status = 0;
+    kill(child, number);
+    require(waitpid(child, &status, 0) == child);
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
 const char *run_tool(const char *const words[])
 {
     if (wait_for_exit(start(words, "tool.txt", "tool-err.txt")) != 0)
@@ -137,6 +148,49 @@ int png_difference(const char *a, const char *b)
     const int difference = compare_and_free(load_png(a), expected);
     free(expected.pixels);
     return difference;
+}
+
+void copy_file(const char *from, const char *to)
+{
+    size_t size = 0;
+    char *bytes = read_whole_file(from, &size);
+    scratch_file(to, bytes, size);
+    free(bytes);
+}
+
+bool are_equal_files(const char *a, const char *b)
+{
+    size_t sizes[2];
+    char *one = read_whole_file(a, &sizes[0]), *other = read_whole_file(b, &sizes[1]);
+    const bool equal = sizes[0] == sizes[1] && memcmp(one, other, sizes[0]) == 0;
+    free(one);
+    free(other);
+    return equal;
+}
+
+size_t count_files(const char *pattern)
+{
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    const size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+void remove_files(const char *pattern)
+{
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        assert_int_equal(remove(found.gl_pathv[i]), 0);
+    globfree(&found);
+}
+
+mode_t permissions_of(const char *path)
+{
+    struct stat info;
+    require(stat(path, &info) == 0);
+    return info.st_mode & 0777;
 }
 
 bool has_tool(const char *name)

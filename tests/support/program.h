@@ -19,6 +19,16 @@ pid_t start_opalray(const char *const words[]);
 pid_t start_program(const char *const words[]); // any, as it is given
 int wait_for_exit(pid_t child);
 #define opalray(...) wait_for_exit(start_opalray(WORDS(__VA_ARGS__)))
+#define assert_runs(...) assert_int_equal(opalray(__VA_ARGS__), 0)
+// It exits with 1, and its message has these words.
+#define assert_stops(words, ...)                                                                   \
+    do {                                                                                           \
+        assert_int_equal(opalray(__VA_ARGS__), 1);                                                 \
+        assert_contains(file_text("err.txt"), words);                                              \
+    } while (0)
+
+// Returns the signal that ended it, or 0 if it had exited.
+int end_with_signal(pid_t child, int number);
 
 // Runs a tool to its end and fails unless it succeeds. Returns its output, as file_text() does.
 const char *run_tool(const char *const words[]);
@@ -33,6 +43,14 @@ const char *json_text_at(const json_t *object, const char *key);
 image load_png(const char *name);
 // The largest in any byte.
 int png_difference(const char *a, const char *b);
+
+// `to` is a name in the scratch folder.
+void copy_file(const char *from, const char *to);
+bool are_equal_files(const char *a, const char *b);
+// These take a pattern of the shell's.
+size_t count_files(const char *pattern);
+void remove_files(const char *pattern);
+mode_t permissions_of(const char *path);
 
 bool has_tool(const char *name);
 // Of the environment. The caller frees it.

@@ -5,7 +5,7 @@
 static bool list(chooser *dialog)
 {
     bool accepts = false;
-    ui_part_begin(dialog->folder, -ui_rows_height(2.6), true);
+    ui_part_begin(dialog->folder, -ui_rows_height(dialog->remark ? 4.2 : 2.6), true);
     for (int i = 0; i < dialog->entry_count; i++) {
         const char *name = dialog->entries[i];
         const bool is_chosen = strcmp(name, dialog->name) == 0;
@@ -57,7 +57,7 @@ void panel_dialog(viewer *self)
     accepts |= ui_button(writes ? "Write" : *dialog->name ? "Open it" : "Open this folder");
     ui_window_end();
     if (cancels)
-        chooser_close(dialog);
+        chooser_cancel(self);
     else if (accepts)
         chooser_accept(self);
 }

@@ -1,6 +1,7 @@
 // One line for each widget: left, top, width and height in pixels, and its label.
 #include "app/panel/panel.h"
 
+#include "app/output.h"
 #include "util/common.h"
 
 #include <stdlib.h>
@@ -24,10 +25,10 @@ void layout_begin(void)
 // The pointer's place tells a script that all it has done before has been acted on.
 void layout_write(const viewer *self)
 {
-    if (!ui_placed || self->event_count || self->files.count || self->player.seeking)
+    if (!ui_placed || self->event_count || opener_is_busy(self) || self->player.seeking)
         return;
     const size_t widgets = used;
     note_place("Pointer", (ui_rect){self->mouse.at[0], self->mouse.at[1], 0, 0});
-    opr_file_write(getenv("OPALRAY_LAYOUT"), text, used, NULL);
+    output_write((output){OUTPUT_LAYOUT, .path = getenv("OPALRAY_LAYOUT")}, text, used, NULL);
     used = widgets;
 }

@@ -12,7 +12,7 @@ static void toolbar(viewer *self)
         chooser_open(self, CHOOSE_TO_ADD);
     ui_tip("A mesh, another volume or a transfer function (Ctrl+Shift+O)");
     if (ui_button("Save"))
-        keys_save(self, (key_press){0});
+        saving_save(self);
     ui_tip("The whole scene (Ctrl+S; with Shift, under a new name)");
     for (int direction = -1; direction <= 1; direction += 2) {
         ui_disable_begin(!history_can_step(&self->edits, direction));
@@ -51,7 +51,7 @@ static void side_panel(viewer *self)
     static panel_part *const parts[TAB_COUNT] = {panel_look, panel_cut,    panel_mesh,
                                                  panel_view, panel_export, panel_speed};
     ui_window_begin("Panel", (ui_rect){0, 0, panel_width(self), self->height}, false);
-    ui_disable_begin(self->dialog.wanted);
+    ui_disable_begin(viewer_is_modal(self));
     toolbar(self);
     panel_items(self);
     time_points(self);
@@ -72,8 +72,14 @@ void panel_build(viewer *self, double time_ms)
     ui_begin_frame(self->width, self->height, self->scale, time_ms);
     if (self->show_panel)
         side_panel(self);
+    if (viewer_is_modal(self))
+        layout_begin(); // nothing behind a dialog can be clicked
     if (self->dialog.wanted)
         panel_dialog(self);
+    else if (self->save.asking)
+        panel_question(self);
+    else if (recovery_is_offered(self))
+        panel_recovery(self);
     pane all[MAX_PANES];
     for (int i = 0, count = panes_list(self, all); i < count; i++) {
         ui_clip_begin(all[i].visible);
@@ -81,8 +87,8 @@ void panel_build(viewer *self, double time_ms)
             slice_paint(self, &all[i]);
         const bool has_marks = handles_paint(self, &all[i]);
         if (i == 0)
-            self->panel_moves = has_marks || all[i].axis >= 0 || self->dialog.wanted ||
-                                ui_wants_pointer() ||
+            self->panel_moves = has_marks || all[i].axis >= 0 || viewer_is_modal(self) ||
+                                recovery_is_offered(self) || ui_wants_pointer() ||
                                 (self->show_panel && self->open_tab == TAB_SPEED);
         ui_clip_end();
     }
@@ -110,6 +116,9 @@ void panel_draw(viewer *self, bool only_camera_moved)
     const bool is_kept = is_still && self->has_sides && self->sides.width == self->width &&
                          self->sides.height == self->height;
     if (!is_kept)
+        panel_build(self, opr_now_ms());
+    // Dear ImGui hides a new prompt until it has measured it, and one may come without any event.
+    for (int i = 0; i < 2 && (self->save.asking || recovery_is_offered(self)); i++)
         panel_build(self, opr_now_ms());
     const double start_ms = timings_clock_ms();
     if (is_kept) {

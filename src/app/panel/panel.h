@@ -4,14 +4,14 @@
 
 #include "app/viewer/edits.h"
 
-// Also lays out the slices, the handles and the file dialog.
+// Also lays out the slices, the handles and the dialogs.
 void panel_build(viewer *self, double time_ms);
 void panel_draw(viewer *self, bool only_camera_moved);
 
 // Its parts, each in a file of its own.
 typedef void panel_part(viewer *self);
 panel_part panel_items, panel_look, panel_function, panel_cut, panel_mesh, panel_view, panel_export,
-    panel_speed, panel_dialog;
+    panel_speed, panel_dialog, panel_question, panel_recovery;
 
 // The check boxes that two tabs have.
 void panel_annotations(viewer *self);

@@ -58,6 +58,8 @@ extern void (*ui_placed)(const char *label, ui_rect rect);
 // ---- widgets.cpp ----
 
 void ui_window_begin(const char *name, ui_rect rect, bool is_dialog);
+// A window as high as its content, with that share of the spare height above it.
+void ui_prompt_begin(const char *name, double left, double width, double top_share);
 void ui_window_end(void);
 // A part that scrolls. A height of 0 or less is counted from the window's lower edge.
 void ui_part_begin(const char *name, double height, bool framed);

@@ -71,6 +71,16 @@ void ui_window_begin(const char *name, ui_rect rect, bool is_dialog)
     ImGui::PopStyleVar();
 }
 
+void ui_prompt_begin(const char *name, double left, double width, double top_share)
+{
+    const float share = static_cast<float>(top_share), across = static_cast<float>(width);
+    ImGui::SetNextWindowPos(ImVec2(static_cast<float>(left), share * ImGui::GetIO().DisplaySize.y),
+                            ImGuiCond_Always, ImVec2(0, share));
+    ImGui::SetNextWindowSize(ImVec2(across, 0));
+    ImGui::Begin(name, nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav);
+}
+
 void ui_window_end(void)
 {
     ImGui::End();

@@ -1,4 +1,5 @@
 #include "app/paths.h"
+#include "app/reel.h"
 #include "app/viewer/edits.h"
 #include "util/common.h"
 
@@ -95,6 +96,12 @@ void chooser_close(chooser *self)
     forget_entries(self);
 }
 
+void chooser_cancel(viewer *self)
+{
+    chooser_close(&self->dialog);
+    saving_answer(self, ANSWER_CANCEL);
+}
+
 static void carry_out(viewer *self, errand wanted, const char *path)
 {
     const snapshot now = viewer_snapshot(self);
@@ -102,16 +109,29 @@ static void carry_out(viewer *self, errand wanted, const char *path)
     if (wanted < CHOOSE_SCENE) {
         opener_add(&self->files, path, wanted == CHOOSE_TO_ADD ? OPENING_ADDS : OPENING_REPLACES);
     } else if (wanted == CHOOSE_SCENE) {
-        const opr_status status = snapshot_save(&now, path, &err);
-        overlay_tell_saved(self, path, status, &err);
-        self->now.scene = status == OPR_OK ? kept_text(path) : self->now.scene;
+        saving_save_as(self, path);
     } else if (wanted == CHOOSE_LOOK) {
+        const opr_transfer *chosen = edits_channel(self, self->channel).transfer;
         overlay_tell_saved(
-            self, path, opr_transfer_save(path, edits_channel(self, self->channel).transfer, &err),
-            &err);
+            self, path, output_write_transfer(path, snapshot_settings(&now), chosen, &err), &err);
     } else {
         export_job_start(self, path, wanted == CHOOSE_MOVIE);
     }
+}
+
+static opr_status check_writing(viewer *self, const char *path, bool *replaces, opr_error *err)
+{
+    static const output_kind kinds[] = {[CHOOSE_SCENE] = OUTPUT_SCENE,
+                                        [CHOOSE_LOOK] = OUTPUT_TRANSFER,
+                                        [CHOOSE_PICTURE] = OUTPUT_PICTURE};
+    const snapshot now = viewer_snapshot(self);
+    const settings *run = snapshot_settings(&now);
+    if (self->dialog.wanted == CHOOSE_MOVIE)
+        return reel_check(path, run, scene_frame_count(self->shown), replaces, err);
+    output to = {kinds[self->dialog.wanted], .path = path, .run = run};
+    const opr_status status = output_check(&to, replaces, err);
+    output_release(&to);
+    return status;
 }
 
 // A name may be absolute, or start with ~/ for the home folder.
@@ -136,11 +156,15 @@ void chooser_accept(viewer *self)
     }
     if (fits && writes && !strchr(last_component(path), '.'))
         snprintf(path + strlen(path), 16, ".%s", extensions[wanted]);
-    const bool exists = access(path, F_OK) == 0;
-    if (!fits || (writes ? !*dialog->name : !exists)) {
+    bool replaces = false;
+    if (!fits || (writes ? !*dialog->name : access(path, F_OK) != 0)) {
         dialog->remark = writes ? "That is no name for a file." : "There is no such file.";
-    } else if (writes && exists && strcmp(path, dialog->questioned) != 0) {
-        dialog->remark = "That file exists. Confirm once more to replace it.";
+    } else if (writes && check_writing(self, path, &replaces, &dialog->refusal) != OPR_OK) {
+        dialog->remark = dialog->refusal.message;
+    } else if (replaces && strcmp(path, dialog->questioned) != 0) {
+        dialog->remark = access(path, F_OK) == 0
+                             ? "That file exists. Confirm once more to replace it."
+                             : "Frames of that name exist. Confirm once more to replace them.";
         memcpy(dialog->questioned, path, sizeof path);
     } else {
         chooser_close(dialog);

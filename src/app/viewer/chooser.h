@@ -2,8 +2,9 @@
 #ifndef APP_VIEWER_CHOOSER_H
 #define APP_VIEWER_CHOOSER_H
 
+#include <opalray/opalray.h>
+
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct viewer viewer;
 
@@ -24,11 +25,14 @@ typedef struct chooser {
     int entry_count;
     int visit;                 // changes whenever `name` is set from here
     const char *remark;        // why the name was not taken, or NULL
+    opr_error refusal;         // which the remark may point into
     char questioned[PATH_MAX]; // the file that is replaced if it is chosen once more
 } chooser;
 
 void chooser_open(viewer *self, errand wanted);
 void chooser_close(chooser *self);
+// Also ends whatever was waiting for the scene to be saved.
+void chooser_cancel(viewer *self);
 void chooser_set_name(chooser *self, const char *name);
 
 // Enters `name` if it is a folder, or else takes it and closes. Without a name, it opens the folder

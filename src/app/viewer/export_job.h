@@ -26,7 +26,8 @@ void export_job_size(const viewer *self, int size[2]);
 void export_job_start(viewer *self, const char *path, bool is_movie);
 void export_job_cancel(const export_job *self);
 
-// Takes in what the child has said, and reports its end. `wait` waits for that.
+// Takes in what the child has said, and reports its end. `wait` waits for that, or for a
+// signal.
 void export_job_advance(viewer *self, bool wait);
 
 #endif

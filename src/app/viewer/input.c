@@ -92,8 +92,7 @@ static void on_character(GLFWwindow *window, unsigned character)
 
 static void on_drop(GLFWwindow *window, int count, const char **paths)
 {
-    for (int i = 0; i < count; i++)
-        opener_add(&viewer_of(window)->files, paths[i], i ? OPENING_FOLLOWS : OPENING_REPLACES);
+    opener_drop(&viewer_of(window)->files, paths, count);
 }
 
 static void on_resize(GLFWwindow *window, int width, int height)
@@ -142,32 +141,58 @@ static void tell_panel(viewer *self, const ui_event *event)
     self->overlay_changed |= event->kind != UI_MOVE || had_pointer || ui_wants_pointer();
 }
 
+// A question may come up while the user is typing, so no plain letter answers it.
+static void answer_by_key(viewer *self, const ui_event *event)
+{
+    if (event->code == GLFW_KEY_ESCAPE)
+        saving_answer(self, ANSWER_CANCEL);
+    else if (event->code == GLFW_KEY_ENTER || (event->code == GLFW_KEY_S && event->control))
+        saving_answer(self, ANSWER_SAVE);
+    else if (event->code == GLFW_KEY_D && event->control && self->save.pending)
+        saving_answer(self, ANSWER_DISCARD);
+}
+
+// Returns whether the key went to something other than the panel.
+static bool press_key(viewer *self, const ui_event *event)
+{
+    const bool may_repeat = event->code >= GLFW_KEY_RIGHT && event->code <= GLFW_KEY_PAGE_DOWN;
+    const bool is_escape = event->code == GLFW_KEY_ESCAPE;
+    if (event->repeats && (is_escape || self->save.asking))
+        return true;
+    if (self->save.asking)
+        answer_by_key(self, event);
+    else if (is_escape && self->dialog.wanted)
+        chooser_cancel(self);
+    else if (is_escape && ui_close_menus())
+        return true;
+    else if (ui_wants_keys())
+        return false;
+    else if (!self->dialog.wanted && (may_repeat || !event->repeats))
+        keys_press(self, (key_press){event->code, event->shift, event->control});
+    return true;
+}
+
 static void apply_key(viewer *self, const ui_event *event)
 {
-    const bool is_escape = event->kind == UI_KEY && event->code == GLFW_KEY_ESCAPE && event->down;
-    const bool may_repeat = event->code >= GLFW_KEY_RIGHT && event->code <= GLFW_KEY_PAGE_DOWN;
-    if (is_escape && event->repeats)
-        return;
-    if (is_escape && (self->dialog.wanted || ui_close_menus())) {
-        chooser_close(&self->dialog);
+    if (event->kind == UI_KEY && event->down && press_key(self, event))
         tell_panel(self, &(ui_event){.kind = UI_KEY,
                                      .at = {event->at[0], event->at[1]},
                                      .time_ms = event->time_ms});
-    } else if (ui_wants_keys() || (event->kind == UI_KEY && !event->down)) {
+    else if (event->kind == UI_KEY || ui_wants_keys())
         tell_panel(self, event);
-    } else if (event->kind == UI_KEY && !self->dialog.wanted && (may_repeat || !event->repeats)) {
-        keys_press(self, (key_press){event->code, event->shift, event->control});
-        tell_panel(self, &(ui_event){.kind = UI_KEY,
-                                     .at = {event->at[0], event->at[1]},
-                                     .time_ms = event->time_ms});
-    }
+}
+
+// An edit must not slip in between the user's word and the scene's end.
+static bool takes_events(const viewer *self)
+{
+    return !self->wants_screenshot && !self->is_closing && !self->files.may_replace;
 }
 
 // Events after a screenshot wait until it has been taken.
 void input_apply(viewer *self)
 {
     int used = 0;
-    while (used < self->event_count && !self->wants_screenshot) {
+    while (used < self->event_count && takes_events(self)) {
         const ui_event event = self->events[used++];
         if (event.kind == UI_KEY || event.kind == UI_CHARACTER) {
             apply_key(self, &event);
@@ -181,6 +206,11 @@ void input_apply(viewer *self)
     }
     self->event_count -= used;
     memmove(self->events, self->events + used, (size_t)self->event_count * sizeof *self->events);
+    if (takes_events(self) && glfwWindowShouldClose(self->window)) {
+        glfwSetWindowShouldClose(self->window, GLFW_FALSE);
+        ui_close_menus();
+        saving_depart(self, DEPART_TO_QUIT);
+    }
 }
 
 bool input_is_urgent(const viewer *self)
@@ -189,7 +219,8 @@ bool input_is_urgent(const viewer *self)
         self->show_panel && (self->open_tab == TAB_CUT || self->open_tab == TAB_MESH);
     for (const ui_event *event = self->events; event < self->events + self->event_count; event++)
         if (event->kind == UI_MOVE ? self->mouse.dragging || has_handles || ui_wants_pointer() ||
-                                         self->dialog.wanted || event->at[0] < panel_width(self)
+                                         viewer_is_modal(self) || recovery_is_offered(self) ||
+                                         event->at[0] < panel_width(self)
                                    : event->kind != UI_KEY || event->down)
             return !self->wants_screenshot;
     return false;

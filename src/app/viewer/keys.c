@@ -135,15 +135,34 @@ static void choose_file(viewer *self, key_press press)
     chooser_open(self, press.shift ? CHOOSE_TO_ADD : CHOOSE_TO_OPEN);
 }
 
-static void quit(viewer *self, key_press press)
+static void save(viewer *self, key_press press)
+{
+    if (press.shift)
+        chooser_open(self, CHOOSE_SCENE);
+    else
+        saving_save(self);
+}
+
+static void restore(viewer *self, key_press press)
 {
     (void)press;
-    if (self->left_tool)
+    recovery_restore(self);
+}
+
+// Dialogs and menus come before these; see input.c.
+static void escape(viewer *self, key_press press)
+{
+    (void)press;
+    if (self->show_help)
+        self->show_help = false;
+    else if (self->left_tool)
         viewer_toggle_tool(self, TOOL_ORBIT);
     else if (self->files.loading.busy)
         atomic_store(&self->files.loading.cancelled, true);
+    else if (recovery_is_offered(self))
+        recovery_end_offer(&self->rescue);
     else
-        glfwSetWindowShouldClose(self->window, GLFW_TRUE);
+        saving_depart(self, DEPART_TO_QUIT);
 }
 
 static const binding bindings[] = {
@@ -186,10 +205,11 @@ static const binding bindings[] = {
     {GLFW_KEY_DOWN, true, nudge, NULL, NULL},
     {GLFW_KEY_SPACE, false, toggle_flag, "Space", "spin"},
     {GLFW_KEY_S, false, toggle_flag, "S", "save a screenshot"},
-    {GLFW_KEY_S + CONTROL, false, keys_save, "Ctrl+S", "save the scene (Shift: as)"},
+    {GLFW_KEY_S + CONTROL, false, save, "Ctrl+S", "save the scene (Shift: as)"},
+    {GLFW_KEY_R + CONTROL, false, restore, NULL, NULL}, // the offer itself names this key
     {GLFW_KEY_I, false, toggle_flag, "I", "timings"},
     {GLFW_KEY_H, false, toggle_flag, "H", "this list"},
-    {GLFW_KEY_ESCAPE, false, quit, "Esc", "end a tool or loading, else quit"},
+    {GLFW_KEY_ESCAPE, false, escape, "Esc", "close this list or a tool, else quit"},
 };
 
 void keys_press(viewer *self, key_press press)

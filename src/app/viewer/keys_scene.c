@@ -144,15 +144,3 @@ void keys_step_frame(viewer *self, key_press press)
     playback_seek(&self->player, frame);
     overlay_tell(self, INK_PLAIN, "Time point %d, of 0 to %d", frame, count - 1);
 }
-
-// It asks for a name only if it has none.
-void keys_save(viewer *self, key_press press)
-{
-    const snapshot now = viewer_snapshot(self);
-    const char *path = self->now.saved_scene ? self->now.saved_scene : self->now.scene;
-    opr_error err;
-    if (press.shift || !path)
-        chooser_open(self, CHOOSE_SCENE);
-    else
-        overlay_tell_saved(self, path, snapshot_save(&now, path, &err), &err);
-}

@@ -1,5 +1,6 @@
 // opalray without a command: from the first moment until the window shows the scene.
 #include "app/commands.h"
+#include "app/interrupt.h"
 #include "app/paths.h"
 #include "app/snapshot.h"
 #include "app/startup.h"
@@ -58,8 +59,15 @@ static opr_status write_picture_instead(startup *start, opr_error *err)
     char name[64];
     next_free_name("png", name, sizeof name);
     const char *path = start->given->output ? start->given->output : name;
-    OPR_TRY(
-        save_what_was_asked(&(snapshot){start->given, &start->shown, &start->eye, {0, 0}}, err));
+    const snapshot now = {start->given, &start->shown, &start->eye, {0, 0}};
+    const char *target = start->given->saved_scene;
+    if (target && snapshot_would_replace(&now, target, settings_own_checksum(start->given, target)))
+        return OPR_FAIL(
+            err, OPR_ERR_IO,
+            "%s: holds another scene, and there is no display on which to ask about it; "
+            "choose another name, or use `opalray render`, which keeps a backup",
+            target);
+    OPR_TRY(save_what_was_asked(&now, err));
     OPR_TRY(render_to_file(start->given, &start->shown, &start->eye, path, err));
     char *full = realpath(path, NULL);
     say("there is no display, so the picture is in %s", full ? full : path);
@@ -91,6 +99,8 @@ static int launch(startup *start, const settings *given, display *screen)
 {
     const double due_ms = opr_now_ms() + show_progress_after_ms;
     opr_error err;
+    if (check_outputs(given, &err) != OPR_OK)
+        return exit_status(err.status, &err);
     startup_begin(start, given);
     if (!loader_wait(&start->loading, due_ms - opr_now_ms()) &&
         open_window(given, screen, &err) == OPR_OK && !show_progress(screen->window, start)) {
@@ -111,5 +121,6 @@ int run_window(const settings *given)
     const int status = launch(&start, given, &screen);
     display_close(&screen);
     scene_release(&start.shown);
+    interrupt_pass_on();
     return status;
 }

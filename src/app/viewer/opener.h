@@ -8,11 +8,12 @@
 
 typedef struct viewer viewer;
 
-// What a volume does to those that show.
+// What a volume does to the scene that shows.
 typedef enum opening {
     OPENING_REPLACES,
-    OPENING_FOLLOWS, // it replaces them unless one that was dropped with it has
+    OPENING_FOLLOWS, // it was dropped with the file before it, and shares that one's fate
     OPENING_ADDS,
+    OPENING_RECOVERS, // a recovery copy
 } opening;
 
 typedef struct opener {
@@ -21,7 +22,9 @@ typedef struct opener {
         opening how;
     } waiting[64];
     int count;
-    bool has_replaced;
+    bool is_fresh;    // the scene is the one that the present drop has brought
+    bool may_replace; // the user has agreed that the first of those ends the scene
+    bool had_volume;  // so the scene's meshes belong to a scan, even if that has been closed
 
     loader loading; // the first of those, if it is busy
     scene incoming; // what that reads
@@ -31,8 +34,15 @@ typedef struct opener {
 } opener;
 
 void opener_add(opener *self, const char *path, opening how);
-bool opener_has_work(const opener *self);
+void opener_drop(opener *self, const char *const *paths, int count);
+
+// A file that has been read waits while a dialog is open, and is then no work.
+bool opener_is_busy(const viewer *self);
+bool opener_has_work(const viewer *self);
 void opener_advance(viewer *self);
+
+// The answer to saving_depart().
+void opener_decide(opener *self, bool may_replace);
 
 // Abandons the files that wait.
 void opener_release(opener *self);

@@ -92,7 +92,7 @@ static void describe_notices(const viewer *self, text_panel *panel)
     const char *hint = self->shown->hint;
     if (self->show_overlay && *hint && strcmp(hint, self->message) != 0)
         text_line(panel, INK_WARNING, "%s", hint);
-    if (self->files.loading.busy)
+    if (self->files.loading.busy && opener_is_busy(self))
         overlay_describe_load(panel, self->files.waiting->path, self->files.percent_shown);
     if (self->left_tool == TOOL_CONTRAST)
         text_line(panel, INK_ACCENT,

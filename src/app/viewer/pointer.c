@@ -133,7 +133,7 @@ void pointer_apply(viewer *self, const ui_event *event)
     if (mouse->dragging)
         return;
     const bool is_over =
-        !ui_wants_pointer() && !self->dialog.wanted && panes_find(self, event->at, &mouse->over);
+        !ui_wants_pointer() && !viewer_is_modal(self) && panes_find(self, event->at, &mouse->over);
     hover(self, event, is_over);
     if (is_over && event->kind == UI_SCROLL)
         scroll(self, event);

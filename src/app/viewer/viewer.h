@@ -19,6 +19,8 @@
 #include "app/viewer/history.h"
 #include "app/viewer/opener.h"
 #include "app/viewer/playback.h"
+#include "app/viewer/recovery.h"
+#include "app/viewer/saving.h"
 #include "app/viewer/slices.h"
 #include "app/viewer/text.h"
 #include "app/viewer/timings.h"
@@ -91,6 +93,8 @@ struct viewer {
 
     opener files;
     chooser dialog;
+    saving save;
+    recovery rescue;
     history edits;
     playback player;
     survey surveys[OPR_MAX_INSTANCES];
@@ -107,6 +111,8 @@ struct viewer {
     bool changed;         // the picture is out of date
     bool overlay_changed; // only what is drawn over it is
     bool wants_screenshot;
+    bool is_closing;
+    bool has_failed; // to write something that the command line asked for
 
     opr_gl_stats stats;
     int downscale, coarseness; // of the frame on screen
@@ -136,7 +142,7 @@ void keys_describe(text_panel *panel);
 
 typedef void key_action(viewer *self, key_press press);
 key_action keys_restyle, keys_step_look, keys_cut, keys_step_solo, keys_fade_meshes,
-    keys_step_frame, keys_save;
+    keys_step_frame;
 
 // Shows a line for a few seconds. A warning goes to stderr too.
 void overlay_tell(viewer *self, ink color, const char *format, ...)
@@ -149,6 +155,19 @@ void overlay_describe_load(text_panel *panel, const char *path, int percent);
 
 // The depth mode in use, as the title and the overlay name it.
 void overlay_name_mode(const viewer *self, char *name, size_t size);
+
+// A dialog or a question has all the input.
+static inline bool viewer_is_modal(const viewer *self)
+{
+    return self->dialog.wanted || self->save.asking;
+}
+
+// Its volumes, or else its first mesh.
+static inline const char *viewer_name(const viewer *self)
+{
+    const scene *shown = self->shown;
+    return shown->volume_count ? shown->name : shown->meshes->name;
+}
 
 // Says that the scene or its settings have changed.
 static inline void viewer_edited(viewer *self)

@@ -6,6 +6,8 @@
 // overlay and the panel on.
 #include "app/panel/panel.h"
 
+#include "app/interrupt.h"
+#include "app/output.h"
 #include "app/paths.h"
 #include "util/common.h"
 
@@ -13,6 +15,7 @@ static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second
 
 static const double loading_poll_ms = 30;
+static const double track_drags_every_ms = 1000;
 static const double spin_radians_per_ms = 0.0006;
 enum { MAX_DOWNSCALE = 24, LEAST_WIDTH_FOR_PANEL = 800 };
 
@@ -25,7 +28,10 @@ typedef struct pacing {
     double spun_ms;     // when the spin last advanced
     double ray_ms;      // what marching one pixel costs
     double overhead_ms; // what the rest of a frame costs
-    char title[400];
+    double tracked_ms;  // when edits were last looked for
+    bool may_be_edited; // since then
+    unsigned revision;  // the viewer's, at that time
+    char title[700];
 } pacing;
 
 typedef struct window_loop {
@@ -83,10 +89,16 @@ static void update_title(const viewer *self, pacing *pace)
 {
     char mode[64], title[sizeof pace->title];
     overlay_name_mode(self, mode, sizeof mode);
-    const char *name = self->shown->name;
-    snprintf(title, sizeof title, "Opalray - %s%s%s", name, *name ? " - " : "", mode);
-    if (strcmp(title, pace->title) != 0)
-        glfwSetWindowTitle(self->window, memcpy(pace->title, title, sizeof title));
+    const char *file = self->save.target.path;
+    snprintf(title, sizeof title, "Opalray - %s%s%s%.255s%s - %s",
+             self->save.is_modified ? "*" : "", viewer_name(self), file ? " (" : "",
+             file ? last_component(file) : "", file ? ")" : "", mode);
+    if (strcmp(title, pace->title) == 0)
+        return;
+    memcpy(pace->title, title, sizeof title);
+    json_t *valid = json_text(title); // X11 ignores a title that is not UTF-8
+    glfwSetWindowTitle(self->window, valid ? json_string_value(valid) : title);
+    json_decref(valid);
 }
 
 static void present(viewer *self, pacing *pace)
@@ -141,8 +153,7 @@ static opr_status draw_moving(viewer *self, pacing *pace, opr_error *err)
 
 static bool has_work(const viewer *self)
 {
-    return self->changed || opener_has_work(&self->files) ||
-           playback_due_ms(&self->player) <= opr_now_ms();
+    return self->changed || opener_has_work(self) || playback_due_ms(&self->player) <= opr_now_ms();
 }
 
 static bool input_arrived(void *user)
@@ -153,7 +164,8 @@ static bool input_arrived(void *user)
         loop->pace.polled_ms = opr_now_ms();
         glfwPollEvents();
     }
-    return has_work(self) || input_is_urgent(self) || glfwWindowShouldClose(self->window);
+    return has_work(self) || input_is_urgent(self) || glfwWindowShouldClose(self->window) ||
+           interrupted(NULL);
 }
 
 // A CPU that will take a while over the resting frame first gives one that is only `sharp`: at full
@@ -192,8 +204,10 @@ static opr_status write_screenshot(viewer *self, const pacing *pace, const char 
         const shot frame = viewer_shot(self);
         status = annotate_picture(&frame, &kept, err);
     }
+    const snapshot now = viewer_snapshot(self);
     if (status == OPR_OK)
-        status = opr_png_write(path, kept.width, kept.height, kept.pixels, err);
+        status = output_write_picture(path, snapshot_settings(&now), kept.width, kept.height,
+                                      kept.pixels, err);
     picture_release(&kept);
     return status;
 }
@@ -214,14 +228,15 @@ static void wait_for_work(const viewer *self, const pacing *pace)
     if (!pace->at_rest && !self->wants_screenshot)
         wake_ms = fmin(wake_ms, pace->moved_ms + rest_after_ms);
     wake_ms = fmin(wake_ms, playback_due_ms(&self->player));
-    if (self->files.loading.busy || self->job.child)
+    if (opener_is_busy(self) || self->job.child)
         wake_ms = fmin(wake_ms, opr_now_ms() + loading_poll_ms);
     if (has_work(self) || self->spinning || self->overlay_changed ||
-        (self->event_count && !self->wants_screenshot))
+        ((self->event_count || glfwWindowShouldClose(self->window)) && !self->wants_screenshot))
         wake_ms = 0;
     const double seconds = (wake_ms - opr_now_ms()) / 1000;
-    if (isinf(seconds) || glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width ||
-        !self->height)
+    const bool is_hidden =
+        glfwGetWindowAttrib(self->window, GLFW_ICONIFIED) || !self->width || !self->height;
+    if (isinf(seconds) || (is_hidden && !glfwWindowShouldClose(self->window)))
         glfwWaitEvents();
     else if (seconds > 0)
         glfwWaitEventsTimeout(seconds);
@@ -253,7 +268,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
                                  stage_refinement(&self->now.view) > 1,
                              err));
     // It should show what was dropped or sought before it.
-    if (self->wants_screenshot && !self->files.count && !self->player.seeking) {
+    if (self->wants_screenshot && !opener_is_busy(self) && !self->player.seeking) {
         if (!pace->at_rest)
             OPR_TRY(draw_resting(loop, false, false, err));
         save_screenshot(self, pace);
@@ -277,17 +292,35 @@ static void measure_window(viewer *self)
     self->scale = (float)clamp(self->scale, 0.5, 8);
 }
 
+// Any input may have been an edit. During a drag, looking now and then is enough.
+static void track_edits(viewer *self, pacing *pace)
+{
+    pace->may_be_edited |= pace->revision != self->revision;
+    const bool is_dragging = self->mouse.dragging || ui_is_busy();
+    if (!pace->may_be_edited ||
+        (is_dragging && opr_now_ms() < pace->tracked_ms + track_drags_every_ms))
+        return;
+    saving_track(self);
+    pace->may_be_edited = false;
+    pace->revision = self->revision;
+    pace->tracked_ms = opr_now_ms();
+}
+
 // The first frame's failure ends the program. A later one is shown, and the window stays.
 static opr_status run_loop(window_loop *loop, opr_error *err)
 {
     viewer *self = &loop->self;
     pacing *pace = &loop->pace;
-    while (!glfwWindowShouldClose(self->window)) {
+    for (;;) {
         measure_window(self);
         opener_advance(self);
         if (!self->mouse.dragging && !ui_is_busy())
             history_record(self);
+        pace->may_be_edited |= self->event_count > 0;
         input_apply(self);
+        if (self->is_closing || interrupted(NULL))
+            return OPR_OK;
+        track_edits(self, pace);
         playback_advance(self);
         export_job_advance(self, false);
         if (self->width && self->height && draw_what_is_due(loop, err) != OPR_OK) {
@@ -299,20 +332,42 @@ static opr_status run_loop(window_loop *loop, opr_error *err)
             pace->at_rest = true;
         }
         layout_write(self);
-        if (!glfwWindowShouldClose(self->window))
+        if (!interrupted(NULL))
             wait_for_work(self, pace);
     }
-    const snapshot last = viewer_snapshot(self);
-    OPR_TRY(save_what_was_asked(&last, err));
-    if (!self->now.stats)
-        return OPR_OK;
+}
+
+static opr_status write_stats(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
     const double per_second = self->rate.per_second, panel_ms = timings_panel_ms(&self->times);
-    if (!pace->at_rest && self->width && self->height)
+    if (!loop->pace.at_rest && self->width && self->height)
         OPR_TRY(draw_resting(loop, false, false, err));
     json_t *stats = stage_stats(&self->set);
     json_object_set_new(stats, "frames_per_second", json_number(per_second));
     json_object_set_new(stats, "panel_ms", json_number(panel_ms));
-    return json_emit(stats, self->now.stats, err);
+    const snapshot last = viewer_snapshot(self);
+    return output_write_stats(snapshot_settings(&last), stats, err);
+}
+
+// A signal leaves nobody to ask, so the edits stay in the recovery copy and no scene is replaced.
+static opr_status end_loop(window_loop *loop, opr_error *err)
+{
+    viewer *self = &loop->self;
+    if (!self->is_closing) {
+        saving_track(self);
+        if (self->save.is_modified)
+            recovery_keep(self); // with the camera as it is now
+        return OPR_OK;
+    }
+    const snapshot last = viewer_snapshot(self);
+    if (self->now.stats)
+        OPR_TRY(write_stats(loop, err));
+    if (self->save.on_closing)
+        OPR_TRY(snapshot_check(&last, self->save.target.path, err));
+    return self->has_failed
+               ? OPR_FAIL(err, OPR_ERR_IO, "the file that --save-tf names was not written")
+               : OPR_OK;
 }
 
 static void show_note(void *user, const char *message)
@@ -339,11 +394,18 @@ void viewer_begin_scene(viewer *self)
 
 static void release_viewer(viewer *self)
 {
-    if (self->job.child) {
+    if (self->job.child && !interrupted(NULL)) {
         glfwHideWindow(self->window);
         say("finishing %s (Ctrl+C cancels)", self->job.output);
+    }
+    while (self->job.child) {
+        if (interrupted(NULL))
+            export_job_cancel(&self->job);
         export_job_advance(self, true);
     }
+    interrupt_stop_waking();
+    recovery_release(&self->rescue);
+    saving_release(&self->save);
     playback_stop(&self->player);
     opener_release(&self->files);
     chooser_close(&self->dialog);
@@ -373,7 +435,15 @@ static opr_status run_viewer(window_loop *loop, opr_error *err)
     OPR_TRY(text_create(&self->text, err));
     if (!ui_create(self->window))
         return OPR_FAIL(err, OPR_ERR_DEVICE, "Dear ImGui cannot load OpenGL; install libgl1");
-    return run_loop(loop, err);
+    const char *target = self->now.saved_scene ? self->now.saved_scene : self->now.scene;
+    saving_begin(self,
+                 (save_target){target, target ? settings_own_checksum(&self->now, target) : 0});
+    self->save.on_closing = self->now.saved_scene;
+    recovery_offer_next(&self->rescue, false);
+    interrupt_wake_with(glfwPostEmptyEvent);
+    interrupt_catch();
+    OPR_TRY(run_loop(loop, err));
+    return end_loop(loop, err);
 }
 
 opr_status show_in_window(GLFWwindow *window, const settings *given, scene *shown,
