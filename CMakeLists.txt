@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-file(STRINGS include/opalray/opalray.h version_line REGEX "^#define OPR_VERSION ")
+file(STRINGS include/opalray/base.h version_line REGEX "^#define OPR_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(Opalray VERSION ${version} LANGUAGES C)
 

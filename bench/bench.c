@@ -3,10 +3,10 @@
 #include "app/demo.h"
 #include "app/display.h"
 #include "app/report.h"
+#include "base/common.h"
 #include "bench/measure_features.h"
 #include "bench/measure_startup.h"
 #include "bench/print.h"
-#include "util/common.h"
 
 #include <limits.h>
 

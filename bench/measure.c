@@ -1,6 +1,6 @@
 #include "bench/measure.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 #include <stdlib.h>

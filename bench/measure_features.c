@@ -1,6 +1,6 @@
 #include "bench/measure_features.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

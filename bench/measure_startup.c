@@ -2,7 +2,7 @@
 
 #include "app/stage.h"
 #include "app/startup.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <fcntl.h>

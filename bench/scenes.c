@@ -1,7 +1,7 @@
 #include "bench/scenes.h"
 
+#include "base/common.h"
 #include "core/grid.h"
-#include "util/common.h"
 
 #include <cglm/cglm.h>
 #include <stdlib.h>

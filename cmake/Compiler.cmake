@@ -35,3 +35,9 @@ if(OPALRAY_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-fno-omit-frame-pointer;-g1;-O1>")
   add_link_options(${sanitizers})
 endif()
+
+# opalray_add_sources(TARGET FOLDER FILE...) adds files that lie in one folder.
+function(opalray_add_sources target folder)
+  list(TRANSFORM ARGN PREPEND "${folder}/")
+  target_sources(${target} PRIVATE ${ARGN})
+endfunction()

@@ -9,7 +9,7 @@ add_library(test-support STATIC support/check.c support/fixtures.c support/pictu
             support/scratch.c)
 target_include_directories(test-support
   PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}")
-target_link_libraries(test-support PUBLIC opalray PkgConfig::CMOCKA m)
+target_link_libraries(test-support PUBLIC opalray opalray-base PkgConfig::CMOCKA m)
 
 add_library(test-host STATIC support/host.c support/program.c)
 target_link_libraries(test-host PUBLIC test-support opalray-app)

@@ -1,6 +1,6 @@
 #include "app/annotations.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 // Where the annotations go, and how they look. Lengths are in `em`, the height of a line.
 typedef struct page {

@@ -1,6 +1,6 @@
 #include "app/camera.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 const camera_settings camera_unset = {
     {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN};

@@ -1,6 +1,6 @@
 #include "app/canvas.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void attach(const canvas *self, int which, GLenum attachment, GLenum format, int samples)
 {

@@ -1,6 +1,6 @@
 #include "app/channel_style.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 #include <stdlib.h>

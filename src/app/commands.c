@@ -3,7 +3,7 @@
 
 #include "app/reel.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "app/demo.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <limits.h>
 #include <math.h>

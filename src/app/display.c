@@ -1,6 +1,6 @@
 #include "app/display.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "app/cluster/wire.h"
 #include "app/commands.h"
 #include "app/stage.h"
-#include "util/common.h"
+#include "base/common.h"
 
 // `reason` is why something does not work, and NULL if it does.
 static json_t *verdict(const char *name, const char *reason)

@@ -1,7 +1,7 @@
 #include "app/drawing.h"
 
-#include "app/vector.h"
-#include "util/common.h"
+#include "base/common.h"
+#include "base/vector.h"
 
 #include <math.h>
 #include <stb_truetype.h>

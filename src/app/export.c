@@ -3,7 +3,7 @@
 #include "app/annotations.h"
 #include "app/cluster/cluster.h"
 #include "app/interrupt.h"
-#include "util/common.h"
+#include "base/common.h"
 
 // A point whose centre lies outside a tile is dropped whole, so tiles overlap by the largest's
 // radius.

@@ -1,7 +1,7 @@
 #include "app/ffmpeg.h"
 
 #include "app/interrupt.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "app/files.h"
 
 #include "app/cluster/cluster.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static uint64_t budget_each;
 

@@ -1,7 +1,7 @@
 #include "app/geometry.h"
 
 #include "app/shader.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // opalray info: what was read from a file.
 #include "app/commands.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static json_t *matrix_rows(const double m[16])
 {

@@ -1,6 +1,6 @@
 #include "app/inputs.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

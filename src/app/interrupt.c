@@ -1,6 +1,6 @@
 #include "app/interrupt.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <pthread.h>
 #include <semaphore.h>

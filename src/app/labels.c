@@ -1,7 +1,7 @@
 #include "app/labels.h"
 
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

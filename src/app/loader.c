@@ -1,6 +1,6 @@
 #include "app/loader.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
 #include "app/movie.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static opr_status add_key(movie *self, const double *row, bounds box, opr_error *err)
 {

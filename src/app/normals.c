@@ -1,6 +1,6 @@
 #include "app/normals.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <cglm/cglm.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "app/options.h"
 
 #include "app/labels.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 #include <stdlib.h>

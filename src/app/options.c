@@ -1,6 +1,6 @@
 #include "app/options.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <limits.h>
 #include <math.h>

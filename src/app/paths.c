@@ -1,7 +1,7 @@
 #include "app/paths.h"
 
+#include "base/common.h"
 #include "base/destination.h"
-#include "util/common.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "app/peeler.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void release_layers(peeler *self)
 {

@@ -1,6 +1,6 @@
 #include "app/placement.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "app/interrupt.h"
 #include "app/paths.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include "app/reel.h"
 #include "app/snapshot.h"
 #include "app/startup.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

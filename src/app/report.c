@@ -1,6 +1,6 @@
 #include "app/report.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <iconv.h>
 #include <math.h>

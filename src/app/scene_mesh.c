@@ -2,7 +2,7 @@
 
 #include "app/paths.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

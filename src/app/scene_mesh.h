@@ -4,7 +4,7 @@
 
 #include "app/files.h"
 #include "app/normals.h"
-#include "app/vector.h"
+#include "base/vector.h"
 
 typedef struct scene_mesh {
     opr_mesh *mesh;

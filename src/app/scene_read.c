@@ -4,7 +4,7 @@
 #include "app/options.h"
 #include "app/paths.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 #include <zlib.h>

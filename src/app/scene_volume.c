@@ -2,8 +2,8 @@
 
 #include "app/paths.h"
 #include "app/report.h"
-#include "app/vector.h"
-#include "util/common.h"
+#include "base/common.h"
+#include "base/vector.h"
 
 #include <math.h>
 

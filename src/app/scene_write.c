@@ -5,7 +5,7 @@
 #include "app/output.h"
 #include "app/paths.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <math.h>

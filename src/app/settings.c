@@ -4,7 +4,7 @@
 
 #include "app/paths.h"
 #include "app/scene_file.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 #include <stdlib.h>

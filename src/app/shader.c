@@ -1,6 +1,6 @@
 #include "app/shader.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void attach(GLuint program, GLenum stage, const char *defines, const char *source)
 {

@@ -3,7 +3,7 @@
 #include "app/output.h"
 #include "app/paths.h"
 #include "app/scene_file.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

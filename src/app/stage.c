@@ -2,7 +2,7 @@
 
 #include "app/cluster/cluster.h"
 #include "app/sun.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static void GLAPIENTRY keep_warning(GLenum source, GLenum type, GLuint id, GLenum severity,
                                     GLsizei length, const GLchar *message, const void *user)

@@ -1,6 +1,6 @@
 #include "app/sun.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 enum { MAP_SIDE = 512, TRANSLUCENT_LAYERS = 4 };
 

@@ -1,6 +1,6 @@
 #include "base/destination.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <fcntl.h>

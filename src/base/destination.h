@@ -2,7 +2,7 @@
 #ifndef OPR_BASE_DESTINATION_H
 #define OPR_BASE_DESTINATION_H
 
-#include <opalray/opalray.h>
+#include <opalray/base.h>
 
 #include <limits.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "base/draft.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,9 +3,9 @@
 // Most volumes are a background (the histogram's tallest peak) and something in it. The background
 // and its noise become transparent, and opacity and brightness rise away from it. CT is recognised
 // by its air and gets bone, because its values mean the same in every scan.
+#include "base/common.h"
+#include "core/grid_cache.h"
 #include "core/statistics.h"
-#include "core/volume.h"
-#include "util/common.h"
 
 #include <math.h>
 

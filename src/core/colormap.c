@@ -2,7 +2,7 @@
 // about equal. Lightness is a straight line; where sRGB lacks a colour, chroma gives way.
 #include "core/colormap.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 

@@ -1,5 +1,7 @@
 // Version, errors and voxel types.
-#include "util/common.h"
+#include "base/common.h"
+
+#include <opalray/volume.h>
 
 const char *opr_version(void)
 {

@@ -1,7 +1,7 @@
 #include "core/filter.h"
 
+#include "base/common.h"
 #include "core/volume.h"
-#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "core/grid.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <float.h>
 #include <math.h>
@@ -226,7 +226,7 @@ void opr_grid_release(opr_grid **grid)
 {
     if (*grid && atomic_fetch_sub(&(*grid)->references, 1) == 1) {
         free((*grid)->owned);
-        free((*grid)->survey);
+        free((*grid)->minmax);
         free(*grid);
     }
     *grid = NULL;
@@ -234,12 +234,12 @@ void opr_grid_release(opr_grid **grid)
 
 void opr_grid_view(const opr_grid *grid, opr_grid *view)
 {
-    // Other threads may be changing the count of references and the survey, at the two ends.
+    // Other threads may be changing the count of references and the min-max grid, at the two ends.
     const size_t skipped = offsetof(opr_grid, size);
     memcpy((char *)view + skipped, (const char *)grid + skipped,
-           offsetof(opr_grid, survey) - skipped);
+           offsetof(opr_grid, minmax) - skipped);
     view->owned = NULL;
-    view->survey = NULL;
+    view->minmax = NULL;
 }
 
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max)

@@ -18,7 +18,7 @@ typedef struct opr_grid {
     double slope, intercept;   // data value = slope x voxel + intercept
     double low, high;          // the range of the finite voxels; 0 and 0 if there are none
     double stored[2];          // the same before any conversion
-    struct opr_survey *survey; // may be NULL
+    struct opr_minmax *minmax; // may be NULL
 } opr_grid;
 
 // Wraps voxels of the header's size and type, converting them if need be. `owned` is NULL or the

@@ -1,8 +1,8 @@
 // A transfer function that rises across a range of values, and the range that suits a volume.
+#include "base/common.h"
 #include "core/colormap.h"
-#include "core/pieces.h"
+#include "core/grid_cache.h"
 #include "core/team.h"
-#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

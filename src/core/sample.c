@@ -1,7 +1,7 @@
 // A volume's values at points of the world.
-#include "core/matrix.h"
-#include "core/pieces.h"
-#include "util/common.h"
+#include "base/common.h"
+#include "base/matrix.h"
+#include "core/grid_cache.h"
 
 #include <math.h>
 
@@ -53,14 +53,14 @@ static bool find_index(const opr_volume_params *header, const double m[16], cons
     return inside;
 }
 
-static opr_piece piece_around(const opr_volume_params *header, const double at[3])
+static opr_grid_region region_around(const opr_volume_params *header, const double at[3])
 {
-    opr_piece piece = {.stride = 1};
+    opr_grid_region region = {.stride = 1};
     for (int axis = 0; axis < 3; axis++) {
-        piece.origin[axis] = at[axis] > 0 ? (int)at[axis] : 0;
-        piece.size[axis] = piece.origin[axis] + 1 < header->size[axis] ? 2 : 1;
+        region.origin[axis] = at[axis] > 0 ? (int)at[axis] : 0;
+        region.size[axis] = region.origin[axis] + 1 < header->size[axis] ? 2 : 1;
     }
-    return piece;
+    return region;
 }
 
 opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
@@ -77,18 +77,19 @@ opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
     const opr_volume_params *header = opr_volume_header(volume);
     if (header->team && count > 1)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "a team's volume is sampled one point at a time");
-    double m[16], at[3];
-    opr_matrix_invert(header->index_to_lps, m);
-    opr_piece piece = opr_whole_piece(volume, opr_volume_coarseness(volume));
+    double at[3];
+    const opr_matrix to_index = opr_matrix_inverse(opr_matrix_of(header->index_to_lps));
+    const double *m = to_index.m;
+    opr_grid_region region = opr_whole_region(volume, opr_volume_coarseness(volume));
     if (header->streamed && count == 1)
-        piece = piece_around(header, find_index(header, m, points_lps, at) ? at : (double[3]){0});
+        region = region_around(header, find_index(header, m, points_lps, at) ? at : (double[3]){0});
     opr_grid *grid = NULL;
-    OPR_TRY(count ? opr_volume_piece(volume, channel, frame, &piece, &grid, err) : OPR_OK);
-    const int middle = piece.stride / 2;
+    OPR_TRY(count ? opr_volume_region_grid(volume, channel, frame, &region, &grid, err) : OPR_OK);
+    const int middle = region.stride / 2;
     for (size_t i = 0; i < count; i++) {
         const bool inside = find_index(header, m, points_lps + 3 * i, at);
         for (int axis = 0; axis < 3; axis++)
-            at[axis] = (at[axis] - piece.origin[axis] - middle) / piece.stride;
+            at[axis] = (at[axis] - region.origin[axis] - middle) / region.stride;
         values[i] = inside ? grid->slope * voxel_near(grid, at, sampling == OPR_SAMPLING_NEAREST) +
                                  grid->intercept
                            : NAN;

@@ -1,20 +1,15 @@
 // Range, mean, centroid and histogram of a volume.
 #include "core/statistics.h"
 
-#include "core/matrix.h"
-#include "core/survey.h"
+#include "base/common.h"
+#include "base/matrix.h"
+#include "core/grid_cache.h"
+#include "core/minmax.h"
+#include "core/tally.h"
 #include "core/team.h"
-#include "util/common.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
-
-enum {
-    VALUES = OPR_TALLY_VALUES,
-    LEAST_SHARE = 1 << 18, // voxels that are worth a thread and a table
-    LANES = 4,
-};
 
 // The weight is of value - min, and the moments are of index x weight.
 enum { COUNT, WEIGHT, MOMENT, SUMS = MOMENT + 3 };
@@ -51,7 +46,7 @@ static opr_status add_slab(void *user, const opr_grid *slab, int y, int z, opr_e
     enum { PARTS = 64 };
     double parts[PARTS][SUMS] = {{0}}, *sums = user;
     const size_t height = (size_t)slab->size[1], rows = height * (size_t)slab->size[2];
-#pragma omp parallel for if (slab->count > LEAST_SHARE)
+#pragma omp parallel for if (slab->count > OPR_LEAST_SHARE)
     for (size_t part = 0; part < PARTS; part++)
         for (size_t row = rows * part / PARTS; row < rows * (part + 1) / PARTS; row++)
             add_row(slab, row, y + (int)(row % height), z + (int)(row / height), parts[part]);
@@ -82,75 +77,13 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
     for (int axis = 0; axis < 3; axis++)
         index[axis] = sums[WEIGHT] > 0 ? sums[MOMENT + axis] / sums[WEIGHT]
                                        : (double)(header->size[axis] - 1) / 2;
-    opr_matrix_apply(header->index_to_lps, index, world);
+    const opr_matrix to_world = opr_matrix_of(header->index_to_lps);
+    opr_matrix_apply(&to_world, index, world);
     memcpy(result.centroid_lps, world, sizeof result.centroid_lps);
     return OPR_STRUCT_OUT(opr_statistics, out, &result, err);
 }
 
 // ---- Histograms ----
-
-// Into how many parts to cut a pass. Each stays small enough for 32-bit counts.
-static size_t count_shares(const opr_grid *grid)
-{
-    const size_t threads = (size_t)omp_get_max_threads(), worthwhile = grid->count / LEAST_SHARE;
-    const size_t wanted = threads < worthwhile ? threads : worthwhile;
-    const size_t needed = grid->count / INT32_MAX + 1;
-    return wanted > needed ? wanted : needed;
-}
-
-static size_t share_start(const opr_grid *grid, size_t share, size_t shares)
-{
-    return share == shares ? grid->count : grid->count / shares * share;
-}
-
-// Neighbours go to different lanes. In a flat background each increment would otherwise wait for
-// the one before.
-#define DEFINE_TALLY(name, type)                                                                   \
-    static void name(const type voxels[], size_t first, size_t end, uint32_t lanes[][LANES])       \
-    {                                                                                              \
-        for (; first + LANES <= end; first += LANES)                                               \
-            for (size_t lane = 0; lane < LANES; lane++)                                            \
-                lanes[voxels[first + lane]][lane]++;                                               \
-        for (; first < end; first++)                                                               \
-            lanes[voxels[first]][0]++;                                                             \
-    }
-
-DEFINE_TALLY(tally_bytes, uint8_t)
-DEFINE_TALLY(tally_words, uint16_t)
-
-static bool tally_share(const opr_grid *grid, size_t first, size_t end, uint64_t *counts)
-{
-    const size_t values = grid->type == OPR_U8 ? UINT8_MAX + 1 : VALUES;
-    uint32_t(*lanes)[LANES] = calloc(values, sizeof *lanes);
-    if (!lanes)
-        return false;
-    if (grid->type == OPR_U8)
-        tally_bytes(grid->voxels, first, end, lanes);
-    else
-        tally_words(grid->voxels, first, end, lanes);
-    for (size_t bits = 0; bits < values; bits++) {
-        uint32_t sum = 0;
-        for (size_t lane = 0; lane < LANES; lane++)
-            sum += lanes[bits][lane];
-        if (sum) {
-#pragma omp atomic
-            counts[bits] += sum;
-        }
-    }
-    free(lanes);
-    return true;
-}
-
-bool opr_tally_add(const opr_grid *grid, uint64_t *counts)
-{
-    const size_t shares = count_shares(grid);
-    bool complete = true;
-#pragma omp parallel for reduction(& : complete) if (shares > 1)
-    for (size_t i = 0; i < shares; i++)
-        complete &= tally_share(grid, share_start(grid, i, shares),
-                                share_start(grid, i + 1, shares), counts);
-    return complete;
-}
 
 static bool is_streamed(const opr_tally *tally)
 {
@@ -162,9 +95,9 @@ opr_tally opr_tally_create(opr_scan source)
     const opr_grid *grid = source.kept;
     opr_tally tally = {.source = source};
     if (is_streamed(&tally))
-        return (opr_tally){source, grid->survey->tally};
-    if (grid->type != OPR_F32 && grid->count >= LEAST_SHARE)
-        tally.counts = calloc(VALUES, sizeof *tally.counts);
+        return (opr_tally){source, grid->minmax->tally};
+    if (grid->type != OPR_F32 && grid->count >= OPR_LEAST_SHARE)
+        tally.counts = calloc(OPR_TALLY_VALUES, sizeof *tally.counts);
     if (tally.counts && !opr_tally_add(grid, tally.counts))
         opr_tally_release(&tally);
     return tally;
@@ -190,8 +123,8 @@ static int64_t bin_of(binning rule, double voxel)
 static void bin_tally(const opr_tally *tally, binning rule, uint64_t *counts)
 {
     const bool is_signed = tally->source.kept->type == OPR_I16;
-    for (int bits = 0; bits < VALUES; bits++) {
-        const int voxel = is_signed && bits > INT16_MAX ? bits - VALUES : bits;
+    for (int bits = 0; bits < OPR_TALLY_VALUES; bits++) {
+        const int voxel = is_signed && bits > INT16_MAX ? bits - OPR_TALLY_VALUES : bits;
         counts[bin_of(rule, voxel)] += tally->counts[bits];
     }
 }
@@ -212,16 +145,17 @@ static void bin_share(const opr_grid *grid, size_t first, size_t end, binning ru
 static void bin_voxels(const opr_grid *grid, binning rule, uint64_t *counts, size_t bins)
 {
     // The padding keeps one thread's last bin off the cache line of the next one's first.
-    const size_t shares = count_shares(grid), stride = bins + 16;
-    uint64_t *parts = shares > 1 && bins <= VALUES ? calloc(shares * stride, sizeof *parts) : NULL;
+    const size_t shares = opr_count_shares(grid), stride = bins + 16;
+    uint64_t *parts =
+        shares > 1 && bins <= OPR_TALLY_VALUES ? calloc(shares * stride, sizeof *parts) : NULL;
     if (!parts) {
         bin_share(grid, 0, grid->count, rule, counts);
         return;
     }
 #pragma omp parallel for
     for (size_t i = 0; i < shares; i++)
-        bin_share(grid, share_start(grid, i, shares), share_start(grid, i + 1, shares), rule,
-                  parts + i * stride);
+        bin_share(grid, opr_share_start(grid, i, shares), opr_share_start(grid, i + 1, shares),
+                  rule, parts + i * stride);
     for (size_t i = 0; i < shares; i++)
         for (size_t bin = 0; bin < bins; bin++)
             counts[bin] += parts[i * stride + bin];

@@ -2,9 +2,7 @@
 #ifndef OPR_CORE_STATISTICS_H
 #define OPR_CORE_STATISTICS_H
 
-#include "core/pieces.h"
-
-enum { OPR_TALLY_VALUES = 1 << 16 }; // that 16 bits can hold
+#include "core/scan.h"
 
 // How often each value occurs in a grid of integers. One pass over the voxels then serves any
 // number of histograms.
@@ -17,9 +15,6 @@ typedef struct opr_tally {
 // must outlast the tally.
 opr_tally opr_tally_create(opr_scan source);
 void opr_tally_release(opr_tally *tally);
-
-// Adds a grid of integers to such counts. False for want of memory.
-bool opr_tally_add(const opr_grid *grid, uint64_t *counts);
 
 // As opr_volume_histogram().
 opr_status opr_tally_histogram(const opr_tally *tally, double low, double high, uint64_t *counts,

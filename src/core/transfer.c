@@ -1,7 +1,7 @@
 #include "core/transfer.h"
 
+#include "base/common.h"
 #include "core/volume.h"
-#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,35 +1,16 @@
 #include "core/volume.h"
 
-#include "core/derived.h"
-#include "core/memory.h"
-#include "core/survey.h"
-#include "util/common.h"
+#include "base/common.h"
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "base/vector.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 // Beyond this, a float could no longer address a sixteenth of a voxel.
 enum { MAX_AXIS_VOXELS = 1 << 20 };
-
-typedef struct kept_grid {
-    opr_grid *grid;
-    int channel, frame;
-} kept_grid;
-
-enum { BRIGHTNESS = OPR_MAX_INSTANCES, KEPT_GRIDS };
-
-struct opr_volume {
-    opr_volume_params header;
-    opr_team team;
-    uint64_t serial;
-    void *copy; // of the caller's voxels, unless borrowed
-
-    pthread_mutex_t reading; // guards the reader and `ahead`; whoever needs both takes it second
-    pthread_mutex_t lock;    // guards `kept`
-    kept_grid kept[KEPT_GRIDS], ahead[KEPT_GRIDS]; // by channel, wrapping around
-};
 
 uint64_t opr_next_serial(void)
 {
@@ -42,7 +23,7 @@ uint64_t opr_volume_serial(const opr_volume *volume)
     return volume->serial;
 }
 
-static size_t grid_bytes(const opr_volume_params *header)
+size_t opr_grid_bytes(const opr_volume_params *header)
 {
     return (size_t)(header->size[0] * header->size[1] * header->size[2]) *
            opr_type_size(header->type);
@@ -65,7 +46,7 @@ static opr_status resolve_shape(opr_volume_params *header, size_t *bytes, opr_er
                             "the volume has %" PRId64 " voxels along %c; it must have 1 to %d",
                             size[axis], "xyz"[axis], MAX_AXIS_VOXELS);
     const size_t grids = (size_t)header->channels * (size_t)header->frames;
-    if (__builtin_mul_overflow(grid_bytes(header), grids, bytes) || *bytes > PTRDIFF_MAX)
+    if (__builtin_mul_overflow(opr_grid_bytes(header), grids, bytes) || *bytes > PTRDIFF_MAX)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the volume's size in bytes overflows 64 bits; check its dimensions");
     return OPR_OK;
@@ -91,11 +72,9 @@ static opr_status resolve_matrix(opr_volume_params *header, opr_error *err)
 
     double *spacing = header->spacing_mm;
     for (int axis = 0; axis < 3; axis++)
-        spacing[axis] = hypot(hypot(m[4 * axis], m[4 * axis + 1]), m[4 * axis + 2]);
-    const double determinant = m[0] * (m[5] * m[10] - m[6] * m[9]) -
-                               m[4] * (m[1] * m[10] - m[2] * m[9]) +
-                               m[8] * (m[1] * m[6] - m[2] * m[5]);
-    if (!(fabs(determinant) > 1e-6 * spacing[0] * spacing[1] * spacing[2]))
+        spacing[axis] = length_of(m + 4 * axis);
+    const opr_matrix matrix = opr_matrix_of(m);
+    if (!(fabs(opr_matrix_determinant(&matrix)) > 1e-6 * spacing[0] * spacing[1] * spacing[2]))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the index-to-world matrix flattens the volume; check the spacing and "
                         "directions");
@@ -137,7 +116,7 @@ static opr_status resolve_streaming(opr_volume_params *header, opr_team *team, o
     if (header->streamed && header->memory != OPR_MEMORY_HOST)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "a volume in device memory can neither be streamed nor belong to a team");
-    const uint64_t bytes = (uint64_t)grid_bytes(header) * (uint64_t)opr_kept_channels(header);
+    const uint64_t bytes = (uint64_t)opr_grid_bytes(header) * (uint64_t)opr_kept_channels(header);
     const bool asks = header->streamed || (header->read && bytes > SURELY_FITS);
     const uint64_t room = asks ? opr_host_room() / (uint64_t)(header->team ? team->neighbours : 1)
                                : 3 * (uint64_t)SURELY_FITS;
@@ -187,7 +166,7 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
 
 static void forget_grids(opr_volume *volume)
 {
-    for (int i = 0; i < KEPT_GRIDS; i++) {
+    for (int i = 0; i < OPR_KEPT_GRIDS; i++) {
         opr_grid_release(&volume->kept[i].grid);
         opr_grid_release(&volume->ahead[i].grid);
     }
@@ -218,7 +197,7 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
                         "this volume gets its voxels from a reader; update it with NULL");
     if (voxels && volume->copy)
         memmove(volume->copy, voxels,
-                grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
+                opr_grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
     else if (voxels)
         header->voxels = voxels;
     forget_grids(volume);
@@ -233,27 +212,23 @@ const opr_volume_params *opr_volume_header(const opr_volume *volume)
 
 void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3])
 {
-    const double *m = volume->header.index_to_lps;
-    for (int row = 0; row < 3; row++) {
-        low_mm[row] = high_mm[row] = m[12 + row];
-        for (int axis = 0; axis < 3; axis++) {
-            const double first = -0.5 * m[4 * axis + row];
-            const double last = ((double)volume->header.size[axis] - 0.5) * m[4 * axis + row];
-            low_mm[row] += fmin(first, last);
-            high_mm[row] += fmax(first, last);
-        }
-    }
+    const opr_matrix to_world = opr_matrix_of(volume->header.index_to_lps);
+    bounds box = {.low = {-0.5, -0.5, -0.5}};
+    for (int axis = 0; axis < 3; axis++)
+        box.high[axis] = (double)volume->header.size[axis] - 0.5;
+    box = opr_matrix_map_bounds(&to_world, box);
+    memcpy(low_mm, box.low, sizeof box.low);
+    memcpy(high_mm, box.high, sizeof box.high);
 }
 
 double opr_volume_diagonal_mm(const opr_volume *volume)
 {
     double low[3], high[3];
     opr_volume_bounds(volume, low, high);
-    return hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
+    return distance_between(high, low);
 }
 
-static opr_status check_grid_exists(const opr_volume *volume, int channel, int frame,
-                                    opr_error *err)
+opr_status opr_volume_check_grid(const opr_volume *volume, int channel, int frame, opr_error *err)
 {
     if (!volume)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
@@ -267,7 +242,7 @@ static opr_status check_grid_exists(const opr_volume *volume, int channel, int f
     return OPR_OK;
 }
 
-static opr_status check_on_host(const opr_volume *volume, opr_error *err)
+opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err)
 {
     if (volume && volume->header.memory != OPR_MEMORY_HOST)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
@@ -275,21 +250,21 @@ static opr_status check_on_host(const opr_volume *volume, opr_error *err)
     return OPR_OK;
 }
 
-static const char *voxels_in_memory(const opr_volume_params *header, int channel, int frame)
+const char *opr_voxels_in_memory(const opr_volume_params *header, int channel, int frame)
 {
     const size_t index = (size_t)frame * (size_t)header->channels + (size_t)channel;
-    return (const char *)header->voxels + index * grid_bytes(header);
+    return (const char *)header->voxels + index * opr_grid_bytes(header);
 }
 
-static opr_status read_locked(const opr_volume_params *header, const opr_region *region,
-                              void *voxels, opr_error *err)
+opr_status opr_volume_read_locked(const opr_volume_params *header, const opr_region *region,
+                                  void *voxels, opr_error *err)
 {
     if (header->read)
         return header->read(header->user, region, voxels, err);
     const int64_t *origin = region->origin;
     const size_t voxel_bytes = opr_type_size(header->type);
     const size_t row_bytes = (size_t)region->size[0] * voxel_bytes;
-    const char *source = voxels_in_memory(header, region->channel, region->frame);
+    const char *source = opr_voxels_in_memory(header, region->channel, region->frame);
     char *row = voxels;
     for (int64_t z = origin[2]; z < origin[2] + region->size[2]; z++)
         for (int64_t y = origin[1]; y < origin[1] + region->size[1]; y++, row += row_bytes) {
@@ -299,19 +274,13 @@ static opr_status read_locked(const opr_volume_params *header, const opr_region 
     return OPR_OK;
 }
 
-// To its users a volume is constant; only the locks and the grids behind them change.
-static opr_volume *insides(const opr_volume *volume)
-{
-    return (opr_volume *)(uintptr_t)volume;
-}
-
 opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, void *voxels,
                            opr_error *err)
 {
     if (!region || !voxels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_read: `region` or `voxels` is NULL");
-    OPR_TRY(check_grid_exists(volume, region->channel, region->frame, err));
-    OPR_TRY(check_on_host(volume, err));
+    OPR_TRY(opr_volume_check_grid(volume, region->channel, region->frame, err));
+    OPR_TRY(opr_volume_check_on_host(volume, err));
     if (region->level != 0)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
     for (int axis = 0; axis < 3; axis++)
@@ -319,141 +288,8 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
             region->size[axis] > volume->header.size[axis] - region->origin[axis])
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "the region is empty or leaves the volume along %c", "xyz"[axis]);
-    pthread_mutex_lock(&insides(volume)->reading);
-    const opr_status status = read_locked(&volume->header, region, voxels, err);
-    pthread_mutex_unlock(&insides(volume)->reading);
+    pthread_mutex_lock(&opr_volume_insides(volume)->reading);
+    const opr_status status = opr_volume_read_locked(&volume->header, region, voxels, err);
+    pthread_mutex_unlock(&opr_volume_insides(volume)->reading);
     return status;
-}
-
-static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                            opr_error *err)
-{
-    const opr_volume_params *header = &volume->header;
-    if (header->streamed)
-        return opr_survey_stream(volume, channel, frame, out, err);
-    if (header->voxels && opr_type_is_native(header->type))
-        return opr_grid_create(header, voxels_in_memory(header, channel, frame), NULL, out, err);
-
-    void *voxels = opr_allocate_large(grid_bytes(header));
-    if (!voxels)
-        return opr_fail_memory(err, grid_bytes(header), "the voxels");
-    const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},
-                              .channel = channel,
-                              .frame = frame};
-    const opr_status status = read_locked(header, &whole, voxels, err);
-    if (status != OPR_OK) {
-        free(voxels);
-        return status;
-    }
-    return opr_grid_create(header, voxels, voxels, out, err);
-}
-
-// Empties the place unless it holds this grid already.
-static bool is_kept(kept_grid *kept, int channel, int frame)
-{
-    if (kept->channel != channel || kept->frame != frame)
-        opr_grid_release(&kept->grid);
-    kept->channel = channel;
-    kept->frame = frame;
-    return kept->grid != NULL;
-}
-
-static opr_status keep_channel(opr_volume *self, int channel, int frame, opr_error *err)
-{
-    kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
-    kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
-    if (is_kept(kept, channel, frame))
-        return OPR_OK;
-    opr_status status = OPR_OK;
-    pthread_mutex_lock(&self->reading);
-    if (ahead->grid && ahead->channel == channel && ahead->frame == frame) {
-        kept->grid = ahead->grid;
-        ahead->grid = NULL;
-    } else {
-        status = read_grid(self, channel, frame, &kept->grid, err);
-    }
-    pthread_mutex_unlock(&self->reading);
-    return status;
-}
-
-static opr_status read_ahead(opr_volume *self, int channel, int frame, opr_error *err)
-{
-    const kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
-    kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
-    pthread_mutex_lock(&self->lock);
-    const bool is_there = kept->grid && kept->channel == channel && kept->frame == frame;
-    pthread_mutex_unlock(&self->lock);
-    pthread_mutex_lock(&self->reading);
-    const opr_status status = is_there || is_kept(ahead, channel, frame)
-                                  ? OPR_OK
-                                  : read_grid(self, channel, frame, &ahead->grid, err);
-    pthread_mutex_unlock(&self->reading);
-    return status;
-}
-
-opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame, opr_error *err)
-{
-    const bool is_rgb = channel == OPR_CHANNEL_RGB;
-    OPR_TRY(check_grid_exists(volume, is_rgb ? 2 : channel, frame, err));
-    OPR_TRY(check_on_host(volume, err));
-    for (int i = 0; i < (is_rgb ? 3 : 1); i++)
-        OPR_TRY(read_ahead(insides(volume), is_rgb ? i : channel, frame, err));
-    return OPR_OK;
-}
-
-static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
-{
-    kept_grid *kept = self->kept;
-    if (is_kept(&kept[BRIGHTNESS], OPR_CHANNEL_RGB, frame))
-        return OPR_OK;
-    if (self->header.streamed)
-        return opr_survey_stream(self, OPR_CHANNEL_RGB, frame, &kept[BRIGHTNESS].grid, err);
-    for (int channel = 0; channel < 3; channel++)
-        OPR_TRY(keep_channel(self, channel, frame, err));
-    const opr_grid *const colors[3] = {kept[0].grid, kept[1].grid, kept[2].grid};
-    return opr_grid_of_brightness(&self->header, colors, &kept[BRIGHTNESS].grid, err);
-}
-
-opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
-                                    opr_grid **out, opr_error *err)
-{
-    const bool is_rgb = channel == OPR_CHANNEL_RGB;
-    OPR_TRY(check_grid_exists(volume, is_rgb ? 2 : channel, frame, err));
-    if (is_rgb)
-        OPR_TRY(check_on_host(volume, err));
-    opr_volume *self = insides(volume);
-    pthread_mutex_lock(&self->lock);
-    const opr_status status =
-        is_rgb ? keep_brightness(self, frame, err) : keep_channel(self, channel, frame, err);
-    if (status == OPR_OK)
-        *out = opr_grid_retain(self->kept[is_rgb ? BRIGHTNESS : channel % OPR_MAX_INSTANCES].grid);
-    pthread_mutex_unlock(&self->lock);
-    return status;
-}
-
-opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                           opr_error *err)
-{
-    OPR_TRY(check_on_host(volume, err));
-    return opr_volume_grid_anywhere(volume, channel, frame, out, err);
-}
-
-opr_status opr_volume_surveyed(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                               opr_error *err)
-{
-    OPR_TRY(opr_volume_grid(volume, channel, frame, out, err));
-    pthread_mutex_lock(&insides(volume)->lock);
-    const opr_status status = (*out)->survey ? OPR_OK : opr_survey_attach(*out, err);
-    pthread_mutex_unlock(&insides(volume)->lock);
-    if (status != OPR_OK)
-        opr_grid_release(out);
-    return status;
-}
-
-opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr_error *err)
-{
-    opr_grid *grid = NULL;
-    OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    opr_grid_release(&grid);
-    return OPR_OK;
 }

@@ -1,26 +1,51 @@
-// What the rest of the core library needs from a volume.
+// A volume: a header, and a reader of regions.
 #ifndef OPR_CORE_VOLUME_H
 #define OPR_CORE_VOLUME_H
 
 #include "core/grid.h"
+
+#include <pthread.h>
+
+// See grid_cache.h.
+typedef struct opr_kept_grid {
+    opr_grid *grid;
+    int channel, frame;
+} opr_kept_grid;
+
+enum { OPR_KEPT_BRIGHTNESS = OPR_MAX_INSTANCES, OPR_KEPT_GRIDS };
+
+struct opr_volume {
+    opr_volume_params header;
+    opr_team team;
+    uint64_t serial;
+    void *copy; // of the caller's voxels, unless borrowed
+
+    pthread_mutex_t reading; // guards the reader and `ahead`; whoever needs both takes it second
+    pthread_mutex_t lock;    // guards `kept`
+    opr_kept_grid kept[OPR_KEPT_GRIDS], ahead[OPR_KEPT_GRIDS]; // by channel, wrapping around
+};
+
+// To its users a volume is constant; only the locks and the grids behind them change.
+static inline opr_volume *opr_volume_insides(const opr_volume *volume)
+{
+    return (opr_volume *)(uintptr_t)volume;
+}
 
 // A number that no other volume or transfer function has had. Caches compare these, because a
 // new object can reuse the address of a destroyed one.
 uint64_t opr_next_serial(void);
 uint64_t opr_volume_serial(const opr_volume *volume);
 
-// Reads a grid, or reuses the channel's last one. That of a streamed volume is its overview, which
-// has the range of the whole. Release it with opr_grid_release().
-opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                           opr_error *err);
+opr_status opr_volume_check_grid(const opr_volume *volume, int channel, int frame, opr_error *err);
+opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err);
 
-// The same, but the grid may lie in device memory.
-opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
-                                    opr_grid **out, opr_error *err);
+// Of one channel of one time point.
+size_t opr_grid_bytes(const opr_volume_params *header);
+const char *opr_voxels_in_memory(const opr_volume_params *header, int channel, int frame);
 
-// The same, in host memory and with a survey.
-opr_status opr_volume_surveyed(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                               opr_error *err);
+// For a caller that holds `reading`.
+opr_status opr_volume_read_locked(const opr_volume_params *header, const opr_region *region,
+                                  void *voxels, opr_error *err);
 
 static inline int opr_kept_channels(const opr_volume_params *header)
 {

@@ -2,7 +2,7 @@
 add_library(opalray-gl STATIC choose.c composite.c context.c depth.c draw.c exchange.c filter.c
             guard.c handle.c layers.c program.c surface.c texture.c timers.c)
 target_include_directories(opalray-gl PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(opalray-gl PUBLIC opalray PRIVATE OpenGL::OpenGL OpenGL::EGL m)
+target_link_libraries(opalray-gl PUBLIC opalray PRIVATE opalray-base OpenGL::OpenGL OpenGL::EGL m)
 opalray_embed_shaders(opalray-gl quad.vert composite.frag depth.comp depth.frag extremes.glsl
                       layer.comp)
 

@@ -5,7 +5,7 @@
 #ifndef OPR_GL_CONTEXT_H
 #define OPR_GL_CONTEXT_H
 
-#include "util/common.h"
+#include "base/common.h"
 
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>

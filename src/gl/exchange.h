@@ -9,6 +9,8 @@
 
 #include "gl/texture.h"
 
+#include <opalray/render.h>
+
 enum { OPR_BUFFER_DEPTH, OPR_BUFFER_PIXELS, OPR_BUFFERS };
 
 typedef struct opr_layout {

@@ -4,6 +4,8 @@
 
 #include "gl/exchange.h"
 
+#include <opalray/filter.h>
+
 typedef struct opr_links {
     const opr_link *direct;         // through pixel buffers
     const opr_link *host;           // through client memory

@@ -2,8 +2,8 @@
 #ifndef OPR_GL_SURFACE_H
 #define OPR_GL_SURFACE_H
 
+#include "core/footprint.h"
 #include "gl/texture.h"
-#include "util/footprint.h"
 
 typedef struct opr_depth_format {
     const char *name;

@@ -19,14 +19,13 @@ find_library(TEEM_LIBRARY teem REQUIRED)
 find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
-add_library(opalray-io STATIC
-  foreign.c formats.c header.c input.c payload.c payload_files.c stream.c support.c text.c
-  metaimage.c nifti.c nrrd.c picture.c png_slices.c raw.c
-  ome.c slices.c tasks.c
-  tiff.c tiff_file.c tiff_imagej.c tiff_ome.c tiff_read.c tiff_shaped.c tiff_stack.c tiff_xml.c
-  affine.c mesh.c obj.c ply.c stl.c transform.c triangulate.c
-  kernel.c presets.c slicer_vp.c
-  png_write.c write.c)
+add_library(opalray-io STATIC foreign.c formats.c)
+opalray_add_sources(opalray-io common input.c picture.c stream.c support.c tasks.c text.c write.c)
+opalray_add_sources(opalray-io volume adapt.c header.c ome.c payload.c payload_files.c slices.c
+  dat.c metaimage.c mrc.c nifti.c npy.c nrrd.c png_slices.c raw.c)
+opalray_add_sources(opalray-io volume/tiff file.c imagej.c ome.c read.c shaped.c stack.c tiff.c xml.c)
+opalray_add_sources(opalray-io mesh mesh.c obj.c ply.c stl.c transform.c triangulate.c)
+opalray_add_sources(opalray-io image kernel.c png_write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")
 target_link_libraries(opalray-io
@@ -35,7 +34,7 @@ target_link_libraries(opalray-io
           PkgConfig::EXPAT PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2
           OpenMP::OpenMP_C Threads::Threads m)
 
-foreach(folder dicom gltf grids transfer zarr)
+foreach(folder mesh/gltf transfer volume/dicom volume/vtk volume/zarr)
   add_subdirectory(${folder})
 endforeach()
 

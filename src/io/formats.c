@@ -1,7 +1,7 @@
 // The table of formats, and the public functions that choose from it.
 #include "io/formats.h"
 
-#include "io/mesh.h"
+#include "io/mesh/mesh.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #include <opalray/io.h>
 
-#include "io/input.h"
+#include "io/common/input.h"
 
 // Whether the content of the input marks it as this format.
 typedef bool opr_sniff_fn(const opr_input *input);

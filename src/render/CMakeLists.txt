@@ -1,7 +1,7 @@
 # The renderer's half of the library `opalray`.
 set(kernels "${PROJECT_SOURCE_DIR}/kernels")
 target_sources(opalray PRIVATE blocks.c carry.c cpu.c filter_plan.c frame.c holdings.c lighting.c
-               parts.c places.c plan.c renderer.c request.c slots.c table.c
+               parts.c transforms.c plan.c renderer.c request.c slots.c table.c
                "${kernels}/cpu/bricks.c" "${kernels}/cpu/convolve.c" "${kernels}/cpu/march.c"
                "${kernels}/cpu/patch_portable.c" "${kernels}/cpu/prepare.c")
 

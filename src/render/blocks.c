@@ -1,11 +1,11 @@
 // Draws a scene block by block, nearest first. kernels/leg.h has the rays' side of it.
-#include "core/matrix.h"
-#include "core/survey.h"
+#include "core/footprint.h"
+#include "core/grid_cache.h"
+#include "core/minmax.h"
 #include "core/team.h"
 #include "render/carry.h"
-#include "render/places.h"
 #include "render/renderer.h"
-#include "util/footprint.h"
+#include "render/transforms.h"
 
 // Beyond any ray's reach. Outer blocks end here, so that all of every ray lies in some block.
 static const float far_away = 1e15F;
@@ -20,7 +20,7 @@ typedef struct run {
     const opr_plan *plan;
     opr_carries carries;
     opr_selection least;
-    opr_grid *surveyed[OPR_MAX_INSTANCES];
+    opr_grid *with_minmax[OPR_MAX_INSTANCES];
     opr_prepared ready;
     double eye[3]; // in the lead's grid space
 } run;
@@ -68,37 +68,38 @@ static float least_voxel(const run *self)
     return (float)(spacing / self->ready.space.step_mm);
 }
 
-static opr_rectangle footprint_of(const run *self, const opr_cell *cell, const opr_target *target)
+static opr_rectangle footprint_of(const run *self, const bounds *block, const opr_target *target)
 {
     const int margin = opr_plan_overshoot(self->plan, self->plan->lead) + 1;
     opr_outline outline = opr_no_outline();
     for (int corner = 0; corner < 8; corner++) {
         double at[4] = {0, 0, 0, 1}, point[4];
         for (int axis = 0; axis < 3; axis++) // with the samples just outside it
-            at[axis] = corner >> axis & 1 ? cell->high[axis] + margin : cell->low[axis] - margin;
-        opr_matrix_apply(self->plan->to_world, at, point);
+            at[axis] = corner >> axis & 1 ? block->high[axis] + margin : block->low[axis] - margin;
+        opr_matrix_apply(&self->plan->to_world, at, point);
         opr_outline_add(&outline, self->scene, point);
     }
     return opr_outline_pixels(&outline, target->width, target->height, target->top_row_first,
                               target->downscale);
 }
 
-static opr_status prepare_leg(run *self, const opr_selection *pieces, opr_leg_kind kind,
-                              const opr_cell *cell, const opr_target *target, int stop,
+static opr_status prepare_leg(run *self, const opr_selection *regions, opr_leg_kind kind,
+                              const bounds *block, const opr_target *target, int stop,
                               opr_error *err)
 {
-    OPR_TRY(opr_prepare(self->renderer, self->scene, target, pieces, &self->ready, err));
+    OPR_TRY(opr_prepare(self->renderer, self->scene, target, regions, &self->ready, err));
     const opr_plan *plan = self->plan;
     opr_frame *frame = &self->ready.job.frame;
-    double steps[16];
     float low[3], high[3];
-    opr_aligned_space(self->ready.space.centre_mm, self->ready.space.step_mm, steps);
+    const opr_matrix steps =
+        opr_aligned_space(self->ready.space.centre_mm, self->ready.space.step_mm);
     for (int axis = 0; axis < 3; axis++) {
-        const bool is_flat = cell->low[axis] == cell->high[axis]; // a team larger than the slices
-        low[axis] =
-            cell->low[axis] == plan->all.low[axis] && !is_flat ? -far_away : (float)cell->low[axis];
-        high[axis] = cell->high[axis] == plan->all.high[axis] && !is_flat ? far_away
-                                                                          : (float)cell->high[axis];
+        const bool is_flat = block->low[axis] == block->high[axis]; // a team larger than the slices
+        low[axis] = block->low[axis] == plan->all.low[axis] && !is_flat ? -far_away
+                                                                        : (float)block->low[axis];
+        high[axis] = block->high[axis] == plan->all.high[axis] && !is_flat
+                         ? far_away
+                         : (float)block->high[axis];
     }
     frame->leg = (opr_leg){kind,
                            self->carries.records,
@@ -111,7 +112,7 @@ static opr_status prepare_leg(run *self, const opr_selection *pieces, opr_leg_ki
     *shift = (opr_vec3){shift->x + askew, shift->y + askew, shift->z + askew};
     self->ready.job.variant |= OPR_VARIANT_EXTRAS;
     const bool is_local = kind == OPR_LEG_PROBE || kind == OPR_LEG_BLOCK;
-    opr_film_cover(&frame->film, is_local ? footprint_of(self, cell, target)
+    opr_film_cover(&frame->film, is_local ? footprint_of(self, block, target)
                                           : (opr_rectangle){0, 0, target->width, target->height});
     return OPR_OK;
 }
@@ -133,12 +134,12 @@ static opr_status march(run *self, const opr_target *target, uint64_t *samples, 
     return OPR_OK;
 }
 
-static opr_status run_leg(run *self, const opr_selection *pieces, opr_leg_kind kind,
-                          const opr_cell *cell, uint64_t *samples, opr_error *err)
+static opr_status run_leg(run *self, const opr_selection *regions, opr_leg_kind kind,
+                          const bounds *block, uint64_t *samples, opr_error *err)
 {
     for (int stop = 0; stop < self->carries.stops; stop++) {
         const double start_ms = opr_now_ms();
-        OPR_TRY(prepare_leg(self, pieces, kind, cell, &self->carries.targets[stop], stop, err));
+        OPR_TRY(prepare_leg(self, regions, kind, block, &self->carries.targets[stop], stop, err));
         self->renderer->of_blocks.load_ms += opr_now_ms() - start_ms;
         OPR_TRY(march(self, &self->carries.targets[stop], samples, err));
     }
@@ -146,41 +147,41 @@ static opr_status run_leg(run *self, const opr_selection *pieces, opr_leg_kind k
 }
 
 // Whether any function gives any of a block's values a part in the picture.
-static opr_status may_show(run *self, const opr_selection *pieces, bool *shows, opr_error *err)
+static opr_status may_show(run *self, const opr_selection *regions, bool *shows, opr_error *err)
 {
     OPR_TRY(opr_prepare(self->renderer, self->scene, self->carries.targets, &self->least,
                         &self->ready, err));
     *shows = self->scene->disable_skipping;
     for (size_t i = 0; i < self->scene->instance_count; i++) {
         double range[2];
-        opr_survey_range(self->surveyed[i]->survey, &pieces->values[i], range);
-        *shows |= opr_table_may_show(self->ready.held.instances[i].values->table, self->surveyed[i],
-                                     range);
+        opr_minmax_range(self->with_minmax[i]->minmax, &regions->values[i], range);
+        *shows |= opr_table_may_show(self->ready.held.instances[i].values->table,
+                                     self->with_minmax[i], range);
     }
     return OPR_OK;
 }
 
 // Before a block is loaded, the rays say whether any reaches it: past geometry, cuts and matter.
-static opr_status draw_block(run *self, const opr_cell *cell, opr_error *err)
+static opr_status draw_block(run *self, const bounds *block, opr_error *err)
 {
     opr_render_stats *stats = &self->renderer->of_blocks;
-    const opr_selection pieces = opr_select_block(self->plan, self->scene, cell);
+    const opr_selection regions = opr_select_block(self->plan, self->scene, block);
     bool shows = false;
     stats->blocks++;
-    if (!footprint_of(self, cell, self->carries.targets).width)
+    if (!footprint_of(self, block, self->carries.targets).width)
         return OPR_OK;
-    OPR_TRY(may_show(self, &pieces, &shows, err));
+    OPR_TRY(may_show(self, &regions, &shows, err));
     if (!shows)
         return OPR_OK;
-    if (!opr_holdings_have(&self->renderer->holdings, self->scene, &pieces)) {
+    if (!opr_holdings_have(&self->renderer->holdings, self->scene, &regions)) {
         uint64_t rays = 0;
-        OPR_TRY(run_leg(self, &self->least, OPR_LEG_PROBE, cell, &rays, err));
+        OPR_TRY(run_leg(self, &self->least, OPR_LEG_PROBE, block, &rays, err));
         if (!rays)
             return OPR_OK;
         stats->blocks_loaded++;
     }
     stats->blocks_drawn++;
-    return run_leg(self, &pieces, OPR_LEG_BLOCK, cell, &stats->samples, err);
+    return run_leg(self, &regions, OPR_LEG_BLOCK, block, &stats->samples, err);
 }
 
 // That of an orthographic view is infinitely far back.
@@ -212,7 +213,7 @@ static opr_status draw_share(run *self, opr_error *err)
     int nearest[3] = {0, 0, 0};
     for (int axis = 0; axis < 3; axis++)
         while (nearest[axis] + 1 < plan->counts[axis] &&
-               opr_plan_cell(plan, nearest).high[axis] <= self->eye[axis])
+               opr_plan_block(plan, nearest).high[axis] <= self->eye[axis])
             nearest[axis]++;
     const int *counts = plan->counts;
     for (int z = 0; z < counts[2] && plan->share.low[2] < plan->share.high[2]; z++)
@@ -220,11 +221,11 @@ static opr_status draw_share(run *self, opr_error *err)
             for (int x = 0; x < counts[0]; x++) {
                 if (scene->cancel && scene->cancel(scene->cancel_user))
                     return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
-                const opr_cell cell =
-                    opr_plan_cell(plan, (int[]){in_turn(nearest[0], counts[0], x),
-                                                in_turn(nearest[1], counts[1], y),
-                                                in_turn(nearest[2], counts[2], z)});
-                OPR_TRY(draw_block(self, &cell, err));
+                const bounds block =
+                    opr_plan_block(plan, (int[]){in_turn(nearest[0], counts[0], x),
+                                                 in_turn(nearest[1], counts[1], y),
+                                                 in_turn(nearest[2], counts[2], z)});
+                OPR_TRY(draw_block(self, &block, err));
             }
     return OPR_OK;
 }
@@ -278,8 +279,8 @@ static opr_status draw(run *self, const opr_target *target, opr_error *err)
     OPR_TRY(check_team(self, err));
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
-        OPR_TRY(
-            opr_volume_surveyed(one->volume, one->channel, one->frame, &self->surveyed[i], err));
+        OPR_TRY(opr_volume_grid_with_minmax(one->volume, one->channel, one->frame,
+                                            &self->with_minmax[i], err));
     }
     OPR_TRY(opr_carries_create(&self->carries, self->renderer->device, scene, target,
                                self->plan->team, err));
@@ -298,6 +299,6 @@ opr_status opr_draw_blocks(opr_renderer *self, const opr_scene *scene, const opr
     opr_holdings_next_frame(&self->holdings);
     const opr_status status = draw(&one, target, err);
     for (size_t i = 0; i < scene->instance_count; i++)
-        opr_grid_release(&one.surveyed[i]);
+        opr_grid_release(&one.with_minmax[i]);
     return status;
 }

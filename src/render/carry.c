@@ -1,7 +1,7 @@
 #include "render/carry.h"
 
+#include "base/common.h"
 #include "core/team.h"
-#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>

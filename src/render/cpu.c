@@ -1,10 +1,10 @@
 // The CPU back end. It copies the grid into bricks, and reads the table where it lies.
+#include "base/common.h"
+#include "base/memory.h"
 #include "core/filter.h"
-#include "core/memory.h"
 #include "kernels/cpu/bricks.h"
 #include "kernels/cpu/kernels.h"
 #include "render/backend.h"
-#include "util/common.h"
 
 #include <omp.h>
 #include <stdlib.h>

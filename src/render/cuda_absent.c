@@ -1,6 +1,6 @@
 // Stands in for the CUDA back end in a build without the CUDA Toolkit.
+#include "base/common.h"
 #include "render/backend.h"
-#include "util/common.h"
 
 static opr_status refuse(const opr_renderer_params *params, opr_device **out, opr_error *err)
 {

@@ -2,7 +2,7 @@
 #ifndef OPR_RENDER_CUDA_CHECK_H
 #define OPR_RENDER_CUDA_CHECK_H
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <cuda_runtime_api.h>
 

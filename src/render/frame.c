@@ -1,9 +1,9 @@
 #include "render/frame.h"
 
-#include "core/matrix.h"
-#include "render/places.h"
+#include "base/common.h"
+#include "base/matrix.h"
 #include "render/request.h"
-#include "util/common.h"
+#include "render/transforms.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ enum { ANCHOR_INTERVAL = 1 << 14 };
 
 // The camera, in scene space.
 typedef struct optics {
-    double from_clip[16];
+    opr_matrix from_clip;
     double near_z, far_z, up; // in normalized device coordinates
     double height_per_w;      // 0 in an orthographic view
     double eye[3], right[3], above[3];
@@ -26,25 +26,16 @@ typedef struct exact_ray {
     double near_height, near_w, far_height, far_w;
 } exact_ray;
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm)
 {
     opr_scene_space space = {.step_mm = step_mm, .radius = 1};
     if (!scene->instance_count)
         return space;
-    opr_box all = opr_empty_box();
+    bounds all = empty_bounds;
     for (size_t i = 0; i < scene->instance_count; i++)
-        opr_add_volume_to_box(scene->instances[i].volume, &all);
-    double diagonal = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        space.centre_mm[axis] = (all.low_mm[axis] + all.high_mm[axis]) / 2;
-        diagonal = hypot(diagonal, all.high_mm[axis] - all.low_mm[axis]);
-    }
-    space.radius = diagonal / 2 / step_mm;
+        opr_add_volume_to_bounds(scene->instances[i].volume, &all);
+    bounds_centre(all, space.centre_mm);
+    space.radius = distance_between(all.high, all.low) / 2 / step_mm;
     return space;
 }
 
@@ -52,18 +43,10 @@ opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm)
 static void unproject(const optics *lens, double x, double y, double near[4], double far[4],
                       double direction[3])
 {
-    opr_matrix_apply(lens->from_clip, (double[]){x, y * lens->up, lens->near_z, 1}, near);
-    opr_matrix_apply(lens->from_clip, (double[]){x, y * lens->up, lens->far_z, 1}, far);
+    opr_matrix_apply(&lens->from_clip, (double[]){x, y * lens->up, lens->near_z, 1}, near);
+    opr_matrix_apply(&lens->from_clip, (double[]){x, y * lens->up, lens->far_z, 1}, far);
     for (int i = 0; i < 3; i++)
         direction[i] = far[i] * near[3] - near[i] * far[3];
-}
-
-static bool invert_floats(const float m[16], double out[16])
-{
-    double wide[16];
-    for (int i = 0; i < 16; i++)
-        wide[i] = m[i];
-    return opr_matrix_invert(wide, out);
 }
 
 // Unprojected w is the reciprocal of distance, so in perspective it shows which end is near.
@@ -81,16 +64,17 @@ static void find_z_order(const opr_scene *scene, const opr_target *target, bool 
 static opr_status find_optics(const opr_scene *scene, const opr_target *target,
                               const opr_scene_space *space, optics *lens, opr_error *err)
 {
-    double from_eye[16], eye_from_clip[16];
-    if (!invert_floats(scene->view, from_eye) || !invert_floats(scene->projection, eye_from_clip))
+    opr_matrix from_eye, eye_from_clip;
+    if (!opr_matrix_invert(opr_matrix_of_floats(scene->view), &from_eye) ||
+        !opr_matrix_invert(opr_matrix_of_floats(scene->projection), &eye_from_clip))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the view or projection matrix is singular or not finite; check the "
                         "camera's eye, up, near and far");
     for (int i = 0; i < 16; i++)
         if (i % 4 < 3)
-            from_eye[i] =
-                (from_eye[i] - space->centre_mm[i % 4] * from_eye[i / 4 * 4 + 3]) / space->step_mm;
-    opr_matrix_multiply(from_eye, eye_from_clip, lens->from_clip);
+            from_eye.m[i] = (from_eye.m[i] - space->centre_mm[i % 4] * from_eye.m[i / 4 * 4 + 3]) /
+                            space->step_mm;
+    lens->from_clip = opr_matrix_multiply(from_eye, eye_from_clip);
 
     // In perspective the plane is the one where clip w is 0, and the eye is the point that also
     // has clip x = y = 0. In an orthographic view the plane is square to the rays.
@@ -98,14 +82,14 @@ static opr_status find_optics(const opr_scene *scene, const opr_target *target,
     const bool perspective = p[3] != 0 || p[7] != 0 || p[11] != 0;
     if (scene->log_depth_far > 0 && !perspective)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "logarithmic depth needs a perspective projection");
-    find_z_order(scene, target, perspective, eye_from_clip, lens);
-    const double *eye = perspective ? &lens->from_clip[8] : &from_eye[12];
+    find_z_order(scene, target, perspective, eye_from_clip.m, lens);
+    const double *eye = perspective ? &lens->from_clip.m[8] : &from_eye.m[12];
     double near[4], far[4];
     unproject(lens, 0, 0, near, far, lens->normal);
     for (int i = 0; i < 3; i++) {
         lens->eye[i] = eye[i] / eye[3];
-        lens->right[i] = from_eye[i];
-        lens->above[i] = from_eye[4 + i];
+        lens->right[i] = from_eye.m[i];
+        lens->above[i] = from_eye.m[4 + i];
         if (perspective)
             lens->normal[i] = (double)p[3] * v[4 * i] + (double)p[7] * v[4 * i + 1] +
                               (double)p[11] * v[4 * i + 2];
@@ -182,7 +166,7 @@ static opr_vec3 narrowed(double x, double y, double z, double factor)
 static opr_vec3 find_light(const opr_scene *scene, const optics *lens)
 {
     const double *given = scene->light_direction;
-    const double length = hypot(hypot(given[0], given[1]), given[2]);
+    const double length = length_of(given);
     if (length > 0)
         return narrowed(given[0] / length, given[1] / length, given[2] / length, 1);
     const double *right = lens->right, *up = lens->above;
@@ -195,13 +179,12 @@ static opr_vec3 find_light(const opr_scene *scene, const optics *lens)
 
 void opr_field_set_up_gradients(const opr_volume *volume, double value_range, opr_field *field)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
-    const double *spacing = header->spacing_mm;
-    const double mean_spacing = (spacing[0] + spacing[1] + spacing[2]) / 3;
+    const double mean_spacing = opr_mean_spacing(volume);
     // Central differences span two voxels. Gradients transform by the inverse transpose.
     const double factor = value_range > 0 ? OPR_GRADIENT_SCALE * mean_spacing / value_range / 2 : 0;
-    double m[16];
-    opr_matrix_invert(header->index_to_lps, m);
+    const opr_matrix inverse =
+        opr_matrix_inverse(opr_matrix_of(opr_volume_header(volume)->index_to_lps));
+    const double *m = inverse.m;
     for (int row = 0; row < 3; row++)
         field->to_gradient[row] = narrowed(m[4 * row], m[4 * row + 1], m[4 * row + 2], factor);
 }

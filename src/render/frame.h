@@ -2,8 +2,8 @@
 #ifndef OPR_RENDER_FRAME_H
 #define OPR_RENDER_FRAME_H
 
+#include "core/footprint.h"
 #include "kernels/types.h"
-#include "util/footprint.h"
 
 typedef struct opr_scene_space {
     double centre_mm[3];

@@ -1,40 +1,38 @@
 #include "render/slots.h"
 
-#include "core/matrix.h"
+#include "base/common.h"
+#include "core/grid_cache.h"
 #include "core/transfer.h"
-#include "core/volume.h"
 #include "render/frame.h"
-#include "render/places.h"
-#include "util/common.h"
+#include "render/transforms.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static opr_status read_piece(const opr_need *wanted, opr_label_list *labels, opr_grid **out,
-                             opr_error *err)
+static opr_status read_region(const opr_need *wanted, opr_label_list *labels, opr_grid **out,
+                              opr_error *err)
 {
     opr_label_list_release(labels);
     return wanted->role == OPR_ROLE_LABELS
-               ? opr_grid_of_labels(wanted->volume, wanted->channel, wanted->frame, wanted->piece,
+               ? opr_grid_of_labels(wanted->volume, wanted->channel, wanted->frame, wanted->region,
                                     out, labels, err)
-               : opr_volume_piece(wanted->volume, wanted->channel, wanted->frame, wanted->piece,
-                                  out, err);
+               : opr_volume_region_grid(wanted->volume, wanted->channel, wanted->frame,
+                                        wanted->region, out, err);
 }
 
 static void place_piece(const opr_need *wanted, opr_holding *self)
 {
-    const opr_piece *piece = wanted->piece;
-    double whole[16];
+    const opr_grid_region *region = wanted->region;
+    const opr_matrix whole = opr_grid_space(wanted->volume);
     float low[3], high[3];
-    opr_grid_space(wanted->volume, whole);
-    opr_matrix_apply(whole, (double[]){piece->origin[0], piece->origin[1], piece->origin[2], 1},
-                     self->to_world + 12);
+    opr_matrix_apply(&whole, (double[]){region->origin[0], region->origin[1], region->origin[2], 1},
+                     self->to_world.m + 12);
     for (int i = 0; i < 12; i++)
-        self->to_world[i] = whole[i] * piece->stride;
+        self->to_world.m[i] = whole.m[i] * region->stride;
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = (float)-piece->origin[axis];
-        high[axis] = (float)(opr_volume_header(wanted->volume)->size[axis] - piece->origin[axis]) /
-                     (float)piece->stride;
+        low[axis] = (float)-region->origin[axis];
+        high[axis] = (float)(opr_volume_header(wanted->volume)->size[axis] - region->origin[axis]) /
+                     (float)region->stride;
     }
     self->medium.low = (opr_vec3){low[0], low[1], low[2]};
     self->medium.high = (opr_vec3){high[0], high[1], high[2]};
@@ -48,7 +46,7 @@ static opr_status update_grid(opr_device *device, int slot, const opr_need *want
     self->is_used = true;
     self->volume_serial = self->transfer_serial = self->styles_fingerprint = 0;
     opr_grid *read = NULL, *grid = &self->measured;
-    OPR_TRY(read_piece(wanted, &self->labels, &read, err));
+    OPR_TRY(read_region(wanted, &self->labels, &read, err));
     opr_grid_view(read, grid);
     opr_field *field = &self->medium.field;
     opr_set_field_size(field, grid->size, grid->type);
@@ -56,22 +54,22 @@ static opr_status update_grid(opr_device *device, int slot, const opr_need *want
     opr_grid_release(&read);
     field->voxels = grid->voxels = NULL;
     OPR_TRY(status);
-    opr_field_set_up_gradients(wanted->volume,
-                               (grid->high - grid->low) / self->units.scale * wanted->piece->stride,
-                               field);
+    opr_field_set_up_gradients(
+        wanted->volume, (grid->high - grid->low) / self->units.scale * wanted->region->stride,
+        field);
     place_piece(wanted, self);
     self->volume_serial = opr_volume_serial(wanted->volume);
     self->channel = wanted->channel;
     self->frame = wanted->frame;
     self->role = wanted->role;
-    self->piece = *wanted->piece;
+    self->region = *wanted->region;
     self->bytes = device->ops->cost(device, grid->size, grid->type);
     return OPR_OK;
 }
 
 static double smallest_spacing(const opr_holding *self, const opr_instance *instance)
 {
-    return opr_least_spacing(instance->volume) * self->piece.stride;
+    return opr_least_spacing(instance->volume) * self->region.stride;
 }
 
 // Tabulates a new function, and gives the step that it would have alone.
@@ -145,7 +143,7 @@ static uint64_t fingerprint_of(const opr_label_map *map, const opr_holding *labe
 {
     uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, labels->volume_serial), map->others);
     print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, map->channel), map->frame);
-    print = OPR_FINGERPRINT(print, labels->piece);
+    print = OPR_FINGERPRINT(print, labels->region);
     for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++)
         print =
             OPR_FINGERPRINT(OPR_FINGERPRINT(OPR_FINGERPRINT(print, s->label), s->effect), s->rgb);
@@ -180,13 +178,13 @@ static opr_status update_styles(opr_device *device, int slot, const opr_held_ins
 }
 
 opr_status opr_holdings_update(opr_holdings *self, opr_device *device, const opr_scene *scene,
-                               const opr_selection *pieces, opr_held *out, opr_error *err)
+                               const opr_selection *regions, opr_held *out, opr_error *err)
 {
     opr_need needs[OPR_MAX_NEEDS];
-    const size_t count = opr_list_needs(scene, pieces, out, needs);
+    const size_t count = opr_list_needs(scene, regions, out, needs);
     out->step_mm = count ? INFINITY : 1;
     if (count)
-        opr_assign_slots(self, device, needs, count, pieces);
+        opr_assign_slots(self, device, needs, count, regions);
     for (const opr_need *n = needs; n < needs + count; n++)
         OPR_TRY(update_grid(device, (int)(*n->holding - self->slots), n, err));
     for (size_t i = 0; i < scene->instance_count; i++) {

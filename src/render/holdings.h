@@ -2,8 +2,10 @@
 #ifndef OPR_RENDER_HOLDINGS_H
 #define OPR_RENDER_HOLDINGS_H
 
-#include "core/derived.h"
+#include "core/brightness.h"
+#include "core/labels.h"
 #include "render/backend.h"
+#include "render/transforms.h"
 
 // Instances share the grids of colours and labels. Each has its values to itself, since the cell
 // maps that go with those depend on its function.
@@ -14,13 +16,13 @@ typedef struct opr_holding {
     uint64_t volume_serial;
     int channel, frame;
     opr_role role;
-    opr_piece piece;
+    opr_grid_region region;
     bool is_used, is_needed;  // the slot may have memory; the march at hand needs it
     bool is_kept, is_lasting; // it stays though it is not needed; as its selection said
     uint64_t bytes, last_frame, last_march;
 
     opr_grid measured;   // without voxels, but with its range known even if they lie on the device
-    double to_world[16]; // from the piece's grid space
+    opr_matrix to_world; // from the region's grid space
     opr_units units;
     opr_medium medium;
     opr_label_list labels;
@@ -40,11 +42,11 @@ typedef struct opr_holdings {
     uint64_t frames, marches;
 } opr_holdings;
 
-// Which piece of each instance's volume and labels a march reads.
+// Which region of each instance's volume and labels a march reads.
 typedef struct opr_selection {
-    opr_piece values[OPR_MAX_INSTANCES], labels[OPR_MAX_INSTANCES];
+    opr_grid_region values[OPR_MAX_INSTANCES], labels[OPR_MAX_INSTANCES];
 
-    // Other pieces of the same volumes stay for as long as all fit in this many bytes. Those that
+    // Other regions of the same volumes stay for as long as all fit in this many bytes. Those that
     // were selected as lasting go last.
     uint64_t room;
     bool is_lasting;
@@ -62,11 +64,11 @@ typedef struct opr_held {
 
 // Loads what a resolved scene needs and, unless it is empty, lets go of the rest.
 opr_status opr_holdings_update(opr_holdings *self, opr_device *device, const opr_scene *scene,
-                               const opr_selection *pieces, opr_held *out, opr_error *err);
+                               const opr_selection *regions, opr_held *out, opr_error *err);
 
 // Whether that would load no voxels.
 bool opr_holdings_have(const opr_holdings *self, const opr_scene *scene,
-                       const opr_selection *pieces);
+                       const opr_selection *regions);
 
 // Blocks that a whole frame has not used are the first to go.
 static inline void opr_holdings_next_frame(opr_holdings *self)

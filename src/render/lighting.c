@@ -1,9 +1,9 @@
 #include "render/lighting.h"
 
-#include "core/matrix.h"
+#include "base/common.h"
+#include "base/matrix.h"
 #include "render/parts.h"
-#include "render/places.h"
-#include "util/common.h"
+#include "render/transforms.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct layout {
-    double to_world[16];
+    opr_matrix to_world;
     double texel_mm;
     int size[3]; // without the border
 } layout;
@@ -21,22 +21,22 @@ typedef struct layout {
 // Texels are no finer than the finest voxels.
 static layout lay_out(const opr_scene *scene, const opr_part *parts)
 {
-    opr_box box = opr_empty_box();
+    bounds box = empty_bounds;
     layout plan = {.texel_mm = INFINITY};
     for (size_t i = 0; i < scene->instance_count; i++)
         if (!(parts[i].variant & OPR_VARIANT_PROJECTED)) {
-            opr_add_volume_to_box(scene->instances[i].volume, &box);
+            opr_add_volume_to_bounds(scene->instances[i].volume, &box);
             plan.texel_mm = fmin(plan.texel_mm, opr_mean_spacing(scene->instances[i].volume));
         }
     for (int axis = 0; axis < 3; axis++)
-        plan.texel_mm = fmax(plan.texel_mm, (box.high_mm[axis] - box.low_mm[axis]) / MOST_TEXELS);
+        plan.texel_mm = fmax(plan.texel_mm, (box.high[axis] - box.low[axis]) / MOST_TEXELS);
     double origin[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double texels = (box.high_mm[axis] - box.low_mm[axis]) / plan.texel_mm;
+        const double texels = (box.high[axis] - box.low[axis]) / plan.texel_mm;
         plan.size[axis] = (int)ceil(texels - 1e-3) + 2 * MARGIN_TEXELS;
-        origin[axis] = box.low_mm[axis] - MARGIN_TEXELS * plan.texel_mm;
+        origin[axis] = box.low[axis] - MARGIN_TEXELS * plan.texel_mm;
     }
-    opr_aligned_space(origin, plan.texel_mm, plan.to_world);
+    plan.to_world = opr_aligned_space(origin, plan.texel_mm);
     return plan;
 }
 
@@ -60,8 +60,7 @@ static opr_status allocate(opr_lighting_state *self, opr_device *device, const i
 static uint64_t place_part(const layout *plan, const opr_instance *instance,
                            const opr_holding *values, opr_part *part, uint64_t print)
 {
-    double grid[16];
-    opr_grid_space(instance->volume, grid);
+    const opr_matrix grid = opr_grid_space(instance->volume);
     part->to_lamp = opr_affine_between(grid, plan->to_world);
     part->from_lamp = opr_affine_between(plan->to_world, grid);
     part->texels_per_spacing = (float)(opr_mean_spacing(instance->volume) / plan->texel_mm);
@@ -78,11 +77,10 @@ static void take_shadow_map(const layout *plan, const opr_shadow_map *map, opr_l
     lamp->shadows = map->layers.count ? map->layers : (opr_layers){0};
     if (!map->layers.count)
         return;
-    double from_world[16], m[16];
-    for (int i = 0; i < 16; i++)
-        from_world[i] = map->matrix[i];
-    opr_matrix_multiply(from_world, plan->to_world, m);
-    lamp->to_shadows = opr_affine_of(m);
+    const opr_matrix to_map =
+        opr_matrix_multiply(opr_matrix_of_floats(map->matrix), plan->to_world);
+    const double *m = to_map.m;
+    lamp->to_shadows = opr_affine_of(to_map);
     lamp->shadow_w = (opr_vec3){(float)m[3], (float)m[7], (float)m[11]};
     lamp->shadow_w_shift = (float)m[15];
     lamp->shadow_width = map->width;

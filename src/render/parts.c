@@ -1,21 +1,16 @@
 #include "render/parts.h"
 
-#include "core/matrix.h"
-#include "render/places.h"
+#include "base/matrix.h"
+#include "render/transforms.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 static void add_plane(opr_part *part, const opr_volume *volume, const double grid[16],
                       opr_clip_plane plane)
 {
-    const double length = hypot(hypot(plane.normal[0], plane.normal[1]), plane.normal[2]);
+    const double length = length_of(plane.normal);
     const double n[3] = {plane.normal[0] / length, plane.normal[1] / length,
                          plane.normal[2] / length};
     const double unit = opr_mean_spacing(volume);
@@ -30,9 +25,8 @@ static void add_plane(opr_part *part, const opr_volume *volume, const double gri
 static void add_planes(opr_part *part, const opr_instance *instance, const double grid[16])
 {
     const opr_volume *volume = instance->volume;
-    double whole[16], m[16];
-    opr_grid_space(volume, whole);
-    opr_matrix_invert(whole, m);
+    const opr_matrix to_grid = opr_matrix_inverse(opr_grid_space(volume));
+    const double *m = to_grid.m;
     for (int face = 0; face < OPR_BOX_FACES; face++) {
         const int axis = face / 2;
         const double sign = face % 2 ? -1 : 1;
@@ -107,13 +101,11 @@ void opr_part_set_up(const opr_scene *scene, const opr_instance *instance,
 {
     const opr_transfer_params *transfer = opr_transfer_describe(instance->transfer);
     const opr_holding *values = held->values;
-    const double *grid = values->to_world;
-    double steps[16];
-    opr_aligned_space(space->centre_mm, space->step_mm, steps);
+    const opr_matrix steps = opr_aligned_space(space->centre_mm, space->step_mm);
 
     memset(part, 0, sizeof *part);
     memcpy(&part->medium, &values->medium, sizeof part->medium);
-    part->medium.to_grid = opr_affine_between(steps, grid);
+    part->medium.to_grid = opr_affine_between(steps, values->to_world);
     part->medium.skips = !scene->disable_skipping;
     part->mode = transfer->mode;
     part->sign = values->measured.slope < 0 ? -1 : 1;
@@ -123,7 +115,7 @@ void opr_part_set_up(const opr_scene *scene, const opr_instance *instance,
     if (held->colors[0] || held->labels)
         part->variant |= OPR_VARIANT_PAINTED;
 
-    add_planes(part, instance, grid);
+    add_planes(part, instance, values->to_world.m);
     if (transfer->mode == OPR_MODE_ISO)
         add_levels(part, transfer, values);
     if (held->colors[0])

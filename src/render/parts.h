@@ -9,10 +9,4 @@
 void opr_part_set_up(const opr_scene *scene, const opr_instance *instance,
                      const opr_held_instance *held, const opr_scene_space *space, opr_part *part);
 
-static inline double opr_mean_spacing(const opr_volume *volume)
-{
-    const double *spacing = opr_volume_header(volume)->spacing_mm;
-    return (spacing[0] + spacing[1] + spacing[2]) / 3;
-}
-
 #endif

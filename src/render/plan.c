@@ -1,10 +1,10 @@
 #include "render/plan.h"
 
-#include "core/matrix.h"
-#include "core/memory.h"
+#include "base/common.h"
+#include "base/matrix.h"
+#include "base/memory.h"
 #include "core/team.h"
-#include "render/places.h"
-#include "util/common.h"
+#include "render/transforms.h"
 
 #include <math.h>
 
@@ -22,32 +22,32 @@ enum {
 };
 
 typedef struct cost {
-    uint64_t device, passing; // the second is in host memory, while a piece is loaded
+    uint64_t device, passing; // the second is in host memory, while a region is loaded
     bool exceeds_texture;
 } cost;
 
 static void add_piece(const opr_device *device, const opr_volume *volume, opr_type type, int grids,
-                      const opr_piece *piece, cost *total)
+                      const opr_grid_region *region, cost *total)
 {
     const opr_volume_params *header = opr_volume_header(volume);
-    const uint64_t bytes = device->ops->cost(device, piece->size, type);
-    const bool is_copied = header->streamed || !opr_piece_is_whole(volume, piece);
+    const uint64_t bytes = device->ops->cost(device, region->size, type);
+    const bool is_copied = header->streamed || !opr_region_is_whole(volume, region);
     const uint64_t passing =
-        is_copied * opr_piece_voxels(piece) * (uint64_t)grids * opr_type_size(header->type);
+        is_copied * opr_region_voxels(region) * (uint64_t)grids * opr_type_size(header->type);
     total->exceeds_texture |= bytes == UINT64_MAX;
     total->device += bytes == UINT64_MAX ? 0 : bytes * (uint64_t)grids;
     total->passing = passing > total->passing ? passing : total->passing;
 }
 
-static cost cost_of(const opr_device *device, const opr_scene *scene, const opr_selection *pieces)
+static cost cost_of(const opr_device *device, const opr_scene *scene, const opr_selection *regions)
 {
     cost total = {0};
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
         add_piece(device, one->volume, opr_held_type(one->volume, one->channel),
-                  one->channel == OPR_CHANNEL_RGB ? 4 : 1, &pieces->values[i], &total);
+                  one->channel == OPR_CHANNEL_RGB ? 4 : 1, &regions->values[i], &total);
         if (one->labels)
-            add_piece(device, one->labels->volume, OPR_U16, 1, &pieces->labels[i], &total);
+            add_piece(device, one->labels->volume, OPR_U16, 1, &regions->labels[i], &total);
     }
     return total;
 }
@@ -57,31 +57,18 @@ opr_selection opr_select_whole(const opr_scene *scene)
     opr_selection all = {0};
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
-        all.values[i] = opr_whole_piece(one->volume, 1);
+        all.values[i] = opr_whole_region(one->volume, 1);
         if (one->labels)
-            all.labels[i] = opr_whole_piece(one->labels->volume, 1);
+            all.labels[i] = opr_whole_region(one->labels->volume, 1);
     }
     return all;
 }
 
-// The box around a cell of one space, in another.
-static opr_cell carry_over(const double from_to_world[16], const double to_to_world[16],
-                           const opr_cell *cell)
+// The box around a box of one space, in another.
+static bounds map_box(opr_matrix from, opr_matrix to, bounds box)
 {
-    double from_world[16], m[16];
-    opr_matrix_invert(to_to_world, from_world);
-    opr_matrix_multiply(from_world, from_to_world, m);
-    opr_cell box;
-    for (int row = 0; row < 3; row++) {
-        box.low[row] = box.high[row] = m[12 + row];
-        for (int axis = 0; axis < 3; axis++) {
-            const double a = m[4 * axis + row] * cell->low[axis],
-                         b = m[4 * axis + row] * cell->high[axis];
-            box.low[row] += fmin(a, b);
-            box.high[row] += fmax(a, b);
-        }
-    }
-    return box;
+    const opr_matrix between = opr_matrix_between(from, to);
+    return opr_matrix_map_bounds(&between, box);
 }
 
 int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume)
@@ -94,73 +81,74 @@ static int apron_of(const opr_plan *self, const opr_volume *volume)
     return opr_plan_overshoot(self, volume) + GRADIENT_REACH;
 }
 
-// A volume that the cell misses gives its nearest voxels.
-static opr_piece piece_around(const opr_plan *self, const opr_volume *volume, const opr_cell *cell)
+// A volume that the block misses gives its nearest voxels.
+static opr_grid_region piece_around(const opr_plan *self, const opr_volume *volume,
+                                    const bounds *block)
 {
-    double to_world[16];
-    opr_grid_space(volume, to_world);
-    const opr_cell box = carry_over(self->to_world, to_world, cell);
+    const opr_matrix to_world = opr_grid_space(volume);
+    const bounds box = map_box(self->to_world, to_world, *block);
     const int apron = apron_of(self, volume);
-    opr_piece piece = {.stride = 1};
+    opr_grid_region region = {.stride = 1};
     for (int axis = 0; axis < 3; axis++) {
         const double size = (double)opr_volume_header(volume)->size[axis];
         const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - apron, 0), size - 1);
-        piece.origin[axis] = (int)low;
-        piece.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + apron, size) - low, 1);
+        region.origin[axis] = (int)low;
+        region.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + apron, size) - low, 1);
     }
-    return piece;
+    return region;
 }
 
-opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const opr_cell *cell)
+opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const bounds *block)
 {
-    opr_selection pieces = {.room = self->room};
+    opr_selection regions = {.room = self->room};
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
-        pieces.values[i] = piece_around(self, one->volume, cell);
+        regions.values[i] = piece_around(self, one->volume, block);
         if (one->labels)
-            pieces.labels[i] = piece_around(self, one->labels->volume, cell);
+            regions.labels[i] = piece_around(self, one->labels->volume, block);
     }
-    return pieces;
+    return regions;
 }
 
 opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene)
 {
-    opr_selection pieces = opr_select_block(self, scene, &self->share);
-    pieces.is_lasting = true;
+    opr_selection regions = opr_select_block(self, scene, &self->share);
+    regions.is_lasting = true;
     for (size_t i = 0; i < 3 * scene->instance_count; i++)
-        pieces.values[i / 3].size[i % 3] = pieces.labels[i / 3].size[i % 3] = 1;
-    return pieces;
+        regions.values[i / 3].size[i % 3] = regions.labels[i / 3].size[i % 3] = 1;
+    return regions;
 }
 
-static void coarsen(const opr_volume *volume, size_t most_voxels, opr_piece *piece)
+static void coarsen(const opr_volume *volume, size_t most_voxels, opr_grid_region *region)
 {
     const int unit = opr_volume_coarseness(volume);
-    *piece = opr_whole_piece(volume, unit);
-    while (opr_piece_voxels(piece) > most_voxels)
-        *piece = opr_whole_piece(volume, piece->stride + unit * (1 + piece->stride / unit / 16));
+    *region = opr_whole_region(volume, unit);
+    while (opr_region_voxels(region) > most_voxels)
+        *region =
+            opr_whole_region(volume, region->stride + unit * (1 + region->stride / unit / 16));
 }
 
 opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
                                 const opr_scene *scene)
 {
-    opr_selection pieces = {.room = self->room, .is_lasting = true};
+    opr_selection regions = {.room = self->room, .is_lasting = true};
     for (size_t most = 1 << 27;; most /= 2) {
         for (size_t i = 0; i < scene->instance_count; i++) {
             const opr_instance *one = &scene->instances[i];
-            coarsen(one->volume, most, &pieces.values[i]);
+            coarsen(one->volume, most, &regions.values[i]);
             if (one->labels)
-                coarsen(one->labels->volume, most, &pieces.labels[i]);
+                coarsen(one->labels->volume, most, &regions.labels[i]);
         }
-        const cost total = cost_of(device, scene, &pieces);
+        const cost total = cost_of(device, scene, &regions);
         if (most == 1 || (!total.exceeds_texture && total.device <= self->room / COARSE_SHARE))
-            return pieces;
+            return regions;
     }
 }
 
-opr_cell opr_plan_share_of(const opr_plan *self, int rank)
+bounds opr_plan_share_of(const opr_plan *self, int rank)
 {
     const int64_t slices = opr_volume_header(self->lead)->size[2];
-    opr_cell share = self->all;
+    bounds share = self->all;
     if (rank > 0)
         share.low[2] = opr_team_share(self->team, rank, slices);
     if (self->team && rank + 1 < self->team->size)
@@ -168,15 +156,15 @@ opr_cell opr_plan_share_of(const opr_plan *self, int rank)
     return share;
 }
 
-opr_cell opr_plan_cell(const opr_plan *self, const int index[3])
+bounds opr_plan_block(const opr_plan *self, const int index[3])
 {
-    opr_cell cell;
+    bounds block;
     for (int axis = 0; axis < 3; axis++) {
         const double low = self->share.low[axis], length = self->share.high[axis] - low;
-        cell.low[axis] = low + floor(length * index[axis] / self->counts[axis]);
-        cell.high[axis] = low + floor(length * (index[axis] + 1) / self->counts[axis]);
+        block.low[axis] = low + floor(length * index[axis] / self->counts[axis]);
+        block.high[axis] = low + floor(length * (index[axis] + 1) / self->counts[axis]);
     }
-    return cell;
+    return block;
 }
 
 static void lay_out(opr_plan *self, const opr_scene *scene)
@@ -187,19 +175,18 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
         self->step_mm = fmin(self->step_mm, step_voxels * opr_least_spacing(one->volume));
-        const opr_piece all = opr_whole_piece(one->volume, 1);
-        self->lead = opr_piece_voxels(&all) > most ? one->volume : self->lead;
-        most = opr_piece_voxels(&all) > most ? opr_piece_voxels(&all) : most;
+        const opr_grid_region all = opr_whole_region(one->volume, 1);
+        self->lead = opr_region_voxels(&all) > most ? one->volume : self->lead;
+        most = opr_region_voxels(&all) > most ? opr_region_voxels(&all) : most;
     }
-    opr_grid_space(self->lead, self->to_world);
+    self->to_world = opr_grid_space(self->lead);
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
         const int64_t *size = opr_volume_header(one->volume)->size;
-        double to_world[16];
-        opr_grid_space(one->volume, to_world);
-        const opr_cell box =
-            carry_over(to_world, self->to_world,
-                       &(opr_cell){.high = {(double)size[0], (double)size[1], (double)size[2]}});
+        const opr_matrix to_world = opr_grid_space(one->volume);
+        const bounds box =
+            map_box(to_world, self->to_world,
+                    (bounds){.high = {(double)size[0], (double)size[1], (double)size[2]}});
         for (int axis = 0; axis < 3; axis++) {
             self->all.low[axis] = fmin(self->all.low[axis], floor(box.low[axis] + 1e-3));
             self->all.high[axis] = fmax(self->all.high[axis], ceil(box.high[axis] - 1e-3));
@@ -212,7 +199,7 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
 static cost cost_of_block(const opr_plan *self, const opr_device *device, const opr_scene *scene,
                           const double sides[3])
 {
-    opr_selection pieces = {0};
+    opr_selection regions = {0};
     for (size_t i = 0; i < 2 * scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i / 2];
         const opr_volume *volume = i % 2 == 0    ? one->volume
@@ -220,17 +207,16 @@ static cost cost_of_block(const opr_plan *self, const opr_device *device, const 
                                                  : NULL;
         if (!volume)
             continue;
-        double to_world[16];
-        opr_grid_space(volume, to_world);
-        const opr_cell box = carry_over(self->to_world, to_world,
-                                        &(opr_cell){.high = {sides[0], sides[1], sides[2]}});
-        opr_piece *piece = i % 2 ? &pieces.labels[i / 2] : &pieces.values[i / 2];
+        const opr_matrix to_world = opr_grid_space(volume);
+        const bounds box =
+            map_box(self->to_world, to_world, (bounds){.high = {sides[0], sides[1], sides[2]}});
+        opr_grid_region *region = i % 2 ? &regions.labels[i / 2] : &regions.values[i / 2];
         const int margin = 2 * apron_of(self, volume) + (volume != self->lead);
         for (int axis = 0; axis < 3; axis++)
-            piece->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
-                                          (double)opr_volume_header(volume)->size[axis]);
+            region->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
+                                           (double)opr_volume_header(volume)->size[axis]);
     }
-    return cost_of(device, scene, &pieces);
+    return cost_of(device, scene, &regions);
 }
 
 static opr_status count_blocks(opr_plan *self, const opr_device *device, const opr_scene *scene,

@@ -13,11 +13,6 @@ typedef struct opr_budget {
     uint64_t fingerprint;  // of the shapes of the volumes that those were found for
 } opr_budget;
 
-// A part of the lead's grid space.
-typedef struct opr_cell {
-    double low[3], high[3];
-} opr_cell;
-
 typedef struct opr_plan {
     bool is_split;
     const char *reason; // completes "it is drawn in blocks because"
@@ -27,8 +22,8 @@ typedef struct opr_plan {
 
     double step_mm; // at most
     const opr_volume *lead;
-    double to_world[16]; // from its grid space
-    opr_cell all, share; // what holds all volumes, and this member's part of that
+    opr_matrix to_world; // from its grid space
+    bounds all, share;   // in that space: what holds all volumes, and this member's part of it
     int counts[3];       // of the blocks in the share
 } opr_plan;
 
@@ -38,13 +33,13 @@ opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scen
 // How many of a volume's voxels a sample may lie outside its block.
 int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume);
 
-opr_cell opr_plan_share_of(const opr_plan *self, int rank);
-opr_cell opr_plan_cell(const opr_plan *self, const int index[3]);
+bounds opr_plan_share_of(const opr_plan *self, int rank);
+bounds opr_plan_block(const opr_plan *self, const int index[3]);
 
 // What to load: everything; a block with its apron; one voxel of each volume, which is enough to
 // set up the tables; and coarser levels that fit beside the blocks.
 opr_selection opr_select_whole(const opr_scene *scene);
-opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const opr_cell *cell);
+opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const bounds *block);
 opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene);
 opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
                                 const opr_scene *scene);

@@ -1,10 +1,10 @@
 // The renderer: checks a request, brings the back end's data up to date, and marches.
 #include "render/renderer.h"
 
+#include "base/common.h"
 #include "core/filter.h"
 #include "render/parts.h"
 #include "render/request.h"
-#include "util/common.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -107,11 +107,11 @@ static void take_parts(const opr_part *parts, int count, const opr_scene *scene,
 }
 
 opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       const opr_selection *pieces, opr_prepared *out, opr_error *err)
+                       const opr_selection *regions, opr_prepared *out, opr_error *err)
 {
     opr_job *job = &out->job;
     *job = (opr_job){0};
-    OPR_TRY(opr_holdings_update(&self->holdings, self->device, scene, pieces, &out->held, err));
+    OPR_TRY(opr_holdings_update(&self->holdings, self->device, scene, regions, &out->held, err));
     out->space = opr_scene_space_of(scene, out->held.step_mm);
     OPR_TRY(opr_frame_set_up(scene, target, &out->space, &job->frame, err));
 
@@ -139,21 +139,21 @@ static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_tar
     OPR_TRY(device->ops->begin(device, target, err));
     OPR_TRY(opr_plan_scene(&self->budget, device, scene, &plan, err));
     device->gradient_room = plan.is_split ? 0 : plan.room;
-    opr_selection pieces = opr_select_whole(scene);
+    opr_selection regions = opr_select_whole(scene);
     if (plan.is_split) {
         OPR_TRY(opr_check_splitting(scene, target, &plan, err));
         if (scene->display == OPR_DISPLAY_DEPTH)
-            pieces = opr_select_least(&plan, scene);
+            regions = opr_select_least(&plan, scene);
         else if (scene->preview && !plan.team)
-            pieces = opr_select_coarse(&plan, device, scene);
+            regions = opr_select_coarse(&plan, device, scene);
         else
             return opr_draw_blocks(self, scene, target, &plan, err);
     }
     for (size_t i = 0; i < scene->instance_count; i++)
-        if (pieces.values[i].stride > 1 && pieces.values[i].stride > self->coarseness)
-            self->coarseness = pieces.values[i].stride;
+        if (regions.values[i].stride > 1 && regions.values[i].stride > self->coarseness)
+            self->coarseness = regions.values[i].stride;
     opr_prepared ready;
-    OPR_TRY(opr_prepare(self, scene, target, &pieces, &ready, err));
+    OPR_TRY(opr_prepare(self, scene, target, &regions, &ready, err));
     return device->ops->march(device, &ready.job, scene, target, err);
 }
 

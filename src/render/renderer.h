@@ -27,9 +27,9 @@ typedef struct opr_prepared {
     opr_scene_space space;
 } opr_prepared;
 
-// Loads those pieces of a resolved scene.
+// Loads those regions of a resolved scene.
 opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       const opr_selection *pieces, opr_prepared *out, opr_error *err);
+                       const opr_selection *regions, opr_prepared *out, opr_error *err);
 
 opr_status opr_check_splitting(const opr_scene *scene, const opr_target *target,
                                const opr_plan *plan, opr_error *err);

@@ -1,7 +1,7 @@
 #include "render/request.h"
 
-#include "util/common.h"
-#include "util/footprint.h"
+#include "base/common.h"
+#include "core/footprint.h"
 
 #include <math.h>
 

@@ -5,25 +5,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t opr_list_needs(const opr_scene *scene, const opr_selection *pieces, opr_held *held,
+size_t opr_list_needs(const opr_scene *scene, const opr_selection *regions, opr_held *held,
                       opr_need needs[OPR_MAX_NEEDS])
 {
     opr_need *next = needs;
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
         const opr_label_map *map = one->labels;
-        const opr_piece *piece = &pieces->values[i];
+        const opr_grid_region *region = &regions->values[i];
         opr_held_instance *to = &held->instances[i];
         *to = (opr_held_instance){0};
         *next++ = (opr_need){one->volume,     one->channel, one->frame,
-                             OPR_ROLE_VALUES, piece,        opr_transfer_serial(one->transfer),
+                             OPR_ROLE_VALUES, region,       opr_transfer_serial(one->transfer),
                              &to->values};
         for (int c = 0; c < 3 && one->channel == OPR_CHANNEL_RGB; c++)
             *next++ =
-                (opr_need){one->volume, c, one->frame, OPR_ROLE_COLOR, piece, 0, &to->colors[c]};
+                (opr_need){one->volume, c, one->frame, OPR_ROLE_COLOR, region, 0, &to->colors[c]};
         if (map)
-            *next++ = (opr_need){map->volume,     map->channel,       map->frame,
-                                 OPR_ROLE_LABELS, &pieces->labels[i], 0,
+            *next++ = (opr_need){map->volume,     map->channel,        map->frame,
+                                 OPR_ROLE_LABELS, &regions->labels[i], 0,
                                  &to->labels};
     }
     return (size_t)(next - needs);
@@ -39,15 +39,15 @@ static bool holds_any_piece(const opr_holding *holding, const opr_need *wanted)
 bool opr_holds(const opr_holding *holding, const opr_need *wanted)
 {
     return holds_any_piece(holding, wanted) &&
-           memcmp(&holding->piece, wanted->piece, sizeof holding->piece) == 0;
+           memcmp(&holding->region, wanted->region, sizeof holding->region) == 0;
 }
 
 bool opr_holdings_have(const opr_holdings *self, const opr_scene *scene,
-                       const opr_selection *pieces)
+                       const opr_selection *regions)
 {
     opr_need needs[OPR_MAX_NEEDS];
     opr_held unused;
-    const size_t count = opr_list_needs(scene, pieces, &unused, needs);
+    const size_t count = opr_list_needs(scene, regions, &unused, needs);
     for (const opr_need *wanted = needs; wanted < needs + count; wanted++) {
         int slot = 0;
         while (slot < self->slot_count && !opr_holds(&self->slots[slot], wanted))
@@ -121,7 +121,7 @@ static void make_room(opr_holdings *self, opr_device *device, const opr_need *ne
     for (const opr_need *n = needs; n < needs + count; n++) {
         const opr_type type =
             n->role == OPR_ROLE_LABELS ? OPR_U16 : opr_held_type(n->volume, n->channel);
-        bytes += room ? device->ops->cost(device, n->piece->size, type) : 0;
+        bytes += room ? device->ops->cost(device, n->region->size, type) : 0;
     }
     for (opr_holding *holding = self->slots; holding < self->slots + self->slot_count; holding++) {
         holding->is_kept = false;
@@ -146,15 +146,15 @@ static void make_room(opr_holdings *self, opr_device *device, const opr_need *ne
 }
 
 void opr_assign_slots(opr_holdings *self, opr_device *device, const opr_need *needs, size_t count,
-                      const opr_selection *pieces)
+                      const opr_selection *regions)
 {
     for (int slot = 0; slot < self->slot_count; slot++)
         self->slots[slot].is_needed = false;
     match_all(self, needs, count, SAME_TABLE);
     match_all(self, needs, count, SAME_GRID);
-    make_room(self, device, needs, count, pieces->room);
+    make_room(self, device, needs, count, regions->room);
     // Of several, one that is yet to be replaced could hold more than the budget has left.
-    if (count == 1 || !pieces->room)
+    if (count == 1 || !regions->room)
         match_all(self, needs, count, HAS_MEMORY);
     for (int slot = 0; slot < self->slot_count; slot++) {
         opr_holding *holding = &self->slots[slot];
@@ -167,7 +167,7 @@ void opr_assign_slots(opr_holdings *self, opr_device *device, const opr_need *ne
     self->marches++;
     for (opr_holding *holding = self->slots; holding < self->slots + self->slot_count; holding++)
         if (holding->is_needed) {
-            holding->is_lasting = pieces->is_lasting;
+            holding->is_lasting = regions->is_lasting;
             holding->last_frame = self->frames;
             holding->last_march = self->marches;
         }

@@ -1,7 +1,7 @@
 #include "render/table.h"
 
+#include "base/common.h"
 #include "core/transfer.h"
-#include "util/common.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,14 +4,16 @@
 
 # The source files of each target's parser, in src/io. Their strings make its dictionary.
 declare -A sources=(
-  [clut]='transfer/clut.c' [color-image]='transfer/color_image.c' [dat]='grids/dat.c'
-  [dicom]='dicom/*.c' [gltf]='gltf/*.c' [kernel]='kernel.c'
-  [metaimage]='metaimage.c payload_files.c' [mrc]='grids/mrc.c' [nifti]='nifti.c'
-  [npy]='grids/npy.c' [nrrd]='nrrd.c payload_files.c' [obj]='obj.c' [ome-xml]='tiff_ome.c tiff_xml.c'
-  [ome-zarr]='zarr/*.c' [paraview]='transfer/paraview.c' [ply]='ply.c' [png]='png_slices.c'
-  [raw-name]='raw.c' [stl]='stl.c' [tiff]='tiff*.c' [transform]='transform.c'
-  [vp]='slicer_vp.c' [vp-json]='transfer/vp_json.c' [vti]='grids/vti.c grids/vtk_blocks.c'
-  [scene]='../app/options.c ../app/scene_read.c' [vtk]='grids/vtk.c' [zarr]='zarr/*.c'
+  [clut]='transfer/clut.c' [color-image]='transfer/color_image.c' [dat]='volume/dat.c'
+  [dicom]='volume/dicom/*.c' [gltf]='mesh/gltf/*.c' [kernel]='image/kernel.c'
+  [metaimage]='volume/metaimage.c volume/payload_files.c' [mrc]='volume/mrc.c'
+  [nifti]='volume/nifti.c' [npy]='volume/npy.c' [nrrd]='volume/nrrd.c volume/payload_files.c'
+  [obj]='mesh/obj.c' [ome-xml]='volume/tiff/ome.c volume/tiff/xml.c' [ome-zarr]='volume/zarr/*.c'
+  [paraview]='transfer/paraview.c' [ply]='mesh/ply.c' [png]='volume/png_slices.c'
+  [raw-name]='volume/raw.c' [stl]='mesh/stl.c' [tiff]='volume/tiff/*.c'
+  [transform]='mesh/transform.c' [vp]='transfer/slicer_vp.c' [vp-json]='transfer/vp_json.c'
+  [vti]='volume/vtk/vti.c volume/vtk/blocks.c' [vtk]='volume/vtk/vtk.c' [zarr]='volume/zarr/*.c'
+  [scene]='../app/options.c ../app/scene_read.c'
 )
 
 dictionary() {

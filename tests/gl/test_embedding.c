@@ -1,6 +1,6 @@
 // Framebuffers as hosts have them: multisampled, offset, scissored, sRGB, and with many
 // attachments.
-#include "util/common.h"
+#include "base/common.h"
 
 #include "support/host.h"
 

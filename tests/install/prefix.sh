@@ -5,21 +5,22 @@
 
 install_and_move
 
-# check_library NAME HEADER
+# check_library NAME HEADER...
 check_library() {
-  local file=$prefix/$LIBDIR/$1.so loaded
+  local file=$prefix/$LIBDIR/$1.so headers=("${@:2}") loaded
   [ "$(dynamic SONAME "$file")" = "$1.so.0" ] || fail "the soname of $1 has moved"
   [ "$(dynamic 'R[UN]*PATH' "$file")" = "\$ORIGIN" ] || fail "$1 has the wrong run path"
-  diff <(sed -n 's/^OPR_API [^(]*\b\(opr_[a-z0-9_]*\)(.*/\1/p' "$prefix/include/opalray/$2" | sort) \
+  diff <(sed -n 's/^OPR_API [^(]*\b\(opr_[a-z0-9_]*\)(.*/\1/p' \
+    "${headers[@]/#/$prefix/include/opalray/}" | sort) \
     <(nm -D --defined-only "$file" | awk '{print $3}' | sort) ||
-    fail "$2 (<) and the exports of $1 (>) differ"
+    fail "${headers[*]} (<) and the exports of $1 (>) differ"
 
   loaded=$(ldd -r "$file" 2>&1)
   ! grep -E 'libcuda|not found|undefined symbol' <<<"$loaded" || fail "$1 does not stand alone"
   [ "$1" = libopalray ] || grep -qF "libopalray.so.0 => $prefix/" <<<"$loaded" ||
     fail "$1 does not load the libopalray beside it"
 }
-check_library libopalray opalray.h
+check_library libopalray base.h volume.h transfer.h render.h filter.h
 check_library libopalray-gl gl.h
 check_library libopalray-io io.h
 

@@ -1,5 +1,5 @@
 // What holds for all formats: recognition, refusal, locales and threads.
-#include "io/text.h"
+#include "io/common/text.h"
 
 #include "fixture.h"
 

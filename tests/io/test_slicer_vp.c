@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "io/slicer_vp.h"
+#include "io/transfer/slicer_vp.h"
 
 #define CURVES "4 -1000 0 500 0.75\n4 0 0.5 100 1\n8 -1000 0 0 0 500 1 0.5 0.25"
 

@@ -1,6 +1,6 @@
 #include "support/fixtures.h"
 
-#include "core/matrix.h"
+#include "base/matrix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -157,24 +157,20 @@ void make_blobs(setup *s, opr_type type)
     glm_perspective(glm_rad(36), 1, 1, 8, s->projection);
 }
 
-static void to_clip(const setup *s, double out[16])
+static opr_matrix to_clip(const setup *s)
 {
-    double view[16], projection[16];
-    for (int i = 0; i < 16; i++) {
-        view[i] = s->view[i / 4][i % 4];
-        projection[i] = s->projection[i / 4][i % 4];
-    }
-    opr_matrix_multiply(projection, view, out);
+    return opr_matrix_multiply(opr_matrix_of_floats((const float *)s->projection),
+                               opr_matrix_of_floats((const float *)s->view));
 }
 
 ray ray_of(const setup *s, int x, int y, int width, int height)
 {
-    double forward[16], back[16], near[4], further[4];
-    to_clip(s, forward);
-    require(opr_matrix_invert(forward, back));
+    double near[4], further[4];
+    opr_matrix back;
+    require(opr_matrix_invert(to_clip(s), &back));
     const double u = (2.0 * x + 1) / width - 1, v = (2.0 * y + 1) / height - 1;
-    opr_matrix_apply(back, (double[]){u, v, -1, 1}, near);
-    opr_matrix_apply(back, (double[]){u, v, 0.9, 1}, further);
+    opr_matrix_apply(&back, (double[]){u, v, -1, 1}, near);
+    opr_matrix_apply(&back, (double[]){u, v, 0.9, 1}, further);
     ray r;
     double length = 0;
     for (int i = 0; i < 3; i++) {
@@ -211,10 +207,10 @@ double distance_to_plane(ray r, const double normal[3], double offset)
 
 double depth_at(const setup *s, ray r, double distance)
 {
-    double forward[16], point[4] = {0, 0, 0, 1}, clip[4];
-    to_clip(s, forward);
+    const opr_matrix forward = to_clip(s);
+    double point[4] = {0, 0, 0, 1}, clip[4];
     for (int i = 0; i < 3; i++)
         point[i] = r.origin[i] + distance * r.direction[i];
-    opr_matrix_apply(forward, point, clip);
+    opr_matrix_apply(&forward, point, clip);
     return clip[2] / clip[3] / 2 + 0.5;
 }

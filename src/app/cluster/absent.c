@@ -1,6 +1,6 @@
 #include "app/cluster/wire.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 opr_status wire_check(opr_error *err)
 {

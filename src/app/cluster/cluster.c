@@ -5,7 +5,7 @@
 #include "app/cluster/wire.h"
 #include "app/interrupt.h"
 #include "app/report.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "app/cluster/wire.h"
 
 #include "app/interrupt.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <dlfcn.h>
 #include <mpi.h>

@@ -1,7 +1,7 @@
 // The tab for the crop box and the clip planes.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void crop_box(viewer *self)
 {

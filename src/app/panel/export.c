@@ -3,7 +3,7 @@
 
 #include "app/movie.h"
 #include "app/paths.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static const double seconds_between_keyframes = 2;
 

@@ -1,7 +1,7 @@
 // The editor of a transfer function: its opacity over the histogram, and its colours below that.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 enum { BINS = 96 };
 

@@ -1,7 +1,7 @@
 // The list of volumes, channels and meshes.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static const double most_rows = 6.5; // half a row shows that it scrolls
 

@@ -2,7 +2,7 @@
 #include "app/panel/panel.h"
 
 #include "app/output.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

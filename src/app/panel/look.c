@@ -2,7 +2,7 @@
 #include "app/panel/panel.h"
 
 #include "app/paths.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static void source_menus(viewer *self, scene_volume *item)
 {

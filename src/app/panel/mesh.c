@@ -1,7 +1,7 @@
 // The tab for the chosen mesh.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void place(viewer *self, scene_mesh *item)
 {

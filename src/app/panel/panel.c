@@ -1,6 +1,6 @@
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static void toolbar(viewer *self)
 {

@@ -1,7 +1,7 @@
 // The tab for the depth modes and each stage's time.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static const char *const stage_names[STAGE_TIMES] = {"geometry", "depth", "march", "composite"};
 static const ui_ink stage_inks[STAGE_TIMES] = {UI_INK(150, 156, 170, 255),

@@ -2,7 +2,7 @@
 #include "app/panel/panel.h"
 
 #include "app/viewer/probe.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static void cursor(viewer *self)
 {

@@ -1,7 +1,7 @@
 #include "app/viewer/annotator.h"
 
 #include "app/shader.h"
-#include "util/common.h"
+#include "base/common.h"
 
 extern const char opr_shader_sheet_vert[], opr_shader_sheet_frag[];
 

@@ -1,7 +1,7 @@
 #include "app/paths.h"
 #include "app/reel.h"
 #include "app/viewer/edits.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <dirent.h>
 #include <fcntl.h>

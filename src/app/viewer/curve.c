@@ -1,6 +1,6 @@
 #include "app/viewer/curve.h"
 
-#include "app/vector.h"
+#include "base/vector.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "app/viewer/viewer.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "app/annotations.h"
 #include "app/viewer/edits.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 enum { RING_POINTS = 48 };
 

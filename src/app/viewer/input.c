@@ -1,7 +1,7 @@
 // Events wait in one queue and are taken in order, so they mean the same however slow a frame is.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static viewer *viewer_of(GLFWwindow *window)
 {

@@ -1,7 +1,7 @@
 // What each key does. One table drives both the keys and their help.
 #include "app/viewer/edits.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 enum { CONTROL = 1 << 16 }; // added to a key
 

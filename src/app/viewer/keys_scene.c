@@ -4,7 +4,7 @@
 
 #include "app/options.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 typedef struct volume_range {
     scene_volume *first, *end;

@@ -5,7 +5,7 @@
 #include "app/snapshot.h"
 #include "app/startup.h"
 #include "app/viewer/viewer.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <stdlib.h>
 

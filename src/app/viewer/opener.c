@@ -1,7 +1,7 @@
 #include "app/paths.h"
 #include "app/scene_file.h"
 #include "app/viewer/viewer.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 // The on-screen display.
 #include "app/panel/panel.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 void overlay_tell(viewer *self, ink color, const char *format, ...)
 {

@@ -1,6 +1,6 @@
 #include "app/viewer/viewer.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static const double poll_ms = 2;
 

@@ -1,7 +1,7 @@
 #include "app/viewer/probe.h"
 
 #include "app/viewer/viewer.h"
-#include "util/common.h"
+#include "base/common.h"
 
 enum { PROJECTION_SAMPLES = 4096 };
 

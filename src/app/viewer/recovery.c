@@ -2,7 +2,7 @@
 #include "app/paths.h"
 #include "app/scene_file.h"
 #include "app/viewer/viewer.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <dirent.h>
 #include <errno.h>

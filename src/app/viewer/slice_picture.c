@@ -1,6 +1,6 @@
 #include "app/viewer/slice_picture.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 enum { LEVELS = 256, RUN = 256 };
 

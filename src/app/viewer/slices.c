@@ -1,7 +1,7 @@
 #include "app/viewer/slice_picture.h"
 #include "app/viewer/viewer.h"
 
-#include "util/common.h"
+#include "base/common.h"
 
 static const double most_zoom = 1000;
 

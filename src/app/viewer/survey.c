@@ -1,6 +1,6 @@
 #include "app/viewer/survey.h"
 
-#include "app/vector.h"
+#include "base/vector.h"
 
 #include <stdlib.h>
 

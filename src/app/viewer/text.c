@@ -1,7 +1,7 @@
 #include "app/viewer/text.h"
 
 #include "app/shader.h"
-#include "util/common.h"
+#include "base/common.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 #include "app/interrupt.h"
 #include "app/output.h"
 #include "app/paths.h"
-#include "util/common.h"
+#include "base/common.h"
 
 static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second

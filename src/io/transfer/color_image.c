@@ -1,6 +1,6 @@
 // A colour map as a picture: a strip from left to right, or from bottom to top.
+#include "io/common/picture.h"
 #include "io/formats.h"
-#include "io/picture.h"
 #include "io/transfer/fit.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "io/transfer/color_space.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
@@ -46,11 +48,6 @@ static void blend_hsv(const double from[3], const double to[3], double t, bool w
 
 static const double white[3] = {0.9505, 1, 1.089};
 #define KNEE (6.0 / 29)
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 void opr_rgb_to_lab(const double rgb[3], double lab[3])
 {

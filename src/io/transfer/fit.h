@@ -2,7 +2,7 @@
 #ifndef OPR_IO_TRANSFER_FIT_H
 #define OPR_IO_TRANSFER_FIT_H
 
-#include "io/support.h"
+#include "io/common/support.h"
 
 typedef struct opr_span {
     double low, high;

@@ -2,7 +2,7 @@
 #ifndef OPR_IO_TRANSFER_LOOSE_JSON_H
 #define OPR_IO_TRANSFER_LOOSE_JSON_H
 
-#include "io/input.h"
+#include "io/common/input.h"
 
 #include <jansson.h>
 

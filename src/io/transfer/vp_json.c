@@ -1,8 +1,8 @@
 // 3D Slicer's .vp.json: a vtkVolumeProperty, with one component for each channel.
 #include "io/formats.h"
-#include "io/slicer_vp.h"
 #include "io/transfer/curve.h"
 #include "io/transfer/loose_json.h"
+#include "io/transfer/slicer_vp.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // Writes 3D Slicer's .vp.json.
-#include "io/support.h"
+#include "io/common/support.h"
 
 #include <opalray/io.h>
 

@@ -1,8 +1,6 @@
 #include "render/reference/body.h"
 
 #include "core/grid.h"
-#include "core/matrix.h"
-
 #include <stdlib.h>
 
 lattice lattice_create(int x, int y, int z)
@@ -99,8 +97,8 @@ static void read_all(body *self)
     const opr_label_map *map = instance->labels;
     if (map) {
         self->labels = read_values(map->volume, map->channel, map->frame);
-        require(
-            opr_matrix_invert(opr_volume_header(map->volume)->index_to_lps, self->to_label_index));
+        require(opr_matrix_invert(opr_matrix_of(opr_volume_header(map->volume)->index_to_lps),
+                                  &self->to_label_index));
     }
 }
 
@@ -139,9 +137,10 @@ static void add_sides(body *self)
 {
     const opr_instance *instance = self->instance;
     for (int axis = 0; axis < 3; axis++) {
-        const point row = row_of(self->to_index, axis);
-        add_side(self, row, self->to_index[12 + axis] + 0.5);
-        add_side(self, scaled(row, -1), self->values.size[axis] - 0.5 - self->to_index[12 + axis]);
+        const point row = row_of(self->to_index.m, axis);
+        add_side(self, row, self->to_index.m[12 + axis] + 0.5);
+        add_side(self, scaled(row, -1),
+                 self->values.size[axis] - 0.5 - self->to_index.m[12 + axis]);
     }
     for (int axis = 0; axis < 3 && instance->crop; axis++) {
         const point along = {axis == 0, axis == 1, axis == 2};
@@ -161,7 +160,7 @@ body body_create(const opr_instance *instance)
     body self = {.instance = instance,
                  .look = opr_transfer_describe(instance->transfer),
                  .mean_spacing = (h->spacing_mm[0] + h->spacing_mm[1] + h->spacing_mm[2]) / 3};
-    require(opr_matrix_invert(h->index_to_lps, self.to_index));
+    require(opr_matrix_invert(opr_matrix_of(h->index_to_lps), &self.to_index));
     read_all(&self);
     find_differences(&self);
     add_sides(&self);
@@ -180,7 +179,7 @@ void body_release(body *self)
 
 double body_value(const body *self, point p, opr_sampling sampling)
 {
-    return lattice_sample(&self->values, mapped(self->to_index, p), sampling);
+    return lattice_sample(&self->values, mapped(self->to_index.m, p), sampling);
 }
 
 static opr_sampling at_least_linear(opr_sampling sampling)
@@ -192,8 +191,8 @@ point body_gradient(const body *self, point p, opr_sampling sampling)
 {
     point sum = {0};
     for (int axis = 0; axis < 3; axis++)
-        sum = plus(sum, row_of(self->to_index, axis),
-                   lattice_sample(&self->gradients[axis], mapped(self->to_index, p),
+        sum = plus(sum, row_of(self->to_index.m, axis),
+                   lattice_sample(&self->gradients[axis], mapped(self->to_index.m, p),
                                   at_least_linear(sampling)));
     return scaled(sum, self->mean_spacing);
 }
@@ -250,7 +249,7 @@ static double brightness(point color)
 static opr_label_style style_at(const body *self, point p)
 {
     const opr_label_map *map = self->instance->labels;
-    const point at = mapped(self->to_label_index, p);
+    const point at = mapped(self->to_label_index.m, p);
     const int *n = self->labels.size;
     const bool inside = fmin(at.x, fmin(at.y, at.z)) >= -0.5 && at.x <= n[0] - 0.5 &&
                         at.y <= n[1] - 0.5 && at.z <= n[2] - 0.5;
@@ -274,7 +273,7 @@ paint body_paint(const body *self, point p)
         const bool nearest = self->look->sampling == OPR_SAMPLING_NEAREST;
         double rgb[3];
         for (int c = 0; c < 3; c++)
-            rgb[c] = clamp01(lattice_sample(&self->colors[c], mapped(self->to_index, p),
+            rgb[c] = clamp01(lattice_sample(&self->colors[c], mapped(self->to_index.m, p),
                                             nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR) /
                              self->white);
         found = (paint){.tint = {rgb[0], rgb[1], rgb[2]}};

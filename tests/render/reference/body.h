@@ -2,6 +2,7 @@
 #ifndef TESTS_RENDER_REFERENCE_BODY_H
 #define TESTS_RENDER_REFERENCE_BODY_H
 
+#include "base/matrix.h"
 #include "support/fixtures.h"
 
 typedef struct point {
@@ -54,7 +55,7 @@ enum { BOX_SIDES = 6 };
 typedef struct body {
     const opr_instance *instance;
     const opr_transfer_params *look;
-    double to_index[16], to_label_index[16];
+    opr_matrix to_index, to_label_index;
     double mean_spacing, range, white;
     lattice values, gradients[3], colors[3], labels;
     side sides[2 * BOX_SIDES + OPR_MAX_CLIP_PLANES]; // of the volume's box, then the cuts

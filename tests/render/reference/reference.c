@@ -1,6 +1,6 @@
 #include "render/reference/reference.h"
 
-#include "core/matrix.h"
+#include "base/matrix.h"
 #include "render/reference/light.h"
 
 #include <stdlib.h>

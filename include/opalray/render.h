@@ -1,0 +1,293 @@
+/// Drawing volumes into memory, on CUDA or the CPU. No OpenGL is needed.
+#ifndef OPALRAY_RENDER_H
+#define OPALRAY_RENDER_H
+
+#include <opalray/transfer.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- What to draw ----
+
+/// Aligned with the world's axes.
+typedef struct opr_box {
+    double low_mm[3], high_mm[3];
+} opr_box;
+
+enum { OPR_MAX_CLIP_PLANES = 6 };
+
+/// Keeps the points p of the world where normal . p + offset >= 0.
+typedef struct opr_clip_plane {
+    double normal[3];
+    double offset;
+} opr_clip_plane;
+
+typedef enum opr_label_effect {
+    OPR_LABEL_AUTOMATIC = 0, ///< Label 0 is plain, and the others get opr_label_color().
+    OPR_LABEL_PLAIN = 1,
+    OPR_LABEL_COLORED = 2, ///< The style's colour, at the brightness of the function's own.
+    OPR_LABEL_HIDDEN = 3,
+} opr_label_effect;
+
+typedef struct opr_label_style {
+    int64_t label;
+    opr_label_effect effect;
+    double rgb[3];
+} opr_label_style;
+
+/// A colour that tells a label from those with nearby numbers. Threads: any.
+OPR_API void opr_label_color(int64_t label, double rgb[3]);
+
+/// A segmentation: a volume of whole numbers, at most 65536 different ones, in host memory and on
+/// any grid. A point has the label of the nearest voxel, and 0 outside.
+typedef struct opr_label_map {
+    size_t struct_size;
+    const opr_volume *volume;
+    int channel, frame;
+    const opr_label_style *styles; ///< Of two for one label, the later holds.
+    size_t style_count;
+    opr_label_effect others; ///< For labels without a style. Not OPR_LABEL_COLORED.
+} opr_label_map;
+#define opr_label_map(...) OPR_SIZED(opr_label_map, __VA_ARGS__)
+
+/// Counts a map's different labels, and writes the lowest `capacity` of them, rising. Label 0 is
+/// always among them. Errors: OPR_ERR_UNSUPPORTED for too many, and as opr_volume_load().
+OPR_API opr_status opr_label_map_list(const opr_label_map *map, int64_t *labels, size_t capacity,
+                                      size_t *count, opr_error *err);
+
+/// One channel of one frame of a volume, and how it looks.
+typedef struct opr_instance {
+    size_t struct_size;
+    const opr_volume *volume;
+    const opr_transfer *transfer;
+
+    /// With OPR_CHANNEL_RGB, voxels keep their own colours, at the brightness of the function's.
+    int channel;
+    int frame;
+
+    /// These are optional. A face that the first two cut is lit as the plane that it is.
+    const opr_box *crop;
+    const opr_clip_plane *clip_planes;
+    size_t clip_plane_count;
+    const opr_label_map *labels;
+} opr_instance;
+#define opr_instance(...) OPR_SIZED(opr_instance, __VA_ARGS__)
+
+/// The two diagnostic displays are opaque and span the scene's `display_range`.
+typedef enum opr_display {
+    OPR_DISPLAY_PICTURE = 0,
+    OPR_DISPLAY_DEPTH = 1,   ///< Eye to each ray's stop in mm: white when near, black when far.
+    OPR_DISPLAY_SAMPLES = 2, ///< Samples a pixel took: black, through red and yellow, to white.
+} opr_display;
+
+/// Which end of the projection's depth range is the near plane.
+typedef enum opr_z_order {
+    /// A perspective matrix shows it. An orthographic one is taken to look along -z in eye space.
+    OPR_Z_DETECT = 0,
+    OPR_Z_STANDARD = 1, ///< Clip z grows with distance.
+    OPR_Z_REVERSED = 2,
+} opr_z_order;
+
+enum { OPR_MAX_REFINEMENT = 64 };
+
+typedef struct opr_scene {
+    size_t struct_size;
+    /// An array of up to OPR_MAX_INSTANCES. They mix at each sample, so their order does not
+    /// matter.
+    const opr_instance *instances;
+    size_t instance_count; ///< Must be set too.
+
+    const float *view;       ///< World to eye: 16 floats.
+    const float *projection; ///< Eye to clip: 16 floats. The far plane may be at infinity.
+    opr_z_order z_order;
+
+    /// Set this if the depth buffer holds log2(1 + clip w) / log2(1 + log_depth_far), which no
+    /// matrix reveals. Perspective only. Default: ordinary depth.
+    double log_depth_far;
+
+    /// Distance between samples, in the smallest spacing of all. Steps of up to 1.5 double where
+    /// that barely shows. Default: about 0.5, or 0.8 for a gentle transfer function that uses no
+    /// gradients.
+    double step_voxels;
+
+    /// Divides the step. The default of 1 suits a moving picture; 4 clears a still one of the noise
+    /// of jitter, in about three times as long.
+    int refinement;
+    bool disable_jitter; ///< Sample all rays at the same distances: rings in the place of noise.
+    bool plain_steps;    ///< One point sample each step: no doubling and no pre-integration.
+
+    double end_opacity;    ///< A ray ends at this opacity. Default 1 - 1/255, which counts as 1.
+    bool disable_skipping; ///< Sample empty space too. Slower; the pixels are the same.
+    bool count_samples;    ///< Fill `samples` in opr_render_stats.
+
+    opr_display display;
+    double display_range[2]; ///< Default: the volume's own extent in distance or samples.
+
+    /// Polled on the calling thread between blocks, and during a render on the CPU. Return true to
+    /// abandon it.
+    bool (*cancel)(void *user);
+    void *cancel_user;
+
+    /// Towards the light of OPR_LIGHTING_SHADOWS, in the world. Default: above the eye, to its
+    /// left.
+    double light_direction[3];
+
+    /// Where the volumes would be drawn in blocks, draw a coarser level of them, which is kept.
+    /// For a moving picture. opr_render_stats says whether it was used.
+    bool preview;
+} opr_scene;
+#define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
+
+// ---- Where to draw it ----
+
+/// Both hold red, green, blue and alpha in that order, premultiplied.
+typedef enum opr_pixel_format {
+    OPR_PIXEL_RGBA8 = 0,
+    OPR_PIXEL_RGBA32F = 1,
+} opr_pixel_format;
+
+/// Window depth, 0..1, in four bytes a pixel.
+typedef enum opr_depth_encoding {
+    OPR_DEPTH_FLOAT = 0,
+    OPR_DEPTH_HIGH_24 = 1, ///< Bits 31..8, as GL_UNSIGNED_INT_24_8.
+    OPR_DEPTH_LOW_24 = 2,  ///< Bits 23..0.
+} opr_depth_encoding;
+
+enum { OPR_MAX_LAYERS = 16 };
+
+/// Translucent surfaces, as depth peeling finds them: one picture after another, nearest first.
+typedef struct opr_layers {
+    int count;
+    const float *depths;
+    const uint8_t *colors; ///< OPR_PIXEL_RGBA8. Alpha is 0 where a layer has no surface.
+} opr_layers;
+
+/// The host's geometry as the light sees it. It shades the instances that are lit with shadows.
+typedef struct opr_shadow_map {
+    int width, height;
+    opr_layers layers; ///< In any order. Only alpha counts; without colours, all are opaque.
+
+    /// From the world to the map: 16 floats. After division by w, x and y run from 0 to 1 across
+    /// it, and z is depth as it is stored, growing away from the light. A depth of 1 is empty.
+    const float *matrix;
+} opr_shadow_map;
+
+/// Rows are packed and run bottom to top, as in OpenGL. Buffers are aligned to their pixel size
+/// on the device, and to their element size on the host.
+typedef struct opr_target {
+    size_t struct_size;
+    int width, height; ///< Either may be 0: nothing is drawn.
+
+    /// One ray for each square of this many pixels a side, so `pixels` has width / downscale by
+    /// height / downscale of them, rounded up. `depth` keeps its full size. Default 1.
+    int downscale;
+
+    opr_pixel_format pixel_format;
+    void *pixels;
+    const void *depth; ///< Where rays stop. Default: at the far plane.
+    opr_depth_encoding depth_encoding;
+
+    /// Where the buffers lie. A render to host memory is complete when the call returns;
+    /// one to device memory is queued on `cuda_stream`.
+    opr_memory memory;
+    void *cuda_stream; ///< A cudaStream_t. Default: the default stream.
+
+    /// How clip coordinates became this window's, as set by glDepthRange and glClipControl.
+    double depth_range[2]; ///< Default 0, 1.
+    bool clip_zero_to_one; ///< Clip z runs from 0, not -1.
+    bool top_row_first;    ///< In all of the buffers.
+
+    /// Another stop for each ray, nearer or farther, and the picture up to it: both from one
+    /// march. For the two extremes of a multisampled pixel. Give both or neither.
+    const void *second_depth;
+    void *second_pixels;
+
+    /// Receives, at the size of `pixels`, the window depth at which opacity passes
+    /// `surface_opacity`, and NaN where it never does. Optional.
+    float *surface_depth;
+    double surface_opacity; ///< Below the scene's `end_opacity`. Default 0.5.
+
+    /// Both are optional, and lie in `memory` too. Layers have the size of `depth` and hold window
+    /// depth. Those in front of a ray's stop are blended into `pixels`, in their place on the ray.
+    opr_layers layers;
+    opr_shadow_map shadow;
+} opr_target;
+#define opr_target(...) OPR_SIZED(opr_target, __VA_ARGS__)
+
+// ---- Renderers ----
+
+typedef enum opr_backend {
+    OPR_BACKEND_AUTO = 0, ///< CUDA where it works, else the CPU.
+    OPR_BACKEND_CUDA = 1,
+    OPR_BACKEND_CPU = 2,
+} opr_backend;
+
+/// "auto", "cuda" or "cpu"; NULL for any other value. Threads: any.
+OPR_API const char *opr_backend_name(opr_backend backend);
+
+typedef struct opr_renderer_params {
+    size_t struct_size;
+    opr_backend backend;
+    const int *cuda_device; ///< The CUDA ordinal to use. Default: the first that works.
+    opr_log log;
+
+    /// Bytes of voxel data that it may hold. Default: most of what is free. Volumes that need more,
+    /// exceed the largest texture or belong to a team are drawn in blocks, to the same picture.
+    uint64_t memory_budget;
+} opr_renderer_params;
+#define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
+
+/// Holds the voxels and acceleration data of what it drew last. A CUDA renderer makes its device
+/// the calling thread's current one. Threads: one at a time.
+typedef struct opr_renderer opr_renderer;
+
+/// `params` may be NULL. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, and OPR_ERR_UNSUPPORTED when
+/// CUDA was demanded and cannot run.
+OPR_API opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer **out,
+                                       opr_error *err);
+OPR_API void opr_renderer_destroy(opr_renderer **renderer);
+
+typedef struct opr_renderer_info {
+    opr_backend backend; ///< Never OPR_BACKEND_AUTO.
+    int cuda_device;     ///< -1 on the CPU.
+    const char *device;  ///< The GPU's name, or the threads and instruction set.
+    const char *reason;  ///< Why this back end runs.
+} opr_renderer_info;
+
+/// Lasts as long as the renderer. Later releases may add fields at the end.
+OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer);
+
+/// Draws a scene. With the same volumes, functions, labels and sizes as before it allocates
+/// nothing, unless it draws in blocks; it then also waits for the GPU, and refuses shadows by name.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
+/// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
+OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
+                              const opr_target *target, opr_error *err);
+
+typedef struct opr_render_stats {
+    size_t struct_size;
+    double march_ms;      ///< The marcher alone, with the light of its shadows.
+    uint64_t samples;     ///< 0 unless the scene asked to count them.
+    uint64_t voxel_bytes; ///< Voxel data that the back end holds, stored gradients included.
+    bool reversed_z;      ///< Window depth fell with distance, in the last render begun.
+    double light_ms; ///< The part of `march_ms` that finds the light, whatever the picture's size.
+
+    uint64_t peak_voxel_bytes; ///< The most that `voxel_bytes` was during the render.
+
+    /// Without blocks these are 0. Those that show nothing are neither loaded nor drawn.
+    uint64_t blocks, blocks_drawn, blocks_loaded;
+    double load_ms; ///< Reading and uploading those.
+    int coarseness; ///< Of a preview: how many voxels a side one of its stands for. Otherwise 0.
+} opr_render_stats;
+
+/// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`
+/// that is the last one begun; without, the call never blocks. Errors: OPR_ERR_ARGUMENT.
+OPR_API opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,
+                                      opr_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,178 @@
+#include "core/grid_cache.h"
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "core/brightness.h"
+#include "core/overview.h"
+
+static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                            opr_error *err)
+{
+    const opr_volume_params *header = &volume->header;
+    if (header->streamed)
+        return opr_overview_create(volume, channel, frame, out, err);
+    if (header->voxels && opr_type_is_native(header->type))
+        return opr_grid_create(header, opr_voxels_in_memory(header, channel, frame), NULL, out,
+                               err);
+
+    void *voxels = opr_allocate_large(opr_grid_bytes(header));
+    if (!voxels)
+        return opr_fail_memory(err, opr_grid_bytes(header), "the voxels");
+    const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},
+                              .channel = channel,
+                              .frame = frame};
+    const opr_status status = opr_volume_read_locked(header, &whole, voxels, err);
+    if (status != OPR_OK) {
+        free(voxels);
+        return status;
+    }
+    return opr_grid_create(header, voxels, voxels, out, err);
+}
+
+// Empties the place unless it holds this grid already.
+static bool is_kept(opr_kept_grid *kept, int channel, int frame)
+{
+    if (kept->channel != channel || kept->frame != frame)
+        opr_grid_release(&kept->grid);
+    kept->channel = channel;
+    kept->frame = frame;
+    return kept->grid != NULL;
+}
+
+static opr_status keep_channel(opr_volume *self, int channel, int frame, opr_error *err)
+{
+    opr_kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
+    opr_kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
+    if (is_kept(kept, channel, frame))
+        return OPR_OK;
+    opr_status status = OPR_OK;
+    pthread_mutex_lock(&self->reading);
+    if (ahead->grid && ahead->channel == channel && ahead->frame == frame) {
+        kept->grid = ahead->grid;
+        ahead->grid = NULL;
+    } else {
+        status = read_grid(self, channel, frame, &kept->grid, err);
+    }
+    pthread_mutex_unlock(&self->reading);
+    return status;
+}
+
+static opr_status read_ahead(opr_volume *self, int channel, int frame, opr_error *err)
+{
+    const opr_kept_grid *kept = &self->kept[channel % OPR_MAX_INSTANCES];
+    opr_kept_grid *ahead = &self->ahead[channel % OPR_MAX_INSTANCES];
+    pthread_mutex_lock(&self->lock);
+    const bool is_there = kept->grid && kept->channel == channel && kept->frame == frame;
+    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_lock(&self->reading);
+    const opr_status status = is_there || is_kept(ahead, channel, frame)
+                                  ? OPR_OK
+                                  : read_grid(self, channel, frame, &ahead->grid, err);
+    pthread_mutex_unlock(&self->reading);
+    return status;
+}
+
+opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame, opr_error *err)
+{
+    const bool is_rgb = channel == OPR_CHANNEL_RGB;
+    OPR_TRY(opr_volume_check_grid(volume, is_rgb ? 2 : channel, frame, err));
+    OPR_TRY(opr_volume_check_on_host(volume, err));
+    for (int i = 0; i < (is_rgb ? 3 : 1); i++)
+        OPR_TRY(read_ahead(opr_volume_insides(volume), is_rgb ? i : channel, frame, err));
+    return OPR_OK;
+}
+
+static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
+{
+    opr_kept_grid *kept = self->kept;
+    if (is_kept(&kept[OPR_KEPT_BRIGHTNESS], OPR_CHANNEL_RGB, frame))
+        return OPR_OK;
+    if (self->header.streamed)
+        return opr_overview_create(self, OPR_CHANNEL_RGB, frame, &kept[OPR_KEPT_BRIGHTNESS].grid,
+                                   err);
+    for (int channel = 0; channel < 3; channel++)
+        OPR_TRY(keep_channel(self, channel, frame, err));
+    const opr_grid *const colors[3] = {kept[0].grid, kept[1].grid, kept[2].grid};
+    return opr_grid_of_brightness(&self->header, colors, &kept[OPR_KEPT_BRIGHTNESS].grid, err);
+}
+
+opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
+                                    opr_grid **out, opr_error *err)
+{
+    const bool is_rgb = channel == OPR_CHANNEL_RGB;
+    OPR_TRY(opr_volume_check_grid(volume, is_rgb ? 2 : channel, frame, err));
+    if (is_rgb)
+        OPR_TRY(opr_volume_check_on_host(volume, err));
+    opr_volume *self = opr_volume_insides(volume);
+    pthread_mutex_lock(&self->lock);
+    const opr_status status =
+        is_rgb ? keep_brightness(self, frame, err) : keep_channel(self, channel, frame, err);
+    if (status == OPR_OK)
+        *out = opr_grid_retain(
+            self->kept[is_rgb ? OPR_KEPT_BRIGHTNESS : channel % OPR_MAX_INSTANCES].grid);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                           opr_error *err)
+{
+    OPR_TRY(opr_volume_check_on_host(volume, err));
+    return opr_volume_grid_anywhere(volume, channel, frame, out, err);
+}
+
+opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
+                                       opr_grid **out, opr_error *err)
+{
+    OPR_TRY(opr_volume_grid(volume, channel, frame, out, err));
+    pthread_mutex_lock(&opr_volume_insides(volume)->lock);
+    const opr_status status = (*out)->minmax ? OPR_OK : opr_minmax_attach(*out, err);
+    pthread_mutex_unlock(&opr_volume_insides(volume)->lock);
+    if (status != OPR_OK)
+        opr_grid_release(out);
+    return status;
+}
+
+opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr_error *err)
+{
+    opr_grid *grid = NULL;
+    OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
+    opr_grid_release(&grid);
+    return OPR_OK;
+}
+
+static opr_status copy_region(const opr_grid *from, const opr_grid_region *region, int stride,
+                              opr_grid **out, opr_error *err)
+{
+    const size_t width = opr_type_size(from->type), row_bytes = (size_t)region->size[0] * width;
+    char *voxels = opr_allocate_large(opr_region_voxels(region) * width);
+    if (!voxels)
+        return opr_fail_memory(err, opr_region_voxels(region) * width, "the voxels");
+#pragma omp parallel for collapse(2) if (opr_region_voxels(region) > 1 << 18)
+    for (int z = 0; z < region->size[2]; z++)
+        for (int y = 0; y < region->size[1]; y++)
+            opr_grid_copy_row(
+                from, region->origin[0],
+                region->origin[1] + opr_coarse_source(y, stride, from->size[1]),
+                region->origin[2] + opr_coarse_source(z, stride, from->size[2]), region->size[0],
+                stride, voxels + ((size_t)z * (size_t)region->size[1] + (size_t)y) * row_bytes);
+    return opr_grid_like(from, region->size, voxels, out, err);
+}
+
+opr_status opr_volume_region_grid(const opr_volume *volume, int channel, int frame,
+                                  const opr_grid_region *region, opr_grid **out, opr_error *err)
+{
+    opr_grid *kept = NULL;
+    OPR_TRY(opr_volume_grid_anywhere(volume, channel, frame, &kept, err));
+    const int coarseness = opr_volume_coarseness(volume);
+    const opr_grid_region held = opr_whole_region(volume, coarseness);
+    opr_status status = OPR_OK;
+    if (memcmp(region, &held, sizeof held) == 0 && !opr_volume_header(volume)->team)
+        *out = opr_grid_retain(kept);
+    else if (!opr_volume_header(volume)->team && (region->stride > 1 || coarseness == 1))
+        status = copy_region(kept, region, region->stride / coarseness, out, err);
+    else
+        status = opr_scan_read(&(opr_scan){volume, channel, frame, .kept = kept}, region, out, err);
+    opr_grid_release(&kept);
+    return status;
+}

@@ -1,0 +1,25 @@
+// The grids that a volume keeps: the last time point of each channel, and one that was read ahead.
+#ifndef OPR_CORE_GRID_CACHE_H
+#define OPR_CORE_GRID_CACHE_H
+
+#include "core/scan.h"
+
+// Reads a grid, or reuses the channel's last one. That of a streamed volume is its overview, which
+// has the range of the whole. Release it with opr_grid_release().
+opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
+                           opr_error *err);
+
+// The same, but the grid may lie in device memory.
+opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
+                                    opr_grid **out, opr_error *err);
+
+// The same, in host memory and with its min-max grid.
+opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
+                                       opr_grid **out, opr_error *err);
+
+// The region has the type, scale and range of the whole. Its stride must be 1, or a multiple of the
+// volume's coarseness.
+opr_status opr_volume_region_grid(const opr_volume *volume, int channel, int frame,
+                                  const opr_grid_region *region, opr_grid **out, opr_error *err);
+
+#endif

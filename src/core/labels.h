@@ -1,0 +1,23 @@
+// A label map as a grid of 16-bit indices into a list of its labels.
+#ifndef OPR_CORE_LABELS_H
+#define OPR_CORE_LABELS_H
+
+#include "core/scan.h"
+
+// The different labels of a map, as they first occur. Label 0 comes first, even if it never does.
+typedef struct opr_label_list {
+    int64_t *labels;
+    size_t count;
+    uint32_t *places; // a hash table of indices plus 1
+} opr_label_list;
+
+// Gives a grid of indices into `list`. Release the list even on failure.
+opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
+                              const opr_grid_region *region, opr_grid **out, opr_label_list *list,
+                              opr_error *err);
+
+// The list's count if the label is not in it.
+size_t opr_label_index(const opr_label_list *list, int64_t label);
+void opr_label_list_release(opr_label_list *list);
+
+#endif

@@ -1,0 +1,214 @@
+#include "io/common/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static opr_status fail_open(opr_error *err)
+{
+    const int number = errno;
+    return OPR_FAIL(err, OPR_ERR_IO, "cannot open it (%s); check the path and its permissions",
+                    opr_errno_text(number));
+}
+
+opr_status opr_file_open(const char *path, opr_file *file, opr_error *err)
+{
+    *file = (opr_file){.descriptor = -1};
+    // Look before opening, since merely opening a device can have effects.
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return fail_open(err);
+    if (!S_ISREG(info.st_mode))
+        return OPR_FAIL(err, OPR_ERR_IO, "is %s, not a regular file; put the data in a file",
+                        S_ISDIR(info.st_mode) ? "a folder" : "a pipe, socket or device");
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    file->size = (uint64_t)info.st_size;
+    return file->descriptor < 0 ? fail_open(err) : OPR_OK;
+}
+
+void opr_file_close(opr_file *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
+}
+
+static opr_status read_serially(const opr_file *file, uint64_t offset, void *bytes, size_t size,
+                                opr_error *err)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count =
+            pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        const int number = errno;
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return OPR_FAIL(err, OPR_ERR_FORMAT, "is cut short before byte %" PRIu64 OPR_AGAIN,
+                            offset + size);
+        else if (number != EINTR)
+            return OPR_FAIL(err, OPR_ERR_IO, "cannot read it (%s); check the disk or mount",
+                            opr_errno_text(number));
+    }
+    return OPR_OK;
+}
+
+// From the page cache a read is all copying and page faults, which threads can share. There are
+// few parts, so that a disk still sees long runs.
+static bool read_in_parts(const opr_file *file, uint64_t offset, char *bytes, size_t size)
+{
+    enum { PARTS = 8 };
+    const size_t part = size / PARTS;
+    bool complete = true;
+#pragma omp parallel for reduction(& : complete)
+    for (size_t i = 0; i < PARTS; i++) {
+        const size_t first = i * part, length = i + 1 < PARTS ? part : size - first;
+        complete &= read_serially(file, offset + first, bytes + first, length, NULL) == OPR_OK;
+    }
+    return complete;
+}
+
+opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, size_t size,
+                         opr_error *err)
+{
+    if (size >= 16 << 20 && read_in_parts(file, offset, bytes, size))
+        return OPR_OK;
+    // After a failure this finds the first fault, whichever thread met one.
+    return read_serially(file, offset, bytes, size, err);
+}
+
+opr_status opr_file_load(const opr_file *file, size_t size, char **bytes, opr_error *err)
+{
+    *bytes = malloc(size ? size : 1);
+    if (!*bytes)
+        return opr_fail_memory(err, size, "the file's contents");
+    const opr_status status = opr_file_read(file, 0, *bytes, size, err);
+    if (status != OPR_OK) {
+        free(*bytes);
+        *bytes = NULL;
+    }
+    return status;
+}
+
+bool opr_is_utf16(const char *bytes, size_t size)
+{
+    return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+}
+
+static size_t narrow_utf16(char *bytes, size_t size)
+{
+    const bool big_endian = bytes[0] == '\xFE';
+    const size_t count = size / 2 - 1;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t unit = opr_unpack(bytes + 2 + 2 * i, 2, big_endian);
+        bytes[i] = (char)(unit < 128 ? unit : '?');
+    }
+    return count;
+}
+
+opr_text opr_decode_text(char *bytes, size_t size)
+{
+    if (opr_is_utf16(bytes, size))
+        size = narrow_utf16(bytes, size);
+    // Classic Mac OS ends lines with a lone carriage return.
+    if (!memchr(bytes, '\n', size) && !memchr(bytes, '\0', size))
+        for (size_t i = 0; i < size; i++)
+            if (bytes[i] == '\r')
+                bytes[i] = '\n';
+    return opr_text_of(bytes, size);
+}
+
+// Symbolic links stay, so that detached data are looked for beside the name the user gave.
+static opr_status make_absolute(const char *name, char **path, opr_error *err)
+{
+    char *folder = name[0] == '/' ? NULL : getcwd(NULL, 0);
+    if (name[0] != '/' && !folder)
+        return fail_open(err);
+    const int length = asprintf(path, "%s%s%s", folder ? folder : "", folder ? "/" : "", name);
+    free(folder);
+    if (length >= 0)
+        return OPR_OK;
+    *path = NULL;
+    return opr_fail_memory(err, strlen(name), "a path");
+}
+
+opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input, opr_error *err)
+{
+    *input = (opr_input){.name = name, .log = *log, .file.descriptor = -1};
+    input->text = opr_text_of(input->head_text, 0);
+    OPR_TRY(make_absolute(name, &input->path, err));
+    struct stat info;
+    input->folder = stat(input->path, &info) == 0 && S_ISDIR(info.st_mode);
+    if (input->folder)
+        return OPR_OK;
+    OPR_TRY(opr_file_open(input->path, &input->file, err));
+    if (!input->file.size)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is empty" OPR_AGAIN);
+    const size_t size = opr_min(input->file.size, sizeof input->head);
+    OPR_TRY(opr_file_read(&input->file, 0, input->head, size, err));
+    input->text = opr_decode_text(memcpy(input->head_text, input->head, size), size);
+    return OPR_OK;
+}
+
+void opr_input_close(opr_input *input)
+{
+    opr_file_close(&input->file);
+    free(input->path);
+}
+
+void opr_input_note(const opr_input *input, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    // Going through an error keeps the note to one line, whatever the names in it hold.
+    opr_error line;
+    opr_blame(input->name, OPR_FAIL(&line, OPR_ERR_FORMAT, "%s", text), &line);
+    opr_note(&input->log, "%s", line.message);
+}
+
+const char *opr_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool opr_has_extension(const char *path, const char *extensions)
+{
+    for (const char *dot = strchr(opr_base_name(path), '.'); dot; dot = strchr(dot + 1, '.'))
+        if (opr_text_among(opr_text_string(dot), extensions))
+            return true;
+    return false;
+}
+
+opr_status opr_path_beside(const char *path, opr_text name, char **out, opr_error *err)
+{
+    const size_t size = opr_text_size(name);
+    const size_t folder = size && *name.at == '/' ? 0 : (size_t)(opr_base_name(path) - path);
+    *out = malloc(folder + size + 1);
+    if (!*out)
+        return opr_fail_memory(err, folder + size + 1, "a path");
+    memcpy(*out, path, folder);
+    memcpy(*out + folder, name.at, size);
+    (*out)[folder + size] = '\0';
+    return OPR_OK;
+}
+
+opr_status opr_paths_add(opr_paths *paths, const char *path, opr_text name, opr_error *err)
+{
+    OPR_TRY(opr_reserve(&paths->items, &paths->capacity, paths->count + 1, sizeof(char *), err));
+    OPR_TRY(opr_path_beside(path, name, &paths->items[paths->count], err));
+    paths->count++;
+    return OPR_OK;
+}
+
+void opr_paths_free(opr_paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free(paths->items[i]);
+    free(paths->items);
+    *paths = (opr_paths){0};
+}

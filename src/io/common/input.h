@@ -1,0 +1,69 @@
+// Files and folders to read from.
+#ifndef OPR_IO_COMMON_INPUT_H
+#define OPR_IO_COMMON_INPUT_H
+
+#include "io/common/support.h"
+#include "io/common/text.h"
+
+// A regular file. Pipes and devices are refused: they can block, and cannot be read twice.
+typedef struct opr_file {
+    int descriptor; // -1 when closed
+    uint64_t size;
+} opr_file;
+
+opr_status opr_file_open(const char *path, opr_file *file, opr_error *err);
+void opr_file_close(opr_file *file);
+
+// Reads exactly `size` bytes.
+opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, size_t size,
+                         opr_error *err);
+
+// Reads the first `size` bytes into memory that the caller frees.
+opr_status opr_file_load(const opr_file *file, size_t size, char **bytes, opr_error *err);
+
+enum { OPR_HEAD_BYTES = 2048 };
+
+// What the user named, with enough of its start to recognise it by.
+typedef struct opr_input {
+    const char *name; // as given, for messages
+    char *path;       // absolute, so that a volume outlives a change of directory
+    opr_log log;
+    opr_progress progress; // for readers to keep
+    bool folder;
+    opr_file file;
+    char head[OPR_HEAD_BYTES]; // zero past the end of the file
+    char head_text[OPR_HEAD_BYTES];
+    opr_text text; // the head as text
+} opr_input;
+
+// Call opr_input_close() afterwards, whether or not this succeeds.
+opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input, opr_error *err);
+void opr_input_close(opr_input *input);
+
+// Passes a note about the input to the caller's log.
+__attribute__((format(printf, 2, 3))) void opr_input_note(const opr_input *input,
+                                                          const char *format, ...);
+
+bool opr_is_utf16(const char *bytes, size_t size);
+
+// A file's bytes as text, converted in place. UTF-16 gets a '?' for what ASCII lacks.
+opr_text opr_decode_text(char *bytes, size_t size);
+
+const char *opr_base_name(const char *path);
+
+// `extensions` is a list such as ".nii .nii.gz". Case is ignored.
+bool opr_has_extension(const char *path, const char *extensions);
+
+// The path of `name`, taken from the folder that holds `path` unless absolute. The caller frees it.
+opr_status opr_path_beside(const char *path, opr_text name, char **out, opr_error *err);
+
+typedef struct opr_paths {
+    char **items;
+    size_t count, capacity;
+} opr_paths;
+
+// Appends opr_path_beside(path, name).
+opr_status opr_paths_add(opr_paths *paths, const char *path, opr_text name, opr_error *err);
+void opr_paths_free(opr_paths *paths);
+
+#endif

@@ -1,0 +1,71 @@
+// Messages, growing arrays and bytes: what every reader and writer needs.
+#ifndef OPR_IO_COMMON_SUPPORT_H
+#define OPR_IO_COMMON_SUPPORT_H
+
+#include <opalray/io.h>
+
+#include "base/common.h"
+
+#include <stdlib.h>
+
+#define OPR_HOST_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+// The remedy that ends most messages about damaged files.
+#define OPR_AGAIN "; copy or export the file again"
+
+static inline uint64_t opr_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+// Readers report "cause; remedy". Their callers put the name of the file in front with this.
+static inline opr_status opr_blame(const char *name, opr_status status, opr_error *err)
+{
+    if (status == OPR_OK || !err)
+        return status;
+    // A long path must leave room for the cause.
+    const size_t excess = strlen(name) - opr_min(strlen(name), 300);
+    return OPR_FAIL(err, status, "%s%s: %s", excess ? "..." : "", name + excess, err->message);
+}
+
+// Turns the status `from` into `to`, in the error as well.
+static inline opr_status opr_restate(opr_status status, opr_status from, opr_status to,
+                                     opr_error *err)
+{
+    if (status == from && err)
+        err->status = to;
+    return status == from ? to : status;
+}
+
+// Reports on the calling thread. In a parallel loop, only thread 0 may call it.
+static inline opr_status opr_advance(const opr_progress *progress, uint64_t done, uint64_t total,
+                                     opr_error *err)
+{
+    if (!progress->report ||
+        progress->report(progress->user, total ? (double)done / (double)total : 1))
+        return OPR_OK;
+    return OPR_FAIL(err, OPR_ERR_CANCELLED, "loading was cancelled");
+}
+
+// What an `errno` means, in the same words in every locale.
+const char *opr_errno_text(int number);
+
+// Grows the array whose pointer lies at `array`, if need be, to hold `count` items.
+opr_status opr_reserve(void *array, size_t *capacity, size_t count, size_t item_size,
+                       opr_error *err);
+
+// Reads an unsigned integer of 1 to 8 bytes.
+static inline uint64_t opr_unpack(const void *bytes, size_t size, bool big_endian)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value = value << 8 | ((const uint8_t *)bytes)[big_endian ? i : size - 1 - i];
+    return value;
+}
+
+void opr_swap_bytes(void *items, size_t count, size_t item_size);
+
+// Packs every `stride`th item of `from` into `to`.
+void opr_gather(void *to, const void *from, size_t count, size_t stride, size_t item_size);
+
+#endif

@@ -1,0 +1,125 @@
+// The built-in transfer functions. All but that for labels are Slicer .vp files in data/presets/.
+#include "base/common.h"
+#include "io/transfer/fit.h"
+#include "io/transfer/slicer_vp.h"
+
+#include <opalray/io.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_POINTS = 32,
+    MAX_LABELS = 4000, // with colours of their own: about as many as a table has entries
+};
+
+typedef struct preset {
+    opr_preset about;
+    const char *text;
+    bool relative; // its values run from 0 to 1 across the volume's, and its unit scales too
+} preset;
+
+extern const char opr_preset_ct_bone[], opr_preset_ct_angio[], opr_preset_ct_soft[],
+    opr_preset_ct_lung[], opr_preset_ct_skin[], opr_preset_x_ray[], opr_preset_mri[],
+    opr_preset_mri_glass[], opr_preset_fire[];
+
+static const preset presets[] = {
+    {{"ct-bone", "bone alone"}, opr_preset_ct_bone, false},
+    {{"ct-angio", "vessels with contrast, and bone"}, opr_preset_ct_angio, false},
+    {{"ct-soft", "muscle and organs, without the fat"}, opr_preset_ct_soft, false},
+    {{"ct-lung", "lung tissue, inside faint ribs"}, opr_preset_ct_lung, false},
+    {{"ct-skin", "translucent skin over bone"}, opr_preset_ct_skin, false},
+    {{"x-ray", "a radiograph, from CT"}, opr_preset_x_ray, false},
+    {{"mri", "the solid outer surface"}, opr_preset_mri, true},
+    {{"mri-glass", "boundaries only, to see what is inside"}, opr_preset_mri_glass, true},
+    {{"fire", "an unlit glow, for simulations and fluorescence"}, opr_preset_fire, true},
+    {{"labels", "a segmentation, with a colour for each label"}, NULL, true},
+};
+
+const opr_preset *opr_preset_at(size_t index)
+{
+    return index < OPR_COUNT(presets) ? &presets[index].about : NULL;
+}
+
+static double unit_for(const opr_volume *volume)
+{
+    double from[3], to[3];
+    opr_volume_bounds(volume, from, to);
+    return hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]) / 300;
+}
+
+static opr_status create_for_labels(const opr_volume *volume, int channel, opr_transfer **out,
+                                    opr_error *err)
+{
+    opr_span range;
+    OPR_TRY(opr_fit_range(volume, channel, &range, err));
+    const size_t count = (size_t)fmin(fmax(ceil(range.high), 1), MAX_LABELS);
+    opr_color_point *colors = malloc(count * sizeof *colors);
+    if (!colors)
+        return opr_fail_memory(err, count * sizeof *colors, "the labels' colours");
+    for (size_t i = 0; i < count; i++) {
+        colors[i].value = (double)i + 1;
+        opr_label_color((int64_t)i + 1, colors[i].rgb);
+    }
+    const opr_opacity_point opacity[] = {{0.25, 0}, {0.75, 0.6}};
+    const opr_status status = opr_transfer_create(
+        opr_transfer_params(.opacity = opacity, .opacity_count = OPR_COUNT(opacity),
+                            .color = colors, .color_count = count,
+                            .opacity_unit_mm = unit_for(volume), .lighting = OPR_LIGHTING_PHONG,
+                            .sampling = OPR_SAMPLING_NEAREST, .material = {0.45, 0.6, 0.1, 20}),
+        out, err);
+    free(colors);
+    return status;
+}
+
+static opr_status stretch(const opr_transfer *unit, const opr_volume *volume, int channel,
+                          opr_transfer **out, opr_error *err)
+{
+    opr_span window;
+    OPR_TRY(opr_fit_window(volume, channel, &window, err));
+    const double low = window.low, width = window.high - window.low;
+    opr_transfer_params p = *opr_transfer_describe(unit);
+    opr_opacity_point opacity[MAX_POINTS], gradient[MAX_POINTS];
+    opr_color_point color[MAX_POINTS];
+    for (size_t i = 0; i < MAX_POINTS; i++) {
+        if (i < p.opacity_count)
+            opacity[i] =
+                (opr_opacity_point){low + p.opacity[i].value * width, p.opacity[i].opacity};
+        if (i < p.gradient_opacity_count)
+            gradient[i] = (opr_opacity_point){p.gradient_opacity[i].value * width,
+                                              p.gradient_opacity[i].opacity};
+        if (i < p.color_count) {
+            color[i] = p.color[i];
+            color[i].value = low + p.color[i].value * width;
+        }
+    }
+    p.opacity = opacity;
+    p.gradient_opacity = gradient;
+    p.color = color;
+    p.opacity_unit_mm = unit_for(volume);
+    return opr_transfer_create(&p, out, err);
+}
+
+opr_status opr_transfer_create_preset(const char *name, const opr_volume *volume, int channel,
+                                      opr_transfer **out, opr_error *err)
+{
+    if (!name || !out)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "opr_transfer_create_preset: `name` or `out` is NULL");
+    *out = NULL;
+    const preset *p = presets;
+    while (p < presets + OPR_COUNT(presets) && strcmp(p->about.name, name) != 0)
+        p++;
+    if (p == presets + OPR_COUNT(presets))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "there is no preset \"%s\"; opr_preset_at() lists them", name);
+    if (!p->text)
+        return create_for_labels(volume, channel, out, err);
+    if (!p->relative)
+        return opr_vp_parse(name, p->text, strlen(p->text), out, err);
+    opr_transfer *unit = NULL;
+    OPR_TRY(opr_vp_parse(name, p->text, strlen(p->text), &unit, err));
+    const opr_status status = stretch(unit, volume, channel, out, err);
+    opr_transfer_destroy(&unit);
+    return status;
+}

@@ -1,0 +1,149 @@
+// What the parts of the DICOM reader share.
+//
+// Opening finds files, describes each, chooses a series and arranges it as a stack. It notes where
+// every image lies, so that reading does not parse the headers again.
+#ifndef OPR_IO_VOLUME_DICOM_DICOM_H
+#define OPR_IO_VOLUME_DICOM_DICOM_H
+
+#include "io/volume/dicom/toolkit.h"
+#include "io/volume/header.h"
+
+enum { DCM_UID_BYTES = 80, DCM_IDENTITY_BYTES = DCM_UID_BYTES + 32 };
+
+typedef enum dcm_codec {
+    DCM_NATIVE,
+    DCM_DEFLATED,
+    DCM_RLE,
+    DCM_JPEG, // and JPEG-LS
+    DCM_JPEG_2000,
+} dcm_codec;
+
+// How a file stores each of its images.
+typedef struct dcm_layout {
+    dcm_codec codec;
+    opr_type type;
+    size_t columns, rows, samples;
+    unsigned bits_stored, low_bit;
+    size_t swap; // the size of the words to put in the host's byte order, or 0
+    bool planar, ybr, half_chroma;
+} dcm_layout;
+
+// A file's only image, or one of its frames.
+typedef struct dcm_image {
+    const struct dcm_file *file;
+    size_t frame;
+    uint64_t offset, size; // compressed data include the headers of their fragments
+    bool placed;
+    double position[3], orientation[6];
+    double spacing[3]; // 0 if unknown
+    double slope, intercept;
+    double order[4]; // among the images at one position
+    double depth;    // along the stack's normal
+} dcm_image;
+
+typedef struct dcm_file {
+    char *path;
+    char series[DCM_UID_BYTES], instance[DCM_UID_BYTES], sop_class[DCM_UID_BYTES];
+    char title[DCM_UID_BYTES];
+    double series_number;
+    bool named; // by the user
+    bool is_cine;
+    const char *caveat;
+    opr_error *fault; // why it cannot be read
+    dcm_layout layout;
+    dcm_image *images;
+    size_t count;
+} dcm_file;
+
+typedef struct dcm_files {
+    dcm_file *items;
+    size_t count;
+} dcm_files;
+
+// A slice of the volume lies `weight` of the way from one position of images to the next.
+typedef struct dcm_slice {
+    size_t below;
+    double weight;
+} dcm_slice;
+
+typedef struct dcm_stack {
+    dcm_image *images; // once arranged, all time points of one position, then of the next
+    size_t count, times;
+    dcm_slice *slices;
+    size_t slice_count;
+    char identity[DCM_IDENTITY_BYTES];
+} dcm_stack;
+
+// Which series a volume was made of; see identity.c.
+typedef struct dcm_identity {
+    char series[DCM_UID_BYTES];
+    size_t files;
+    uint32_t witness;
+} dcm_identity;
+
+static inline size_t dcm_sample_count(const dcm_layout *layout)
+{
+    return layout->columns * layout->rows * layout->samples;
+}
+
+static inline size_t dcm_image_bytes(const dcm_layout *layout)
+{
+    return dcm_sample_count(layout) * opr_type_size(layout->type);
+}
+
+static inline int dcm_compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline opr_status dcm_fail_damaged(const char *codec, opr_error *err)
+{
+    return OPR_FAIL(err, OPR_ERR_FORMAT,
+                    "has %s data that are damaged or do not match the header" OPR_AGAIN, codec);
+}
+
+// Lists the regular files in the folder that holds `path`, to `depth` levels of subfolders.
+enum { DCM_MAX_DEPTH = 8 };
+opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_error *err);
+
+typedef enum dcm_look { DCM_FOREIGN, DCM_LIKELY, DCM_MARKED } dcm_look;
+dcm_look opr_dicom_look(const char *path);
+
+// Fills in a file that has its path. One that is not an image gets a count of 0.
+opr_status opr_dicom_describe(dcm_file *file, opr_error *err);
+
+// Makes the file's images, with their offsets, from the element that `source` has stopped at.
+opr_status opr_dicom_locate(opr_dcm_file *source, size_t frames, dcm_file *file, opr_error *err);
+
+// Describes the files that the input leads to, and copies the images of one series to `stack`.
+opr_status opr_dicom_choose(const opr_input *input, const opr_open_params *params, dcm_files *files,
+                            dcm_stack *stack, opr_error *err);
+void opr_dicom_free_files(dcm_files *files);
+
+opr_status opr_dicom_identify(const dcm_stack *stack, dcm_identity *out, opr_error *err);
+bool opr_dicom_parse_identity(const char *text, dcm_identity *out);
+void opr_dicom_print_identity(const dcm_identity *identity, char text[DCM_IDENTITY_BYTES]);
+// For a file that has images.
+uint32_t opr_dicom_checksum(const dcm_file *file);
+
+// Orders the images, plans the slices and fills in the matrix.
+opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double matrix[16],
+                             opr_error *err);
+
+// A thread's place in a deflated file, which can only be read forwards. Close `source` after use.
+typedef struct dcm_cursor {
+    const dcm_file *file;
+    opr_dcm_file *source;
+} dcm_cursor;
+
+// Gives interleaved samples in the layout's type. Without `pixels` it only checks that compressed
+// data claim the size that the header does.
+opr_status opr_dicom_decode(const dcm_image *image, dcm_cursor *cursor, void *pixels,
+                            opr_error *err);
+
+// As above, but for unused bits and colour, which they leave as stored. They may change `bytes`.
+typedef opr_status dcm_codec_fn(const dcm_layout *layout, uint8_t *bytes, size_t size, void *pixels,
+                                opr_error *err);
+dcm_codec_fn opr_dicom_rle, opr_dicom_jpeg, opr_dicom_jpeg_2000;
+
+#endif

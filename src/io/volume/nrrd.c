@@ -1,0 +1,384 @@
+// NRRD. Teem parses the header; the voxels come through the payload reader, which can serve
+// regions. Teem is never told of data files: it would open pipes, and use their names as formats.
+#include "io/formats.h"
+#include "io/volume/header.h"
+#include "io/volume/payload.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <teem/nrrd.h>
+
+// Teem quotes a bad line into a buffer of fixed size, so longer lines must not reach it.
+enum { MAX_FIELD_BYTES = 600 };
+
+typedef struct nrrd_text {
+    char fields[16384]; // the lines meant for Teem
+    size_t used;
+    bool detached;
+    opr_text data_file, rest;
+    opr_text axis_units, space_units; // Teem leaks memory over bad ones
+} nrrd_text;
+
+bool opr_nrrd_sniff(const opr_input *input)
+{
+    opr_text text = input->text;
+    return opr_text_skip(&text, "NRRD00");
+}
+
+// ---- The header, through Teem ----
+
+static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
+{
+    const size_t size = opr_text_size(line);
+    if (size > MAX_FIELD_BYTES || size + 2 > sizeof header->fields - header->used ||
+        memchr(line.at, '\0', size) || memchr(line.at, '\r', size))
+        return opr_text_unexpected(line, "a NRRD field", err);
+    // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
+    if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))
+        return opr_text_unexpected(line, "a field with decimal points, not commas,", err);
+
+    memcpy(header->fields + header->used, line.at, size);
+    header->used += size;
+    header->fields[header->used++] = '\n';
+    return OPR_OK;
+}
+
+// Comments, key/value pairs and descriptions may be of any length, and none bears on the voxels.
+static bool is_free_text(opr_text key, opr_text value)
+{
+    return opr_text_skip(&key, "#") || opr_text_skip(&value, "=") ||
+           (!opr_text_skip(&value, " ") && opr_text_contains(value, ":=")) ||
+           opr_text_among(key, "content labels sampleunits") || opr_text_is(key, "sample units");
+}
+
+static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
+{
+    opr_text line, key;
+    opr_text_line(&text, &line);
+    if (!opr_text_contains(line, "NRRD00"))
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
+    OPR_TRY(keep_field(header, line, err));
+    bool has_dimension = false;
+    while (opr_text_line(&text, &line)) {
+        header->rest = text;
+        if (!opr_text_size(line))
+            return OPR_OK;
+        opr_text value = line;
+        opr_text_split(&value, ':', &key);
+        if (is_free_text(key, value))
+            continue;
+        if (opr_text_among(key, "units spaceunits") || opr_text_is(key, "space units")) {
+            *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
+            continue;
+        }
+        has_dimension |= opr_text_is(key, "dimension");
+        if (!has_dimension && opr_text_among(key, "kinds centers centerings")) // Teem would leak
+            return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
+                                       err);
+        if (!opr_text_is(key, "data file") && !opr_text_is(key, "datafile")) {
+            OPR_TRY(keep_field(header, line, err));
+            continue;
+        }
+        header->detached = true;
+        header->data_file = opr_text_trim(value);
+        if (opr_text_word(&value, &key) && opr_text_is(key, "LIST"))
+            return OPR_OK;
+    }
+    if (!header->detached)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "the header is cut short, with neither data after an empty line nor a "
+                        "\"data file\" field" OPR_AGAIN);
+    return OPR_OK;
+}
+
+// Teem's report has a line "[nrrd] function: text" for each level, with the cause last.
+static opr_status fail_teem(opr_error *err)
+{
+    char *report = biffGetDone(NRRD);
+    opr_text rest = opr_text_string(report ? report : ""), line, prefix;
+    opr_text cause = opr_text_string("no reason given"), context = cause;
+    while (opr_text_line(&rest, &line))
+        if (opr_text_split(&line, ':', &prefix) && opr_text_size(line)) {
+            context = cause;
+            cause = opr_text_trim(line);
+        }
+    opr_fail(err, OPR_ERR_FORMAT, "the NRRD header is invalid (%.*s: %.*s); correct it",
+             (int)opr_text_size(context), context.at, (int)opr_text_size(cause), cause.at);
+    free(report);
+    return OPR_ERR_FORMAT;
+}
+
+// Teem checks this only on its way to the data.
+static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_error *err)
+{
+    static const int needed[] = {nrrdField_type, nrrdField_dimension, nrrdField_sizes,
+                                 nrrdField_encoding, nrrdField_endian};
+    const bool ordered = io->encoding->endianMatters && nrrdTypeSize[nrrd->type] > 1;
+    for (size_t i = 0; i < OPR_COUNT(needed); i++)
+        if (!io->seen[needed[i]] && (needed[i] != nrrdField_endian || ordered))
+            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
+                            airEnumStr(nrrdField, needed[i]));
+    return OPR_OK;
+}
+
+// The steps of nrrdStringRead(), which itself leaks memory when its last check fails.
+static opr_status read_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+{
+    unsigned length = 0;
+    io->headerStringRead = fields;
+    io->skipData = AIR_TRUE;
+    if (_nrrdOneLine(&length, io, NULL) || nrrdFormatNRRD->read(NULL, nrrd, io))
+        return fail_teem(err);
+    OPR_TRY(check_complete(nrrd, io, err));
+    return _nrrdCheck(nrrd, AIR_FALSE, AIR_TRUE) ? fail_teem(err) : OPR_OK;
+}
+
+// Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
+static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const locale_t locale = uselocale(opr_c_locale());
+    const int verbosity = nrrdStateVerboseIO;
+    nrrdStateVerboseIO = 0;
+    const opr_status status = read_fields(fields, nrrd, io, err);
+    nrrdStateVerboseIO = verbosity;
+    uselocale(locale);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+// Gives Teem's structure one quoted unit for each of the axes, or for each direction of space.
+static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error *err)
+{
+    const unsigned count = of_space ? nrrd->spaceDim : nrrd->dim;
+    opr_text rest = opr_text_trim(list), unit;
+    unsigned found = 0;
+    while (found < count && opr_text_skip(&rest, "\"") && opr_text_split(&rest, '"', &unit)) {
+        char **to = of_space ? &nrrd->spaceUnits[found] : &nrrd->axis[found].units;
+        *to = strndup(unit.at, opr_text_size(unit));
+        if (!*to)
+            return opr_fail_memory(err, opr_text_size(unit), "the header");
+        rest = opr_text_trim(rest);
+        found++;
+    }
+    if (found < count || opr_text_size(rest))
+        return opr_text_unexpected(list, "one unit in quotes for each axis", err);
+    return OPR_OK;
+}
+
+// ---- Axes ----
+
+static bool has_direction(const Nrrd *nrrd, const NrrdAxisInfo *axis)
+{
+    return nrrd->spaceDim > 0 && !isnan(axis->spaceDirection[0]);
+}
+
+// 's' for space, 'c' for channels or 't' for time, as far as the axis itself tells.
+static char stated_role(const Nrrd *nrrd, const NrrdAxisInfo *axis, bool any_direction)
+{
+    const double *direction = axis->spaceDirection;
+    if (axis->kind == nrrdKindTime)
+        return 't';
+    const bool still = direction[0] == 0 && direction[1] == 0 && direction[2] == 0;
+    if (has_direction(nrrd, axis))
+        return nrrd->spaceDim > 3 && still ? 't' : 's';
+    return any_direction || (axis->kind && !nrrdKindIsDomain(axis->kind)) ? 'c' : 's';
+}
+
+// Of four axes that all might be space, picks the one that is not.
+static void guess_fourth_axis(const opr_input *input, const Nrrd *nrrd, char *roles)
+{
+    const NrrdAxisInfo *axes = nrrd->axis;
+    const bool bare = !axes[0].kind && isnan(axes[0].spacing) && !has_direction(nrrd, axes);
+    const bool channels = bare && (axes[0].size <= 4 || !isnan(axes[3].spacing));
+    roles[channels ? 0 : 3] = channels ? 'c' : 't';
+    opr_input_note(input, "the header does not say which of four axes are space; taking the %s",
+                   channels ? "first as channels" : "last as time");
+}
+
+// Finds the shape, the order of the axes in the data, and the axes that are x, y and z.
+static opr_status assign_axes(const opr_input *input, const Nrrd *nrrd, int64_t shape[5],
+                              char order[6], const NrrdAxisInfo *spatial[3], opr_error *err)
+{
+    char roles[NRRD_DIM_MAX + 1] = "";
+    bool any_direction = false;
+    for (unsigned i = 0; i < nrrd->dim; i++)
+        any_direction |= has_direction(nrrd, &nrrd->axis[i]);
+    for (unsigned i = 0; i < nrrd->dim; i++)
+        roles[i] = stated_role(nrrd, &nrrd->axis[i], any_direction);
+    if (!strcmp(roles, "ssss"))
+        guess_fourth_axis(input, nrrd, roles);
+
+    int spaces = 0;
+    for (unsigned i = 0; i < nrrd->dim; i++) {
+        const bool space = roles[i] == 's' && spaces < 3;
+        const int slot = space ? spaces++ : roles[i] == 'c' ? 3 : 4;
+        if (space)
+            spatial[slot] = &nrrd->axis[i];
+        else if (nrrd->axis[i].size == 1)
+            continue;
+        else if (shape[slot] != 1)
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "has more than one axis of %s; slice or merge them first",
+                            slot == 3 ? "channels" : "time");
+        shape[slot] = (int64_t)opr_min(nrrd->axis[i].size, INT64_MAX);
+        *order++ = "xyzct"[slot];
+    }
+    if (spaces < 2)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "has fewer than two spatial axes, so it is no image; check its \"kinds\"");
+    return OPR_OK;
+}
+
+// ---- Geometry ----
+
+static double unit_mm(const opr_input *input, const char *unit)
+{
+    return opr_unit_mm(input, opr_text_string(unit ? unit : ""));
+}
+
+// An axis without a direction may have a spacing, or the positions of its ends.
+static void place_plain_axis(const opr_input *input, const NrrdAxisInfo *axis, double *step,
+                             double *origin)
+{
+    const bool nodes = axis->center == nrrdCenterNode;
+    const double unit = unit_mm(input, axis->units);
+    double spacing = axis->spacing;
+    if (isnan(spacing) && axis->size > nodes)
+        spacing = (axis->max - axis->min) / (double)(axis->size - nodes);
+    if (!isfinite(spacing) || spacing == 0)
+        spacing = 1;
+    *step = spacing * unit;
+    if (isfinite(axis->min))
+        *origin = (axis->min + (nodes ? 0 : spacing / 2)) * unit;
+}
+
+static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxisInfo *spatial[3],
+                         opr_volume_params *header)
+{
+    double *m = header->index_to_lps;
+    double scale[] = {1, 1, 1};
+    const unsigned rows = (unsigned)opr_min(nrrd->spaceDim, 3);
+    for (int axis = 0; axis < 3 && spatial[axis]; axis++) {
+        if (!has_direction(nrrd, spatial[axis])) {
+            place_plain_axis(input, spatial[axis], &m[5 * axis], &m[12 + axis]);
+            continue;
+        }
+        for (unsigned row = 0; row < 3; row++)
+            m[4 * (unsigned)axis + row] = row < rows ? spatial[axis]->spaceDirection[row] : 0;
+    }
+    for (unsigned row = 0; row < rows; row++) {
+        scale[row] = unit_mm(input, nrrd->spaceUnits[row]);
+        if (!isnan(nrrd->spaceOrigin[row]))
+            m[12 + row] = nrrd->spaceOrigin[row];
+    }
+    const bool ras = nrrd->space == nrrdSpaceRightAnteriorSuperior ||
+                     nrrd->space == nrrdSpaceRightAnteriorSuperiorTime;
+    const bool las = nrrd->space == nrrdSpaceLeftAnteriorSuperior ||
+                     nrrd->space == nrrdSpaceLeftAnteriorSuperiorTime;
+    opr_header_scale_world(header, ras ? -scale[0] : scale[0], ras || las ? -scale[1] : scale[1],
+                           scale[2]);
+    if (!spatial[2])
+        opr_header_complete_plane(header);
+}
+
+// ---- Voxels ----
+
+static opr_status set_type(const Nrrd *nrrd, opr_volume_params *header, opr_error *err)
+{
+    static const opr_type types[nrrdTypeLast] = {
+        [nrrdTypeChar] = OPR_I8,    [nrrdTypeUChar] = OPR_U8,   [nrrdTypeShort] = OPR_I16,
+        [nrrdTypeUShort] = OPR_U16, [nrrdTypeInt] = OPR_I32,    [nrrdTypeUInt] = OPR_U32,
+        [nrrdTypeLLong] = OPR_I64,  [nrrdTypeULLong] = OPR_U64, [nrrdTypeFloat] = OPR_F32,
+        [nrrdTypeDouble] = OPR_F64,
+    };
+    header->type = types[nrrd->type];
+    if (!header->type)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "holds blocks, not numbers; give it a number type");
+    return OPR_OK;
+}
+
+static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_error *err)
+{
+    const NrrdEncoding *const encodings[] = {
+        [OPR_ENCODING_RAW] = nrrdEncodingRaw,     [OPR_ENCODING_DEFLATE] = nrrdEncodingGzip,
+        [OPR_ENCODING_BZIP2] = nrrdEncodingBzip2, [OPR_ENCODING_HEX] = nrrdEncodingHex,
+        [OPR_ENCODING_TEXT] = nrrdEncodingAscii,
+    };
+    size_t index = 0;
+    while (index < OPR_COUNT(encodings) && encodings[index] != io->encoding)
+        index++;
+    if (index == OPR_COUNT(encodings))
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the encoding %s is not supported; save it as raw or gzip",
+                        io->encoding->name);
+    payload->encoding = (opr_encoding)index;
+    payload->big_endian = io->endian == airEndianBig;
+    payload->start.lines = io->lineSkip;
+
+    // Bytes are skipped after decompression, but before reading text.
+    const bool binary = io->encoding == nrrdEncodingRaw || io->encoding->isCompression;
+    if (io->byteSkip < (binary ? OPR_SKIP_TO_END : 0))
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "a byte skip of %ld is not possible with this encoding; correct it",
+                        io->byteSkip);
+    if (binary)
+        payload->skip = io->byteSkip;
+    else
+        payload->start.bytes = (uint64_t)io->byteSkip;
+    return OPR_OK;
+}
+
+static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrrd, NrrdIoState *io,
+                                opr_payload *payload, opr_volume_params *header, opr_error *err)
+{
+    nrrd_text parts = {0};
+    OPR_TRY(split_header(text, &parts, err));
+    OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    if (parts.axis_units.at)
+        OPR_TRY(take_units(parts.axis_units, false, nrrd, err));
+    if (parts.space_units.at)
+        OPR_TRY(take_units(parts.space_units, true, nrrd, err));
+
+    int64_t shape[] = {1, 1, 1, 1, 1};
+    const NrrdAxisInfo *spatial[3] = {0};
+    OPR_TRY(set_type(nrrd, header, err));
+    OPR_TRY(assign_axes(input, nrrd, shape, payload->order, spatial, err));
+    OPR_TRY(opr_header_set_shape(header, shape, err));
+    if (*payload->order == 'c')
+        opr_header_guess_rgb(header);
+    for (unsigned i = 0; i < nrrd->dim; i++) {
+        const int kind = nrrd->axis[i].kind;
+        header->is_rgb |=
+            header->channels >= 3 && (kind == nrrdKindRGBColor || kind == nrrdKindRGBAColor ||
+                                      kind == nrrdKind3Color || kind == nrrdKind4Color);
+    }
+    set_geometry(input, nrrd, spatial, header);
+    OPR_TRY(set_encoding(io, payload, err));
+    if (parts.detached)
+        return opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err);
+    return opr_payload_follow_header(payload, input, parts.rest, err);
+}
+
+static opr_status describe(const opr_input *input, opr_text text, opr_payload *payload,
+                           opr_volume_params *header, opr_error *err)
+{
+    Nrrd *nrrd = nrrdNew();
+    NrrdIoState *io = nrrdIoStateNew();
+    const opr_status status = nrrd && io
+                                  ? describe_with(input, text, nrrd, io, payload, header, err)
+                                  : opr_fail_memory(err, sizeof *nrrd, "the header");
+    if (io)
+        nrrdIoStateNix(io);
+    nrrdNuke(nrrd);
+    return status;
+}
+
+opr_status opr_nrrd_open(const opr_input *input, const opr_open_params *params,
+                         opr_volume_params *header, opr_error *err)
+{
+    (void)params;
+    return opr_payload_open_described(input, describe, header, err);
+}

@@ -1,0 +1,170 @@
+#include "io/volume/slices.h"
+
+#include "io/formats.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+
+// ---- Which files ----
+
+static opr_status sort_entry(const char *path, opr_paths *png, opr_paths *tiff, opr_error *err)
+{
+    opr_input entry;
+    opr_input_open(path, &(opr_log){0}, &entry, NULL);
+    // A broken file that is named like a slice is listed, to fail later and not leave a gap.
+    opr_paths *list = entry.folder                                      ? NULL
+                      : opr_png_sniff(&entry)                           ? png
+                      : opr_tiff_sniff(&entry)                          ? tiff
+                      : opr_has_extension(path, ".png")                 ? png
+                      : opr_has_extension(path, ".tif .tiff .btf .tf8") ? tiff
+                                                                        : NULL;
+    opr_input_close(&entry);
+    return list ? opr_paths_add(list, "", opr_text_string(path), err) : OPR_OK;
+}
+
+opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *tiff, opr_error *err)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder->path, &entries, NULL, NULL);
+    const int number = errno;
+    if (count < 0)
+        return OPR_FAIL(err, OPR_ERR_IO, "cannot list the folder (%s); check its permissions",
+                        opr_errno_text(number));
+    opr_status status = OPR_OK;
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX + NAME_MAX + 2];
+        snprintf(path, sizeof path, "%s/%s", folder->path, entries[i]->d_name);
+        if (status == OPR_OK && entries[i]->d_name[0] != '.')
+            status = sort_entry(path, png, tiff, err);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, opr_error *err)
+{
+    opr_paths tiff = {0};
+    const opr_status status = opr_slices_find(folder, slices, &tiff, err);
+    opr_paths_free(&tiff);
+    if (status == OPR_OK && !slices->count)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "is a folder without DICOM, TIFF or PNG slices; name a volume file or a "
+                        "folder of slices");
+    return status;
+}
+
+// ---- In which order ----
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+// Compares names without regard to case: runs of digits by value, or all alike if not `by_value`.
+static int compare_names(const char *a, const char *b, bool by_value)
+{
+    while (*a || *b) {
+        if (opr_is_digit(*a) && opr_is_digit(*b)) {
+            a += strspn(a, "0");
+            b += strspn(b, "0");
+            const size_t in_a = count_digits(a), in_b = count_digits(b);
+            const int order = in_a == in_b ? memcmp(a, b, in_a) : in_a < in_b ? -1 : 1;
+            if (by_value && order)
+                return order;
+            a += in_a;
+            b += in_b;
+        } else if (opr_lower(*a++) != opr_lower(*b++)) {
+            return opr_lower(a[-1]) - opr_lower(b[-1]);
+        }
+    }
+    return 0;
+}
+
+static int compare_series(const char *a, const char *b)
+{
+    return compare_names(opr_base_name(a), opr_base_name(b), false);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    int order = compare_series(a, b);
+    if (!order)
+        order = compare_names(opr_base_name(a), opr_base_name(b), true);
+    return order ? order : strcmp(a, b);
+}
+
+// A series is two or more names that differ only in their numbers. Beside one, the rest are strays.
+static opr_status keep_series(const opr_input *input, opr_paths *slices, opr_error *err)
+{
+    char **items = slices->items;
+    size_t first = 0, count = 0;
+    for (size_t start = 0, end = 0; start < slices->count; start = end) {
+        while (end < slices->count && !compare_series(items[start], items[end]))
+            end++;
+        if (end - start < 2)
+            continue;
+        if (count)
+            return OPR_FAIL(err, OPR_ERR_FORMAT,
+                            "holds more than one series (%s, %s); give each a folder of its own",
+                            opr_base_name(items[first]), opr_base_name(items[start]));
+        first = start;
+        count = end - start;
+    }
+    if (!count)
+        return OPR_OK;
+    for (size_t i = 0; i < slices->count; i++)
+        if (i < first || i >= first + count) {
+            opr_input_note(input, "ignoring %s, which is not named like the slices",
+                           opr_base_name(items[i]));
+            free(items[i]);
+        }
+    memmove(items, items + first, count * sizeof *items);
+    slices->count = count;
+    return OPR_OK;
+}
+
+// The number at the first place where two names of one series differ, in `b` less that in `a`.
+static double number_step(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++) {
+        if (!opr_is_digit(*a))
+            continue;
+        double from = 0, to = 0;
+        opr_parse_double((opr_text){a, a + count_digits(a), a}, &from);
+        opr_parse_double((opr_text){b, b + count_digits(b), b}, &to);
+        if (from != to || !opr_is_digit(*b))
+            return to - from;
+        a += count_digits(a) - 1;
+        b += count_digits(b) - 1;
+    }
+    return 0;
+}
+
+static void note_uneven_numbers(const opr_input *input, const opr_paths *slices)
+{
+    for (size_t i = 2; i < slices->count; i++) {
+        const char *a = opr_base_name(slices->items[i - 2]);
+        const char *b = opr_base_name(slices->items[i - 1]), *c = opr_base_name(slices->items[i]);
+        if (number_step(a, b) != number_step(b, c)) {
+            opr_input_note(input, "the numbering is uneven at %s, %s, %s; is a slice missing?", a,
+                           b, c);
+            return;
+        }
+    }
+}
+
+void opr_slices_sort(opr_paths *slices)
+{
+    if (slices->count)
+        qsort(slices->items, slices->count, sizeof *slices->items, compare_paths);
+}
+
+opr_status opr_slices_select(const opr_input *folder, opr_paths *slices, opr_error *err)
+{
+    OPR_TRY(keep_series(folder, slices, err));
+    note_uneven_numbers(folder, slices);
+    return OPR_OK;
+}

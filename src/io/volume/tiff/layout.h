@@ -1,0 +1,29 @@
+// How the pages of a TIFF make slices, channels and frames, as its description tells.
+#ifndef OPR_IO_VOLUME_TIFF_LAYOUT_H
+#define OPR_IO_VOLUME_TIFF_LAYOUT_H
+
+#include "io/common/input.h"
+
+enum { OPR_TIFF_Z, OPR_TIFF_C, OPR_TIFF_T };
+
+// A plane is the page for one z, c and t. Each of its samples is a channel of the volume.
+typedef struct opr_tiff_layout {
+    int64_t count[3];                   // planes along z, c and t
+    double spacing_mm[3];               // 0 where not stated
+    uint32_t colors[OPR_MAX_INSTANCES]; // of the channels, as 0xRRGGBB; 0 where not stated
+    size_t *pages; // the page of each plane, or NULL if they are in step; the caller frees it
+    char order[4]; // of planes that lie behind a single page: "czt" for c fastest
+} opr_tiff_layout;
+
+// Planes are numbered as ImageJ stores them: c fastest, then z, then t.
+static inline size_t opr_tiff_plane(const opr_tiff_layout *layout, int64_t z, int64_t c, int64_t t)
+{
+    return (size_t)((t * layout->count[OPR_TIFF_Z] + z) * layout->count[OPR_TIFF_C] + c);
+}
+
+bool opr_is_ome_xml(opr_text description);
+
+// Whether a file is an OME-TIFF whose XML names other files.
+bool opr_tiff_is_ome_set(const char *path);
+
+#endif

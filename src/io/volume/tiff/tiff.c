@@ -1,0 +1,213 @@
+// TIFF stacks: plain pages, ImageJ hyperstacks, tifffile's arrays, OME-TIFF and folders of slices.
+#include "io/formats.h"
+#include "io/volume/header.h"
+#include "io/volume/payload.h"
+#include "io/volume/slices.h"
+#include "io/volume/tiff/stack.h"
+
+#include <inttypes.h>
+
+bool opr_tiff_sniff(const opr_input *input)
+{
+    const bool big_endian = !memcmp(input->head, "MM", 2);
+    const uint64_t version = opr_unpack(input->head + 2, 2, big_endian);
+    return (big_endian || !memcmp(input->head, "II", 2)) &&
+           (version == TIFF_VERSION_CLASSIC || version == TIFF_VERSION_BIG);
+}
+
+// A preview picture does not make a folder of one kind of slices a folder of the other.
+bool opr_tiff_fills(const opr_input *input)
+{
+    opr_paths png = {0}, tiff = {0};
+    const bool fills =
+        opr_slices_find(input, &png, &tiff, NULL) == OPR_OK && tiff.count > png.count;
+    opr_paths_free(&png);
+    opr_paths_free(&tiff);
+    return fills;
+}
+
+// ---- Pages ----
+
+static void drop_thumbnails(opr_tiff_stack *self, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < self->page_count; i++)
+        if (!self->pages[i].thumbnail)
+            self->pages[kept++] = self->pages[i];
+    if (kept > first)
+        self->page_count = kept;
+}
+
+static size_t count_planes(const opr_tiff_stack *self)
+{
+    const int64_t *count = self->layout.count;
+    return (size_t)(count[0] * count[1] * count[2]);
+}
+
+static opr_status check_planes(const opr_tiff_stack *self, size_t planes,
+                               const opr_volume_params *header, opr_error *err)
+{
+    uint64_t ratio = 1;
+    for (size_t i = 0; i < planes; i++) {
+        const opr_tiff_page *page = opr_tiff_page_of(self, i);
+        const opr_status status = opr_tiff_check_page(page, opr_tiff_page_of(self, 0), err);
+        OPR_TRY(opr_tiff_blame(self, page->file, status, err));
+        if (page->compression != COMPRESSION_NONE)
+            ratio = OPR_TIFF_MAX_RATIO;
+    }
+    if (opr_header_bytes(header) / ratio > self->stored_bytes)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "has %" PRIu64 " bytes, too few for %" PRIu64 " bytes of voxels" OPR_AGAIN,
+                        self->stored_bytes, opr_header_bytes(header));
+    return OPR_OK;
+}
+
+// ---- Opening ----
+
+static void release(void *user)
+{
+    opr_tiff_stack *self = user;
+    opr_paths_free(&self->files);
+    free(self->layout.pages);
+    free(self->pages);
+    free(self);
+}
+
+// Leaves `file` open, for the caller to close.
+static opr_status add_stack(const opr_input *input, const char *series, const char *path,
+                            opr_tiff_stack *self, opr_tiff_file *file, opr_error *err)
+{
+    OPR_TRY(opr_tiff_add_file(self, path, file, err));
+    const opr_text description = opr_tiff_file_description(file);
+    self->layout = (opr_tiff_layout){.count = {1, 1, 1}, .order = "czt"};
+    if (opr_is_ome_xml(description))
+        return opr_tiff_lay_out_ome(input, series, description, self, err);
+    drop_thumbnails(self, 0);
+    if (!strncmp(description.at, "ImageJ=", strlen("ImageJ=")))
+        return opr_tiff_lay_out_imagej(input, self, file->tiff, description, err);
+    self->layout.count[OPR_TIFF_Z] = (int64_t)self->page_count;
+    return *description.at == '{'
+               ? opr_tiff_lay_out_shaped(input, self, file->tiff, description, err)
+               : OPR_OK;
+}
+
+static opr_status fail_stacks(const char *path, opr_error *err)
+{
+    return OPR_FAIL(err, OPR_ERR_FORMAT,
+                    "holds %s, which is a stack and not a slice; name one stack, or keep only "
+                    "slices in the folder",
+                    opr_base_name(path));
+}
+
+// Goes on from the first slice, whose calibration holds for all.
+static opr_status add_slices(const opr_paths *slices, opr_tiff_stack *self, opr_error *err)
+{
+    if (count_planes(self) > 1)
+        return fail_stacks(slices->items[0], err);
+    self->pages[0] = *opr_tiff_page_of(self, 0);
+    self->page_count = 1;
+    free(self->layout.pages);
+    self->layout.pages = NULL;
+    for (size_t i = 1; i < slices->count; i++) {
+        OPR_TRY(opr_advance(&self->progress, i, slices->count, err));
+        OPR_TRY(opr_tiff_add_file(self, slices->items[i], NULL, err));
+        drop_thumbnails(self, i);
+        if (self->page_count > i + 1)
+            return fail_stacks(slices->items[i], err);
+    }
+    self->layout.count[OPR_TIFF_Z] = (int64_t)slices->count;
+    return OPR_OK;
+}
+
+static opr_status add_listed(const opr_input *input, const char *series, opr_paths *slices,
+                             opr_tiff_stack *self, opr_tiff_file *file, opr_error *err)
+{
+    if (!slices->count)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "no longer holds TIFF files; open it again");
+    opr_slices_sort(slices);
+    // The XML of an OME-TIFF set knows the order better than the names do.
+    const bool set = opr_tiff_is_ome_set(slices->items[0]);
+    if (!set)
+        OPR_TRY(opr_slices_select(input, slices, err));
+    OPR_TRY(add_stack(input, series, slices->items[0], self, file, err));
+    return set || slices->count == 1 ? OPR_OK : add_slices(slices, self, err);
+}
+
+static opr_status add_folder(const opr_input *input, const char *series, opr_tiff_stack *self,
+                             opr_tiff_file *file, opr_error *err)
+{
+    opr_paths png = {0}, slices = {0};
+    opr_status status = opr_slices_find(input, &png, &slices, err);
+    if (status == OPR_OK)
+        status = add_listed(input, series, &slices, self, file, err);
+    opr_paths_free(&png);
+    opr_paths_free(&slices);
+    return status;
+}
+
+// ImageJ beyond 4 GiB, and tifffile on request, describe the first image only and put the others
+// right behind it.
+static opr_status open_contiguous(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
+                                  opr_volume_params *header, opr_error *err)
+{
+    const bool rgb = self->pages->samples > 1;
+    if (rgb && self->layout.count[OPR_TIFF_C] > 1)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "has several RGB channels behind one page; save it as OME-TIFF");
+    opr_payload payload = {.start.offset = TIFFGetStrileOffset(tiff, 0),
+                           .big_endian = TIFFIsBigEndian(tiff)};
+    char *end = stpcpy(payload.order, rgb ? "cxy" : "xy");
+    for (const char *letter = self->layout.order; *letter; letter++)
+        if (!rgb || *letter != 'c')
+            *end++ = *letter;
+    // The input may be the folder that holds the file.
+    opr_input file;
+    opr_status status = opr_input_open(self->files.items[0], &input->log, &file, err);
+    file.name = input->name;
+    file.progress = input->progress;
+    header->release = NULL;
+    release(self);
+    if (status == OPR_OK)
+        status = opr_payload_attach(&payload, &file, header, err);
+    opr_input_close(&file);
+    return status;
+}
+
+static opr_status fill_header(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
+                              opr_volume_params *header, opr_error *err)
+{
+    const opr_tiff_page *first = opr_tiff_page_of(self, 0);
+    const int64_t *count = self->layout.count;
+    const int64_t shape[] = {first->width, first->height, count[OPR_TIFF_Z],
+                             count[OPR_TIFF_C] * first->samples, count[OPR_TIFF_T]};
+    OPR_TRY(opr_tiff_check_page(first, first, err));
+    header->type = opr_tiff_type(first);
+    OPR_TRY(opr_header_set_shape(header, shape, err));
+    opr_header_set_spacing(header, self->layout.spacing_mm);
+    header->is_rgb =
+        count[OPR_TIFF_C] == 1 && first->samples >= 3 &&
+        (first->photometric == PHOTOMETRIC_RGB || first->photometric == PHOTOMETRIC_YCBCR);
+    for (size_t i = 0; i < OPR_MAX_INSTANCES && first->samples == 1; i++)
+        opr_header_set_color(header, i, self->layout.colors[i]);
+    const size_t planes = count_planes(self);
+    if (planes > self->page_count)
+        return open_contiguous(input, self, tiff, header, err);
+    return check_planes(self, planes, header, err);
+}
+
+opr_status opr_tiff_open(const opr_input *input, const opr_open_params *params,
+                         opr_volume_params *header, opr_error *err)
+{
+    OPR_TRY(opr_header_set_reader(header, opr_tiff_read, release, sizeof(opr_tiff_stack), err));
+    opr_tiff_stack *self = header->user;
+    self->progress = params->progress;
+    self->from_folder = input->folder;
+    opr_tiff_file file = {.file.descriptor = -1};
+    opr_status status = input->folder
+                            ? add_folder(input, params->series, self, &file, err)
+                            : add_stack(input, params->series, input->path, self, &file, err);
+    if (status == OPR_OK)
+        status = fill_header(input, self, file.tiff, header, err);
+    opr_tiff_file_close(&file);
+    return status;
+}

@@ -1,0 +1,35 @@
+// The OME-XML in a TIFF's description or in a companion file.
+#ifndef OPR_IO_VOLUME_TIFF_XML_H
+#define OPR_IO_VOLUME_TIFF_XML_H
+
+#include "io/volume/tiff/layout.h"
+
+// A <TiffData> element: planes that lie on consecutive pages of one file.
+typedef struct opr_ome_run {
+    int64_t first[3], page, count;
+    bool elsewhere; // than in the file that holds the XML
+    char *file;     // NULL where not stated
+} opr_ome_run;
+
+typedef struct opr_ome_image {
+    int64_t width, height, count[3];
+    int order[3]; // of z, c and t, fastest first
+    double spacing[3];
+    char units[3][32];
+    uint32_t colors[OPR_MAX_INSTANCES];
+    size_t color_count, first_run, run_count;
+} opr_ome_image;
+
+typedef struct opr_ome_xml {
+    opr_ome_image *images;
+    size_t image_count, image_capacity;
+    opr_ome_run *runs;
+    size_t run_count, run_capacity;
+    char *metadata_file; // where the XML only points to the real one
+} opr_ome_xml;
+
+// Call opr_ome_xml_free() afterwards, whether or not this succeeds.
+opr_status opr_ome_xml_parse(opr_text text, opr_ome_xml *xml, opr_error *err);
+void opr_ome_xml_free(opr_ome_xml *xml);
+
+#endif

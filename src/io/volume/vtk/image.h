@@ -1,0 +1,75 @@
+// What VTK's two formats have in common: a grid with named arrays, of which one becomes the volume.
+#ifndef OPR_IO_VOLUME_VTK_IMAGE_H
+#define OPR_IO_VOLUME_VTK_IMAGE_H
+
+#include "io/volume/header.h"
+
+enum { OPR_VTK_NAME_BYTES = 256 };
+
+typedef enum opr_vtk_storage {
+    OPR_VTK_TEXT,
+    OPR_VTK_TEXT_COLORS, // 0 to 1, standing for bytes
+    OPR_VTK_RAW,
+    OPR_VTK_BASE64,
+} opr_vtk_storage;
+
+typedef enum opr_vtk_codec { OPR_VTK_PLAIN, OPR_VTK_ZLIB, OPR_VTK_LZ4, OPR_VTK_LZMA } opr_vtk_codec;
+
+// How a file writes all its binary arrays.
+typedef struct opr_vtk_framing {
+    opr_vtk_codec codec;
+    size_t count_bytes; // of the counts before an array; 0 if there are none
+    bool big_endian;
+} opr_vtk_framing;
+
+// One piece of an array at one time.
+typedef struct opr_vtk_array {
+    char name[OPR_VTK_NAME_BYTES];
+    char type_name[32];
+    opr_type type; // 0 for bits, strings and the like
+    int64_t components;
+    int64_t extent[6]; // first and last point along each axis
+    int64_t step;      // in time
+    bool cells, active;
+    opr_vtk_storage storage;
+    bool appended;
+    bool wrapped; // base64 with white space in it
+    uint64_t start, end;
+} opr_vtk_array;
+
+typedef struct opr_vtk_image {
+    double origin[3], spacing[3];
+    double direction[9]; // row by row
+    opr_vtk_framing framing;
+    opr_vtk_array *arrays;
+    size_t count, capacity;
+} opr_vtk_image;
+
+#define OPR_VTK_IMAGE_DEFAULTS                                                                     \
+    {                                                                                              \
+        .spacing = {1, 1, 1}, .direction = { [0] = 1, [4] = 1, [8] = 1 }                           \
+    }
+
+#define OPR_VTK_RESAMPLE "resample it to image data, for example with ParaView's Resample To Image"
+
+// Checks the array's extent and appends it, unless it is empty.
+opr_status opr_vtk_add(opr_vtk_image *image, const opr_vtk_array *array, opr_error *err);
+
+// The number of points or cells along an axis.
+static inline int64_t opr_vtk_length(const opr_vtk_array *array, int axis)
+{
+    const int64_t span = array->extent[2 * axis + 1] - array->extent[2 * axis];
+    return array->cells && span ? span : span + 1;
+}
+
+// Chooses an array and fills in the header, reader included. Drops the others from the image.
+opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
+                          const opr_open_params *params, opr_volume_params *header, opr_error *err);
+
+// Gives the header a reader for the image's arrays: all the pieces of one frame after another.
+// `corner` is where the volume's first voxel lies in their extents.
+opr_status opr_vtk_attach(const opr_vtk_image *image, const int64_t corner[3],
+                          const opr_input *input, const opr_progress *progress,
+                          opr_volume_params *header, opr_error *err);
+
+#endif

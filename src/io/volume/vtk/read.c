@@ -1,0 +1,185 @@
+// Serves regions from the blocks of a VTK array's pieces.
+#include "io/volume/vtk/blocks.h"
+
+// Progress is reported, and failure noticed, after about this much.
+enum { BATCH_BYTES = 32 << 20, MIN_BATCH_BLOCKS = 16 };
+
+typedef struct piece {
+    opr_vtk_blocks blocks;
+    int64_t origin[3], size[3]; // in the volume
+} piece;
+
+typedef struct reader {
+    opr_file file;
+    opr_progress progress;
+    int64_t channels;
+    size_t count, per_frame;
+    piece pieces[];
+} reader;
+
+// What one piece gives to one region.
+typedef struct job {
+    const piece *from;
+    const opr_region *region;
+    int64_t channels, value_bytes;
+    int64_t low[3], high[3]; // in the piece, with `high` just outside
+    char *out;
+} job;
+
+static int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t greater(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+// Where a voxel of the piece goes.
+static char *target(const job *task, int64_t x, int64_t y, int64_t z)
+{
+    const int64_t *from = task->from->origin, *to = task->region->origin,
+                  *size = task->region->size;
+    const int64_t row = (z + from[2] - to[2]) * size[1] + y + from[1] - to[1];
+    return task->out + (row * size[0] + x + from[0] - to[0]) * task->value_bytes;
+}
+
+// Copies what the region has of the piece's voxels `first` to `end`, whose values start at
+// `values`. Without values it only looks. Returns the number of voxels.
+static int64_t scatter(const job *task, int64_t first, int64_t end, const char *values)
+{
+    const int64_t width = task->from->size[0], height = task->from->size[1];
+    int64_t count = 0;
+    for (int64_t row = first / width; row * width < end; row++) {
+        const int64_t y = row % height, z = row / height;
+        const int64_t left = greater(task->low[0], first - row * width);
+        const int64_t right = lesser(task->high[0], end - row * width);
+        if (left >= right || y < task->low[1] || y >= task->high[1] || z < task->low[2] ||
+            z >= task->high[2])
+            continue;
+        count += right - left;
+        if (values)
+            opr_gather(target(task, left, y, z),
+                       values + (row * width + left - first) * task->channels * task->value_bytes,
+                       (size_t)(right - left), (size_t)task->channels, (size_t)task->value_bytes);
+    }
+    return count;
+}
+
+static opr_status read_block(const job *task, uint64_t index, opr_error *err)
+{
+    const opr_vtk_blocks *blocks = &task->from->blocks;
+    const int64_t *size = task->from->size, channels = task->channels;
+    const size_t bytes = opr_vtk_block_size(blocks, index);
+    // A block may start and end between the channels of a voxel.
+    const int64_t start = (int64_t)(index * blocks->block_bytes) / task->value_bytes;
+    const int64_t ahead = channels - 1 - task->region->channel;
+    const int64_t first = (start + ahead) / channels;
+    const int64_t end = (start + (int64_t)bytes / task->value_bytes + ahead) / channels;
+    const int64_t wanted = scatter(task, first, end, NULL);
+    if (!wanted)
+        return OPR_OK;
+    if (channels == 1 && wanted == end - first && size[0] == task->region->size[0] &&
+        size[1] == task->region->size[1] && task->high[0] - task->low[0] == size[0] &&
+        task->high[1] - task->low[1] == size[1]) {
+        char *out =
+            target(task, first % size[0], first / size[0] % size[1], first / size[0] / size[1]);
+        return opr_vtk_block_decode(blocks, index, out, err);
+    }
+    char *values = malloc(bytes);
+    if (!values)
+        return opr_fail_memory(err, bytes, "a block");
+    const opr_status status = opr_vtk_block_decode(blocks, index, values, err);
+    const int64_t lead = first * channels + task->region->channel - start;
+    if (status == OPR_OK)
+        scatter(task, first, end, values + lead * task->value_bytes);
+    free(values);
+    return status;
+}
+
+static opr_status read_batch(const job *task, uint64_t first, uint64_t end, opr_error *err)
+{
+    bool complete = true;
+#pragma omp parallel for schedule(dynamic) reduction(& : complete) if (end - first > 1)
+    for (uint64_t i = first; i < end; i++)
+        complete &= read_block(task, i, NULL) == OPR_OK;
+    // After a failure this finds the first fault, whichever thread met one.
+    for (uint64_t i = first; i < end && !complete; i++)
+        OPR_TRY(read_block(task, i, err));
+    return OPR_OK;
+}
+
+static uint64_t block_at(const job *task, int64_t x, int64_t y, int64_t z)
+{
+    const int64_t *size = task->from->size, voxel = (z * size[1] + y) * size[0] + x;
+    return (uint64_t)((voxel * task->channels + task->region->channel) * task->value_bytes) /
+           task->from->blocks.block_bytes;
+}
+
+static opr_status read_piece(const reader *self, size_t index, const opr_region *region, char *out,
+                             opr_error *err)
+{
+    const piece *from = &self->pieces[(size_t)region->frame * self->per_frame + index];
+    job task = {from, region, self->channels, (int64_t)opr_type_size(from->blocks.type),
+                .out = out};
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t offset = region->origin[axis] - from->origin[axis];
+        task.low[axis] = greater(offset, 0);
+        task.high[axis] = lesser(offset + region->size[axis], from->size[axis]);
+        if (task.low[axis] >= task.high[axis])
+            return OPR_OK;
+    }
+    const uint64_t first = block_at(&task, task.low[0], task.low[1], task.low[2]);
+    const uint64_t count =
+        block_at(&task, task.high[0] - 1, task.high[1] - 1, task.high[2] - 1) + 1 - first;
+    const uint64_t batch = BATCH_BYTES / from->blocks.block_bytes + MIN_BATCH_BLOCKS;
+    for (uint64_t done = 0; done < count; done += batch) {
+        const uint64_t next = opr_min(done + batch, count);
+        OPR_TRY(read_batch(&task, first + done, first + next, err));
+        OPR_TRY(opr_advance(&self->progress, index * count + next, self->per_frame * count, err));
+    }
+    return OPR_OK;
+}
+
+static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const reader *self = user;
+    for (size_t i = 0; i < self->per_frame; i++)
+        OPR_TRY(read_piece(self, i, region, voxels, err));
+    return OPR_OK;
+}
+
+static void release(void *user)
+{
+    reader *self = user;
+    for (size_t i = 0; i < self->count; i++)
+        opr_vtk_blocks_free(&self->pieces[i].blocks);
+    opr_file_close(&self->file);
+    free(self);
+}
+
+opr_status opr_vtk_attach(const opr_vtk_image *image, const int64_t corner[3],
+                          const opr_input *input, const opr_progress *progress,
+                          opr_volume_params *header, opr_error *err)
+{
+    const size_t size = sizeof(reader) + image->count * sizeof(piece);
+    OPR_TRY(opr_header_set_reader(header, read_region, release, size, err));
+    reader *self = header->user;
+    self->progress = *progress;
+    self->channels = header->channels;
+    self->count = image->count;
+    self->per_frame = image->count / (size_t)header->frames;
+    OPR_TRY(opr_file_open(input->path, &self->file, err));
+    for (size_t i = 0; i < image->count; i++) {
+        const opr_vtk_array *array = &image->arrays[i];
+        piece *to = &self->pieces[i];
+        for (int axis = 0; axis < 3; axis++) {
+            to->origin[axis] = array->extent[2 * axis] - corner[axis];
+            to->size[axis] = opr_vtk_length(array, axis);
+        }
+        to->blocks = (opr_vtk_blocks){.file = &self->file, .framing = image->framing};
+        OPR_TRY(opr_vtk_blocks_find(&to->blocks, array, progress, err));
+    }
+    return OPR_OK;
+}
