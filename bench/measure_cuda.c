@@ -1,7 +1,7 @@
 // The product beside the textbook loop, on one scene.
 #include "bench/measure.h"
 #include "bench/textbook.h"
-#include "render/cuda_check.h"
+#include "render/backend/cuda_check.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #if OPR_HAVE_CUDA
 #include "bench/textbook.h"
-#include "render/cuda_check.h"
+#include "render/backend/cuda_check.h"
 #endif
 
 typedef struct depth_run {

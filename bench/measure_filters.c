@@ -2,7 +2,7 @@
 // copy of the picture, which no filter can beat.
 #include "bench/measure.h"
 #include "bench/textbook.h"
-#include "render/cuda_check.h"
+#include "render/backend/cuda_check.h"
 
 #include <math.h>
 #include <stdlib.h>

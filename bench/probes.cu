@@ -1,7 +1,7 @@
 // Small kernels that measure the card, not the marcher.
 #include "bench/textbook.h"
 
-#include "kernels/cuda/launch.h"
+#include "kernels/device/cuda/launch.h"
 
 constexpr int probe_side = 1024, fetches_per_thread = 256;
 

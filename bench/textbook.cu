@@ -1,6 +1,6 @@
 #include "bench/textbook.h"
 
-#include "kernels/cuda/launch.h"
+#include "kernels/device/cuda/launch.h"
 
 static __device__ float central_difference(cudaTextureObject_t volume, float3 p, float3 h)
 {

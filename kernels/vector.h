@@ -1,8 +1,9 @@
-// Arithmetic for the kernels. Include a device's header first: it defines OPR_KERNEL.
+// Arithmetic for the kernels. Include a device's fetch.h before this and any other kernel header:
+// it defines OPR_KERNEL, the loops over samples and rays, and how voxels and tables are read.
 #ifndef OPR_KERNELS_VECTOR_H
 #define OPR_KERNELS_VECTOR_H
 
-#include "kernels/types.h"
+#include "kernels/passes.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,6 +30,7 @@ OPR_KERNEL opr_vec3 opr_scaled(opr_vec3 v, float factor)
     return opr_vec(v.x * factor, v.y * factor, v.z * factor);
 }
 
+// origin + t x direction
 OPR_KERNEL opr_vec3 opr_along(opr_vec3 origin, opr_vec3 direction, float t)
 {
     return opr_vec(origin.x + direction.x * t, origin.y + direction.y * t,
@@ -66,6 +68,11 @@ OPR_KERNEL void opr_set_position(opr_batch *batch, int i, opr_vec3 p)
 OPR_KERNEL float opr_clamp(float x, float low, float high)
 {
     return opr_min(opr_max(x, low), high);
+}
+
+OPR_KERNEL float opr_mix(float a, float b, float fraction)
+{
+    return a + (b - a) * fraction;
 }
 
 OPR_KERNEL int opr_min_int(int a, int b)

@@ -226,6 +226,18 @@ typedef enum opr_backend {
 /// "auto", "cuda" or "cpu"; NULL for any other value. Threads: any.
 OPR_API const char *opr_backend_name(opr_backend backend);
 
+typedef enum opr_integrator {
+    OPR_INTEGRATOR_FAST = 0,
+
+    /// The plain loop of docs/how-it-works.md, for learning and for checking. It draws one
+    /// composite volume with linear or nearest sampling and Phong lighting, as the fast one does
+    /// with `plain_steps`. opr_render() refuses anything else by name, with OPR_ERR_UNSUPPORTED.
+    OPR_INTEGRATOR_SIMPLE = 1,
+} opr_integrator;
+
+/// "fast" or "simple"; NULL for any other value. Threads: any.
+OPR_API const char *opr_integrator_name(opr_integrator integrator);
+
 typedef struct opr_renderer_params {
     size_t struct_size;
     opr_backend backend;
@@ -235,11 +247,14 @@ typedef struct opr_renderer_params {
     /// Bytes of voxel data that it may hold. Default: most of what is free. Volumes that need more,
     /// exceed the largest texture or belong to a team are drawn in blocks, to the same picture.
     uint64_t memory_budget;
+
+    opr_integrator integrator;
 } opr_renderer_params;
 #define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
 
-/// Holds the voxels and acceleration data of what it drew last. A CUDA renderer makes its device
-/// the calling thread's current one. Threads: one at a time.
+/// Holds the voxels and acceleration data of what it drew last. Instances of one channel share its
+/// voxels. A CUDA renderer makes its device the calling thread's current one. Threads: one at a
+/// time.
 typedef struct opr_renderer opr_renderer;
 
 /// `params` may be NULL. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, and OPR_ERR_UNSUPPORTED when

@@ -1,16 +1,16 @@
 // The state behind an opr_gl handle, and the stages of a frame:
 //
-//   choose.c     which depth mode can run here
-//   depth.c      depth, from the framebuffer into the exchange
-//   layers.c     the host's translucent layers and shadow map, the same way
-//   draw.c       the march, with the exchange mapped
-//   composite.c  pixels, from the exchange over the frame
-//   filter.c     the finished frame, through a convolution
+//   depth/choose.c  which depth mode can run here
+//   depth/routes.c  depth, from the framebuffer into the exchange: the buffers shared with CUDA
+//   depth/layers.c  the host's translucent layers and shadow map, the same way
+//   draw.c          the march, with the exchange mapped by one of the links in interop/
+//   composite.c     pixels, from the exchange over the frame
+//   filter.c        the finished frame, through a convolution
 #ifndef OPR_GL_PIPELINE_H
 #define OPR_GL_PIPELINE_H
 
 #include "gl/guard.h"
-#include "gl/interop.h"
+#include "gl/interop/interop.h"
 #include "gl/surface.h"
 #include "gl/timers.h"
 

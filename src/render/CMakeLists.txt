@@ -1,41 +1,35 @@
 # The renderer's half of the library `opalray`.
-set(kernels "${PROJECT_SOURCE_DIR}/kernels")
-target_sources(opalray PRIVATE blocks.c carry.c cpu.c filter_plan.c frame.c holdings.c lighting.c
-               parts.c transforms.c plan.c renderer.c request.c slots.c table.c
-               "${kernels}/cpu/bricks.c" "${kernels}/cpu/convolve.c" "${kernels}/cpu/march.c"
-               "${kernels}/cpu/patch_portable.c" "${kernels}/cpu/prepare.c")
+set(cpu "${PROJECT_SOURCE_DIR}/kernels/device/cpu")
+set(cuda "${PROJECT_SOURCE_DIR}/kernels/device/cuda")
+target_sources(opalray PRIVATE eviction.c grid_needs.c instances.c kernel_instance.c
+               launch_params.c light_volume.c prepare.c renderer.c request.c simple.c table_data.c
+               transforms.c voxel_cache.c backend/cpu.c backend/filter_plan.c distributed/share.c
+               outofcore/blocks.c outofcore/plan.c outofcore/saved_rays.c
+               "${cpu}/bricks.c" "${cpu}/convolve.c" "${cpu}/march.c" "${cpu}/patch_portable.c"
+               "${cpu}/patch_simple.c" "${cpu}/prepare.c")
 
 # Loops with square roots and comparisons become vector code only if those have no side effects.
 # Vectors are passed to inline functions alone, so their calling convention does not matter.
 set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-set_source_files_properties("${kernels}/cpu/convolve.c" "${kernels}/cpu/prepare.c"
-  TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
-
-set(marcher_options ${vector_options})
-if(OPALRAY_SANITIZE)
-  # These check every pointer and every inlined local, and nearly double the marcher's time to build
-  # and to run. Addresses, array bounds and arithmetic are still checked.
-  list(APPEND marcher_options -fno-sanitize=null,alignment,pointer-overflow,object-size
-       -fno-sanitize-address-use-after-scope)
-endif()
-set_source_files_properties("${kernels}/cpu/patch_portable.c" TARGET_DIRECTORY opalray
-  PROPERTIES COMPILE_OPTIONS "${marcher_options}")
+set_source_files_properties("${cpu}/convolve.c" "${cpu}/patch_portable.c" "${cpu}/patch_simple.c"
+  "${cpu}/prepare.c" TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  target_sources(opalray PRIVATE "${kernels}/cpu/patch_avx2.c")
-  set_source_files_properties("${kernels}/cpu/patch_avx2.c" TARGET_DIRECTORY opalray
-    PROPERTIES COMPILE_OPTIONS "${marcher_options};-mavx2;-mfma;-ffp-contract=fast")
+  target_sources(opalray PRIVATE "${cpu}/patch_avx2.c")
+  set_source_files_properties("${cpu}/patch_avx2.c" TARGET_DIRECTORY opalray
+    PROPERTIES COMPILE_OPTIONS "${vector_options};-mavx2;-mfma;-ffp-contract=fast")
 endif()
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray PRIVATE cuda.c cuda_march.c cuda_select.c cuda_staging.c cuda_volume.c
-                 "${kernels}/cuda/convolve.cu" "${kernels}/cuda/light.cu"
-                 "${kernels}/cuda/march.cu" "${kernels}/cuda/mixture.cu" "${kernels}/cuda/prepare.cu")
-  set_source_files_properties("${kernels}/cuda/convolve.cu" TARGET_DIRECTORY opalray
+  target_sources(opalray PRIVATE backend/cuda.c backend/cuda_march.c backend/cuda_select.c
+                 backend/cuda_staging.c backend/cuda_volume.c "${cuda}/convolve.cu"
+                 "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu" "${cuda}/prepare.cu"
+                 "${cuda}/simple.cu")
+  set_source_files_properties("${cuda}/convolve.cu" TARGET_DIRECTORY opalray
     PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)
 else()
-  target_sources(opalray PRIVATE cuda_absent.c)
+  target_sources(opalray PRIVATE backend/cuda_absent.c)
 endif()
 
 opalray_add_shared(opalray opalray)

@@ -3,10 +3,11 @@
 
 #include "base/common.h"
 #include "core/filter.h"
-#include "render/parts.h"
+#include "render/outofcore/blocks.h"
+#include "render/prepare.h"
 #include "render/request.h"
+#include "render/simple.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 // In order of preference.
@@ -16,6 +17,12 @@ const char *opr_backend_name(opr_backend backend)
 {
     static const char *const names[] = {"auto", "cuda", "cpu"};
     return (size_t)backend < OPR_COUNT(names) ? names[backend] : NULL;
+}
+
+const char *opr_integrator_name(opr_integrator integrator)
+{
+    static const char *const names[] = {"fast", "simple"};
+    return (size_t)integrator < OPR_COUNT(names) ? names[integrator] : NULL;
 }
 
 opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer **out,
@@ -29,6 +36,8 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
         OPR_TRY(OPR_STRUCT_IN(opr_renderer_params, &p, params, err));
     if (!opr_backend_name(p.backend))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "back end %d is unknown", (int)p.backend);
+    if (!opr_integrator_name(p.integrator))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "integrator %d is unknown", (int)p.integrator);
     opr_renderer *self = calloc(1, sizeof *self);
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
@@ -41,6 +50,7 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
         free(self);
         return OPR_FAIL(err, why.status, "%s", why.message);
     }
+    self->integrator = p.integrator;
     self->budget.given = p.memory_budget;
     const char *automatic =
         self->passed_over.status ? self->passed_over.message : "a CUDA device is present";
@@ -59,8 +69,9 @@ void opr_renderer_destroy(opr_renderer **renderer)
     if (!renderer || !*renderer)
         return;
     opr_renderer *self = *renderer;
+    opr_instances_release(&self->instances, self->device);
     self->device->ops->close(self->device);
-    opr_holdings_release(&self->holdings);
+    opr_voxel_cache_release(&self->voxels);
     free(self);
     *renderer = NULL;
 }
@@ -68,65 +79,6 @@ void opr_renderer_destroy(opr_renderer **renderer)
 const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
 {
     return renderer ? &renderer->info : NULL;
-}
-
-// Chooses the leanest marcher that can draw the parts.
-static unsigned variant_for(const opr_part *parts, int count, const opr_target *target)
-{
-    unsigned variant = 0;
-    for (int i = 0; i < count; i++)
-        variant |= parts[i].variant;
-    if (count > 1 || (variant & OPR_VARIANTS_OF_MIXTURES & ~(unsigned)OPR_VARIANT_MATTER))
-        return variant | OPR_VARIANT_MIXTURE | OPR_VARIANT_EXTRAS;
-    if (target->second_pixels || target->surface_depth || target->layers.count ||
-        parts[0].plane_count > OPR_BOX_FACES)
-        variant |= OPR_VARIANT_EXTRAS;
-    return variant & ~(unsigned)OPR_VARIANT_MATTER;
-}
-
-// Doubling a longer step shows, most of all where a block or a rank begins in plain ones again.
-static bool may_double(const opr_scene *scene)
-{
-    const double longest_voxels = 1.5;
-    return !scene->plain_steps && scene->step_voxels / scene->refinement <= longest_voxels;
-}
-
-// Fills in what the frame says of all parts together.
-static void take_parts(const opr_part *parts, int count, const opr_scene *scene, opr_frame *frame)
-{
-    frame->parts = parts;
-    frame->part_count = count;
-    frame->medium = parts[0].medium;
-    frame->medium.doubles = may_double(scene);
-    for (const opr_part *part = parts; part < parts + count; part++) {
-        frame->medium.doubles &= !(part->variant & OPR_VARIANT_PROJECTED);
-        frame->medium.look.hidden = fminf(frame->medium.look.hidden, part->medium.look.hidden);
-        // Under nearest sampling, jitter would only put noise on the faces of voxels.
-        frame->jitter |= !scene->disable_jitter && !part->medium.field.nearest;
-    }
-}
-
-opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       const opr_selection *regions, opr_prepared *out, opr_error *err)
-{
-    opr_job *job = &out->job;
-    *job = (opr_job){0};
-    OPR_TRY(opr_holdings_update(&self->holdings, self->device, scene, regions, &out->held, err));
-    out->space = opr_scene_space_of(scene, out->held.step_mm);
-    OPR_TRY(opr_frame_set_up(scene, target, &out->space, &job->frame, err));
-
-    const int count = scene->display == OPR_DISPLAY_DEPTH ? 0 : (int)scene->instance_count;
-    memset(self->parts, 0, sizeof *self->parts); // even a frame without any reads the first
-    for (int i = 0; i < count; i++)
-        opr_part_set_up(scene, &scene->instances[i], &out->held.instances[i], &out->space,
-                        &self->parts[i]);
-    take_parts(self->parts, count, scene, &job->frame);
-    job->variant = variant_for(self->parts, count, target);
-    self->reversed_z = job->frame.camera.near_depth > job->frame.camera.far_depth;
-    if (!(job->variant & OPR_VARIANT_SHADOWED))
-        return OPR_OK;
-    return opr_lighting_update(&self->lighting, self->device, scene, target, &out->held,
-                               self->parts, job, err);
 }
 
 static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
@@ -138,6 +90,8 @@ static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_tar
     self->coarseness = 0;
     OPR_TRY(device->ops->begin(device, target, err));
     OPR_TRY(opr_plan_scene(&self->budget, device, scene, &plan, err));
+    if (self->integrator == OPR_INTEGRATOR_SIMPLE)
+        OPR_TRY(opr_check_simple(scene, target, &plan, err));
     device->gradient_room = plan.is_split ? 0 : plan.room;
     opr_selection regions = opr_select_whole(scene);
     if (plan.is_split) {

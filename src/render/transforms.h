@@ -4,7 +4,7 @@
 
 #include "base/matrix.h"
 #include "base/vector.h"
-#include "kernels/types.h"
+#include "kernels/params.h"
 
 void opr_add_volume_to_bounds(const opr_volume *volume, bounds *box);
 

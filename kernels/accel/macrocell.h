@@ -1,0 +1,118 @@
+// Builds the skip maps that skip.h reads, one macrocell at a time.
+//
+// Macrocell c holds the positions from voxel centre 4c up to 4c + 4, so it depends on five voxels a
+// side. Its range of values, the min-max grid, is found once for a volume. Interpolation never
+// leaves that range, so a macrocell is empty if the transfer function is transparent on all of it.
+//
+// After each change of transfer function the macrocells are marked by that test, and a pass along
+// each axis turns the marks into Chebyshev distances (Deakin and Knackstedt, "Accelerated Volume
+// Rendering with Chebyshev Distance Maps", 2019).
+#ifndef OPR_KERNELS_ACCEL_MACROCELL_H
+#define OPR_KERNELS_ACCEL_MACROCELL_H
+
+#include "kernels/classify/table.h"
+
+OPR_KERNEL uint32_t opr_macrocell_index(const opr_field *field, int x, int y, int z)
+{
+    const uint32_t row = (uint32_t)z * (uint32_t)field->macrocells[1] + (uint32_t)y;
+    return row * (uint32_t)field->macrocells[0] + (uint32_t)x;
+}
+
+// Over the finite voxels. Without any, low is above high.
+OPR_KERNEL opr_range opr_macrocell_range(const opr_field *field, opr_type type, int x, int y, int z)
+{
+    const int first[3] = {x * OPR_MACROCELL_SIDE, y * OPR_MACROCELL_SIDE, z * OPR_MACROCELL_SIDE};
+    int last[3];
+    for (int axis = 0; axis < 3; axis++)
+        last[axis] = opr_min_int(first[axis] + OPR_MACROCELL_SIDE, field->size[axis] - 1);
+    opr_range range = {FLT_MAX, -FLT_MAX};
+    for (int k = first[2]; k <= last[2]; k++)
+        for (int j = first[1]; j <= last[1]; j++)
+            for (int i = first[0]; i <= last[0]; i++) {
+                const float value = opr_fetch_voxel(field, type, i, j, k);
+                if (opr_is_finite(value)) {
+                    range.low = opr_min(value, range.low);
+                    range.high = opr_max(value, range.high);
+                }
+            }
+    return range;
+}
+
+// A cubic sample reaches one voxel into the neighbouring macrocells.
+OPR_KERNEL opr_range opr_sampled_range(const opr_field *field, const opr_range *ranges, int x,
+                                       int y, int z)
+{
+    opr_range range = ranges[opr_macrocell_index(field, x, y, z)];
+    for (int i = 0; i < 27 && field->cubic; i++) {
+        const opr_range beside = ranges[opr_macrocell_index(
+            field, opr_min_int(opr_max_int(x + i % 3 - 1, 0), field->macrocells[0] - 1),
+            opr_min_int(opr_max_int(y + i / 3 % 3 - 1, 0), field->macrocells[1] - 1),
+            opr_min_int(opr_max_int(z + i / 9 - 1, 0), field->macrocells[2] - 1))];
+        range.low = opr_min(range.low, beside.low);
+        range.high = opr_max(range.high, beside.high);
+    }
+    return range;
+}
+
+// 0 for a macrocell whose samples could meet one of the table's entries that `before` counts, and
+// otherwise OPR_MAX_DISTANCE. Since `before` is a prefix sum, two lookups test a whole range.
+OPR_KERNEL uint8_t opr_macrocell_mark(const opr_medium *medium, const opr_range *ranges,
+                                      const uint16_t *before, int x, int y, int z)
+{
+    const opr_transfer_table *table = &medium->table;
+    const opr_range range = opr_sampled_range(&medium->field, ranges, x, y, z);
+    if (range.low > range.high)
+        return OPR_MAX_DISTANCE;
+    // Rounding can take a filtered value just outside the range of its voxels.
+    const float slack = (4 * (range.high - range.low) + fabsf(range.high)) * FLT_EPSILON;
+    float low = range.low - slack, high = range.high + slack;
+    if (table->log_gain != 0) {
+        const float a = opr_logarithm_of(table, low), b = opr_logarithm_of(table, high);
+        low = opr_min(a, b);
+        high = opr_max(a, b);
+    }
+    const int first = opr_entry_below(opr_fixed_position(table, low));
+    const int last = opr_entry_above(opr_fixed_position(table, high));
+    return before[last + 1] > before[first] ? 0 : OPR_MAX_DISTANCE;
+}
+
+// One pass of the distance transform: the least max(offset, distance) along one axis.
+OPR_KERNEL uint8_t opr_macrocell_spread(const opr_field *field, const uint8_t *distances, int axis,
+                                        int x, int y, int z)
+{
+    const uint8_t *macrocell = distances + opr_macrocell_index(field, x, y, z);
+    const ptrdiff_t stride = (ptrdiff_t)opr_macrocell_index(field, axis == 0, axis == 1, axis == 2);
+    const int before = axis == 0 ? x : axis == 1 ? y : z;
+    const int after = field->macrocells[axis] - 1 - before;
+    int best = *macrocell;
+    for (int offset = 1; offset < best; offset++) {
+        const int nearer = opr_min_int(macrocell[-opr_min_int(offset, before) * stride],
+                                       macrocell[opr_min_int(offset, after) * stride]);
+        best = opr_min_int(best, opr_max_int(offset, nearer));
+    }
+    return (uint8_t)best;
+}
+
+// Answers for the eight smallest boxes that start at a macrocell, where distances are too coarse.
+// Bit dx + 2 dy + 4 dz is set if anything is visible in the box of macrocells from (x, y, z) to
+// (x + dx, y + dy, z + dz).
+OPR_KERNEL uint8_t opr_macrocell_octant(const opr_field *field, const uint8_t *to_visible, int x,
+                                        int y, int z)
+{
+    if (to_visible[opr_macrocell_index(field, x, y, z)] > 1)
+        return 0;
+    unsigned bits = 0;
+    for (int i = 0; i < 8; i++) {
+        const uint32_t macrocell =
+            opr_macrocell_index(field, opr_min_int(x + i % 2, field->macrocells[0] - 1),
+                                opr_min_int(y + i / 2 % 2, field->macrocells[1] - 1),
+                                opr_min_int(z + i / 4, field->macrocells[2] - 1));
+        bits |= (unsigned)(to_visible[macrocell] == 0) << i;
+    }
+    // A box holds the boxes that are smaller along one axis.
+    bits |= (bits & 0x55U) << 1;
+    bits |= (bits & 0x33U) << 2;
+    return (uint8_t)(bits | bits << 4);
+}
+
+#endif

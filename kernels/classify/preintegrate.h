@@ -1,0 +1,54 @@
+// Pre-integrated classification (Engel, Kraus and Ertl, "High-Quality Pre-Integrated Volume
+// Rendering Using Hardware-Accelerated Pixel Shading", 2001).
+//
+// The value is taken to run linearly from a to b along a segment. With tau(v) the optical depth of
+// one step at the value v, and c(v) its colour, the segment has
+//
+//     optical depth = 1 / (b - a) x integral of tau(v) dv
+//     colour        = integral of tau(v) c(v) dv / integral of tau(v) dv
+//
+// from a to b, if attenuation within the segment is neglected. Each integral is the difference of
+// two prefix sums, so no peak of the transfer function can fall between samples.
+#ifndef OPR_KERNELS_CLASSIFY_PREINTEGRATE_H
+#define OPR_KERNELS_CLASSIFY_PREINTEGRATE_H
+
+#include "kernels/classify/table.h"
+
+// The batch's values are those at the segments' far ends, and `start` is that at the near end of
+// the first. Gives each segment its colour, and its opacity for a length of `stride` steps.
+OPR_KERNEL void opr_classify_segments(const opr_transfer_table *table, unsigned features,
+                                      int stride, float start, opr_batch *batch)
+{
+    float near[OPR_SPAN], below[OPR_SPAN], above[OPR_SPAN];
+    int first[OPR_SPAN], end[OPR_SPAN];
+    opr_shift_in(start, batch->value, near);
+    OPR_EACH_SAMPLE (i) {
+        const int a = opr_nearest_entry(table, features, near[i]);
+        const int b = opr_nearest_entry(table, features, batch->value[i]);
+        const bool empty =
+            !(features & OPR_FEATURE_FINITE) & (opr_max_int(a, b) == OPR_TABLE_EMPTY);
+        first[i] = empty ? 0 : opr_min_int(a, b);
+        end[i] = empty ? 0 : opr_max_int(a, b) + 1;
+
+        // Beyond the table, the function keeps the entry at that end. These are the numbers of
+        // entries that the segment crosses out there.
+        const float from = opr_table_position(table, near[i]), last = OPR_TABLE_SIZE - 1;
+        const float to = opr_table_position(table, batch->value[i]);
+        below[i] = empty ? 0 : fabsf(opr_min(from, 0) - opr_min(to, 0));
+        above[i] = empty ? 0 : fabsf(opr_max(from, last) - opr_max(to, last));
+    }
+    opr_fetch_sums(table, features, first, end, batch);
+    const opr_rgba low = table->end_terms[0], high = table->end_terms[1];
+    OPR_EACH_SAMPLE (i) {
+        const float sum = batch->alpha[i] + below[i] * low.a + above[i] * high.a;
+        const float per_sum = 1 / opr_max(sum, 1e-10F);
+        batch->r[i] = (batch->r[i] + below[i] * low.r + above[i] * high.r) * per_sum;
+        batch->g[i] = (batch->g[i] + below[i] * low.g + above[i] * high.g) * per_sum;
+        batch->b[i] = (batch->b[i] + below[i] * low.b + above[i] * high.b) * per_sum;
+        const float entries = opr_max((float)(end[i] - first[i]) + below[i] + above[i], 1);
+        batch->alpha[i] =
+            1 - opr_exp2(-sum / entries * (table->optical_depth_per_sum * (float)stride));
+    }
+}
+
+#endif

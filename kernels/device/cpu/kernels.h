@@ -1,0 +1,37 @@
+// The kernels, run on every core of the CPU.
+#ifndef OPR_KERNELS_DEVICE_CPU_KERNELS_H
+#define OPR_KERNELS_DEVICE_CPU_KERNELS_H
+
+#include "kernels/passes.h"
+
+void opr_cpu_find_ranges(const opr_field *field, opr_range *ranges);
+void opr_cpu_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps);
+
+// Neighbouring tiles read the same voxels, so a thread takes a square of this many pixels a side.
+enum { OPR_PATCH = 16 };
+
+// Returns the number of samples taken.
+typedef uint64_t opr_patch_fn(const opr_launch_params *params, unsigned features, int left,
+                              int bottom);
+opr_patch_fn opr_cpu_patch_avx2, opr_cpu_patch_portable, opr_cpu_patch_simple;
+
+// Runs the passes of light/light_volume.h.
+typedef void opr_light_fn(const opr_light_volume *volume);
+opr_light_fn opr_cpu_light_avx2, opr_cpu_light_portable;
+
+typedef struct opr_cpu_marcher {
+    const char *name;
+    opr_patch_fn *patch;
+    opr_light_fn *light;
+} opr_cpu_marcher;
+
+// The fastest that this processor can run, unless the variable OPALRAY_PORTABLE is set.
+opr_cpu_marcher opr_cpu_choose_marcher(void);
+
+// Returns false if the scene's `cancel` callback stopped it.
+bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigned features,
+                   const opr_scene *scene, uint64_t *samples);
+
+void opr_cpu_convolve(const opr_filter_pass *pass);
+
+#endif

@@ -1,0 +1,146 @@
+// How the GPU reads voxels, gradients and the transfer table.
+#ifndef OPR_KERNELS_DEVICE_CUDA_FETCH_H
+#define OPR_KERNELS_DEVICE_CUDA_FETCH_H
+
+#include "kernels/device/cuda/device.h"
+
+#include "kernels/vector.h"
+
+template <typename T> OPR_KERNEL T opr_texel(cudaTextureObject_t texture, opr_vec3 p)
+{
+    return tex3D<T>(texture, p.x, p.y, p.z);
+}
+
+OPR_KERNEL float opr_fetch_voxel(const opr_field *field, opr_type, int x, int y, int z)
+{
+    return tex3D<float>(field->cuda.point, (float)x + 0.5F, (float)y + 0.5F, (float)z + 0.5F);
+}
+
+OPR_KERNEL float opr_fetch_value(const opr_field *field, opr_vec3 p)
+{
+    return opr_texel<float>(field->cuda.values, p);
+}
+
+// Central differences, one voxel each way, turned into a world gradient.
+OPR_KERNEL opr_vec3 opr_gradient_from_values(const opr_field *field, opr_vec3 at)
+{
+    const opr_vec3 p = opr_vec(opr_clamp(at.x, 0.5F, (float)field->size[0] - 0.5F),
+                               opr_clamp(at.y, 0.5F, (float)field->size[1] - 0.5F),
+                               opr_clamp(at.z, 0.5F, (float)field->size[2] - 0.5F));
+    const auto difference = [&](opr_vec3 axis) {
+        return opr_texel<float>(field->cuda.linear, opr_along(p, axis, 1)) -
+               opr_texel<float>(field->cuda.linear, opr_along(p, axis, -1));
+    };
+    return opr_transform(field->to_gradient, opr_vec(difference({1, 0, 0}), difference({0, 1, 0}),
+                                                     difference({0, 0, 1})));
+}
+
+// Filtering and differencing commute, so a stored gradient gives the same in one fetch. For integer
+// voxels the texel's fourth number is the value, and the texture unit filters four as fast as one.
+OPR_KERNEL float opr_fetch_stored(const opr_field *field, opr_batch *batch, int i)
+{
+    const float4 texel =
+        tex3D<float4>(field->cuda.gradients, batch->x[i], batch->y[i], batch->z[i]);
+    batch->gx[i] = texel.x * field->cuda.gradient_gain + field->cuda.gradient_bias;
+    batch->gy[i] = texel.y * field->cuda.gradient_gain + field->cuda.gradient_bias;
+    batch->gz[i] = texel.z * field->cuda.gradient_gain + field->cuda.gradient_bias;
+    return texel.w;
+}
+
+OPR_KERNEL void opr_fetch_values(const opr_field *field, unsigned features, opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i)
+        batch->value[i] = features & OPR_FEATURE_FUSED
+                              ? opr_fetch_stored(field, batch, i)
+                              : opr_fetch_value(field, {batch->x[i], batch->y[i], batch->z[i]});
+}
+
+// For the samples that are visible.
+OPR_KERNEL void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i) {
+        batch->gx[i] = batch->gy[i] = batch->gz[i] = 0;
+        if (batch->alpha[i] > 0 && field->cuda.gradients)
+            opr_fetch_stored(field, batch, i);
+    }
+    if (field->cuda.gradients)
+        return;
+    OPR_EACH_SAMPLE (i) {
+        if (batch->alpha[i] > 0) {
+            const opr_vec3 g =
+                opr_gradient_from_values(field, {batch->x[i], batch->y[i], batch->z[i]});
+            batch->gx[i] = g.x;
+            batch->gy[i] = g.y;
+            batch->gz[i] = g.z;
+        }
+    }
+}
+
+OPR_KERNEL uint32_t opr_load_texel(const opr_texture3d *texture, int x, int y, int z)
+{
+    return surf3Dread<uint32_t>(texture->cuda.surface, x * (int)sizeof(uint32_t), y, z);
+}
+
+OPR_KERNEL void opr_store_texel(const opr_texture3d *texture, int x, int y, int z, uint32_t texel)
+{
+    surf3Dwrite(texel, texture->cuda.surface, x * (int)sizeof(uint32_t), y, z);
+}
+
+// The two numbers of a texture, filtered.
+OPR_KERNEL void opr_fetch_texels(const opr_texture3d *texture, const opr_batch *at,
+                                 float first[OPR_SPAN], float second[OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i) {
+        const float2 texel = opr_texel<float2>(texture->cuda.texture, opr_position(at, i));
+        first[i] = texel.x;
+        second[i] = texel.y;
+    }
+}
+
+// A block's copy of the entries or of the sums. Lookups in global memory or in a texture would take
+// the cache's time from the voxels, but the tables of several volumes do not fit.
+extern __shared__ int4 opr_shared_table[];
+
+template <typename T> OPR_KERNEL T opr_look_up(const void *table, unsigned features, int entry)
+{
+    return features & OPR_FEATURE_MULTI ? __ldg(static_cast<const T *>(table) + entry)
+                                        : reinterpret_cast<const T *>(opr_shared_table)[entry];
+}
+
+OPR_KERNEL void opr_fetch_colors(const opr_rgba *table, unsigned features, opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i) {
+        const float4 entry = opr_look_up<float4>(table, features, batch->entry[i]);
+        batch->r[i] = entry.x;
+        batch->g[i] = entry.y;
+        batch->b[i] = entry.z;
+        batch->alpha[i] = entry.w;
+    }
+}
+
+OPR_KERNEL void opr_fetch_entries(const opr_transfer_table *table, unsigned features,
+                                  opr_batch *batch)
+{
+    opr_fetch_colors(table->entries, features, batch);
+}
+
+OPR_KERNEL void opr_fetch_styles(const opr_rgba *table, opr_batch *batch)
+{
+    opr_fetch_colors(table, OPR_FEATURE_MULTI, batch);
+}
+
+// Fills colour and alpha with the sums over the entries from `first` up to `end`.
+OPR_KERNEL void opr_fetch_sums(const opr_transfer_table *table, unsigned features,
+                               const int first[OPR_SPAN], const int end[OPR_SPAN], opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i) {
+        const int4 a = opr_look_up<int4>(table->sums, features, first[i]);
+        const int4 b = opr_look_up<int4>(table->sums, features, end[i]);
+        batch->r[i] = (float)(b.x - a.x);
+        batch->g[i] = (float)(b.y - a.y);
+        batch->b[i] = (float)(b.z - a.z);
+        batch->alpha[i] = (float)(b.w - a.w);
+    }
+}
+
+#endif

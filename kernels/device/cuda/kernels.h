@@ -1,0 +1,55 @@
+// The kernels, launched on a CUDA stream. Every pointer inside the arguments is a device pointer.
+#ifndef OPR_KERNELS_DEVICE_CUDA_KERNELS_H
+#define OPR_KERNELS_DEVICE_CUDA_KERNELS_H
+
+#include "kernels/passes.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { OPR_CUDA_GRADIENT_BYTES = 8 };
+
+// Succeeds if this build has code that the current device can run.
+cudaError_t opr_cuda_check_kernels(void);
+
+// Waits for the range of the finite voxels; without any, low is above high. `range` is on the host,
+// and `scratch` is eight bytes on the device.
+cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
+                                opr_range *range, cudaStream_t stream);
+
+// Replaces integer voxels by the unsigned (voxel - low) x gain.
+cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_type type, int low,
+                             int gain, cudaStream_t stream);
+cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t gradients,
+                                     cudaStream_t stream);
+cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream);
+
+cudaError_t opr_cuda_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps,
+                                     cudaStream_t stream);
+
+cudaError_t opr_cuda_find_light(const opr_light_volume *volume, cudaStream_t stream);
+
+// Comes before the first opr_cuda_march() with these features.
+cudaError_t opr_cuda_load_marcher(unsigned features);
+
+// Adds the samples taken to `samples`, unless that is NULL. `queue` must be 0, and is so again
+// afterwards.
+cudaError_t opr_cuda_march(const opr_launch_params *params, unsigned features, int multiprocessors,
+                           unsigned *queue, unsigned long long *samples, cudaStream_t stream);
+cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
+                                 int multiprocessors, unsigned *queue, unsigned long long *samples,
+                                 cudaStream_t stream);
+
+cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
+                                  unsigned long long *samples, cudaStream_t stream);
+
+cudaError_t opr_cuda_convolve(const opr_filter_pass *pass, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

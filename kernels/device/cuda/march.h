@@ -1,0 +1,91 @@
+// The marcher's kernel. One large block on each multiprocessor loads the transfer table once, and
+// its warps take tiles from a queue.
+#ifndef OPR_KERNELS_DEVICE_CUDA_MARCH_H
+#define OPR_KERNELS_DEVICE_CUDA_MARCH_H
+
+#include "kernels/device/cuda/fetch.h"
+#include "kernels/device/cuda/launch.h"
+#include "kernels/integrator/tile.h"
+
+// The most threads in a block that leave each the registers it needs.
+static __host__ __device__ constexpr unsigned block_threads(unsigned features)
+{
+    if ((features & OPR_FEATURE_SHADOWED) ||
+        ((features & OPR_FEATURE_SHADED) && !(features & OPR_FEATURE_FUSED)))
+        return 512;
+    const unsigned lean = features & (OPR_FEATURE_SHADED | OPR_FEATURE_PREINTEGRATED) ? 768 : 896;
+    return features & OPR_GENERAL_FEATURES ? lean - 128 : lean;
+}
+
+// The transfer table's entries, or its prefix sums.
+constexpr size_t table_bytes = OPR_TABLE_ENTRIES * sizeof(opr_sums);
+static_assert(sizeof(opr_rgba) == sizeof(opr_sums), "either fills it");
+
+OPR_KERNEL void load_table(const opr_transfer_table *table, unsigned features)
+{
+    const void *source = table->entries;
+    if (features & OPR_FEATURE_PREINTEGRATED)
+        source = table->sums;
+    for (unsigned i = threadIdx.x; source && i < table_bytes / sizeof(int4); i += blockDim.x)
+        opr_shared_table[i] = static_cast<const int4 *>(source)[i];
+}
+
+OPR_KERNEL void clear_uncovered(const opr_film *film)
+{
+    for (int x = (int)threadIdx.x; x < film->width; x += (int)blockDim.x)
+        for (int y = (int)blockIdx.x; y < film->height; y += (int)gridDim.x)
+            if (!opr_tile_is_covered(film, (int)((unsigned)x / OPR_TILE_WIDTH),
+                                     (int)((unsigned)y / OPR_TILE_HEIGHT)))
+                opr_clear_pixel(film, x, y);
+}
+
+// Rows are taken from the middle outwards, so that the launch ends on the quickest ones.
+OPR_KERNEL int row_in_turn(unsigned turn, unsigned rows)
+{
+    return (int)(turn % 2 ? rows / 2 - 1 - turn / 2 : rows / 2 + turn / 2);
+}
+
+template <unsigned features>
+static __global__ __launch_bounds__(block_threads(features),
+                                    1) void march(const __grid_constant__ opr_launch_params params,
+                                                  unsigned *queue, unsigned long long *total)
+{
+    const opr_film *film = &params.film;
+    if (!(features & OPR_FEATURE_MULTI))
+        load_table(&params.medium.table, features);
+    __syncthreads();
+
+    // Each warp asks once too often, and the last of those requests wraps the queue back to 0.
+    const unsigned columns = film->tiles[0], rows = film->tiles[1];
+    const unsigned last_request = columns * rows + gridDim.x * blockDim.x / OPR_TILE_RAYS - 1;
+    for (;;) {
+        const bool leads = opr_ray_number(0) == 0;
+        const unsigned tile =
+            __shfl_sync(opr_whole_warp, leads ? atomicInc(queue, last_request) : 0, 0);
+        if (tile >= columns * rows)
+            break;
+        unsigned long long samples =
+            opr_render_tile(&params, features, film->first_tile[0] + (int)(tile % columns),
+                            film->first_tile[1] + row_in_turn(tile / columns, rows));
+        if (!total)
+            continue;
+        for (int lanes = OPR_TILE_RAYS / 2; lanes > 0; lanes /= 2)
+            samples += __shfl_down_sync(opr_whole_warp, samples, lanes);
+        if (leads && samples > 0)
+            atomicAdd(total, samples);
+    }
+    if (!(features & OPR_FEATURE_BLOCKS) || !params.block.kind)
+        clear_uncovered(film); // while other warps finish their tiles
+}
+
+typedef struct marcher {
+    void (*kernel)(opr_launch_params, unsigned *, unsigned long long *);
+    unsigned threads;
+} marcher;
+
+template <unsigned features> static marcher marcher_of()
+{
+    return {march<features>, block_threads(features)};
+}
+
+#endif

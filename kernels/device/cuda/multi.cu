@@ -1,0 +1,33 @@
+// The kernels of the multi-volume integrator. One can draw anything; the others leave out what
+// common scenes lack.
+#include "kernels/device/cuda/kernels.h"
+
+#include "kernels/device/cuda/march.h"
+
+constexpr unsigned always = OPR_FEATURE_MULTI | OPR_GENERAL_FEATURES;
+constexpr unsigned lighting = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR | OPR_FEATURE_SHADOWED;
+
+constexpr unsigned projections = always | OPR_FEATURE_PROJECTION;
+constexpr unsigned unlit = always | OPR_FEATURE_COMPOSITE;
+constexpr unsigned lit = unlit | lighting | OPR_FEATURE_TINTED;
+constexpr unsigned anything = always | lighting | OPR_FEATURE_PREINTEGRATED | OPR_MULTI_FEATURES;
+
+static marcher kernel_for(unsigned features)
+{
+    const auto fits = [&](unsigned compiled) {
+        return !(features & ~(compiled | OPR_FEATURE_FINITE));
+    };
+    return fits(projections) ? marcher_of<projections>()
+           : fits(unlit)     ? marcher_of<unlit>()
+           : fits(lit)       ? marcher_of<lit>()
+                             : marcher_of<anything>();
+}
+
+cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
+                                 int multiprocessors, unsigned *queue, unsigned long long *samples,
+                                 cudaStream_t stream)
+{
+    const marcher chosen = kernel_for(features);
+    return opr_launch(chosen.kernel, dim3(multiprocessors * chosen.threads), dim3(chosen.threads),
+                      stream, *params, queue, samples);
+}

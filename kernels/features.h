@@ -1,0 +1,42 @@
+// What a launch needs of the marcher, as a set of bits that most kernel functions take.
+//
+// On the GPU the set is a compile-time constant, so a feature that is off leaves no code behind.
+// There are too many sets to compile them all, and a device picks a kernel that has at least the
+// features asked for. A set bit therefore means "may be needed": code under it must still be right
+// for a scene that does not use the feature.
+#ifndef OPR_KERNELS_FEATURES_H
+#define OPR_KERNELS_FEATURES_H
+
+enum {
+    // How samples are classified and lit.
+    OPR_FEATURE_SHADED = 1 << 0,        // gradients are needed, for lighting or for opacity
+    OPR_FEATURE_SPECULAR = 1 << 1,      // lighting has highlights
+    OPR_FEATURE_FUSED = 1 << 2,         // one fetch gives both the value and its gradient
+    OPR_FEATURE_FINITE = 1 << 3,        // no voxel is NaN or infinite
+    OPR_FEATURE_PREINTEGRATED = 1 << 4, // see classify/preintegrate.h
+    OPR_FEATURE_SHADOWED = 1 << 5,      // lighting reads the light volume
+
+    // These need the general tile renderer of integrator/tile.h.
+    OPR_FEATURE_CLIPPED = 1 << 6,       // by a crop box or clip planes
+    OPR_FEATURE_TWO_DEPTHS = 1 << 7,    // two pictures from one march, for multisampling
+    OPR_FEATURE_LAYERS = 1 << 8,        // the host's translucent surfaces
+    OPR_FEATURE_SURFACE_DEPTH = 1 << 9, // the depth at which the volume turns opaque is written
+    OPR_FEATURE_BLOCKS = 1 << 10,       // rays are saved and resumed; see integrator/blocks.h
+
+    // The multi-volume integrator runs: there are several instances, or one that has any of the
+    // features below but COMPOSITE.
+    OPR_FEATURE_MULTI = 1 << 11,
+    OPR_FEATURE_COMPOSITE = 1 << 12,  // emission and absorption
+    OPR_FEATURE_PROJECTION = 1 << 13, // maximum, minimum or average
+    OPR_FEATURE_ISOSURFACE = 1 << 14,
+    OPR_FEATURE_TINTED = 1 << 15,      // by labels or by the voxels' own colours
+    OPR_FEATURE_CUBIC = 1 << 16,       // B-spline sampling
+    OPR_FEATURE_LOGARITHMIC = 1 << 17, // the transfer table is indexed by log2 of the value
+
+    // The three groups above.
+    OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,
+    OPR_GENERAL_FEATURES = OPR_FEATURE_MULTI - OPR_FEATURE_CLIPPED,
+    OPR_MULTI_FEATURES = 2 * OPR_FEATURE_LOGARITHMIC - OPR_FEATURE_MULTI,
+};
+
+#endif

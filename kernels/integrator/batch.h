@@ -1,0 +1,82 @@
+// The sampling pipeline: from a stretch of a path to the colours and opacities of its segments.
+// The single-volume and the multi-volume integrator both run it.
+//
+// It works stage by stage on a batch of OPR_SPAN samples, not sample by sample. On the GPU all of a
+// stage's fetches are then in flight at once, and on the CPU each stage is vector arithmetic.
+#ifndef OPR_KERNELS_INTEGRATOR_BATCH_H
+#define OPR_KERNELS_INTEGRATOR_BATCH_H
+
+#include "kernels/classify/opacity.h"
+#include "kernels/classify/preintegrate.h"
+#include "kernels/light/shade.h"
+#include "kernels/volume/sample.h"
+#include "kernels/volume/tint.h"
+
+// What to sample.
+typedef struct opr_batch_job {
+    const opr_medium *medium;
+    const opr_kernel_instance *instance; // read only for clipping, shadows and tints
+    const opr_path *path;
+    opr_segments at;
+    int opacity_steps; // opacities are corrected for segments of this length, 1 or 2
+
+    // The common case, which needs less code: the path covers all of the segments, and opacity does
+    // not depend on the gradient.
+    bool is_regular;
+} opr_batch_job;
+
+// The value at the near end of the first segment, on the table's scale. Pre-integration needs it.
+OPR_KERNEL float opr_value_at_start(const opr_batch_job *job, unsigned features)
+{
+    const opr_vec3 p = opr_point_at(job->path, opr_segment_end(job->path, job->at, -1));
+    const float value = opr_value_at(&job->medium->field, features, p);
+    return features & OPR_FEATURE_LOGARITHMIC ? opr_logarithm_of(&job->medium->table, value)
+                                              : value;
+}
+
+// First stage: positions and values.
+OPR_KERNEL void opr_sample_batch(const opr_batch_job *job, unsigned features, opr_batch *batch)
+{
+    const bool at_ends = features & OPR_FEATURE_PREINTEGRATED;
+    opr_place_samples(job->path, job->at, job->is_regular, at_ends, batch);
+    opr_sample_values(&job->medium->field, features, batch);
+    opr_to_table_scale(&job->medium->table, features, batch);
+}
+
+// Second stage: colours and opacities. `start` is opr_value_at_start() under pre-integration, and
+// otherwise -FLT_MAX. Returns false, without them, if the batch is plainly empty. Macrocells are
+// coarser than voxels, so near a surface many batches are.
+OPR_KERNEL bool opr_classify_batch(const opr_batch_job *job, unsigned features, float start,
+                                   opr_batch *batch)
+{
+    const opr_transfer_table *table = &job->medium->table;
+    if (opr_all_below_visible(table, batch, start))
+        return false;
+    if (features & OPR_FEATURE_PREINTEGRATED)
+        opr_classify_segments(table, features, job->opacity_steps, start, batch);
+    else
+        opr_classify_points(table, features, job->opacity_steps, batch);
+    return true;
+}
+
+// Third stage: tints, lighting and gradient opacity.
+OPR_KERNEL void opr_shade_batch(const opr_light *light, const opr_batch_job *job, unsigned features,
+                                opr_batch *batch)
+{
+    const opr_transfer_table *table = &job->medium->table;
+    // Pre-integration sampled the far ends, but a label or a normal belongs to the middle.
+    if ((features & OPR_FEATURE_PREINTEGRATED) &&
+        (features & (OPR_FEATURE_SHADED | OPR_FEATURE_TINTED)))
+        opr_place_samples(job->path, job->at, job->is_regular, false, batch);
+    opr_tint_batch(job->instance, features, batch);
+    if (!(features & OPR_FEATURE_SHADED))
+        return;
+    if (!(features & OPR_FEATURE_FUSED))
+        opr_sample_gradients(&job->medium->field, features, batch);
+    opr_shade(light, table, features,
+              opr_shading_context_of(light, job->instance, features, job->path, job->at), batch);
+    if (!job->is_regular && table->gradient_scale > 0)
+        opr_apply_gradient_opacity(table, job->opacity_steps, batch);
+}
+
+#endif

@@ -1,0 +1,212 @@
+// Isosurfaces, found exactly and whatever the step.
+//
+// The planes through voxel centres cut a ray into intervals, and in each the trilinear value is a
+// cubic polynomial in t. Four samples give that polynomial. Between its extrema it is monotonic and
+// crosses an isovalue at most once, so bisection finds the first crossing (Marmitt and others,
+// "Fast and Accurate Ray-Voxel Intersection Techniques for Iso-Surface Ray Tracing", 2004).
+//
+// Each isovalue bounds a solid, in which values are at least as high. The solids are nested, so a
+// count says which of them a ray is in.
+#ifndef OPR_KERNELS_INTEGRATOR_ISOSURFACE_H
+#define OPR_KERNELS_INTEGRATOR_ISOSURFACE_H
+
+#include "kernels/accel/skip.h"
+#include "kernels/light/shade.h"
+#include "kernels/volume/sample.h"
+#include "kernels/volume/tint.h"
+
+// The next surface along a path. The search for the one after it goes on in the same interval and
+// so with the same polynomial, which keeps rounding from finding one surface twice.
+typedef struct opr_hit {
+    float t;              // FLT_MAX if there is none, and -FLT_MAX if it is yet to be found
+    float t_interval;     // where the interval with the hit starts
+    float fraction;       // how far into that interval the hit lies
+    int inside;           // how many of the solids the ray is in behind the hit
+    bool rising;          // the ray enters a solid there
+    bool starts_uncapped; // a solid that the path starts in has no cap, as at the near plane
+} opr_hit;
+
+// Planes across each axis of a grid, at `offset` and every `pitch` from there.
+typedef struct opr_grid_planes {
+    float offset, pitch;
+    float slack; // a plane counts as passed from this far before it
+} opr_grid_planes;
+
+// The t at which a ray, from `t` on, meets its `count`th plane across one axis.
+OPR_KERNEL float opr_next_plane_on_axis(opr_grid_planes planes, float origin, float step, float t,
+                                        int count)
+{
+    const float start = step < 0 ? planes.offset - origin : origin - planes.offset;
+    const float speed = opr_max(fabsf(step), 1e-20F);
+    const float passed = opr_floor((start + speed * t + planes.slack) / planes.pitch);
+    return ((passed + (float)count) * planes.pitch - start) / speed;
+}
+
+// The least of those over the three axes. It lies beyond `t` despite rounding, and within the path.
+OPR_KERNEL float opr_next_plane(const opr_path *path, opr_grid_planes planes, float t, int count)
+{
+    const float x = opr_next_plane_on_axis(planes, path->origin.x, path->step.x, t, count);
+    const float y = opr_next_plane_on_axis(planes, path->origin.y, path->step.y, t, count);
+    const float z = opr_next_plane_on_axis(planes, path->origin.z, path->step.z, t, count);
+    const float least = t + (fabsf(t) + 1) * (2 * FLT_EPSILON);
+    return opr_min(opr_max(opr_min(opr_min(x, y), z), least), path->t_max);
+}
+
+// c[0] + c[1] s + c[2] s^2 + c[3] s^3, for s from 0 to 1 across an interval.
+typedef struct opr_polynomial {
+    float c[4];
+} opr_polynomial;
+
+OPR_KERNEL float opr_polynomial_at(const opr_polynomial *f, float s)
+{
+    return f->c[0] + s * (f->c[1] + s * (f->c[2] + s * f->c[3]));
+}
+
+// Through the values at s = 0, 1/3, 2/3 and 1. An interval with a missing voxel counts as outside
+// every solid, and so does one whose values are large enough to overflow the polynomial.
+OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
+                                           const opr_path *path, float from, float to)
+{
+    const opr_field *field = &instance->medium.field;
+    opr_batch batch;
+    OPR_EACH_SAMPLE (i) {
+        const float s = field->nearest ? 0.5F : (float)(i % 4) * (1 / 3.0F);
+        opr_set_position(&batch, i, opr_point_at(path, from + (to - from) * s));
+    }
+    opr_sample_values(field, features, &batch);
+    const float *v = batch.value, sign = instance->sign;
+    const float a = (v[1] - v[0]) * sign, b = (v[2] - v[0]) * sign, c = (v[3] - v[0]) * sign;
+    const opr_polynomial fitted = {{v[0] * sign, 9 * a - 4.5F * b + c,
+                                    -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
+    const opr_polynomial outside = {{-FLT_MAX, 0, 0, 0}};
+    const float *k = fitted.c, most = fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]);
+    return opr_is_finite(most) ? fitted : outside;
+}
+
+// The first s from `from` on at which the polynomial is below `low` or reaches `high`. Above 1 if
+// there is none.
+OPR_KERNEL float opr_first_crossing(const opr_polynomial *f, float from, float low, float high)
+{
+    // The extrema are the roots of the derivative, in the form that avoids cancellation.
+    const float a = 3 * f->c[3], b = f->c[2], c = f->c[1];
+    const float q = -b - copysignf(sqrtf(opr_max(b * b - a * c, 0)), b);
+    const float one = opr_clamp(q / a, from, 1), other = opr_clamp(c / q, from, 1);
+    const float ends[4] = {from, opr_min(one, other), opr_max(one, other), 1};
+
+    // Bracket the crossing in the first monotonic stretch that ends out of range, then bisect.
+    float before = from, beyond = 2;
+    OPR_UNROLL
+    for (int i = 3; i >= 0; i--) {
+        const float value = opr_polynomial_at(f, ends[i]);
+        if (value < low || value >= high) {
+            before = ends[i > 0 ? i - 1 : 0];
+            beyond = ends[i];
+        }
+    }
+    OPR_ROLLED
+    for (int i = 0; i < 14 && before < beyond && beyond <= 1; i++) {
+        const float middle = (before + beyond) / 2, value = opr_polynomial_at(f, middle);
+        const bool out = value < low || value >= high;
+        before = out ? before : middle;
+        beyond = out ? middle : beyond;
+    }
+    return beyond;
+}
+
+// The distance in macrocells from a point of the path to anything that may be solid.
+OPR_KERNEL int opr_clearance(const opr_medium *medium, const opr_path *path, float t)
+{
+    const opr_macrocell_box at = opr_macrocells_along(&medium->field, path, t, t);
+    return medium->to_visible[opr_macrocell_index(&medium->field, at.low[0], at.low[1], at.low[2])];
+}
+
+// Moves `hit` on to the next surface. A path that ends inside a solid meets a cap there. Returns
+// the number of samples taken.
+OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned features,
+                            const opr_path *path, opr_hit *hit)
+{
+    const opr_medium *medium = &instance->medium;
+    const opr_isovalue *isovalues = instance->isovalues;
+    const float low = hit->inside > 0 ? isovalues[hit->inside - 1].value : -INFINITY;
+    const float high =
+        hit->inside < instance->isovalue_count ? isovalues[hit->inside].value : INFINITY;
+    const opr_grid_planes voxels = {medium->field.nearest ? 0 : 0.5F, 1, 1e-3F};
+    const opr_grid_planes macrocells = {0.5F, OPR_MACROCELL_SIDE, -1e-2F};
+    float from = hit->t_interval, fraction = hit->fraction;
+    bool rising = false;
+    int samples = 0;
+    while (from < path->t_max) {
+        float to = opr_next_plane(path, voxels, from, 1);
+        const float middle = (from + to) / 2;
+        const int clear =
+            medium->skip_empty && !hit->inside ? opr_clearance(medium, path, middle) : 0;
+        if (clear) {
+            to = opr_max(to, opr_next_plane(path, macrocells, middle, clear));
+        } else {
+            const opr_polynomial f = opr_fit_interval(instance, features, path, from, to);
+            samples += 4;
+            fraction = opr_first_crossing(&f, fraction, low, high);
+            if (fraction <= 1) {
+                rising = opr_polynomial_at(&f, fraction) >= high;
+                hit->t = from + (to - from) * fraction;
+                break;
+            }
+        }
+        from = to;
+        fraction = 0;
+    }
+    if (from >= path->t_max)
+        hit->t = hit->inside > 0 ? path->t_max : FLT_MAX;
+    hit->t_interval = from;
+    hit->fraction = fraction;
+    hit->rising = rising;
+    hit->inside = opr_max_int(hit->inside + (rising ? 1 : -1), 0);
+    return samples;
+}
+
+// The t of the next surface, which is searched for if the last one has been passed. The near plane
+// cuts without a cap, so that an eye inside a solid sees its walls.
+OPR_KERNEL float opr_next_hit(const opr_kernel_instance *instance, unsigned features,
+                              const opr_path *path, opr_hit *hit, int *samples)
+{
+    const float seen_from = hit->starts_uncapped ? path->t_min : -FLT_MAX;
+    while (hit->t <= seen_from)
+        *samples += opr_find_hit(instance, features, path, hit);
+    return hit->t;
+}
+
+// The surface's lit colour, not premultiplied, and its opacity. A cap at either end of the path
+// shows the values that it cuts through, and is lit as the plane that it lies in.
+OPR_KERNEL opr_rgba opr_hit_color(const opr_light *light, const opr_kernel_instance *instance,
+                                  unsigned features, const opr_path *path, const opr_hit *hit)
+{
+    const opr_medium *medium = &instance->medium;
+    const opr_isovalue isovalue = instance->isovalues[hit->inside - hit->rising];
+    const bool is_cap = hit->t <= path->t_min || hit->t >= path->t_max;
+    // One point, as a batch. It lies just inside, so that a nearest voxel or label is the solid's.
+    const opr_segments at = {hit->t + (hit->rising ? 1 : -1) / 64.0F, 0};
+    opr_batch batch;
+    OPR_EACH_SAMPLE (i) {
+        opr_set_position(&batch, i, opr_point_at(path, at.start));
+        batch.value[i] = isovalue.value * instance->sign;
+    }
+    if (is_cap || medium->field.nearest)
+        opr_sample_values(&medium->field, features, &batch);
+    opr_to_table_scale(&medium->table, features, &batch);
+    opr_classify_points(&medium->table, features, 1, &batch);
+    OPR_EACH_SAMPLE (i)
+        batch.alpha[i] = isovalue.opacity;
+    opr_tint_batch(instance, features, &batch);
+    if (features & OPR_FEATURE_SHADED) {
+        opr_shading_context context = opr_shading_context_of(light, instance, features, path, at);
+        const opr_vec3 normal = opr_nearest_plane(instance, opr_point_at(path, hit->t))->normal;
+        context.face = opr_scaled(normal, opr_dot(normal, path->direction) > 0 ? -1.0F : 1.0F);
+        context.face_weight[0] = is_cap;
+        context.outwards = hit->rising ? -instance->sign : instance->sign;
+        opr_sample_gradients(&medium->field, features, &batch);
+        opr_shade(light, &medium->table, features, context, &batch);
+    }
+    return opr_color(batch.r[0], batch.g[0], batch.b[0], batch.alpha[0]);
+}
+
+#endif

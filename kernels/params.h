@@ -1,0 +1,192 @@
+// The launch parameters: all that the host tells the marcher about one picture.
+#ifndef OPR_KERNELS_PARAMS_H
+#define OPR_KERNELS_PARAMS_H
+
+#include "kernels/device/cpu/textures.h"
+#include "kernels/device/cuda/textures.h"
+#include "kernels/features.h"
+#include "kernels/types.h"
+
+// A number that varies linearly across the screen.
+typedef struct opr_linear {
+    float centre, per_x, per_y;
+} opr_linear;
+
+// Every pixel's ray, in scene space. The rays' origins lie on one plane that faces the eye, and a
+// point's height is its distance beyond that plane. The near and far planes are homogeneous, as
+// height over w, so that an infinite far plane (w = 0) needs no special case.
+typedef struct opr_camera {
+    opr_linear origin[3];
+    opr_linear direction[3]; // scaled to gain one unit of height
+    opr_linear near_height, near_w;
+    opr_linear far_height, far_w;
+    float eye_height;
+    float near_depth, far_depth;   // the window depths of those planes
+    float log_range, height_per_w; // for logarithmic depth, which is in use if `log_range` > 0
+} opr_camera;
+
+// A scalar field on a grid. A fetch returns values in units that suit the device, and the host
+// converts tables and isovalues to those "fetched units".
+typedef struct opr_field {
+    int size[3];
+    int macrocells[3];
+    opr_type type;
+    bool nearest, cubic;     // trilinear if neither
+    opr_vec3 to_gradient[3]; // rows of the matrix from central differences to a world gradient
+    union {
+        opr_cpu_voxels cpu;
+        opr_cuda_voxels cuda;
+    };
+} opr_field;
+
+// Prefix sums over a transfer table's entries, of optical depth times colour and of optical depth.
+// They are integers so that the difference of two sums is exact.
+typedef struct opr_sums {
+    int32_t r, g, b, optical_depth;
+} opr_sums;
+
+// A transfer function and its material, tabulated for one step length in the device's memory.
+typedef struct opr_transfer_table {
+    float origin, scale;     // position in the table = 1 + (value - origin) x scale
+    int first_visible;       // the lowest entry with any opacity
+    const opr_rgba *entries; // colour, and opacity corrected for one step
+    const float *opacities;  // of the entries, per unit of length
+
+    // For pre-integration.
+    const opr_sums *sums;
+    opr_rgba end_terms[2];       // what the first and the last entry add to `sums`
+    float optical_depth_per_sum; // of one step, for a mean of 1 in `sums`
+
+    const float *by_gradient; // factors on opacity
+    float gradient_scale;     // from a gradient's magnitude to a position in those; 0 for none
+    float units_per_step;
+
+    // The two thresholds of integrator/adaptive.h.
+    float faint_opacity; // of a double step
+    float occluded_transmittance;
+
+    float ambient, diffuse, specular, specular_power;
+    float log_gain, log_bias; // unless the gain is 0, the table is by log2(value x gain + bias)
+} opr_transfer_table;
+
+// A field under a transfer function: all that a ray needs to cross one volume.
+typedef struct opr_medium {
+    opr_field field;
+    opr_transfer_table table;
+    opr_affine to_grid; // from the scene
+    opr_vec3 low, high; // the whole volume's corners; the field may be only one block of it
+
+    // The skip maps of accel/macrocell.h, with a byte for each macrocell.
+    const uint8_t *to_visible; // the distance to one with anything visible
+    const uint8_t *to_dense;   // the distance to one that is more than faint
+    const uint8_t *octants;    // see opr_macrocell_octant()
+    bool skip_empty, adaptive_step;
+} opr_medium;
+
+// For a point p of grid space, across . p + offset is its distance from the plane in mean spacings,
+// positive on the side that is kept.
+typedef struct opr_plane {
+    opr_vec3 across;
+    float offset;
+    opr_vec3 normal; // in the world, of length 1
+} opr_plane;
+
+typedef struct opr_isovalue {
+    float value; // in fetched units, times the instance's sign
+    float opacity;
+} opr_isovalue;
+
+// A field of colour components or of labels, beside the one that gives an instance its values.
+typedef struct opr_attribute {
+    opr_field field;
+    float gain, bias; // on what is fetched
+} opr_attribute;
+
+// One opr_instance: its medium, and what only some features read.
+typedef struct opr_kernel_instance {
+    opr_medium medium;
+    unsigned features;
+    opr_mode mode;
+    float sign; // -1 if data values fall as fetched ones rise, else 1
+
+    int plane_count;
+    opr_plane planes[OPR_MAX_PLANES]; // the faces of the volume's box, then those that clip it
+    int isovalue_count;
+    opr_isovalue isovalues[OPR_MAX_ISOSURFACES]; // in rising order
+
+    bool has_colors;
+    opr_attribute colors[3];
+    const opr_rgba *styles; // by a label's index, or NULL; see opr_apply_labels()
+    opr_attribute labels;
+    opr_affine to_labels; // from this instance's grid to that of its labels
+
+    opr_affine to_light, from_light; // between its grid and light space
+    float units_per_texel, texels_per_spacing;
+} opr_kernel_instance;
+
+// A 3D texture of the light volume. A texel is two numbers from 0 to 1, of 16 bits each. It has a
+// border of one texel all around, and light space starts at the inner corner of that.
+typedef struct opr_texture3d {
+    int size[3];
+    union {
+        opr_cpu_texels cpu;
+        opr_cuda_texels cuda;
+    };
+} opr_texture3d;
+
+typedef struct opr_light {
+    opr_texture3d visibility; // of the ambient light, and of the directional light
+    opr_vec3 direction;       // towards the directional light, of length 1
+    float texels_per_step;
+} opr_light;
+
+// The buffers that a march reads and writes.
+typedef struct opr_film {
+    int width, height; // of `pixels`
+    int downscale;
+    int first_tile[2], tiles[2]; // the columns and rows of the tiles that volumes may cover
+    int depth_width, depth_height;
+    opr_depth_encoding depth_encoding;
+    opr_pixel_format pixel_format;
+    opr_display display;
+    float display_low, display_scale;  // from steps or samples to 0..1, in a diagnostic display
+    const void *depth[OPR_MAX_DEPTHS]; // either may be the nearer
+    void *pixels[OPR_MAX_DEPTHS];      // the picture up to each of those
+    float *surface_depth;
+    opr_layers layers;
+} opr_film;
+
+// The passes that draw a scene in blocks, in their order. See integrator/blocks.h.
+typedef enum opr_block_pass_kind {
+    OPR_PASS_WHOLE,  // the scene is not drawn in blocks
+    OPR_PASS_BEGIN,  // saves fresh rays, as they are where they enter the box
+    OPR_PASS_PROBE,  // counts the rays that would march in the box, and reports that as samples
+    OPR_PASS_MARCH,  // marches them through the box
+    OPR_PASS_LAYERS, // takes them to its far side, through nothing but layers
+    OPR_PASS_END,    // takes them on to their depths in the same way, and writes the pixels
+} opr_block_pass_kind;
+
+typedef struct opr_block_pass {
+    opr_block_pass_kind kind;
+    int record_bytes;
+    void *saved;        // a record for each pixel; see integrator/saved_ray.h
+    opr_affine to_grid; // from the scene to the space of the box
+    opr_vec3 low, high; // the box
+    float overlap;      // in steps: the uncertainty of an isosurface's place
+} opr_block_pass;
+
+typedef struct opr_launch_params {
+    opr_camera camera;
+    opr_medium medium; // the first instance's, which the GPU can then read as constants
+    opr_film film;
+    float end_transmittance;     // early ray termination: a ray ends at this
+    float surface_transmittance; // the volume's own depth is where a ray falls to this
+    float ended_gain;            // on the colour and opacity of a ray that has ended
+    bool jitter;
+    int instance_count;
+    const opr_kernel_instance *instances; // not read by a plain tile without shadows
+    opr_light light;
+    opr_block_pass block;
+} opr_launch_params;
+
+#endif

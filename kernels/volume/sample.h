@@ -1,0 +1,105 @@
+// Values and gradients under any sampling. The device fetches nearest and trilinear ones.
+//
+// A cubic B-spline weighs four voxels along each axis. All weights are positive, so each pair of
+// neighbours is one linear fetch at the right place between them, and the 64 voxels take eight
+// trilinear fetches (Sigg and Hadwiger, "Fast Third-Order Texture Filtering", 2005).
+#ifndef OPR_KERNELS_VOLUME_SAMPLE_H
+#define OPR_KERNELS_VOLUME_SAMPLE_H
+
+#include "kernels/vector.h"
+
+// Along one axis: finds the lower or the upper fetch, and multiplies in its weight.
+OPR_KERNEL void opr_find_tap(const float position[OPR_SPAN], bool upper, float tap[OPR_SPAN],
+                             float weights[OPR_SPAN])
+{
+    const float side = upper ? 1.0F : -1.0F;
+    OPR_EACH_SAMPLE (i) {
+        const float between = opr_floor(position[i] + 0.5F); // the two nearest voxels
+        const float f = 0.5F + side * (position[i] - between), outer = f * f * f * (1 / 6.0F);
+        const float weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
+        // A texture unit would round a smaller share to nothing, and overlook a missing voxel.
+        tap[i] = between + side * (0.5F + opr_max(outer / weight, 1 / 256.0F));
+        weights[i] *= weight;
+    }
+}
+
+OPR_KERNEL void opr_place_taps(const opr_batch *batch, int corner, opr_batch *taps,
+                               float weights[OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i)
+        weights[i] = 1;
+    opr_find_tap(batch->x, corner & 1, taps->x, weights);
+    opr_find_tap(batch->y, corner & 2, taps->y, weights);
+    opr_find_tap(batch->z, corner & 4, taps->z, weights);
+}
+
+// With OPR_FEATURE_FUSED, the gradients come along.
+OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr_batch *batch)
+{
+    if (!(features & OPR_FEATURE_CUBIC)) {
+        opr_fetch_values(field, features & OPR_FEATURE_FUSED, batch);
+        return;
+    }
+    // Sums start from the first fetch, so that they are exact where all eight are equal.
+    float first[OPR_SPAN] = {0}, weights[OPR_SPAN];
+    OPR_ROLLED
+    for (int corner = 0; corner < 8; corner++) {
+        opr_batch taps;
+        opr_place_taps(batch, corner, &taps, weights);
+        opr_fetch_values(field, 0, &taps);
+        if (corner == 0) {
+            OPR_EACH_SAMPLE (i)
+                batch->value[i] = first[i] = taps.value[i];
+        }
+        OPR_EACH_SAMPLE (i)
+            batch->value[i] += weights[i] * (taps.value[i] - first[i]);
+    }
+}
+
+// For the samples whose alpha is above 0.
+OPR_KERNEL void opr_sample_gradients(const opr_field *field, unsigned features, opr_batch *batch)
+{
+    if (!(features & OPR_FEATURE_CUBIC)) {
+        opr_fetch_gradients(field, batch);
+        return;
+    }
+    opr_batch taps;
+    float weights[OPR_SPAN];
+    OPR_EACH_SAMPLE (i) {
+        batch->gx[i] = batch->gy[i] = batch->gz[i] = 0;
+        taps.alpha[i] = batch->alpha[i];
+    }
+    OPR_ROLLED
+    for (int corner = 0; corner < 8; corner++) {
+        opr_place_taps(batch, corner, &taps, weights);
+        opr_fetch_gradients(field, &taps);
+        OPR_EACH_SAMPLE (i) {
+            batch->gx[i] += weights[i] * taps.gx[i];
+            batch->gy[i] += weights[i] * taps.gy[i];
+            batch->gz[i] += weights[i] * taps.gz[i];
+        }
+    }
+}
+
+// One point, as a batch whose samples are all the same. The GPU's compiler drops the other seven.
+OPR_KERNEL float opr_value_at(const opr_field *field, unsigned features, opr_vec3 p)
+{
+    opr_batch batch;
+    OPR_EACH_SAMPLE (i)
+        opr_set_position(&batch, i, p);
+    opr_sample_values(field, features & OPR_FEATURE_CUBIC, &batch);
+    return batch.value[0];
+}
+
+OPR_KERNEL opr_vec3 opr_gradient_at(const opr_field *field, opr_vec3 p)
+{
+    opr_batch batch;
+    OPR_EACH_SAMPLE (i) {
+        opr_set_position(&batch, i, p);
+        batch.alpha[i] = 1;
+    }
+    opr_fetch_gradients(field, &batch);
+    return opr_gradient(&batch, 0);
+}
+
+#endif

@@ -1,0 +1,10 @@
+// Finding a CUDA device that can run the kernels.
+#ifndef OPR_RENDER_BACKEND_CUDA_SELECT_H
+#define OPR_RENDER_BACKEND_CUDA_SELECT_H
+
+#include "render/backend/backend.h"
+
+// Makes `*wanted`, or else the first device that works, current, and fills in its ordinal and name.
+opr_status opr_cuda_select(const int *wanted, opr_device *device, opr_error *err);
+
+#endif

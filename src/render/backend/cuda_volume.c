@@ -1,0 +1,192 @@
+#include "render/backend/cuda_volume.h"
+
+#include "kernels/device/cuda/kernels.h"
+#include "render/backend/cuda_check.h"
+
+#include <float.h>
+#include <math.h>
+
+static struct cudaExtent extent_of(const int size[3])
+{
+    return (struct cudaExtent){(size_t)size[0], (size_t)size[1], (size_t)size[2]};
+}
+
+static enum cudaChannelFormatKind kind_of(opr_type type)
+{
+    return type == OPR_F32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned;
+}
+
+void opr_cuda_texture_release(opr_cuda_texture *texture)
+{
+    if (texture->linear)
+        opr_cuda_ignore(cudaDestroyTextureObject(texture->linear));
+    if (texture->point)
+        opr_cuda_ignore(cudaDestroyTextureObject(texture->point));
+    if (texture->surface)
+        opr_cuda_ignore(cudaDestroySurfaceObject(texture->surface));
+    if (texture->array)
+        opr_cuda_ignore(cudaFreeArray(texture->array));
+    *texture = (opr_cuda_texture){0};
+}
+
+opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
+                                   struct cudaChannelFormatDesc format, const char *purpose,
+                                   opr_error *err)
+{
+    const struct cudaExtent extent = extent_of(size);
+    const size_t bits = (size_t)format.x * (format.z ? 4 : format.y ? 2 : 1);
+    const size_t bytes = extent.width * extent.height * extent.depth * bits / 8;
+    OPR_TRY(opr_cuda_check_memory(
+        cudaMalloc3DArray(&texture->array, &format, extent, cudaArraySurfaceLoadStore), bytes,
+        purpose, err));
+    texture->bytes = bytes;
+
+    const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
+                                              .res.array.array = texture->array};
+    struct cudaTextureDesc sampler = {
+        .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp},
+        .filterMode = cudaFilterModePoint,
+        .readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType
+                                                           : cudaReadModeNormalizedFloat,
+    };
+    cudaError_t result = cudaCreateSurfaceObject(&texture->surface, &resource);
+    if (result == cudaSuccess)
+        result = cudaCreateTextureObject(&texture->point, &resource, &sampler, NULL);
+    sampler.filterMode = cudaFilterModeLinear;
+    if (result == cudaSuccess)
+        result = cudaCreateTextureObject(&texture->linear, &resource, &sampler, NULL);
+    return opr_cuda_check(result, "create a texture", err);
+}
+
+// The texture unit filters integers in fixed point, so a volume that uses few of its type's values
+// would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
+static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
+                                   opr_units *units, cudaStream_t stream, opr_error *err)
+{
+    const double full = grid->type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
+    const double gain = floor(full / fmax(grid->high - grid->low, 1));
+    *units = (opr_units){full / gain, grid->low};
+    if (gain == 1 && grid->low == 0)
+        return OPR_OK;
+    return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, grid->size, grid->type,
+                                           (int)grid->low, (int)gain, stream),
+                          "prepare the voxels", err);
+}
+
+bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid)
+{
+    return volume->type == grid->type && !memcmp(volume->size, grid->size, sizeof grid->size);
+}
+
+static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const opr_field *field,
+                           opr_error *err)
+{
+    const struct cudaChannelFormatDesc format = {.x = (int)opr_type_size(grid->type) * 8,
+                                                 .f = kind_of(grid->type)};
+    OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, format, "the voxels", err));
+    void *memory = NULL;
+    const size_t bytes = opr_ranges_bytes(field);
+    OPR_TRY(opr_cuda_check_memory(cudaMalloc(&memory, bytes), bytes, "the min-max grid", err));
+    volume->ranges = memory;
+    volume->type = grid->type;
+    memcpy(volume->size, grid->size, sizeof volume->size);
+    return OPR_OK;
+}
+
+// Waits for the copy, so that the voxels' owner may change or free them once the render returns.
+static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cudaStream_t stream,
+                              opr_error *err)
+{
+    const bool on_device = grid->memory == OPR_MEMORY_DEVICE;
+    if (on_device)
+        OPR_TRY(opr_cuda_check_pointer(grid->voxels, "the volume's voxels", err));
+    const struct cudaExtent extent = extent_of(grid->size);
+    const struct cudaMemcpy3DParms copy = {
+        .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * opr_type_size(grid->type),
+                   extent.width, extent.height},
+        .dstArray = volume->voxels.array,
+        .extent = extent,
+        .kind = cudaMemcpyDefault,
+    };
+    OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "copy the voxels", err));
+    if (!on_device)
+        return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
+    opr_range range;
+    OPR_TRY(opr_cuda_check(
+        opr_cuda_find_range(grid->voxels, grid->count, grid->type, volume->ranges, &range, stream),
+        "measure the voxels", err));
+    grid->low = range.low <= range.high ? range.low : 0;
+    grid->high = range.low <= range.high ? range.high : 0;
+    return OPR_OK;
+}
+
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
+                                  opr_units *units, cudaStream_t stream, opr_error *err)
+{
+    if (!opr_cuda_volume_fits(volume, grid))
+        OPR_TRY(allocate(volume, grid, field, err));
+    volume->gradients_current = false;
+    OPR_TRY(copy_voxels(volume, grid, stream, err));
+    *units = (opr_units){1, 0};
+    if (grid->type != OPR_F32)
+        OPR_TRY(stretch_integers(volume, grid, units, stream, err));
+    field->cuda = (opr_cuda_voxels){.linear = volume->voxels.linear, .point = volume->voxels.point};
+    return opr_cuda_check(opr_cuda_find_ranges(field, volume->ranges, stream), "map empty space",
+                          err);
+}
+
+static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
+{
+    const struct cudaExtent extent = extent_of(volume->size);
+    const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
+    const struct cudaChannelFormatDesc format = {16, 16, 16, 16, kind_of(volume->type)};
+    size_t free_bytes = 0, total_bytes = 0;
+    opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
+    // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
+    if (bytes <= free_bytes / 4 * 3 && opr_cuda_texture_create(&volume->gradients, volume->size,
+                                                               format, "gradients", NULL) == OPR_OK)
+        return true;
+    opr_cuda_texture_release(&volume->gradients);
+    opr_note(log,
+             "the GPU has no room for %zu MiB of stored gradients; lighting will look the same "
+             "but run slower",
+             bytes >> 20);
+    return false;
+}
+
+// Beside integer voxels, gradients are 16-bit levels with zero in the middle. The gain is a power
+// of two, so that this level comes back as exactly zero.
+static void scale_gradients(opr_field *field)
+{
+    float steepest = FLT_MIN;
+    for (const opr_vec3 *row = field->to_gradient; row < field->to_gradient + 3; row++)
+        steepest = fmaxf(steepest, fabsf(row->x) + fabsf(row->y) + fabsf(row->z));
+    const bool levels = field->type != OPR_F32;
+    field->cuda.gradient_gain = levels ? exp2f(ceilf(log2f(2 * steepest))) : 1;
+    field->cuda.gradient_bias = levels ? -field->cuda.gradient_gain * (32768.0F / UINT16_MAX) : 0;
+}
+
+opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,
+                                          const opr_log *log, cudaStream_t stream, opr_error *err)
+{
+    scale_gradients(field);
+    if (!volume->gradients.array && !volume->gradients_refused)
+        volume->gradients_refused = !allocate_gradients(volume, log);
+    if (volume->gradients_refused || volume->gradients_current)
+        return OPR_OK;
+    opr_field unfiltered = *field;
+    unfiltered.cuda.linear = volume->voxels.point;
+    OPR_TRY(opr_cuda_check(opr_cuda_store_gradients(&unfiltered, volume->gradients.surface, stream),
+                           "store gradients", err));
+    volume->gradients_current = true;
+    return OPR_OK;
+}
+
+void opr_cuda_volume_release(opr_cuda_volume *volume)
+{
+    opr_cuda_texture_release(&volume->voxels);
+    opr_cuda_texture_release(&volume->gradients);
+    if (volume->ranges)
+        opr_cuda_ignore(cudaFree(volume->ranges));
+    *volume = (opr_cuda_volume){0};
+}

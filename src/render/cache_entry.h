@@ -1,0 +1,35 @@
+// One grid of the voxel cache: a region of one channel of one time frame, as the back end holds it.
+#ifndef OPR_RENDER_CACHE_ENTRY_H
+#define OPR_RENDER_CACHE_ENTRY_H
+
+#include "base/matrix.h"
+#include "core/labels.h"
+#include "render/grid_needs.h"
+
+typedef struct opr_cache_entry {
+    opr_grid_key key;
+    int slot;             // the back end's
+    uint64_t load_serial; // differs after each load of any entry, and is 0 before one
+
+    opr_grid measured;   // without voxels, but with its range known even if they lie on the device
+    opr_matrix to_world; // from the region's grid space
+    opr_vec3 low, high;  // the whole volume's corners, in that space
+    opr_units units;
+    opr_field field; // with no sampling chosen
+    opr_label_list labels;
+
+    // For eviction.h.
+    bool is_used;    // the slot may have memory
+    bool is_needed;  // by the march at hand
+    bool is_kept;    // it stays though it is not needed
+    bool is_lasting; // as its selection said
+    uint64_t bytes, last_frame, last_march;
+} opr_cache_entry;
+
+typedef struct opr_voxel_cache {
+    opr_cache_entry entries[OPR_SLOTS];
+    int entry_count; // beyond this none has been used
+    uint64_t frames, marches, loads;
+} opr_voxel_cache;
+
+#endif

@@ -1,0 +1,215 @@
+#include "render/instances.h"
+
+#include "base/common.h"
+#include "core/transfer.h"
+#include "render/fingerprint.h"
+#include "render/transforms.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// ---- Which data serves which instance ----
+
+// Gives each instance that has none some unclaimed data of its cache entry: with `same_transfer`,
+// only such as was made for its transfer function.
+static void claim(opr_instances *self, const opr_scene *scene, const opr_instance_voxels *voxels,
+                  bool same_transfer, opr_scene_data *out)
+{
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const uint64_t serial = opr_transfer_serial(scene->instances[i].transfer);
+        for (opr_instance_data *data = self->first; data && !out->instances[i]; data = data->next)
+            if (!data->is_needed && data->values == voxels[i].values &&
+                (!same_transfer || data->transfer_serial == serial)) {
+                data->is_needed = true;
+                out->instances[i] = data;
+            }
+    }
+}
+
+// Unlinks and frees the data that `link` points to.
+static void destroy(opr_instance_data **link, opr_device *device)
+{
+    opr_instance_data *data = *link;
+    *link = data->next;
+    device->ops->release_instance(device, &data->memory);
+    free(data->styles);
+    free(data);
+}
+
+static opr_status assign(opr_instances *self, opr_device *device, const opr_scene *scene,
+                         const opr_instance_voxels *voxels, opr_scene_data *out, opr_error *err)
+{
+    for (opr_instance_data *data = self->first; data; data = data->next)
+        data->is_needed = false;
+    claim(self, scene, voxels, true, out);
+    claim(self, scene, voxels, false, out);
+
+    // The data of a block that the cache keeps for later stays with it.
+    for (opr_instance_data **link = &self->first; *link;)
+        if ((*link)->is_needed || (*link)->values->is_kept)
+            link = &(*link)->next;
+        else
+            destroy(link, device);
+
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        if (out->instances[i])
+            continue;
+        opr_instance_data *data = out->instances[i] = calloc(1, sizeof *data);
+        if (!data)
+            return opr_fail_memory(err, sizeof *data, "a transfer function");
+        data->values = voxels[i].values;
+        data->next = self->first;
+        self->first = data;
+    }
+    return OPR_OK;
+}
+
+void opr_instances_release(opr_instances *self, opr_device *device)
+{
+    while (self->first)
+        destroy(&self->first, device);
+}
+
+// ---- The transfer table and the skip maps ----
+
+static double smallest_spacing(const opr_instance_data *data, const opr_instance *instance)
+{
+    return opr_least_spacing(instance->volume) * data->values->key.region.stride;
+}
+
+// Tabulates a new transfer function as far as that does not depend on the step, and clears the
+// serial to say that the rest is owed. Returns the step in mm that the instance would have alone.
+static double take_transfer(opr_instance_data *data, const opr_scene *scene,
+                            const opr_instance *instance)
+{
+    const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
+    const opr_grid *grid = &data->values->measured;
+    if (opr_transfer_serial(instance->transfer) != data->transfer_serial ||
+        data->values->load_serial != data->load_serial) {
+        data->transfer_serial = 0;
+        data->load_serial = data->values->load_serial;
+        opr_table_take(params, grid, &data->table);
+        data->default_step_voxels = opr_table_default_step(params, grid, &data->table);
+    }
+    const double voxels = scene->step_voxels > 0 ? scene->step_voxels : data->default_step_voxels;
+    return voxels / scene->refinement * smallest_spacing(data, instance);
+}
+
+// Converts the table's scale from voxels to the units in which the back end fetches them.
+static opr_transfer_table in_fetched_units(const opr_table_data *table,
+                                           const opr_cache_entry *values)
+{
+    const opr_units units = values->units;
+    const opr_grid *grid = &values->measured;
+    opr_transfer_table out = table->for_kernels;
+    if (table->features & OPR_FEATURE_LOGARITHMIC) {
+        out.log_gain = (float)(grid->slope * units.scale);
+        out.log_bias = (float)(grid->slope * units.offset + grid->intercept);
+        out.origin = (float)table->origin;
+        out.scale = (float)table->scale;
+    } else {
+        out.origin = (float)((table->origin - units.offset) / units.scale);
+        out.scale = (float)(table->scale * units.scale);
+    }
+    return out;
+}
+
+// A new step needs new opacities, but the same skip maps.
+static opr_status update_table(opr_instance_data *data, opr_device *device, opr_cache_entry *values,
+                               const opr_instance *instance, double step_mm, opr_error *err)
+{
+    const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
+    const bool remap = !data->transfer_serial;
+    if (!remap && step_mm == data->step_mm)
+        return OPR_OK;
+    data->transfer_serial = 0;
+    opr_table_set_step(params, &values->measured, step_mm / smallest_spacing(data, instance),
+                       step_mm, &data->table);
+    if (data->table.features & OPR_FEATURE_SHADED)
+        OPR_TRY(opr_cache_entry_want_gradients(values, device, err));
+
+    opr_medium *medium = &data->medium;
+    medium->field = values->field;
+    medium->low = values->low;
+    medium->high = values->high;
+    medium->table = in_fetched_units(&data->table, values);
+    opr_set_sampling(device, &medium->field, params->sampling);
+    OPR_TRY(device->ops->set_table(device, values->slot, &data->memory, &data->table, remap, medium,
+                                   err));
+    data->transfer_serial = opr_transfer_serial(instance->transfer);
+    data->step_mm = step_mm;
+    return OPR_OK;
+}
+
+// ---- Label styles ----
+
+// As opr_apply_labels() reads it.
+static opr_rgba style_of(int64_t label, opr_label_effect effect, const double given[3])
+{
+    if (effect == OPR_LABEL_HIDDEN)
+        return (opr_rgba){0, 0, 0, -1};
+    if (effect == OPR_LABEL_PLAIN || (effect == OPR_LABEL_AUTOMATIC && label == 0))
+        return (opr_rgba){0, 0, 0, 1};
+    double own[3];
+    opr_label_color(label, own);
+    const double *rgb = effect == OPR_LABEL_COLORED && given ? given : own;
+    return (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
+}
+
+static uint64_t fingerprint_of(const opr_label_map *map, const opr_cache_entry *labels)
+{
+    uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, labels->load_serial), map->others);
+    for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++)
+        print =
+            OPR_FINGERPRINT(OPR_FINGERPRINT(OPR_FINGERPRINT(print, s->label), s->effect), s->rgb);
+    return print | 1;
+}
+
+static opr_status update_styles(opr_instance_data *data, opr_device *device,
+                                const opr_cache_entry *labels, const opr_label_map *map,
+                                opr_error *err)
+{
+    const uint64_t print = map ? fingerprint_of(map, labels) : 0;
+    if (print == data->styles_fingerprint)
+        return OPR_OK;
+    data->styles_fingerprint = 0;
+    if (!map)
+        return OPR_OK;
+    const opr_label_list *list = &labels->labels;
+    free(data->styles);
+    data->styles_on_device = data->styles = malloc(list->count * sizeof *data->styles);
+    if (!data->styles)
+        return opr_fail_memory(err, list->count * sizeof *data->styles, "the labels' styles");
+    for (size_t i = 0; i < list->count; i++)
+        data->styles[i] = style_of(list->labels[i], map->others, NULL);
+    for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++) {
+        const size_t index = opr_label_index(list, s->label);
+        if (index < list->count)
+            data->styles[index] = style_of(s->label, s->effect, s->rgb);
+    }
+    OPR_TRY(
+        device->ops->set_styles(device, &data->memory, &data->styles_on_device, list->count, err));
+    data->styles_fingerprint = print;
+    return OPR_OK;
+}
+
+opr_status opr_instances_update(opr_instances *self, opr_device *device, const opr_scene *scene,
+                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES],
+                                opr_scene_data *out, opr_error *err)
+{
+    const size_t count = scene->instance_count;
+    *out = (opr_scene_data){.step_mm = count ? INFINITY : 1};
+    if (!count) // the voxel cache keeps its entries too
+        return OPR_OK;
+    OPR_TRY(assign(self, device, scene, voxels, out, err));
+    for (size_t i = 0; i < count; i++)
+        out->step_mm =
+            fmin(out->step_mm, take_transfer(out->instances[i], scene, &scene->instances[i]));
+    for (size_t i = 0; i < count; i++) {
+        const opr_instance *instance = &scene->instances[i];
+        OPR_TRY(
+            update_table(out->instances[i], device, voxels[i].values, instance, out->step_mm, err));
+        OPR_TRY(update_styles(out->instances[i], device, voxels[i].labels, instance->labels, err));
+    }
+    return OPR_OK;
+}

@@ -1,0 +1,42 @@
+// What an instance has apart from its voxels: a transfer table, the skip maps that go with that,
+// and the styles of its labels. They are kept from frame to frame, and rebuilt when out of date.
+#ifndef OPR_RENDER_INSTANCES_H
+#define OPR_RENDER_INSTANCES_H
+
+#include "render/voxel_cache.h"
+
+// It belongs to one entry of the voxel cache, so each cached block keeps its own maps. A serial or
+// a fingerprint of 0 stands for nothing.
+typedef struct opr_instance_data {
+    opr_table_data table;
+    opr_medium medium; // but for its place in the scene
+    opr_instance_memory memory;
+    opr_rgba *styles;
+    const opr_rgba *styles_on_device;
+
+    // What those were made for.
+    const opr_cache_entry *values;
+    uint64_t load_serial, transfer_serial, styles_fingerprint;
+    double step_mm, default_step_voxels;
+
+    bool is_needed; // by the march at hand
+    struct opr_instance_data *next;
+} opr_instance_data;
+
+typedef struct opr_instances {
+    opr_instance_data *first;
+} opr_instances;
+
+// For each of a scene's instances, in their order. It lasts until the next update.
+typedef struct opr_scene_data {
+    opr_instance_data *instances[OPR_MAX_INSTANCES];
+    double step_mm; // which all of them share
+} opr_scene_data;
+
+// Comes after opr_voxel_cache_load(), which gives `voxels`.
+opr_status opr_instances_update(opr_instances *self, opr_device *device, const opr_scene *scene,
+                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES],
+                                opr_scene_data *out, opr_error *err);
+void opr_instances_release(opr_instances *self, opr_device *device);
+
+#endif

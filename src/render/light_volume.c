@@ -1,0 +1,114 @@
+#include "render/light_volume.h"
+
+#include "base/common.h"
+#include "base/matrix.h"
+#include "render/fingerprint.h"
+#include "render/transforms.h"
+
+#include <math.h>
+
+enum {
+    MOST_TEXELS = 128, // along the longest side
+    MARGIN_TEXELS = 2, // so that a volume's faces can be lit from outside
+};
+
+typedef struct layout {
+    opr_matrix to_world;
+    double texel_mm;
+    int size[3]; // without the border
+} layout;
+
+// Texels are no finer than the finest voxels.
+static layout lay_out(const opr_scene *scene, const opr_kernel_instance *instances)
+{
+    bounds box = empty_bounds;
+    layout plan = {.texel_mm = INFINITY};
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (!(instances[i].features & OPR_FEATURE_PROJECTION)) {
+            opr_add_volume_to_bounds(scene->instances[i].volume, &box);
+            plan.texel_mm = fmin(plan.texel_mm, opr_mean_spacing(scene->instances[i].volume));
+        }
+    for (int axis = 0; axis < 3; axis++)
+        plan.texel_mm = fmax(plan.texel_mm, (box.high[axis] - box.low[axis]) / MOST_TEXELS);
+    double origin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double texels = (box.high[axis] - box.low[axis]) / plan.texel_mm;
+        plan.size[axis] = (int)ceil(texels - 1e-3) + 2 * MARGIN_TEXELS;
+        origin[axis] = box.low[axis] - MARGIN_TEXELS * plan.texel_mm;
+    }
+    plan.to_world = opr_aligned_space(origin, plan.texel_mm);
+    return plan;
+}
+
+static opr_status allocate(opr_light_cache *self, opr_device *device, const int size[3],
+                           opr_error *err)
+{
+    if (memcmp(self->allocated, size, sizeof self->allocated) == 0)
+        return OPR_OK;
+    memset(self, 0, sizeof *self);
+    for (int i = 0; i < OPR_LIGHT_TEXTURES; i++) {
+        const int level = i < OPR_DENSITY_LEVELS ? i : 0;
+        for (int axis = 0; axis < 3; axis++)
+            opr_light_texture_at(&self->light_volume, i)->size[axis] =
+                ((size[axis] - 1) >> level) + 3;
+    }
+    OPR_TRY(device->ops->set_light_volume(device, &self->light_volume, err));
+    memcpy(self->allocated, size, sizeof self->allocated);
+    return OPR_OK;
+}
+
+// Returns the fingerprint, with what this instance's density depends on.
+static uint64_t place_instance(const layout *plan, const opr_instance *instance,
+                               const opr_instance_data *data, opr_kernel_instance *out,
+                               uint64_t print)
+{
+    const opr_matrix grid = opr_grid_space(instance->volume);
+    out->to_light = opr_affine_between(grid, plan->to_world);
+    out->from_light = opr_affine_between(plan->to_world, grid);
+    out->texels_per_spacing = (float)(opr_mean_spacing(instance->volume) / plan->texel_mm);
+    out->units_per_texel = (float)fmin(
+        plan->texel_mm / opr_transfer_describe(instance->transfer)->opacity_unit_mm, 1e20);
+    print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, data->load_serial), data->transfer_serial);
+    print = OPR_FINGERPRINT(print, data->styles_fingerprint);
+    return opr_fingerprint(print, out->planes, (size_t)out->plane_count * sizeof *out->planes);
+}
+
+static void take_shadow_map(const layout *plan, const opr_shadow_map *map,
+                            opr_light_volume *light_volume)
+{
+    light_volume->shadows = map->layers.count ? map->layers : (opr_layers){0};
+    if (!map->layers.count)
+        return;
+    const opr_matrix to_map =
+        opr_matrix_multiply(opr_matrix_of_floats(map->matrix), plan->to_world);
+    const double *m = to_map.m;
+    light_volume->to_shadows = opr_affine_of(to_map);
+    light_volume->shadow_w = (opr_vec3){(float)m[3], (float)m[7], (float)m[11]};
+    light_volume->shadow_w_shift = (float)m[15];
+    light_volume->shadow_width = map->width;
+    light_volume->shadow_height = map->height;
+}
+
+opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, const opr_scene *scene,
+                                  const opr_target *target, const opr_scene_data *data,
+                                  opr_kernel_instance *instances, opr_job *job, opr_error *err)
+{
+    const layout plan = lay_out(scene, instances);
+    OPR_TRY(allocate(self, device, plan.size, err));
+    uint64_t print = 1;
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (!(instances[i].features & OPR_FEATURE_PROJECTION))
+            print = place_instance(&plan, &scene->instances[i], data->instances[i], &instances[i],
+                                   print);
+
+    opr_light_volume *light_volume = job->light_volume = &self->light_volume;
+    light_volume->is_stale |= print != self->fingerprint;
+    self->fingerprint = print;
+    light_volume->instances = instances;
+    light_volume->instance_count = job->params.instance_count;
+    light_volume->light.direction = job->params.light.direction;
+    light_volume->light.texels_per_step = (float)(data->step_mm / plan.texel_mm);
+    job->params.light = light_volume->light;
+    take_shadow_map(&plan, &target->shadow, light_volume);
+    return OPR_OK;
+}

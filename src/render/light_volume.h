@@ -1,0 +1,18 @@
+// Lays out the light volume, and notices when its density is out of date.
+#ifndef OPR_RENDER_LIGHT_VOLUME_H
+#define OPR_RENDER_LIGHT_VOLUME_H
+
+#include "render/instances.h"
+
+typedef struct opr_light_cache {
+    opr_light_volume light_volume;
+    int allocated[3];     // the size that the back end has textures for
+    uint64_t fingerprint; // of all that the density depends on
+} opr_light_cache;
+
+// Gives the job its light volume, and the kernels' instances their places in that.
+opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, const opr_scene *scene,
+                                  const opr_target *target, const opr_scene_data *data,
+                                  opr_kernel_instance *instances, opr_job *job, opr_error *err);
+
+#endif

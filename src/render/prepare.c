@@ -1,0 +1,71 @@
+#include "render/prepare.h"
+
+#include "base/common.h"
+#include "render/kernel_instance.h"
+
+#include <math.h>
+
+static unsigned features_for(const opr_kernel_instance *instances, int count,
+                             const opr_target *target)
+{
+    unsigned features = (target->second_pixels ? OPR_FEATURE_TWO_DEPTHS : 0) |
+                        (target->layers.count ? OPR_FEATURE_LAYERS : 0) |
+                        (target->surface_depth ? OPR_FEATURE_SURFACE_DEPTH : 0);
+    for (int i = 0; i < count; i++)
+        features |= instances[i].features;
+    const unsigned beyond_single = OPR_MULTI_FEATURES & ~(unsigned)OPR_FEATURE_COMPOSITE;
+    return count > 1 || (features & beyond_single) ? features | OPR_FEATURE_MULTI
+                                                   : features & ~(unsigned)OPR_FEATURE_COMPOSITE;
+}
+
+// Doubling a long step shows, most of all where a block or a rank begins in single steps again.
+static bool may_double_step(const opr_scene *scene)
+{
+    const double longest_voxels = 1.5;
+    return !scene->plain_steps && scene->step_voxels / scene->refinement <= longest_voxels;
+}
+
+// Fills in what the launch parameters say of all instances together.
+static void take_instances(const opr_kernel_instance *instances, int count, const opr_scene *scene,
+                           opr_launch_params *params)
+{
+    params->instances = instances;
+    params->instance_count = count;
+    params->medium = instances[0].medium;
+    params->medium.adaptive_step = may_double_step(scene);
+    float *occluded = &params->medium.table.occluded_transmittance;
+    for (const opr_kernel_instance *one = instances; one < instances + count; one++) {
+        // A longer step could miss a projection's extreme, wherever that lies.
+        params->medium.adaptive_step &= !(one->features & OPR_FEATURE_PROJECTION);
+        *occluded = fminf(*occluded, one->medium.table.occluded_transmittance);
+        // Under nearest sampling, jitter would only put noise on the faces of voxels.
+        params->jitter |= !scene->disable_jitter && !one->medium.field.nearest;
+    }
+}
+
+opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
+                       const opr_selection *regions, opr_prepared *out, opr_error *err)
+{
+    opr_instance_voxels voxels[OPR_MAX_INSTANCES];
+    OPR_TRY(opr_voxel_cache_load(&self->voxels, self->device, scene, regions, voxels, err));
+    OPR_TRY(opr_instances_update(&self->instances, self->device, scene, voxels, &out->data, err));
+
+    opr_job *job = &out->job;
+    *job = (opr_job){.integrator = self->integrator};
+    out->space = opr_scene_space_of(scene, out->data.step_mm);
+    OPR_TRY(opr_launch_params_set_up(scene, target, &out->space, &job->params, err));
+    self->reversed_z = job->params.camera.near_depth > job->params.camera.far_depth;
+
+    opr_kernel_instance *instances = self->kernel_instances;
+    const int count = scene->display == OPR_DISPLAY_DEPTH ? 0 : (int)scene->instance_count;
+    memset(instances, 0, sizeof *instances); // even a march without any reads the first
+    for (int i = 0; i < count; i++)
+        opr_kernel_instance_set_up(self->device, scene, &scene->instances[i], &voxels[i],
+                                   out->data.instances[i], &out->space, &instances[i]);
+    take_instances(instances, count, scene, &job->params);
+    job->features = features_for(instances, count, target);
+    if (!(job->features & OPR_FEATURE_SHADOWED))
+        return OPR_OK;
+    return opr_light_cache_update(&self->light, self->device, scene, target, &out->data, instances,
+                                  job, err);
+}

@@ -1,0 +1,19 @@
+// Gets one march ready: loads what it reads, and chooses its features and launch parameters.
+#ifndef OPR_RENDER_PREPARE_H
+#define OPR_RENDER_PREPARE_H
+
+#include "render/launch_params.h"
+#include "render/renderer.h"
+
+// It can be run until the next is prepared.
+typedef struct opr_prepared {
+    opr_job job;
+    opr_scene_data data;
+    opr_scene_space space;
+} opr_prepared;
+
+// For those regions of a resolved scene.
+opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
+                       const opr_selection *regions, opr_prepared *out, opr_error *err);
+
+#endif

@@ -1,0 +1,303 @@
+#include "render/table_data.h"
+
+#include "base/common.h"
+#include "core/transfer.h"
+
+#include <float.h>
+#include <math.h>
+
+// Less than this is the rounding error of a zero.
+static const double least_opacity = 1e-12;
+
+// For the adaptive step, an entry is faint below this share of the greatest opacity.
+static const double faint_share = 0.02;
+
+// Steps double once transmittance is below this. A lit picture has less error to spare.
+static const float occluded_when_shaded = 0.25F, occluded_when_unlit = 0.4F;
+
+// Sums count no more optical depth than this for a step. It is as good as opaque, and leaves them
+// enough precision for faint entries.
+static const double opaque_optical_depth = 32;
+
+// The data values beyond which the function no longer changes what is seen.
+static void find_active_range(const opr_transfer_params *transfer, double *low, double *high)
+{
+    const opr_opacity_point *points = transfer->opacity;
+    size_t first = 0, last = transfer->opacity_count - 1;
+    while (first < last && points[first].opacity == 0 && points[first + 1].opacity == 0)
+        first++;
+    while (last > first && points[last].opacity == 0 && points[last - 1].opacity == 0)
+        last--;
+    *low = points[first].value;
+    *high = points[last].value;
+    if (points[first].opacity > 0 && transfer->color_count > 1)
+        *low = fmin(*low, transfer->color[0].value);
+    if (points[last].opacity > 0 && transfer->color_count > 1)
+        *high = fmax(*high, transfer->color[transfer->color_count - 1].value);
+}
+
+static double value_of_entry(const opr_transfer_params *transfer, const opr_grid *grid,
+                             const opr_table_data *table, int entry)
+{
+    const double place = table->origin + (entry - 1) / table->scale;
+    return transfer->logarithmic ? exp2(place) : grid->slope * place + grid->intercept;
+}
+
+static void place_logarithmic_entries(const opr_transfer_params *transfer, const opr_grid *grid,
+                                      opr_table_data *table)
+{
+    double low = 0, high = 0, min = 0, max = 0;
+    find_active_range(transfer, &low, &high);
+    opr_grid_data_range(grid, &min, &max);
+    table->origin = (float)log2(fmax(fmin(fmax(low, min), max), 4 * FLT_MIN));
+    const double top = log2(fmax(fmin(fmax(high, min), max), 4 * FLT_MIN));
+    table->scale = (OPR_TABLE_SIZE - 3) / fmax(top - table->origin, 0.1);
+}
+
+// Spends the entries on the voxel values that both occur and matter, with one entry to spare at
+// each end for everything beyond.
+static void place_entries(const opr_transfer_params *transfer, const opr_grid *grid,
+                          opr_table_data *table)
+{
+    double low = 0, high = 0;
+    find_active_range(transfer, &low, &high);
+    const double a = (low - grid->intercept) / grid->slope;
+    const double b = (high - grid->intercept) / grid->slope;
+    low = fmin(fmax(fmin(a, b), grid->low), grid->high);
+    high = fmin(fmax(fmax(a, b), grid->low), grid->high);
+
+    const double intervals = OPR_TABLE_SIZE - 3;
+    const double whole_span = fmax(ceil(high) - floor(low), 1);
+    if (grid->type != OPR_F32 && whole_span <= intervals) {
+        // Whole values land exactly on entries, so labels and backgrounds get their own opacity.
+        table->origin = floor(low);
+        table->scale = floor(intervals / whole_span);
+    } else {
+        const double least_span = fmax(fabs(low) * FLT_EPSILON * 64, 1e-30);
+        table->origin = (float)low;
+        table->scale = intervals / fmax(high - table->origin, least_span);
+    }
+}
+
+static void fill_entries(const opr_transfer_params *transfer, const opr_grid *grid,
+                         opr_table_data *table)
+{
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const double value = value_of_entry(transfer, grid, table, i);
+        const double opacity = opr_opacity_at(transfer, value);
+        double rgb[3];
+        opr_color_at(transfer, value, rgb);
+        table->entries[i] = (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
+        table->opacities[i] = opacity < least_opacity ? 0 : (float)fmin(opacity, 1);
+    }
+    table->entries[OPR_TABLE_EMPTY] = (opr_rgba){0};
+    table->opacities[OPR_TABLE_EMPTY] = 0;
+}
+
+// A transparent value counts too if it can change which value a projection shows. `rising` says
+// whether data values rise with the entries.
+static void count_entries(opr_mode mode, bool rising, opr_table_data *table)
+{
+    const float *opacities = table->opacities;
+    int first = OPR_TABLE_SIZE, last = -1;
+    table->faint = 0;
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        table->faint = fmax(table->faint, opacities[i] * faint_share);
+        first = opacities[i] > 0 && i < first ? i : first;
+        last = opacities[i] > 0 ? i : last;
+    }
+    table->for_kernels.first_visible = first;
+    const opr_mode upwards = rising ? OPR_MODE_MAXIMUM : OPR_MODE_MINIMUM;
+    const opr_mode downwards = rising ? OPR_MODE_MINIMUM : OPR_MODE_MAXIMUM;
+    table->visible_before[0] = table->dense_before[0] = 0;
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const bool counts = opacities[i] > 0 || mode == OPR_MODE_AVERAGE ||
+                            (mode == upwards && i > first) || (mode == downwards && i < last);
+        table->visible_before[i + 1] = (uint16_t)(table->visible_before[i] + counts);
+        table->dense_before[i + 1] =
+            (uint16_t)(table->dense_before[i] + (opacities[i] > table->faint));
+    }
+}
+
+// Of an entry, or of the nearest one.
+static opr_rgba premultiplied(const opr_table_data *table, int entry)
+{
+    const int i = entry < 0 ? 0 : entry < OPR_TABLE_SIZE ? entry : OPR_TABLE_SIZE - 1;
+    const opr_rgba e = table->entries[i];
+    const float a = table->opacities[i];
+    return (opr_rgba){e.r * a, e.g * a, e.b * a, a};
+}
+
+// Whether the function has a peak or an edge that is narrower than about this share of the data's
+// range: an entry that stands well above the mean of those at that distance on either side.
+static bool has_feature_under(const opr_grid *grid, double share, const opr_table_data *table)
+{
+    const double entries = table->features & OPR_FEATURE_LOGARITHMIC
+                               ? OPR_TABLE_SIZE
+                               : (grid->high - grid->low) * table->scale;
+    const int reach = (int)fmin(ceil(entries * share), OPR_TABLE_SIZE);
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const opr_rgba a = premultiplied(table, i - reach), b = premultiplied(table, i),
+                       c = premultiplied(table, i + reach);
+        const float limit = b.a / 3;
+        if (b.r - (a.r + c.r) / 2 > limit || b.g - (a.g + c.g) / 2 > limit ||
+            b.b - (a.b + c.b) / 2 > limit || b.a - (a.a + c.a) / 2 > limit)
+            return true;
+    }
+    return false;
+}
+
+// Of one step, in base 2.
+static double optical_depth_of(const opr_table_data *table, double opacity)
+{
+    return fmin(-log1p(-opacity) / M_LN2 * table->for_kernels.units_per_step, opaque_optical_depth);
+}
+
+static void fill_sums(opr_table_data *table)
+{
+    double total = 0, sums[4] = {0, 0, 0, 0};
+    for (int i = 0; i < OPR_TABLE_SIZE; i++)
+        total += optical_depth_of(table, table->opacities[i]);
+    const double unit = fmax(total, 1e-20) / (INT32_MAX - 1);
+    table->for_kernels.optical_depth_per_sum = (float)unit;
+    table->sums[0] = (opr_sums){0};
+    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
+        const opr_rgba e = table->entries[i];
+        const double units = optical_depth_of(table, table->opacities[i]) / unit;
+        const double terms[4] = {units * e.r, units * e.g, units * e.b, units};
+        for (int c = 0; c < 4; c++)
+            sums[c] += terms[c];
+        table->sums[i + 1] =
+            (opr_sums){(int32_t)sums[0], (int32_t)sums[1], (int32_t)sums[2], (int32_t)sums[3]};
+        // Every entry but the first overwrites the second of these, so the last one remains.
+        table->for_kernels.end_terms[i > 0] =
+            (opr_rgba){(float)terms[0], (float)terms[1], (float)terms[2], (float)terms[3]};
+    }
+}
+
+// Returns whether the gradient changes opacity anywhere.
+static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid *grid,
+                             opr_table_data *table)
+{
+    const opr_opacity_point *points = transfer->gradient_opacity;
+    const size_t count = transfer->gradient_opacity_count;
+    const double range = fabs(grid->slope) * (grid->high - grid->low);
+    const double top = fmax(fmin(points[count - 1].value, range / 4), range * 1e-6);
+    const double last = OPR_GRADIENT_TABLE_SIZE - 1;
+    bool matters = false;
+    for (int i = 0; i < OPR_GRADIENT_TABLE_SIZE; i++) {
+        table->by_gradient[i] = (float)opr_gradient_opacity_at(transfer, top * (i / last));
+        matters |= table->by_gradient[i] != 1;
+    }
+    if (matters)
+        table->for_kernels.gradient_scale =
+            top > 0 ? (float)(last * range / (top * OPR_GRADIENT_SCALE)) : 1;
+    return matters;
+}
+
+static unsigned features_of(const opr_transfer_params *transfer, const opr_grid *grid, bool lit)
+{
+    const unsigned kind = transfer->mode == OPR_MODE_COMPOSITE ? OPR_FEATURE_COMPOSITE
+                          : transfer->mode == OPR_MODE_ISO     ? OPR_FEATURE_ISOSURFACE
+                                                               : OPR_FEATURE_PROJECTION;
+    return kind | (lit ? OPR_FEATURE_SHADED : 0) |
+           (lit && transfer->material.specular > 0 ? OPR_FEATURE_SPECULAR : 0) |
+           (lit && transfer->lighting == OPR_LIGHTING_SHADOWS ? OPR_FEATURE_SHADOWED : 0) |
+           (transfer->sampling == OPR_SAMPLING_CUBIC ? OPR_FEATURE_CUBIC : 0) |
+           (transfer->logarithmic ? OPR_FEATURE_LOGARITHMIC : 0) |
+           (grid->type != OPR_F32 ? OPR_FEATURE_FINITE : 0);
+}
+
+static void take(const opr_transfer_params *transfer, const opr_grid *grid, opr_table_data *table)
+{
+    const bool is_composite = transfer->mode == OPR_MODE_COMPOSITE;
+    const bool lit =
+        transfer->lighting != OPR_LIGHTING_OFF && (is_composite || transfer->mode == OPR_MODE_ISO);
+    const opr_material material = lit ? transfer->material : (opr_material){.ambient = 1};
+    table->for_kernels = (opr_transfer_table){
+        .ambient = (float)material.ambient,
+        .diffuse = (float)material.diffuse,
+        .specular = (float)material.specular,
+        .specular_power = (float)fmax(material.specular_power, 1e-6), // 0^0 is NaN on the GPU
+    };
+    (transfer->logarithmic ? place_logarithmic_entries : place_entries)(transfer, grid, table);
+    fill_entries(transfer, grid, table);
+    count_entries(transfer->mode, transfer->logarithmic || grid->slope > 0, table);
+    table->features = features_of(transfer, grid, lit);
+    if (is_composite && fill_by_gradient(transfer, grid, table))
+        table->features |= OPR_FEATURE_SHADED;
+    table->for_kernels.occluded_transmittance =
+        table->features & OPR_FEATURE_SHADED ? occluded_when_shaded : occluded_when_unlit;
+}
+
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
+                    opr_table_data *table)
+{
+    if (transfer->mode != OPR_MODE_ISO) {
+        take(transfer, grid, table);
+        return;
+    }
+    // Opacity then only marks what may be solid, with a margin for rounding.
+    double min = 0, max = 0;
+    opr_grid_data_range(grid, &min, &max);
+    const double lowest = transfer->isosurfaces[0].value;
+    const double edge = lowest - 1e-3 * (transfer->logarithmic ? lowest : max - min);
+    const opr_opacity_point solid[] = {{edge, 0}, {edge, 1}};
+    const bool everywhere = transfer->logarithmic && lowest <= 0;
+    opr_transfer_params marked = *transfer;
+    marked.opacity = solid + everywhere;
+    marked.opacity_count = OPR_COUNT(solid) - everywhere;
+    take(&marked, grid, table);
+}
+
+bool opr_table_may_show(const opr_table_data *table, const opr_grid *grid, const double voxels[2])
+{
+    if (voxels[0] > voxels[1])
+        return false;
+    double entries[2];
+    for (int end = 0; end < 2; end++) {
+        const double value = grid->slope * voxels[end] + grid->intercept;
+        const double place =
+            table->features & OPR_FEATURE_LOGARITHMIC ? log2(fmax(value, FLT_MIN)) : voxels[end];
+        entries[end] =
+            fmin(fmax(1 + (place - table->origin) * table->scale, 0), OPR_TABLE_SIZE - 1);
+    }
+    // The kernels round to an eighth of an entry, so one that is barely touched does not count.
+    const int first = (int)floor(fmin(entries[0], entries[1]) + 1e-3);
+    const int last = (int)ceil(fmax(entries[0], entries[1]) - 1e-3);
+    return table->visible_before[last + 1] > table->visible_before[first];
+}
+
+// The longest steps that keep the benchmark's scenes as accurate as its plain loop does. Gradients
+// and steep functions change fastest along a ray.
+double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                              const opr_table_data *table)
+{
+    if (transfer->sampling == OPR_SAMPLING_NEAREST) // each voxel along an axis gets the same share
+        return 0.5;
+    const unsigned demanding =
+        OPR_FEATURE_SHADED | OPR_FEATURE_PROJECTION | OPR_FEATURE_LOGARITHMIC;
+    return (table->features & demanding) || has_feature_under(grid, 0.1, table) ? 0.49 : 0.8;
+}
+
+void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
+                        double step_voxels, double step_mm, opr_table_data *table)
+{
+    const double units_per_step = fmin(fmax(step_mm / transfer->opacity_unit_mm, 1e-20), 1e20);
+    table->for_kernels.units_per_step = (float)units_per_step;
+    table->for_kernels.faint_opacity = (float)-expm1(log1p(-table->faint) * 2 * units_per_step);
+    const bool is_composite = table->features & OPR_FEATURE_COMPOSITE;
+    for (int i = 0; i < OPR_TABLE_SIZE; i++)
+        table->entries[i].a =
+            is_composite ? (float)-expm1(log1p(-(double)table->opacities[i]) * units_per_step)
+                         : table->opacities[i];
+
+    // Pre-integration takes the value to be linear between samples. That is no more accurate than
+    // point samples, and slower, except for a feature that they would often miss.
+    table->features &= ~(unsigned)OPR_FEATURE_PREINTEGRATED;
+    if (is_composite && transfer->sampling != OPR_SAMPLING_NEAREST &&
+        has_feature_under(grid, step_voxels / 32, table)) {
+        table->features |= OPR_FEATURE_PREINTEGRATED;
+        fill_sums(table);
+    }
+}
