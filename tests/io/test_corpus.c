@@ -117,17 +117,6 @@ static void check_entry(void **state)
     (mesh ? check_mesh : uneven ? check_resampled : check_volume)(self->path, self->expected);
 }
 
-// This header understates CompressedDataSize. The readers behind expected.json stop there and
-// leave the last slices at zero; these values are from Python's zlib on the whole stream.
-static void correct_expectation(const char *name, json_t *expected)
-{
-    if (strcmp(name, "formats/metaimage/frogtissue.mhd"))
-        return;
-    json_object_set_new(expected, "mean", json_real(0.3842137672));
-    json_object_set_new(expected, "centroid_lps",
-                        json_pack("[fff]", 223.0900932, 229.114371, 103.544511));
-}
-
 // An argument names a locale to run in.
 int main(int argc, char **argv)
 {
@@ -155,7 +144,6 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < count; i++) {
         entries[i].expected = json_array_get(all, i);
         const char *name = json_string_value(json_object_get(entries[i].expected, "path"));
-        correct_expectation(name, json_array_get(all, i));
         snprintf(entries[i].path, sizeof entries[i].path, "%s/%s", folder, name);
         tests[i] = (struct CMUnitTest){name, check_entry, .initial_state = &entries[i]};
     }
