@@ -14,7 +14,7 @@ typedef struct format {
     opr_sniff_fn *fills_folder;
     opr_mesh_fn *parse_mesh;
     opr_transfer_fn *read_transfer;
-    bool is_binary; // for a transfer function
+    opr_sniff_fn *is_binary; // whether a mesh or transfer function must not be loaded as text
 } format;
 
 #define VOLUME(name, extensions, missing)                                                          \
@@ -30,7 +30,8 @@ typedef struct format {
         name, extensions, OPR_FILE_TRANSFER, NULL                                                  \
     }
 
-// The surer a format's mark, the earlier it stands. The build says what is missing.
+// Formats are tried in this order, so those with the most reliable signatures come first. CMake
+// defines OPR_*_MISSING as the packages that an optional format lacks, or as NULL.
 enum { DICOM = 1, PNG = 10, RAW = 12 };
 
 // clang-format off
@@ -57,7 +58,8 @@ static const format formats[] = {
 
     {MESH("glTF", ".gltf .glb", NULL), opr_gltf_sniff, .parse_mesh = opr_gltf_parse},
     {MESH("PLY", ".ply", NULL), opr_ply_sniff, .parse_mesh = opr_ply_parse},
-    {MESH("STL", ".stl", NULL), opr_stl_sniff, .parse_mesh = opr_stl_parse},
+    {MESH("STL", ".stl", NULL), opr_stl_sniff, .parse_mesh = opr_stl_parse,
+     .is_binary = opr_stl_is_binary},
     {MESH("OBJ", ".obj", NULL), opr_obj_sniff, .parse_mesh = opr_obj_parse},
 
     {TRANSFER("Slicer volume property JSON", ".vp.json"), opr_vp_json_sniff,
@@ -67,7 +69,7 @@ static const format formats[] = {
     {TRANSFER("MRIcroGL colour table", ".clut"), opr_clut_sniff, .read_transfer = opr_clut_read},
     {TRANSFER("Slicer volume property", ".vp"), opr_vp_sniff, .read_transfer = opr_vp_read},
     {TRANSFER("Colour-map image", ".png .jpg .jpeg .bmp"), opr_color_image_sniff,
-     .read_transfer = opr_color_image_read, .is_binary = true},
+     .read_transfer = opr_color_image_read, .is_binary = opr_color_image_sniff},
 };
 // clang-format on
 
@@ -237,7 +239,7 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
 {
     const format *found = &formats[RAW];
     const int64_t *size = params->raw_size;
-    if (opr_dicom_is_identity(params->series)) // whatever else has come into its folder since
+    if (opr_dicom_is_identity(params->series)) // even if other files now fill the folder
         found = &formats[DICOM];
     else if (!params->raw_type && !size[0] && !size[1] && !size[2])
         OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
@@ -255,7 +257,7 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
     header.user = reader;
     header.memory_budget = params->memory_budget;
     header.team = params->team;
-    // What the core takes for a bad argument came from the file.
+    // The header came from the file, so an invalid one is a format error.
     return opr_restate(opr_volume_create(&header, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, err);
 }
 
@@ -335,23 +337,34 @@ opr_status opr_png_slices_list(const char *folder, void (*found)(void *user, con
 typedef struct whole_file {
     const format *format;
     char *bytes;
-    size_t size;
+    opr_text contents; // within `bytes`
 } whole_file;
 
+static opr_status read_whole(const opr_input *input, opr_file_kind kind, whole_file *file,
+                             opr_error *err)
+{
+    OPR_TRY(find_format(input, kind, &file->format, err));
+    const size_t size = input->file.size;
+    if (kind == OPR_FILE_TRANSFER && size > MAX_TRANSFER_BYTES)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for a transfer function" OPR_AGAIN);
+    if (!file->format->is_binary || !file->format->is_binary(input))
+        return opr_file_load_text(&input->file, size, &file->bytes, &file->contents, err);
+    OPR_TRY(opr_file_load(&input->file, size, &file->bytes, err));
+    file->contents = (opr_text){file->bytes, file->bytes + size, file->bytes};
+    return OPR_OK;
+}
+
+// After success, the caller frees the bytes.
 static opr_status load_whole(const char *path, opr_file_kind kind, whole_file *file, opr_error *err)
 {
+    *file = (whole_file){0};
     opr_input input;
     opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
     if (status == OPR_OK)
-        status = find_format(&input, kind, &file->format, err);
-    if (status == OPR_OK)
-        status = check_built_in(file->format, err);
-    file->size = input.file.size;
-    if (status == OPR_OK && kind == OPR_FILE_TRANSFER && file->size > MAX_TRANSFER_BYTES)
-        status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for a transfer function" OPR_AGAIN);
-    if (status == OPR_OK)
-        status = opr_file_load(&input.file, file->size, &file->bytes, err);
+        status = read_whole(&input, kind, file, err);
     opr_input_close(&input);
+    if (status != OPR_OK)
+        free(file->bytes);
     return status;
 }
 
@@ -365,7 +378,8 @@ static opr_status load_mesh(const char *path, const opr_mesh_params *theirs, opr
     whole_file file;
     OPR_TRY(load_whole(path, OPR_FILE_MESH, &file, err));
     opr_mesh_builder builder = {.path = path, .log = params.log, .progress = params.progress};
-    opr_status status = file.format->parse_mesh(file.bytes, file.size, &builder, err);
+    const size_t size = (size_t)(file.contents.end - file.bytes);
+    opr_status status = file.format->parse_mesh(file.bytes, size, &builder, err);
     free(file.bytes);
     if (status == OPR_OK)
         status = opr_mesh_finish(&builder, &params, out, err);
@@ -392,10 +406,7 @@ opr_status opr_transfer_load(const char *path, const opr_volume *volume, int cha
     OPR_TRY(check_call(__func__, path, out, err));
     whole_file file;
     OPR_TRY(opr_blame(path, load_whole(path, OPR_FILE_TRANSFER, &file, err), err));
-    const opr_text text = file.format->is_binary
-                              ? (opr_text){file.bytes, file.bytes + file.size, file.bytes}
-                              : opr_decode_text(file.bytes, file.size);
-    const opr_status status = file.format->read_transfer(text, volume, channel, out, err);
+    const opr_status status = file.format->read_transfer(file.contents, volume, channel, out, err);
     free(file.bytes);
     return opr_blame(path, status, err);
 }

@@ -15,12 +15,12 @@ typedef bool opr_sniff_fn(const opr_input *input);
 typedef opr_status opr_open_fn(const opr_input *input, const opr_open_params *params,
                                opr_volume_params *header, opr_error *err);
 
-// Parses a whole file, whose bytes it may overwrite.
+// Parses a whole file, whose bytes it may overwrite. UTF-16 text is already converted to UTF-8.
 struct opr_mesh_builder;
 typedef opr_status opr_mesh_fn(char *bytes, size_t size, struct opr_mesh_builder *mesh,
                                opr_error *err);
 
-// `text` is the whole file: decoded, or for an image as it is.
+// `text` is the whole file.
 typedef opr_status opr_transfer_fn(opr_text text, const opr_volume *volume, int channel,
                                    opr_transfer **out, opr_error *err);
 
@@ -43,6 +43,8 @@ opr_open_fn opr_raw_open;
 
 opr_sniff_fn opr_stl_sniff, opr_obj_sniff, opr_ply_sniff, opr_gltf_sniff;
 opr_mesh_fn opr_stl_parse, opr_obj_parse, opr_ply_parse, opr_gltf_parse;
+// The title of a binary STL is arbitrary bytes, and may start with a byte-order mark.
+opr_sniff_fn opr_stl_is_binary;
 
 opr_sniff_fn opr_vp_sniff, opr_vp_json_sniff, opr_paraview_sniff, opr_clut_sniff,
     opr_color_image_sniff;

@@ -39,6 +39,14 @@ blob *add_integer(blob *to, uint64_t value, size_t size, bool big_endian)
     return to;
 }
 
+blob *add_utf16(blob *to, const char16_t *text, bool big_endian)
+{
+    add_integer(to, 0xFEFF, 2, big_endian);
+    while (*text)
+        add_integer(to, *text++, 2, big_endian);
+    return to;
+}
+
 blob *add_float(blob *to, float value, bool big_endian)
 {
     uint32_t bits = 0;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uchar.h>
 
 // The ramp is a volume of this size in which no two voxels are equal.
 enum { NX = 5, NY = 4, NZ = 3, RAMP_BYTES = 2 * NX * NY * NZ };
@@ -23,6 +24,8 @@ typedef struct blob {
 
 blob *add_bytes(blob *to, const void *bytes, size_t size);
 __attribute__((format(printf, 2, 3))) blob *add_text(blob *to, const char *format, ...);
+// A byte-order mark, and then the text.
+blob *add_utf16(blob *to, const char16_t *text, bool big_endian);
 blob *add_integer(blob *to, uint64_t value, size_t size, bool big_endian);
 blob *add_float(blob *to, float value, bool big_endian);
 

@@ -46,11 +46,26 @@ static void stl_binary_and_ascii(void **state)
     const char *path = save("A.STL", add_integer(&file, 0, 2, false));
     assert_triangle(path, OPR_SPACE_RAS);
     assert_survives_damage(path, path, OPR_FILE_MESH, 0);
+    memcpy(file.bytes, "\xFF\xFE", 2); // a byte-order mark in the title does not make it text
+    assert_triangle(save("marked.stl", &file), OPR_SPACE_RAS);
 
     path = scratch_text("b.stl", "\xEF\xBB\xBFsolid a SPACE=RAS\r\n" FACET "endsolid");
     assert_triangle(path, OPR_SPACE_RAS);
     assert_survives_damage(path, path, OPR_FILE_MESH, 0);
     assert_triangle(scratch_text("c", "solid\nendsolid\nsolid b\n" FACET "endsolid b\n"), 0);
+}
+
+static void utf16_meshes_are_recognised(void **state)
+{
+    (void)state;
+    static const char16_t *const texts[] = {
+        u"solid Schädel\r\n" FACET "endsolid",
+        u"# 頭蓋骨\n" OBJ_POINTS "f 1 2 \\\n3\n",
+        u"ply\nformat ascii 1.0\nelement vertex 3\n" PLY_XYZ "element face 1\n"
+        "property list uchar int vertex_indices\nend_header\n1 2 3\n4 2 3\n1 6 -0.5\n3 0 1 2\n",
+    };
+    for (size_t i = 0; i < 2 * COUNT(texts); i++)
+        assert_triangle(save("wide", add_utf16(&(blob){0}, texts[i / 2], i % 2)), 0);
 }
 
 static void obj_in_its_spellings(void **state)
@@ -199,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stl_binary_and_ascii),
+        cmocka_unit_test(utf16_meshes_are_recognised),
         cmocka_unit_test(obj_in_its_spellings),
         cmocka_unit_test(ply_in_three_formats),
         cmocka_unit_test(polygons_and_strips_are_covered_exactly),

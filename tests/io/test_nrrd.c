@@ -210,6 +210,24 @@ static void the_way_a_header_was_saved_changes_nothing(void **state)
     assert_ramp(open_volume(save("wide.nhdr", &wide)), 1, 1);
 }
 
+static void utf16_headers_keep_names_and_units(void **state)
+{
+    (void)state;
+    save_ramp("Schädel 𠮷.raw", "", PLAIN);
+    for (int big = 0; big < 2; big++) {
+        blob head = {0}, attached = {0}, broken = {0};
+        add_utf16(&head, u"" RAW "units: \"µm\" \"µm\" \"mm\"\r\ndata file: Schädel 𠮷.raw\r\n",
+                  big);
+        assert_ramp(open_volume(save("wide.nhdr", &head)), 1, 1);
+        assert_matrix(save("wide.nhdr", &head),
+                      (double[]){1e-3, 0, 0, 0, 0, 1e-3, 0, 0, 0, 0, 1, 0});
+        assert_bad_volume(save("wide.nrrd", add_utf16(&attached, u"" RAW "\n", big)),
+                          "attached data");
+        add_utf16(&broken, u"" RAW "# \xD800 is half a character\n", big);
+        assert_bad_volume(save("broken.nhdr", &broken), "cannot be read as UTF-16");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +242,7 @@ int main(void)
         cmocka_unit_test(further_axes_are_channels_and_frames),
         cmocka_unit_test(bad_headers_name_their_fault),
         cmocka_unit_test(the_way_a_header_was_saved_changes_nothing),
+        cmocka_unit_test(utf16_headers_keep_names_and_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

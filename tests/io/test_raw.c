@@ -21,6 +21,17 @@ static void names_give_size_and_type(void **state)
     assert_ramp(open_volume(save("a_5x4x3_int16_be.raw", &big)), 1, 1);
 }
 
+static void voxels_may_start_like_broken_utf16(void **state)
+{
+    (void)state;
+    static const uint8_t stored[] = {0xFF, 0xFE, 0, 0xDC, 0, 0xDC};
+    uint8_t voxels[6] = {0};
+    opr_volume *volume = open_volume(scratch_file("a_3x2x1_uint8.raw", stored, sizeof stored));
+    assert_ok(opr_volume_read(volume, &(opr_region){.size = {3, 2, 1}}, voxels, &err));
+    assert_memory_equal(voxels, stored, sizeof stored);
+    opr_volume_destroy(&volume);
+}
+
 static void parameters_make_any_file_raw(void **state)
 {
     (void)state;
@@ -110,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_give_size_and_type),
+        cmocka_unit_test(voxels_may_start_like_broken_utf16),
         cmocka_unit_test(parameters_make_any_file_raw),
         cmocka_unit_test(nothing_is_guessed),
         cmocka_unit_test(offsets_pass_four_gibibytes),

@@ -1,7 +1,9 @@
+// Opens and reads input files, and builds the paths of the files that they name.
 #include "io/common/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,8 +56,8 @@ static opr_status read_serially(const opr_file *file, uint64_t offset, void *byt
     return OPR_OK;
 }
 
-// From the page cache a read is all copying and page faults, which threads can share. There are
-// few parts, so that a disk still sees long runs.
+// Reading a cached file is limited by copying and page faults, so threads speed it up. A few large
+// parts keep the reads mostly sequential when the file is not cached.
 static bool read_in_parts(const opr_file *file, uint64_t offset, char *bytes, size_t size)
 {
     enum { PARTS = 8 };
@@ -74,7 +76,7 @@ opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, siz
 {
     if (size >= 16 << 20 && read_in_parts(file, offset, bytes, size))
         return OPR_OK;
-    // After a failure this finds the first fault, whichever thread met one.
+    // After a parallel read has failed, this repeats it to report the first error.
     return read_serially(file, offset, bytes, size, err);
 }
 
@@ -96,30 +98,46 @@ bool opr_is_utf16(const char *bytes, size_t size)
     return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
 }
 
-static size_t narrow_utf16(char *bytes, size_t size)
+// Replaces `*bytes`. An incomplete last character is dropped, since callers may load only the start
+// of a file.
+static opr_status utf16_to_utf8(char **bytes, size_t *size, opr_error *err)
 {
-    const bool big_endian = bytes[0] == '\xFE';
-    const size_t count = size / 2 - 1;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t unit = opr_unpack(bytes + 2 + 2 * i, 2, big_endian);
-        bytes[i] = (char)(unit < 128 ? unit : '?');
-    }
-    return count;
+    size_t room = *size / 2 * 3;
+    char *utf8 = malloc(room), *in = *bytes, *out = utf8;
+    if (!utf8)
+        return opr_fail_memory(err, room, "the file's contents");
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    const bool opened = converter != (iconv_t)-1;
+    const bool failed = !opened || (iconv(converter, &in, size, &out, &room) && errno != EINVAL);
+    const int number = errno;
+    if (opened)
+        iconv_close(converter);
+    free(*bytes);
+    *bytes = utf8;
+    *size = (size_t)(out - utf8);
+    if (failed)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "cannot be read as UTF-16 text (%s); save it as UTF-8",
+                        opr_errno_text(number));
+    return OPR_OK;
 }
 
-opr_text opr_decode_text(char *bytes, size_t size)
+opr_status opr_file_load_text(const opr_file *file, size_t size, char **bytes, opr_text *text,
+                              opr_error *err)
 {
-    if (opr_is_utf16(bytes, size))
-        size = narrow_utf16(bytes, size);
-    // Classic Mac OS ends lines with a lone carriage return.
-    if (!memchr(bytes, '\n', size) && !memchr(bytes, '\0', size))
+    OPR_TRY(opr_file_load(file, size, bytes, err));
+    if (opr_is_utf16(*bytes, size))
+        OPR_TRY(utf16_to_utf8(bytes, &size, err));
+    // Parsers split at LF. A CR ends lines only in a file without LF, since NRRD and MetaImage
+    // headers may hold one inside a value. A NUL byte shows that the data are binary.
+    if (!memchr(*bytes, '\n', size) && !memchr(*bytes, '\0', size))
         for (size_t i = 0; i < size; i++)
-            if (bytes[i] == '\r')
-                bytes[i] = '\n';
-    return opr_text_of(bytes, size);
+            if ((*bytes)[i] == '\r')
+                (*bytes)[i] = '\n';
+    *text = opr_text_of(*bytes, size);
+    return OPR_OK;
 }
 
-// Symbolic links stay, so that detached data are looked for beside the name the user gave.
+// Symbolic links are not resolved, so detached data are looked for beside the name the user gave.
 static opr_status make_absolute(const char *name, char **path, opr_error *err)
 {
     char *folder = name[0] == '/' ? NULL : getcwd(NULL, 0);
@@ -136,7 +154,7 @@ static opr_status make_absolute(const char *name, char **path, opr_error *err)
 opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input, opr_error *err)
 {
     *input = (opr_input){.name = name, .log = *log, .file.descriptor = -1};
-    input->text = opr_text_of(input->head_text, 0);
+    input->text = opr_text_string("");
     OPR_TRY(make_absolute(name, &input->path, err));
     struct stat info;
     input->folder = stat(input->path, &info) == 0 && S_ISDIR(info.st_mode);
@@ -147,14 +165,17 @@ opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is empty" OPR_AGAIN);
     const size_t size = opr_min(input->file.size, sizeof input->head);
     OPR_TRY(opr_file_read(&input->file, 0, input->head, size, err));
-    input->text = opr_decode_text(memcpy(input->head_text, input->head, size), size);
-    return OPR_OK;
+    // Raw voxels may start like UTF-16 by chance and fail to convert. They then have no text.
+    const opr_status status =
+        opr_file_load_text(&input->file, size, &input->text_bytes, &input->text, err);
+    return status == OPR_ERR_FORMAT ? OPR_OK : status;
 }
 
 void opr_input_close(opr_input *input)
 {
     opr_file_close(&input->file);
     free(input->path);
+    free(input->text_bytes);
 }
 
 void opr_input_note(const opr_input *input, const char *format, ...)
@@ -164,7 +185,7 @@ void opr_input_note(const opr_input *input, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    // Going through an error keeps the note to one line, whatever the names in it hold.
+    // opr_fail() replaces control characters, which keeps the note on one line.
     opr_error line;
     opr_blame(input->name, OPR_FAIL(&line, OPR_ERR_FORMAT, "%s", text), &line);
     opr_note(&input->log, "%s", line.message);

@@ -21,6 +21,11 @@ opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, siz
 // Reads the first `size` bytes into memory that the caller frees.
 opr_status opr_file_load(const opr_file *file, size_t size, char **bytes, opr_error *err);
 
+// The same for text. UTF-16 with a byte-order mark becomes UTF-8, and `text` points into `bytes`.
+// The caller frees `bytes` even after a failure.
+opr_status opr_file_load_text(const opr_file *file, size_t size, char **bytes, opr_text *text,
+                              opr_error *err);
+
 enum { OPR_HEAD_BYTES = 2048 };
 
 // What the user named, with enough of its start to recognise it by.
@@ -32,8 +37,8 @@ typedef struct opr_input {
     bool folder;
     opr_file file;
     char head[OPR_HEAD_BYTES]; // zero past the end of the file
-    char head_text[OPR_HEAD_BYTES];
-    opr_text text; // the head as text
+    opr_text text;             // the head as text
+    char *text_bytes;          // the memory behind `text`
 } opr_input;
 
 // Call opr_input_close() afterwards, whether or not this succeeds.
@@ -44,10 +49,8 @@ void opr_input_close(opr_input *input);
 __attribute__((format(printf, 2, 3))) void opr_input_note(const opr_input *input,
                                                           const char *format, ...);
 
+// Whether the bytes start with a UTF-16 byte-order mark.
 bool opr_is_utf16(const char *bytes, size_t size);
-
-// A file's bytes as text, converted in place. UTF-16 gets a '?' for what ASCII lacks.
-opr_text opr_decode_text(char *bytes, size_t size);
 
 const char *opr_base_name(const char *path);
 

@@ -73,8 +73,10 @@ static opr_status read_kernel(const opr_input *input, opr_filter **out, opr_erro
         return OPR_FAIL(err, OPR_ERR_FORMAT, "it is no kernel; name a text file of weights");
     char *bytes = NULL;
     kernel k = {0};
-    OPR_TRY(opr_file_load(&input->file, input->file.size, &bytes, err));
-    const opr_status status = parse(opr_decode_text(bytes, input->file.size), &k, err);
+    opr_text text;
+    opr_status status = opr_file_load_text(&input->file, input->file.size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = parse(text, &k, err);
     free(bytes);
     OPR_TRY(status);
     return opr_filter_create(opr_filter_params(.kind = OPR_FILTER_KERNEL, .width = k.width,

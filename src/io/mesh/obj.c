@@ -49,7 +49,7 @@ static opr_status parse_face(opr_text line, opr_mesh_builder *mesh, opr_error *e
 
 opr_status opr_obj_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_error *err)
 {
-    opr_text text = opr_decode_text(bytes, size), line, word;
+    opr_text text = opr_text_of(bytes, size), line, word;
     if (memchr(text.at, '\0', opr_text_size(text)))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is not text, as a Wavefront OBJ must be" OPR_AGAIN);
     while (opr_text_line(&text, &line)) {

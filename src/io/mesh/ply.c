@@ -284,7 +284,7 @@ static opr_status parse(parser *self, opr_error *err)
 
 opr_status opr_ply_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_error *err)
 {
-    parser self = {.rest = opr_decode_text(bytes, size), .mesh = mesh};
+    parser self = {.rest = opr_text_of(bytes, size), .mesh = mesh};
     const opr_status status = parse(&self, err);
     free(self.elements);
     free(self.properties);

@@ -29,6 +29,11 @@ bool opr_stl_sniff(const opr_input *input)
     return has_binary_size(input->head, input->file.size) || looks_ascii(input->text);
 }
 
+bool opr_stl_is_binary(const opr_input *input)
+{
+    return has_binary_size(input->head, input->file.size) || !looks_ascii(input->text);
+}
+
 static opr_status add_corner_at_new_vertex(opr_mesh_builder *mesh, opr_error *err)
 {
     return opr_mesh_add_corner(mesh, (int64_t)mesh->vertex_count - 1, err);
@@ -118,8 +123,8 @@ static opr_status parse_ascii(opr_text text, opr_mesh_builder *mesh, opr_error *
 
 opr_status opr_stl_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_error *err)
 {
-    if (has_binary_size(bytes, size) ||
-        !(opr_is_utf16(bytes, size) || looks_ascii(opr_text_of(bytes, size))))
+    const opr_text text = opr_text_of(bytes, size);
+    if (has_binary_size(bytes, size) || !looks_ascii(text))
         return parse_binary(bytes, size, mesh, err);
-    return parse_ascii(opr_decode_text(bytes, size), mesh, err);
+    return parse_ascii(text, mesh, err);
 }

@@ -198,7 +198,7 @@ static opr_status parse_itk(opr_text text, opr_matrix *out, opr_error *err)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "ends where a transform belongs" OPR_AGAIN);
     OPR_TRY(append_step(&step, &whole, err));
     OPR_TRY(opr_transform_check(&whole, OPR_ERR_FORMAT, err));
-    // ITK keeps the direction of resampling: from where a point ends up to where it was.
+    // ITK stores the resampling transform, from fixed to moving space; a mesh needs its inverse.
     *out = opr_matrix_inverse(whole);
     return OPR_OK;
 }
@@ -231,8 +231,10 @@ static opr_status read_transform(const opr_input *input, double matrix[16], opr_
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "is no affine transform; name a text file with a matrix, or an ITK .tfm");
     char *bytes = NULL;
-    OPR_TRY(opr_file_load(&input->file, input->file.size, &bytes, err));
-    const opr_status status = parse(opr_decode_text(bytes, input->file.size), matrix, err);
+    opr_text text;
+    opr_status status = opr_file_load_text(&input->file, input->file.size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = parse(text, matrix, err);
     free(bytes);
     return status;
 }

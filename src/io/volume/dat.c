@@ -162,7 +162,7 @@ static opr_status set_geometry(const opr_input *input, const opr_text *values,
     return OPR_OK;
 }
 
-// Scanners write the path that the file had on their own disk; then it is sought beside the header.
+// Scanners write the path that the file had on their own disk, so also look beside the header.
 static opr_status name_file(const opr_input *input, opr_text name, opr_paths *files, opr_error *err)
 {
     if (opr_text_skip(&name, "\""))
@@ -235,8 +235,10 @@ opr_status opr_dat_open(const opr_input *input, const opr_open_params *params,
 
     char *bytes = NULL;
     const size_t size = opr_min(input->file.size, 1 << 20);
-    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
-    const opr_status status = open_text(input, opr_decode_text(bytes, size), &payload, header, err);
+    opr_text text;
+    opr_status status = opr_file_load_text(&input->file, size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = open_text(input, text, &payload, header, err);
     opr_paths_free(&payload.files);
     free(bytes);
     return status;

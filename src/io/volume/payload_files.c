@@ -13,9 +13,11 @@ opr_status opr_payload_open_described(const opr_input *input, opr_describe_fn *d
 {
     char *bytes = NULL;
     const size_t size = opr_min(input->file.size, MAX_HEADER_BYTES);
-    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
+    opr_text text;
     opr_payload payload = {0};
-    opr_status status = describe(input, opr_decode_text(bytes, size), &payload, header, err);
+    opr_status status = opr_file_load_text(&input->file, size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = describe(input, text, &payload, header, err);
     if (status == OPR_OK)
         status = opr_payload_attach(&payload, input, header, err);
     opr_paths_free(&payload.files);
@@ -33,7 +35,7 @@ opr_status opr_payload_follow_header(opr_payload *payload, const opr_input *inpu
     return OPR_OK;
 }
 
-// A name with one printf-style number. It is taken apart so that it never serves as a format.
+// A file name with one printf-style number, parsed so that it is never used as a format string.
 typedef struct pattern {
     opr_text before, after;
     bool zeros;

@@ -1,4 +1,4 @@
-// The container, its JSON and its buffers.
+// Opens a glTF or GLB file: the container, its JSON and its buffers.
 #include "io/mesh/gltf/gltf.h"
 
 #include <inttypes.h>
@@ -111,7 +111,7 @@ opr_status opr_gltf_open(opr_gltf *self, const char *path, char *bytes, size_t s
     if (size >= 4 && !memcmp(bytes, "glTF", 4))
         OPR_TRY(split_glb(self, bytes, size, &text, err));
     else
-        text = opr_decode_text(bytes, size);
+        text = opr_text_of(bytes, size);
     json_error_t fault;
     self->root = json_loadb(text.at, opr_text_size(text), JSON_DECODE_INT_AS_REAL, &fault);
     if (!self->root)

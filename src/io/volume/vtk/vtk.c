@@ -186,7 +186,7 @@ static opr_status take_scalars(parser *self, opr_error *err)
         cursor->position++;
     if (opr_is_digit(opr_cursor_peek(cursor)))
         OPR_TRY(take_components(self, err));
-    // VTK insists on this line, and without it a cut could pass for binary values.
+    // VTK requires this line. If it were optional, a file cut here could be read as binary values.
     const opr_text word = opr_cursor_word(cursor);
     double value = 0;
     if (!self->binary && opr_parse_double(word, &value))
@@ -346,6 +346,10 @@ opr_status opr_vtk_open(const opr_input *input, const opr_open_params *params,
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start with \"# vtk DataFile\"" OPR_AGAIN);
     if (opr_is_utf16(input->head, sizeof input->head))
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "was saved as UTF-16 text; save it as UTF-8");
+    if (memchr(input->head, '\r', sizeof input->head) &&
+        !memchr(input->head, '\n', sizeof input->head))
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "has no line feeds; save it with LF or CRLF line ends");
     parser self = {.cursor = {.file = &input->file, .progress = &params->progress},
                    .image = OPR_VTK_IMAGE_DEFAULTS};
     self.image.framing.big_endian = true;

@@ -1,3 +1,4 @@
+// Loads the JSON metadata of a Zarr group or array.
 #include "io/volume/zarr/node.h"
 
 #include "io/volume/ome.h"
@@ -70,14 +71,15 @@ static opr_status load_file(const char *path, json_t **out, opr_error *err)
 {
     opr_file file;
     char *bytes = NULL;
+    opr_text text;
     OPR_TRY(opr_file_open(path, &file, err));
     opr_status status = OPR_OK;
     if (file.size > MAX_JSON_BYTES)
         status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for metadata" OPR_AGAIN);
     else
-        status = opr_file_load(&file, file.size, &bytes, err);
+        status = opr_file_load_text(&file, file.size, &bytes, &text, err);
     if (status == OPR_OK)
-        status = parse(opr_decode_text(bytes, file.size), out, err);
+        status = parse(text, out, err);
     opr_file_close(&file);
     free(bytes);
     return status;
