@@ -188,6 +188,16 @@ static void bad_headers_name_their_fault(void **state)
     assert_bad_volume(save_ramp("a.nrrd", RAW "units: \"m\" \"m\" \"m\" \"m\"\n\n", PLAIN),
                       "quotes");
     assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\nkinds: domain\n\n"), "dimension");
+    assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\ndimension: 1\nsizes: 1\nencoding: raw\n\n"),
+                      "lacks the field \"type\"");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: RGB-color space space\n\n", PLAIN),
+                      "requires size 3");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: space spice space\n\n", PLAIN), "spice");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: none ???\n\n", PLAIN), "kind of an axis");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: none none none time\n\n", PLAIN), "time");
+    assert_refused(scratch_text("a.nrrd", "NRRD0004\ntype: block\nblock size: 2\ndimension: 2\n"
+                                          "sizes: 1 1\nencoding: raw\n\nab"),
+                   OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "holds blocks");
     blob file = {0};
     assert_bad_volume(save("a.nrrd", add_text(&file, RAW "kinds: %03000d\n\n", 0)), "line 7");
 }

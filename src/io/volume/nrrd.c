@@ -11,12 +11,18 @@
 // Teem quotes a bad line into a buffer of fixed size, so longer lines must not reach it.
 enum { MAX_FIELD_BYTES = 600 };
 
+// nrrdStringRead() does not insist on these fields, as reading from a file does.
+enum { TYPE, DIMENSION, SIZES, ENCODING, REQUIRED_COUNT };
+static const char *const required_fields[] = {"type", "dimension", "sizes", "encoding"};
+
 typedef struct nrrd_text {
     char fields[16384]; // the lines meant for Teem
     size_t used;
+    bool has[REQUIRED_COUNT];
     bool detached;
     opr_text data_file, rest;
-    opr_text axis_units, space_units; // Teem leaks memory over bad ones
+    // These are parsed here, because Teem leaks memory when it rejects them.
+    opr_text kinds, axis_units, space_units;
 } nrrd_text;
 
 bool opr_nrrd_sniff(const opr_input *input)
@@ -43,12 +49,14 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
     return OPR_OK;
 }
 
-// Comments, key/value pairs and descriptions may be of any length, and none bears on the voxels.
-static bool is_free_text(opr_text key, opr_text value)
+// Lines that do not affect the voxels, and so are kept from Teem: comments, key/value pairs and
+// descriptions, which may be of any length, and the size of the unsupported type "block".
+static bool is_ignored(opr_text key, opr_text value)
 {
     return opr_text_skip(&key, "#") || opr_text_skip(&value, "=") ||
            (!opr_text_skip(&value, " ") && opr_text_contains(value, ":=")) ||
-           opr_text_among(key, "content labels sampleunits") || opr_text_is(key, "sample units");
+           opr_text_among(key, "content labels sampleunits blocksize") ||
+           opr_text_is(key, "sample units") || opr_text_is(key, "block size");
 }
 
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
@@ -58,23 +66,31 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
     if (!opr_text_contains(line, "NRRD00"))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     OPR_TRY(keep_field(header, line, err));
-    bool has_dimension = false;
     while (opr_text_line(&text, &line)) {
         header->rest = text;
         if (!opr_text_size(line))
             return OPR_OK;
         opr_text value = line;
         opr_text_split(&value, ':', &key);
-        if (is_free_text(key, value))
+        if (is_ignored(key, value))
             continue;
         if (opr_text_among(key, "units spaceunits") || opr_text_is(key, "space units")) {
             *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
             continue;
         }
-        has_dimension |= opr_text_is(key, "dimension");
-        if (!has_dimension && opr_text_among(key, "kinds centers centerings")) // Teem would leak
+        for (int i = 0; i < REQUIRED_COUNT; i++)
+            header->has[i] |= opr_text_is(key, required_fields[i]);
+        // Teem leaks memory when it rejects a per-axis field for coming too early.
+        if (!header->has[DIMENSION] && opr_text_among(key, "kinds centers centerings"))
             return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
                                        err);
+        if (opr_text_is(key, "type") && opr_text_is(opr_text_trim(value), "block"))
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "holds blocks, not numbers; give it a number type");
+        if (opr_text_is(key, "kinds")) {
+            header->kinds = value;
+            continue;
+        }
         if (!opr_text_is(key, "data file") && !opr_text_is(key, "datafile")) {
             OPR_TRY(keep_field(header, line, err));
             continue;
@@ -108,31 +124,6 @@ static opr_status fail_teem(opr_error *err)
     return OPR_ERR_FORMAT;
 }
 
-// Teem checks this only on its way to the data.
-static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_error *err)
-{
-    static const int needed[] = {nrrdField_type, nrrdField_dimension, nrrdField_sizes,
-                                 nrrdField_encoding, nrrdField_endian};
-    const bool ordered = io->encoding->endianMatters && nrrdTypeSize[nrrd->type] > 1;
-    for (size_t i = 0; i < OPR_COUNT(needed); i++)
-        if (!io->seen[needed[i]] && (needed[i] != nrrdField_endian || ordered))
-            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
-                            airEnumStr(nrrdField, needed[i]));
-    return OPR_OK;
-}
-
-// The steps of nrrdStringRead(), which itself leaks memory when its last check fails.
-static opr_status read_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
-{
-    unsigned length = 0;
-    io->headerStringRead = fields;
-    io->skipData = AIR_TRUE;
-    if (_nrrdOneLine(&length, io, NULL) || nrrdFormatNRRD->read(NULL, nrrd, io))
-        return fail_teem(err);
-    OPR_TRY(check_complete(nrrd, io, err));
-    return _nrrdCheck(nrrd, AIR_FALSE, AIR_TRUE) ? fail_teem(err) : OPR_OK;
-}
-
 // Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
 static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
 {
@@ -141,7 +132,8 @@ static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, 
     const locale_t locale = uselocale(opr_c_locale());
     const int verbosity = nrrdStateVerboseIO;
     nrrdStateVerboseIO = 0;
-    const opr_status status = read_fields(fields, nrrd, io, err);
+    io->skipData = AIR_TRUE;
+    const opr_status status = nrrdStringRead(nrrd, fields, io) ? fail_teem(err) : OPR_OK;
     nrrdStateVerboseIO = verbosity;
     uselocale(locale);
     pthread_mutex_unlock(&lock);
@@ -164,6 +156,30 @@ static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error
     }
     if (found < count || opr_text_size(rest))
         return opr_text_unexpected(list, "one unit in quotes for each axis", err);
+    return OPR_OK;
+}
+
+// Sets the kind of each axis. Some kinds fix the axis's size: 3 for RGB-color, for example.
+static opr_status take_kinds(opr_text list, Nrrd *nrrd, opr_error *err)
+{
+    opr_text word;
+    for (NrrdAxisInfo *axis = nrrd->axis; axis < nrrd->axis + nrrd->dim; axis++) {
+        char name[64];
+        opr_text_word(&list, &word);
+        if (opr_text_among(word, "none ???"))
+            continue;
+        snprintf(name, sizeof name, "%.*s", OPR_QUOTE(word));
+        axis->kind = airEnumVal(nrrdKind, name);
+        if (axis->kind == nrrdKindUnknown)
+            return opr_text_unexpected(word, "the kind of an axis", err);
+        const size_t size = nrrdKindSize(axis->kind);
+        if (size && size != axis->size)
+            return OPR_FAIL(err, OPR_ERR_FORMAT,
+                            "an axis of kind %s requires size %zu, but has %zu; correct the header",
+                            name, size, axis->size);
+    }
+    if (opr_text_word(&list, &word))
+        return opr_text_unexpected(word, "the end of the kinds, one for each axis,", err);
     return OPR_OK;
 }
 
@@ -285,7 +301,7 @@ static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxi
 
 // ---- Voxels ----
 
-static opr_status set_type(const Nrrd *nrrd, opr_volume_params *header, opr_error *err)
+static opr_type voxel_type(const Nrrd *nrrd)
 {
     static const opr_type types[nrrdTypeLast] = {
         [nrrdTypeChar] = OPR_I8,    [nrrdTypeUChar] = OPR_U8,   [nrrdTypeShort] = OPR_I16,
@@ -293,11 +309,7 @@ static opr_status set_type(const Nrrd *nrrd, opr_volume_params *header, opr_erro
         [nrrdTypeLLong] = OPR_I64,  [nrrdTypeULLong] = OPR_U64, [nrrdTypeFloat] = OPR_F32,
         [nrrdTypeDouble] = OPR_F64,
     };
-    header->type = types[nrrd->type];
-    if (!header->type)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "holds blocks, not numbers; give it a number type");
-    return OPR_OK;
+    return types[nrrd->type];
 }
 
 static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_error *err)
@@ -336,7 +348,13 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
 {
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
+    for (int i = 0; i < REQUIRED_COUNT; i++)
+        if (!parts.has[i])
+            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
+                            required_fields[i]);
     OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    if (parts.kinds.at)
+        OPR_TRY(take_kinds(parts.kinds, nrrd, err));
     if (parts.axis_units.at)
         OPR_TRY(take_units(parts.axis_units, false, nrrd, err));
     if (parts.space_units.at)
@@ -344,7 +362,7 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
 
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};
-    OPR_TRY(set_type(nrrd, header, err));
+    header->type = voxel_type(nrrd);
     OPR_TRY(assign_axes(input, nrrd, shape, payload->order, spatial, err));
     OPR_TRY(opr_header_set_shape(header, shape, err));
     if (*payload->order == 'c')
