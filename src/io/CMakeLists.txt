@@ -8,6 +8,7 @@ if(OPALRAY_TESTS)
   set(scope GLOBAL)
 endif()
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET ${scope} stb)
+pkg_check_modules(LIBPNG REQUIRED IMPORTED_TARGET ${scope} libpng)
 pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET ${scope} libtiff-4)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET ${scope} libisal)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET ${scope} expat)
@@ -20,19 +21,19 @@ find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
 add_library(opalray-io STATIC foreign.c formats.c)
-opalray_add_sources(opalray-io common input.c picture.c stream.c support.c tasks.c text.c write.c)
+opalray_add_sources(opalray-io common input.c stream.c support.c tasks.c text.c write.c)
 opalray_add_sources(opalray-io volume adapt.c header.c ome.c payload.c payload_files.c slices.c
   dat.c metaimage.c mrc.c nifti.c npy.c nrrd.c png_slices.c raw.c)
 opalray_add_sources(opalray-io volume/tiff file.c imagej.c ome.c read.c shaped.c stack.c tiff.c xml.c)
 opalray_add_sources(opalray-io mesh mesh.c obj.c ply.c stl.c transform.c triangulate.c)
-opalray_add_sources(opalray-io image kernel.c png_write.c)
+opalray_add_sources(opalray-io image kernel.c png_read.c png_write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(opalray-io SYSTEM PRIVATE "${TEEM_INCLUDE_DIR}" "${NIFTI_INCLUDE_DIR}")
 target_link_libraries(opalray-io
   PUBLIC opalray
-  PRIVATE opalray-base "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBTIFF
-          PkgConfig::EXPAT PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB BZip2::BZip2
-          OpenMP::OpenMP_C Threads::Threads m)
+  PRIVATE opalray-base "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBPNG
+          PkgConfig::LIBTIFF PkgConfig::EXPAT PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB
+          BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
 
 foreach(folder mesh/gltf transfer volume/dicom volume/vtk volume/zarr)
   add_subdirectory(${folder})

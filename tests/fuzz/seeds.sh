@@ -4,7 +4,7 @@
 
 # The source files of each target's parser, in src/io. Their strings make its dictionary.
 declare -A sources=(
-  [clut]='transfer/clut.c' [color-image]='transfer/color_image.c' [dat]='volume/dat.c'
+  [clut]='transfer/clut.c' [color-image]='transfer/strip_image.c' [dat]='volume/dat.c'
   [dicom]='volume/dicom/*.c' [gltf]='mesh/gltf/*.c' [kernel]='image/kernel.c'
   [metaimage]='volume/metaimage.c volume/payload_files.c' [mrc]='volume/mrc.c'
   [nifti]='volume/nifti.c' [npy]='volume/npy.c' [nrrd]='volume/nrrd.c volume/payload_files.c'

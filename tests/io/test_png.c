@@ -81,6 +81,108 @@ static void grey_stored_as_rgb_reads_as_grey(void **state)
     opr_volume_destroy(&volume);
 }
 
+enum { PALETTE_BIT = 1, COLOR_BIT = 2, ALPHA_BIT = 4, SIDE = 9 };
+
+static blob *add_noise(blob *to, int count, uint64_t *seed)
+{
+    for (int i = 0; i < count; i++)
+        add_integer(to, (uint64_t)(256 * random_unit(seed)), 1, true);
+    return to;
+}
+
+// Random pixels under all five filters, with a gamma that must not be applied.
+static const char *save_noise(const char *name, int color_type, int bits, bool interlaced,
+                              uint64_t *seed)
+{
+    // The width and height of each of Adam7's passes, for a square of SIDE.
+    static const int passes[7][2] = {{2, 2}, {1, 2}, {3, 1}, {2, 3}, {5, 2}, {4, 5}, {9, 4}};
+    const bool palette = color_type & PALETTE_BIT;
+    const int samples = (color_type & COLOR_BIT && !palette ? 3 : 1) + !!(color_type & ALPHA_BIT);
+    blob head = {0}, rows = {0}, file = {0};
+    for (int pass = 0; pass < (interlaced ? 7 : 1); pass++)
+        for (int y = 0; y < (interlaced ? passes[pass][1] : SIDE); y++) {
+            const int width = interlaced ? passes[pass][0] : SIDE;
+            add_noise(add_integer(&rows, y % 5, 1, true), (width * samples * bits + 7) / 8, seed);
+        }
+    add_integer(add_integer(&head, SIDE, 4, true), SIDE, 4, true);
+    add_bytes(&head, (char[5]){bits, color_type, 0, 0, interlaced}, 5);
+    add_chunk(add_text(&file, "\x89PNG\r\n\x1A\n"), "IHDR", &head);
+    add_chunk(&file, "gAMA", add_integer(&(blob){0}, 100000, 4, true));
+    if (palette) {
+        add_chunk(&file, "PLTE", add_noise(&(blob){0}, 3 << bits, seed));
+        add_chunk(&file, "tRNS", add_noise(&(blob){0}, 2, seed));
+    } else if (!(color_type & ALPHA_BIT)) {
+        add_chunk(&file, "tRNS", add_bytes(&(blob){0}, (char[6]){0}, 2 * samples));
+    }
+    add_chunk(&file, "IDAT", add_packed(&(blob){0}, &rows, ZLIB));
+    add_chunk(&file, "IEND", &(blob){0});
+    return save(name, &file);
+}
+
+static void assert_first_slice_matches_stb(const char *folder, const char *path, int channels)
+{
+    opr_volume *volume = open_volume(folder);
+    assert_int_equal(opr_volume_header(volume)->channels, channels);
+    const bool deep = opr_volume_header(volume)->type == OPR_U16;
+    int width = 0, height = 0;
+    uint16_t *expected = stbi_load_16(path, &width, &height, NULL, channels);
+    require(expected);
+    for (int c = 0; c < channels; c++) {
+        uint16_t voxels[SIDE * SIDE];
+        const opr_region region = {.size = {SIDE, SIDE, 1}, .channel = c};
+        assert_ok(opr_volume_read(volume, &region, voxels, &err));
+        for (int i = 0; i < SIDE * SIDE; i++)
+            assert_int_equal(deep ? voxels[i] : 257 * ((uint8_t *)voxels)[i],
+                             expected[i * channels + c]);
+    }
+    stbi_image_free(expected);
+    opr_volume_destroy(&volume);
+}
+
+static void every_colour_type_and_depth_matches_another_decoder(void **state)
+{
+    (void)state;
+    static const int formats[][2] = {{0, 1}, {0, 2},  {0, 4},  {0, 8}, {0, 16},
+                                     {2, 8}, {2, 16}, {3, 1},  {3, 2}, {3, 4},
+                                     {3, 8}, {4, 8},  {4, 16}, {6, 8}, {6, 16}};
+    uint64_t seed = 7;
+    make_folder("types");
+    for (size_t i = 0; i < 4 * COUNT(formats); i++) {
+        const int type = formats[i / 4][0], bits = formats[i / 4][1];
+        const bool interlaced = i & 1, beside_rgba = i & 2;
+        const int widest = beside_rgba ? COLOR_BIT | ALPHA_BIT : type;
+        save_noise("types/2.png", widest, beside_rgba && bits < 8 ? 8 : bits, false, &seed);
+        const char *path = save_noise("types/1.png", type, bits, interlaced, &seed);
+        assert_first_slice_matches_stb(scratch_path("types"), path,
+                                       (widest & COLOR_BIT ? 3 : 1) + !!(widest & ALPHA_BIT));
+    }
+}
+
+static void damaged_slices_name_their_fault(void **state)
+{
+    (void)state;
+    uint64_t seed = 8;
+    const char *folder = make_folder("bad");
+    save_noise("bad/1.png", 0, 8, false, &seed);
+    size_t size = 0;
+    char *bytes = read_whole_file(save_noise("bad/2.png", 0, 8, false, &seed), &size);
+    scratch_file("bad/2.png", bytes, size - 1);
+    assert_bad_volume(folder, "2.png: is cut short; copy");
+
+    // The last byte of the checksums of IHDR, tRNS and IDAT.
+    const size_t checksums[] = {32, 62, size - 13};
+    for (size_t i = 0; i < COUNT(checksums); i++) {
+        bytes[checksums[i]] ^= 1;
+        scratch_file("bad/2.png", bytes, size);
+        assert_bad_volume(folder, "2.png: is corrupt (");
+        bytes[checksums[i]] ^= 1;
+    }
+    bytes[1] = 'Q';
+    scratch_file("bad/2.png", bytes, size);
+    assert_bad_volume(folder, "2.png: does not start like a PNG");
+    free(bytes);
+}
+
 static void assert_written(const uint8_t pixels[12], int channels, const uint8_t *expected)
 {
     const char *path = scratch_path("picture.png");
@@ -111,6 +213,8 @@ int main(void)
         cmocka_unit_test(slices_go_by_number_and_strays_are_ignored),
         cmocka_unit_test(colours_are_channels_and_gaps_are_noted),
         cmocka_unit_test(grey_stored_as_rgb_reads_as_grey),
+        cmocka_unit_test(every_colour_type_and_depth_matches_another_decoder),
+        cmocka_unit_test(damaged_slices_name_their_fault),
         cmocka_unit_test(pictures_are_top_first_with_straight_alpha),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

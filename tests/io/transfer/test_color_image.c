@@ -44,10 +44,12 @@ static void random_strips_span_the_volume(void **state)
 static void the_flip_flag_of_the_host_changes_nothing(void **state)
 {
     (void)state;
-    stbi_set_flip_vertically_on_load(true);
-    load(save_strip(PNG, 20, 20, true, false), 0);
-    stbi_set_flip_vertically_on_load(false);
-    assert_color(10, 0, 0.4, 0.2, 0);
+    for (int format = PNG; format <= JPEG; format++) {
+        stbi_set_flip_vertically_on_load(true);
+        load(save_strip(format, 20, 20, true, false), 0);
+        stbi_set_flip_vertically_on_load(false);
+        assert_color(10, 0, 0.4, 0.2, format == JPEG ? 0.02 : 0);
+    }
 }
 
 static void other_pictures_are_refused(void **state)
