@@ -14,7 +14,7 @@ typedef struct format {
     opr_sniff_fn *fills_folder;
     opr_mesh_fn *parse_mesh;
     opr_transfer_fn *read_transfer;
-    opr_sniff_fn *is_binary; // whether a mesh or transfer function must not be loaded as text
+    opr_sniff_fn *is_binary; // for a format whose binary files may start like UTF-16 text
 } format;
 
 #define VOLUME(name, extensions, missing)                                                          \
@@ -69,7 +69,7 @@ static const format formats[] = {
     {TRANSFER("MRIcroGL colour table", ".clut"), opr_clut_sniff, .read_transfer = opr_clut_read},
     {TRANSFER("Slicer volume property", ".vp"), opr_vp_sniff, .read_transfer = opr_vp_read},
     {TRANSFER("Colour-map image", ".png .jpg .jpeg .bmp"), opr_color_image_sniff,
-     .read_transfer = opr_color_image_read, .is_binary = opr_color_image_sniff},
+     .read_transfer = opr_color_image_read},
 };
 // clang-format on
 

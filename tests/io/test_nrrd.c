@@ -220,6 +220,20 @@ static void the_way_a_header_was_saved_changes_nothing(void **state)
     assert_ramp(open_volume(save("wide.nhdr", &wide)), 1, 1);
 }
 
+static void every_line_break_ends_one_line(void **state)
+{
+    (void)state;
+    static const char *const breaks[] = {"\n", "\r\n", "\r", "\r\r\n"};
+    save_ramp("lines.raw", "", PLAIN);
+    for (size_t i = 0; i < COUNT(breaks); i++) {
+        blob head = {0};
+        for (const char *c = RAW "data file: lines.raw\n"; *c; c++)
+            *c == '\n' ? add_text(&head, "%s", breaks[i]) : add_bytes(&head, c, 1);
+        assert_ramp(open_volume(save("lines.nhdr", &head)), 1, 1);
+        assert_bad_volume(save("lines.nhdr", add_text(&head, "spacings: 0,5 1 1")), "line 8 ");
+    }
+}
+
 static void utf16_headers_keep_names_and_units(void **state)
 {
     (void)state;
@@ -252,6 +266,7 @@ int main(void)
         cmocka_unit_test(further_axes_are_channels_and_frames),
         cmocka_unit_test(bad_headers_name_their_fault),
         cmocka_unit_test(the_way_a_header_was_saved_changes_nothing),
+        cmocka_unit_test(every_line_break_ends_one_line),
         cmocka_unit_test(utf16_headers_keep_names_and_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -98,42 +98,38 @@ bool opr_is_utf16(const char *bytes, size_t size)
     return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
 }
 
-// Replaces `*bytes`. An incomplete last character is dropped, since callers may load only the start
-// of a file.
-static opr_status utf16_to_utf8(char **bytes, size_t *size, opr_error *err)
+// Converts into `utf8`, which holds OPR_UTF8_ROOM(size) bytes. Returns 0 or an `errno`; after an
+// error, `text` is the part that was valid.
+static int utf16_to_utf8(char *utf16, size_t size, char *utf8, opr_text *text)
 {
-    size_t room = *size / 2 * 3;
-    char *utf8 = malloc(room), *in = *bytes, *out = utf8;
-    if (!utf8)
-        return opr_fail_memory(err, room, "the file's contents");
+    char *end = utf8;
+    size_t room = OPR_UTF8_ROOM(size);
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     const bool opened = converter != (iconv_t)-1;
-    const bool failed = !opened || (iconv(converter, &in, size, &out, &room) && errno != EINVAL);
-    const int number = errno;
+    const int error = opened && iconv(converter, &utf16, &size, &end, &room) == 0 ? 0 : errno;
     if (opened)
         iconv_close(converter);
-    free(*bytes);
-    *bytes = utf8;
-    *size = (size_t)(out - utf8);
-    if (failed)
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "cannot be read as UTF-16 text (%s); save it as UTF-8",
-                        opr_errno_text(number));
-    return OPR_OK;
+    *text = (opr_text){utf8, end, utf8};
+    return error;
 }
 
 opr_status opr_file_load_text(const opr_file *file, size_t size, char **bytes, opr_text *text,
                               opr_error *err)
 {
     OPR_TRY(opr_file_load(file, size, bytes, err));
-    if (opr_is_utf16(*bytes, size))
-        OPR_TRY(utf16_to_utf8(bytes, &size, err));
-    // Parsers split at LF. A CR ends lines only in a file without LF, since NRRD and MetaImage
-    // headers may hold one inside a value. A NUL byte shows that the data are binary.
-    if (!memchr(*bytes, '\n', size) && !memchr(*bytes, '\0', size))
-        for (size_t i = 0; i < size; i++)
-            if ((*bytes)[i] == '\r')
-                (*bytes)[i] = '\n';
     *text = opr_text_of(*bytes, size);
+    if (!opr_is_utf16(*bytes, size))
+        return OPR_OK;
+    char *utf8 = malloc(OPR_UTF8_ROOM(size));
+    if (!utf8)
+        return opr_fail_memory(err, OPR_UTF8_ROOM(size), "the file's contents");
+    const int error = utf16_to_utf8(*bytes, size, utf8, text);
+    free(*bytes);
+    *bytes = utf8;
+    // EINVAL means an incomplete last character, as when only the start of a file is loaded.
+    if (error && error != EINVAL)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "cannot be read as UTF-16 text (%s); save it as UTF-8",
+                        opr_errno_text(error));
     return OPR_OK;
 }
 
@@ -165,17 +161,17 @@ opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is empty" OPR_AGAIN);
     const size_t size = opr_min(input->file.size, sizeof input->head);
     OPR_TRY(opr_file_read(&input->file, 0, input->head, size, err));
-    // Raw voxels may start like UTF-16 by chance and fail to convert. They then have no text.
-    const opr_status status =
-        opr_file_load_text(&input->file, size, &input->text_bytes, &input->text, err);
-    return status == OPR_ERR_FORMAT ? OPR_OK : status;
+    input->text = opr_text_of(input->head, size);
+    // This text only serves to recognise the format. Errors in it are reported when it is loaded.
+    if (opr_is_utf16(input->head, size))
+        utf16_to_utf8(input->head, size, input->head_utf8, &input->text);
+    return OPR_OK;
 }
 
 void opr_input_close(opr_input *input)
 {
     opr_file_close(&input->file);
     free(input->path);
-    free(input->text_bytes);
 }
 
 void opr_input_note(const opr_input *input, const char *format, ...)

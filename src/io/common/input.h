@@ -28,6 +28,9 @@ opr_status opr_file_load_text(const opr_file *file, size_t size, char **bytes, o
 
 enum { OPR_HEAD_BYTES = 2048 };
 
+// A 16-bit code unit becomes at most three bytes of UTF-8.
+#define OPR_UTF8_ROOM(utf16_bytes) ((utf16_bytes) / 2 * 3)
+
 // What the user named, with enough of its start to recognise it by.
 typedef struct opr_input {
     const char *name; // as given, for messages
@@ -36,9 +39,9 @@ typedef struct opr_input {
     opr_progress progress; // for readers to keep
     bool folder;
     opr_file file;
-    char head[OPR_HEAD_BYTES]; // zero past the end of the file
-    opr_text text;             // the head as text
-    char *text_bytes;          // the memory behind `text`
+    char head[OPR_HEAD_BYTES];                     // zero past the end of the file
+    opr_text text;                                 // the head as text
+    char head_utf8[OPR_UTF8_ROOM(OPR_HEAD_BYTES)]; // holds `text` if the file is UTF-16
 } opr_input;
 
 // Call opr_input_close() afterwards, whether or not this succeeds.

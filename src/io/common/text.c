@@ -38,12 +38,25 @@ opr_text opr_text_trim(opr_text text)
     return text;
 }
 
+// Takes a line, untrimmed, and returns whether a line break followed it. CR CR LF is one break:
+// Windows programs make it when they write CRLF to a file opened in text mode.
+static bool take_line(opr_text *text, opr_text *line)
+{
+    const char *c = text->at;
+    while (c < text->end && *c != '\n' && *c != '\r')
+        c++;
+    *line = (opr_text){text->at, c, text->file};
+    text->at = c;
+    return opr_text_skip(text, "\n") || opr_text_skip(text, "\r\n") ||
+           opr_text_skip(text, "\r\r\n") || opr_text_skip(text, "\r");
+}
+
 size_t opr_text_line_number(opr_text text)
 {
-    size_t line = 1;
-    for (const char *c = text.file; c < text.at; c++)
-        line += *c == '\n';
-    return line;
+    size_t number = 1;
+    for (opr_text before = {text.file, text.at, text.file}, line; take_line(&before, &line);)
+        number++;
+    return number;
 }
 
 bool opr_text_split(opr_text *text, char separator, opr_text *before)
@@ -57,7 +70,7 @@ bool opr_text_split(opr_text *text, char separator, opr_text *before)
 bool opr_text_line(opr_text *text, opr_text *line)
 {
     const bool any = text->at < text->end;
-    opr_text_split(text, '\n', line);
+    take_line(text, line);
     *line = opr_text_trim(*line);
     return any;
 }

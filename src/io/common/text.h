@@ -48,7 +48,8 @@ size_t opr_text_line_number(opr_text text);
 // Takes all up to `separator`, which is dropped. Without one it takes the rest and returns false.
 bool opr_text_split(opr_text *text, char separator, opr_text *before);
 
-// These take the next line (trimmed) or word, and return false when none is left.
+// These take the next line (trimmed) or word, and return false when none is left. Lines end in LF,
+// CRLF or CR.
 bool opr_text_line(opr_text *text, opr_text *line);
 bool opr_text_word(opr_text *text, opr_text *word);
 

@@ -18,14 +18,19 @@ static char *skip_string(char *c, const char *end)
     return c;
 }
 
-// Line ends stay, so that messages count lines rightly.
+// Overwrites a comment with spaces. Line breaks stay, so that messages have the right line numbers.
 static bool blank_comment(char *c, const char *end)
 {
     if (end - c < 2 || c[0] != '/' || (c[1] != '/' && c[1] != '*'))
         return false;
-    const char *mark = c[1] == '/' ? "\n" : "*/";
-    const char *found = memmem(c + 2, (size_t)(end - c - 2), mark, strlen(mark));
-    for (const char *stop = found ? found + strlen(mark) : end; c < stop; c++)
+    opr_text rest = {c + 2, end, c}, line;
+    if (c[1] == '/') {
+        opr_text_line(&rest, &line);
+    } else {
+        const char *close = memmem(rest.at, opr_text_size(rest), "*/", 2);
+        rest.at = close ? close + 2 : end;
+    }
+    for (; c < rest.at; c++)
         *c = *c == '\n' ? '\n' : ' ';
     return true;
 }

@@ -37,7 +37,7 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
 {
     const size_t size = opr_text_size(line);
     if (size > MAX_FIELD_BYTES || size + 2 > sizeof header->fields - header->used ||
-        memchr(line.at, '\0', size) || memchr(line.at, '\r', size))
+        memchr(line.at, '\0', size))
         return opr_text_unexpected(line, "a NRRD field", err);
     // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
     if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))

@@ -96,7 +96,6 @@ static void bad_files_name_their_fault(void **state)
     assert_unsupported(scratch_text("a.vtk", START("ASCII") "POLYDATA\n"), "PLY or STL");
     assert_unsupported(scratch_text("a.vtk", START("ASCII") "RECTILINEAR_GRID\n"), "Resample");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII")), "no point or cell data");
-    assert_bad_volume(scratch_text("a.vtk", "# vtk DataFile Version 3.0\rtitle\rASCII\r"), "CRLF");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII") "CELL_DATA 2\n"), "does not match");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII") "SCALARS a char\n1 300\n"), "\"300\"");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII") "SCALARS a char\n1 2 3\n"), "\"3\"");

@@ -346,10 +346,6 @@ opr_status opr_vtk_open(const opr_input *input, const opr_open_params *params,
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start with \"# vtk DataFile\"" OPR_AGAIN);
     if (opr_is_utf16(input->head, sizeof input->head))
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "was saved as UTF-16 text; save it as UTF-8");
-    if (memchr(input->head, '\r', sizeof input->head) &&
-        !memchr(input->head, '\n', sizeof input->head))
-        return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "has no line feeds; save it with LF or CRLF line ends");
     parser self = {.cursor = {.file = &input->file, .progress = &params->progress},
                    .image = OPR_VTK_IMAGE_DEFAULTS};
     self.image.framing.big_endian = true;
