@@ -1,6 +1,7 @@
 // The table of formats, and the public functions that choose from it.
 #include "io/formats.h"
 
+#include "base/vector.h"
 #include "io/mesh/mesh.h"
 
 #include <math.h>
@@ -228,7 +229,7 @@ static void replace_spacing(double *matrix, const double spacing_mm[3])
 {
     for (int axis = 0; axis < 3; axis++) {
         double *column = matrix + 4 * axis;
-        const double length = hypot(hypot(column[0], column[1]), column[2]);
+        const double length = length_of(column);
         for (int row = 0; row < 3 && spacing_mm[axis] > 0 && length > 0; row++)
             column[row] = column[row] / length * spacing_mm[axis];
     }

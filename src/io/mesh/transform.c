@@ -109,7 +109,7 @@ static opr_matrix euler_turn(const double angles[3], bool zyx)
 
 static opr_matrix versor_turn(const double v[3])
 {
-    const double w = sqrt(fmax(0, 1 - v[0] * v[0] - v[1] * v[1] - v[2] * v[2]));
+    const double w = sqrt(fmax(0, 1 - dot(v, v)));
     return opr_matrix_rotation((double[]){v[0], v[1], v[2], w});
 }
 

@@ -1,5 +1,6 @@
 // The built-in transfer functions. All but that for labels are Slicer .vp files in data/presets/.
 #include "base/common.h"
+#include "base/vector.h"
 #include "io/transfer/fit.h"
 #include "io/transfer/slicer_vp.h"
 
@@ -45,7 +46,7 @@ static double unit_for(const opr_volume *volume)
 {
     double from[3], to[3];
     opr_volume_bounds(volume, from, to);
-    return hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]) / 300;
+    return distance_between(to, from) / 300;
 }
 
 static opr_status create_for_labels(const opr_volume *volume, int channel, opr_transfer **out,

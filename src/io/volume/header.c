@@ -1,5 +1,7 @@
 #include "io/volume/header.h"
 
+#include "base/vector.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -63,9 +65,9 @@ void opr_header_scale_world(opr_volume_params *header, double x, double y, doubl
 void opr_header_complete_plane(opr_volume_params *header)
 {
     double *m = header->index_to_lps;
-    const double normal[] = {m[1] * m[6] - m[2] * m[5], m[2] * m[4] - m[0] * m[6],
-                             m[0] * m[5] - m[1] * m[4]};
-    const double length = hypot(hypot(normal[0], normal[1]), normal[2]);
+    double normal[3];
+    cross(m, m + 4, normal);
+    const double length = length_of(normal);
     for (int row = 0; row < 3; row++)
         m[8 + row] = length > 0 && normal[row] != 0 ? normal[row] / length : 0;
 }

@@ -1,4 +1,5 @@
 // Turns the tags of one file into a layout, and a place and a scale for each image.
+#include "base/vector.h"
 #include "io/volume/dicom/dicom.h"
 
 #include <math.h>
@@ -232,10 +233,9 @@ static opr_status spread_frames(opr_dcm_item *data, dcm_file *file, opr_error *e
         double offset = (double)i * (image->spacing[2] != 0 ? image->spacing[2] : 1);
         complete = !listed || take_number(&offsets, &offset);
         first = i ? first : offset;
-        const double *u = image->orientation, *v = u + 3;
-        for (int k = 0; k < 3; k++)
-            image->position[k] += (offset - first) * (u[(k + 1) % 3] * v[(k + 2) % 3] -
-                                                      u[(k + 2) % 3] * v[(k + 1) % 3]);
+        double normal[3];
+        cross(image->orientation, image->orientation + 3, normal);
+        advance(image->position, normal, offset - first, image->position);
     }
     free(text);
     return complete ? OPR_OK

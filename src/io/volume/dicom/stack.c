@@ -253,7 +253,7 @@ opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double ma
     const double *u = model.orientation, *v = u + 3;
     double normal[3];
     cross(u, v, normal);
-    const double length = sqrt(dot(normal, normal));
+    const double length = normalize(normal);
     if (fabs(length - 1) > 0.1)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has an orientation that is not two perpendicular directions" OPR_AGAIN);
@@ -262,7 +262,6 @@ opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double ma
     const double dx = sized ? model.spacing[0] : 1, dy = sized ? model.spacing[1] : 1;
     const double dz = sized && model.spacing[2] != 0 ? fabs(model.spacing[2]) : 1;
     for (int k = 0; k < 3; k++) {
-        normal[k] /= length;
         matrix[k] = u[k] * dx;
         matrix[4 + k] = v[k] * dy;
         matrix[8 + k] = normal[k] * dz;
