@@ -10,33 +10,33 @@ enum { PATH_BYTES = PATH_MAX + 128 };
 // A thread keeps its last file open, since neighbouring chunks share a shard.
 typedef struct worker {
     char path[PATH_BYTES];
-    bool open; // else that file is absent
+    bool open; // false if no file exists at `path`
     opr_file file;
     char *index, *stored, *decoded;
     size_t index_capacity, stored_capacity, decoded_capacity;
 } worker;
 
-// Lists go by x, y, z, channel and frame.
+// One region to read. The arrays are indexed by x, y, z, channel and frame.
 typedef struct request {
     const opr_zarr_volume *volume;
     char *voxels;
     size_t item;
     int64_t origin[OPR_ZARR_AXES], size[OPR_ZARR_AXES];
     int64_t chunk[OPR_ZARR_AXES], stride[OPR_ZARR_AXES];
-    int64_t chunks[OPR_ZARR_AXES]; // that the region touches
+    int64_t chunks[OPR_ZARR_AXES]; // how many the region touches along each axis
 } request;
 
-// What one chunk gives to the region.
-typedef struct piece {
+// The part of one chunk that lies in the region.
+typedef struct overlap {
     int64_t corner[OPR_ZARR_AXES]; // of the chunk, by the array's dimensions
     int64_t size[OPR_ZARR_AXES];
     int64_t first; // element within the chunk
     char *out;
-} piece;
+} overlap;
 
-static piece find_piece(const request *r, size_t task)
+static overlap find_overlap(const request *r, size_t task)
 {
-    piece p = {.out = r->voxels};
+    overlap p = {.out = r->voxels};
     int64_t rest = (int64_t)task, pitch = (int64_t)r->item;
     for (int axis = 0; axis < OPR_ZARR_AXES; axis++) {
         const int64_t origin = r->origin[axis], chunk = r->chunk[axis];
@@ -53,8 +53,9 @@ static piece find_piece(const request *r, size_t task)
     return p;
 }
 
-// Whether the whole chunk, as stored, is one stretch of the caller's buffer.
-static bool fits_in_place(const request *r, const piece *p)
+// Whether the whole chunk maps to contiguous bytes of the caller's buffer, so that it can be
+// decoded there without a copy.
+static bool fits_in_place(const request *r, const overlap *p)
 {
     int64_t count = 1, pitch = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -67,8 +68,8 @@ static bool fits_in_place(const request *r, const piece *p)
     return (size_t)count * r->item == array->chunk_bytes && !array->codecs.inner_crc;
 }
 
-// Without a chunk, it repeats the fill value.
-static void copy_region(const request *r, const piece *p, const char *chunk)
+// Copies the overlap to the caller's buffer. If `chunk` is NULL, writes the fill value instead.
+static void copy_overlap(const request *r, const overlap *p, const char *chunk)
 {
     for (int64_t z = 0; z < p->size[2]; z++)
         for (int64_t y = 0; y < p->size[1]; y++) {
@@ -81,7 +82,7 @@ static void copy_region(const request *r, const piece *p, const char *chunk)
 
 // ---- Files and shards ----
 
-static void name_file(const opr_zarr_volume *volume, const piece *p, char path[PATH_BYTES])
+static void name_file(const opr_zarr_volume *volume, const overlap *p, char path[PATH_BYTES])
 {
     const opr_zarr_array *array = &volume->array;
     int used = snprintf(path, PATH_BYTES, "%.*s%s", PATH_MAX, volume->folder,
@@ -111,8 +112,8 @@ static opr_status load_index(worker *self, const opr_zarr_array *array, opr_erro
                                          : OPR_OK;
 }
 
-static opr_status turn_to(worker *self, const opr_zarr_array *array, const char *path,
-                          opr_error *err)
+static opr_status open_chunk_file(worker *self, const opr_zarr_array *array, const char *path,
+                                  opr_error *err)
 {
     if (!strcmp(path, self->path))
         return OPR_OK;
@@ -135,7 +136,7 @@ static bool is_written(extent at)
     return at.offset != UINT64_MAX || at.size != UINT64_MAX;
 }
 
-static opr_status find_in_shard(const worker *self, const opr_zarr_array *array, const piece *p,
+static opr_status find_in_shard(const worker *self, const opr_zarr_array *array, const overlap *p,
                                 extent *at, opr_error *err)
 {
     const char *entry = self->index;
@@ -165,16 +166,16 @@ static opr_status decode(worker *self, const opr_zarr_array *array, extent at, c
     return opr_zarr_decode(codecs, self->stored, at.size, out, array->chunk_bytes, err);
 }
 
-static opr_status read_region(worker *self, const request *r, const piece *p, const char *path,
-                              opr_error *err)
+static opr_status read_chunk(worker *self, const request *r, const overlap *p, const char *path,
+                             opr_error *err)
 {
     const opr_zarr_array *array = &r->volume->array;
-    OPR_TRY(turn_to(self, array, path, err));
+    OPR_TRY(open_chunk_file(self, array, path, err));
     extent at = {0, self->file.size};
     if (self->open && array->sharded)
         OPR_TRY(find_in_shard(self, array, p, &at, err));
     if (!self->open || !is_written(at)) {
-        copy_region(r, p, NULL);
+        copy_overlap(r, p, NULL);
         return OPR_OK;
     }
     if (!opr_zarr_can_hold(&array->codecs, at.size, array->chunk_bytes))
@@ -189,17 +190,17 @@ static opr_status read_region(worker *self, const request *r, const piece *p, co
     if (array->codecs.big_endian != OPR_HOST_BIG_ENDIAN)
         opr_swap_bytes(chunk, array->chunk_bytes / r->item, r->item);
     if (!in_place)
-        copy_region(r, p, chunk);
+        copy_overlap(r, p, chunk);
     return OPR_OK;
 }
 
 static opr_status read_task(const void *user, size_t task, void *scratch, opr_error *err)
 {
     const request *r = user;
-    const piece p = find_piece(r, task);
+    const overlap p = find_overlap(r, task);
     char path[PATH_BYTES];
     name_file(r->volume, &p, path);
-    return opr_blame(path + r->volume->root_size, read_region(scratch, r, &p, path, err), err);
+    return opr_blame(path + r->volume->root_size, read_chunk(scratch, r, &p, path, err), err);
 }
 
 static void clean_up(void *scratch)
