@@ -107,7 +107,7 @@ static const format *find_by_name(const opr_input *input)
     return opr_raw_is_named(input) ? &formats[RAW] : NULL;
 }
 
-// `kind` narrows the advice, and may be 0.
+// `kind` limits the formats that the message suggests; 0 means all.
 static opr_status fail_unknown(opr_file_kind kind, opr_error *err)
 {
     char names[512] = "";
@@ -192,8 +192,8 @@ opr_status opr_file_identify(const char *path, const opr_format **out, opr_error
 
 // ---- Volumes ----
 
-// Stands between the core and a format's reader, to put the file's name in its messages, and to
-// report progress through the whole volume when it is read in slabs.
+// Wraps a format's reader. It puts the file's name in error messages, and scales the progress of
+// each slab to that of the whole volume.
 typedef struct named_reader {
     opr_volume_params inner;
     opr_progress progress;
@@ -244,7 +244,8 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
         found = &formats[DICOM];
     else if (!params->raw_type && !size[0] && !size[1] && !size[2])
         OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
-    // PNG slices have no series, so one that is asked for is of the DICOM files beside them.
+    // PNG slices have no series, so a request for a series must mean the DICOM files in the same
+    // folder.
     if (found == &formats[PNG] && input->folder && params->series && opr_dicom_is_among(input))
         found = &formats[DICOM];
     reader->inner = *opr_volume_params(.index_to_lps = {[0] = 1, [5] = 1, [10] = 1, [15] = 1});

@@ -34,7 +34,7 @@ opr_open_fn opr_dicom_open, opr_vti_open, opr_vtk_open, opr_mrc_open, opr_npy_op
 
 // Whether a folder is best read as this format.
 opr_sniff_fn opr_zarr_fills, opr_dicom_fills, opr_tiff_fills;
-// Whether it holds any DICOM file at all.
+// Whether a folder holds at least one DICOM file.
 opr_sniff_fn opr_dicom_is_among;
 
 // Raw files have no content to go by, only a size and type in their name.

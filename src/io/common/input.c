@@ -18,7 +18,7 @@ static opr_status fail_open(opr_error *err)
 opr_status opr_file_open(const char *path, opr_file *file, opr_error *err)
 {
     *file = (opr_file){.descriptor = -1};
-    // Look before opening, since merely opening a device can have effects.
+    // Check the file's type before opening it, since opening a device can have side effects.
     struct stat info;
     if (stat(path, &info) != 0)
         return fail_open(err);

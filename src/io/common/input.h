@@ -31,12 +31,12 @@ enum { OPR_HEAD_BYTES = 2048 };
 // A 16-bit code unit becomes at most three bytes of UTF-8.
 #define OPR_UTF8_ROOM(utf16_bytes) ((utf16_bytes) / 2 * 3)
 
-// What the user named, with enough of its start to recognise it by.
+// The file or folder that the user named, with the first bytes from which its format is recognised.
 typedef struct opr_input {
     const char *name; // as given, for messages
     char *path;       // absolute, so that a volume outlives a change of directory
     opr_log log;
-    opr_progress progress; // for readers to keep
+    opr_progress progress; // readers copy this for later reads
     bool folder;
     opr_file file;
     char head[OPR_HEAD_BYTES];                     // zero past the end of the file

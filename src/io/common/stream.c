@@ -53,7 +53,8 @@ static opr_status next_byte(opr_stream *stream, int *byte, opr_error *err)
 
 // ---- Compressed data ----
 
-// ISA-L loses its place in a gzip header that comes in two parts, as bgzip's many headers would.
+// ISA-L misreads a gzip header that is split between two input buffers, which is likely among
+// bgzip's many members. So the buffer is refilled first if little of it is left.
 static opr_status begin_deflate(opr_stream *stream, opr_error *err)
 {
     enum { HEADER_BYTES = 4096 };
@@ -244,7 +245,7 @@ static opr_status restart(opr_stream *stream, opr_error *err)
     return OPR_OK;
 }
 
-// Decodes some bytes: none only at the end.
+// Decodes at least one byte, unless the stream has ended.
 static opr_status decode(opr_stream *stream, char *out, uint64_t room, size_t *made, opr_error *err)
 {
     *made = 0;
@@ -261,7 +262,7 @@ static opr_status decode(opr_stream *stream, char *out, uint64_t room, size_t *m
     return status;
 }
 
-// Stops early at the end of the data.
+// Gives fewer bytes than requested if the data end first.
 static opr_status seek(opr_stream *stream, uint64_t position, opr_error *err)
 {
     if (position < stream->position)

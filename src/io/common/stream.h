@@ -12,7 +12,7 @@ typedef enum opr_encoding {
     OPR_ENCODING_TEXT, // decimal numbers, decoded to voxels in the host's byte order
 } opr_encoding;
 
-// Deflate spends at least two bits on 258 bytes.
+// Deflate's greatest compression ratio: a match of 258 bytes takes at least two bits.
 enum { OPR_DEFLATE_MAX_RATIO = 1032 };
 
 // Where the encoded bytes begin: at `offset`, then past `lines` lines, then past `bytes` bytes.
@@ -32,7 +32,8 @@ opr_status opr_stream_open(const char *path, opr_stream_start start, opr_encodin
                            opr_type type, opr_stream **out, opr_error *err);
 void opr_stream_close(opr_stream **stream);
 
-// From now on, decoding reports how far into the file it is, as share `part` of `parts`.
+// Turns on progress reports. The position in this file is reported as part `part` of `parts` equal
+// parts.
 void opr_stream_watch(opr_stream *stream, opr_progress progress, size_t part, size_t parts);
 
 // The size before decoding.

@@ -18,12 +18,12 @@ static inline uint64_t opr_min(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-// Readers report "cause; remedy". Their callers put the name of the file in front with this.
+// Puts a file's name in front of the error's message, which readers write as "cause; remedy".
 static inline opr_status opr_blame(const char *name, opr_status status, opr_error *err)
 {
     if (status == OPR_OK || !err)
         return status;
-    // A long path must leave room for the cause.
+    // Only the end of a long path is kept, so that the cause still fits in the message.
     const size_t excess = strlen(name) - opr_min(strlen(name), 300);
     return OPR_FAIL(err, status, "%s%s: %s", excess ? "..." : "", name + excess, err->message);
 }
@@ -37,7 +37,8 @@ static inline opr_status opr_restate(opr_status status, opr_status from, opr_sta
     return status == from ? to : status;
 }
 
-// Reports on the calling thread. In a parallel loop, only thread 0 may call it.
+// Reports progress on the calling thread, and fails if the caller cancels. In a parallel loop, only
+// thread 0 may call it.
 static inline opr_status opr_advance(const opr_progress *progress, uint64_t done, uint64_t total,
                                      opr_error *err)
 {
@@ -50,7 +51,7 @@ static inline opr_status opr_advance(const opr_progress *progress, uint64_t done
 // What an `errno` means, in the same words in every locale.
 const char *opr_errno_text(int number);
 
-// Grows the array whose pointer lies at `array`, if need be, to hold `count` items.
+// Grows an array, if necessary, to hold `count` items. `array` is the address of its pointer.
 opr_status opr_reserve(void *array, size_t *capacity, size_t count, size_t item_size,
                        opr_error *err);
 

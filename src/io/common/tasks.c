@@ -6,7 +6,7 @@ typedef struct team {
     const opr_tasks *tasks;
     const opr_progress *progress;
     pthread_t caller;
-    pthread_mutex_t lock; // over all below
+    pthread_mutex_t lock; // guards the fields below
     size_t next, done, failed;
     opr_status status;
     opr_error error;
@@ -55,7 +55,8 @@ static void work(team *self)
     free(scratch);
 }
 
-// On a busy machine, gathering the threads takes longer than a few small tasks do.
+// Small jobs run on one thread: on a busy machine, starting and joining the threads takes longer
+// than the tasks do.
 static bool is_worth_sharing(const opr_tasks *tasks)
 {
     return tasks->count >= 16 || (tasks->count > 1 && tasks->task_bytes >= 16 << 10);

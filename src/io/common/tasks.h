@@ -9,11 +9,11 @@ typedef struct opr_tasks {
     const void *user;
     opr_status (*run)(const void *user, size_t index, void *scratch, opr_error *err);
 
-    // Each thread keeps this many bytes, zero at first, from one task to the next.
+    // The size of each thread's scratch memory, which starts zeroed and persists between its tasks.
     size_t scratch_bytes;
     void (*clean_up)(void *scratch); // optional
 
-    size_t task_bytes; // roughly what each decodes
+    size_t task_bytes; // roughly how many bytes one task decodes
 } opr_tasks;
 
 // Reports progress on the calling thread. Of several failures it gives that of the first task, so

@@ -11,7 +11,7 @@
 // A stretch of text: a file, a line or a word. Functions that take its address consume from it.
 typedef struct opr_text {
     const char *at, *end;
-    const char *file; // the first byte of the whole, from which messages count lines
+    const char *file; // the start of the file, from which line numbers are counted
 } opr_text;
 
 // The arguments for a "%.*s" that quotes the start of `text`.
@@ -74,7 +74,7 @@ bool opr_parse_integer(opr_text word, int64_t *value);
 opr_status opr_text_double(opr_text *text, double *value, opr_error *err);
 opr_status opr_text_integer(opr_text *text, int64_t *value, opr_error *err);
 
-// Reports that `found` stands where `wanted` belongs.
+// Fails with a message that gives the line, what was found there and what was expected.
 static inline opr_status opr_text_unexpected(opr_text found, const char *wanted, opr_error *err)
 {
     const size_t line = opr_text_line_number(found);

@@ -19,8 +19,8 @@ static opr_status too_large(opr_error *err)
                     OPR_MAX_KERNEL_SIDE, OPR_MAX_KERNEL_SIDE);
 }
 
-// Commas separate only where nothing else does, or with a space after them: "0,25 0,5" holds
-// decimal commas, and must not pass for four numbers.
+// A comma is a separator only if a space follows it or the line has no spaces at all. Otherwise
+// "0,25 0,5", which has decimal commas, would be read as four numbers.
 static opr_status parse_row(opr_text line, float row[OPR_MAX_KERNEL_SIDE], int *count,
                             opr_error *err)
 {

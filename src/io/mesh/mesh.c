@@ -144,7 +144,8 @@ static opr_status finish_colors(opr_mesh_builder *mesh, opr_error *err)
         return OPR_OK;
     OPR_TRY(extend_colors(mesh, err));
     float *values = (float *)mesh->colors, full = 1;
-    // A little over 1 is a rounding error or an overshoot, and not yet a byte.
+    // Colours run to 1 or to 255. A value just over 1 is rounding or overshoot, so only 2 or more
+    // selects the scale of 255.
     for (size_t i = 0; i < 3 * mesh->color_count; i++)
         full = values[i] >= 2 ? 255 : full;
     for (size_t i = 0; i < 3 * mesh->color_count; i++)
@@ -157,7 +158,7 @@ static opr_status place(opr_mesh_builder *mesh, const opr_mesh_params *params, o
 {
     const double unit = params->unit_mm, across = space == OPR_SPACE_RAS ? -unit : unit;
     opr_matrix map = opr_matrix_of(params->transform);
-    const bool mirrors = opr_matrix_determinant(&map) < 0; // RAS to LPS is only a half turn
+    const bool mirrors = opr_matrix_determinant(&map) < 0; // RAS to LPS never mirrors
     map = opr_matrix_multiply(map, opr_matrix_scaling((double[]){across, across, unit}));
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         const float *from = mesh->positions[i];
@@ -175,7 +176,7 @@ static opr_status place(opr_mesh_builder *mesh, const opr_mesh_params *params, o
     return OPR_OK;
 }
 
-// A surface's vertices that no triangle uses stay outside the box.
+// The bounding box of a surface leaves out vertices that no triangle uses.
 static void measure(opr_mesh *mesh)
 {
     float low[] = {INFINITY, INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY, -INFINITY};

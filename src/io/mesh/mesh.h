@@ -28,13 +28,13 @@ typedef struct opr_mesh_builder {
     opr_polygon *polygons;
     size_t polygon_count, polygon_capacity;
 
-    size_t corners;       // so far, in the face being added
-    uint32_t first, last; // of those
+    size_t corners;       // the corners so far of the face being added
+    uint32_t first, last; // the vertices at its first and latest corners
     opr_space tagged;     // what a SPACE= tag said
-    bool is_cloud;        // the file means its vertices as points
+    bool is_cloud;        // a point cloud: the vertices are drawn as points
 } opr_mesh_builder;
 
-// Cheap enough to call for every line or face: only some calls report.
+// Reports progress. It is cheap enough to call for every line or face, since most calls only count.
 static inline opr_status opr_mesh_advance(opr_mesh_builder *mesh, uint64_t done, uint64_t total,
                                           opr_error *err)
 {
@@ -56,8 +56,8 @@ opr_status opr_mesh_color_vertex(opr_mesh_builder *mesh, const double color[3], 
 // Takes the next three words as a vertex.
 opr_status opr_mesh_parse_vertex(opr_mesh_builder *mesh, opr_text *text, opr_error *err);
 
-// A face is its corners, as indices from 0, and then its end. Their vertices may come later.
-// Faces of fewer than three corners are dropped.
+// To add a face, add each corner as a zero-based vertex index and then end the face. The vertices
+// themselves may be added later. Faces of fewer than three corners are dropped.
 opr_status opr_mesh_add_corner(opr_mesh_builder *mesh, int64_t vertex, opr_error *err);
 opr_status opr_mesh_end_face(opr_mesh_builder *mesh, opr_error *err);
 

@@ -26,7 +26,7 @@ typedef struct element {
     opr_text name;
     int64_t count;
     size_t first, properties;
-    unsigned roles; // a bit for each that its properties have
+    unsigned roles; // a bit for each role that one of its properties has
 } element;
 
 typedef struct parser {
@@ -252,7 +252,7 @@ static opr_status read_element(parser *self, const element *e, opr_error *err)
         double vertex[ROLE_BLUE + 1] = {0};
         for (size_t p = e->first; p < e->first + e->properties; p++)
             OPR_TRY(read_property(self, &self->properties[p], vertex, err));
-        // A depth camera keeps a point for each pixel, with NaN where it saw nothing.
+        // Depth cameras write a point for every pixel, with NaN where there was no measurement.
         if (self->mesh->is_cloud && vertices &&
             !isfinite(vertex[ROLE_X] + vertex[ROLE_Y] + vertex[ROLE_Z])) {
             self->has_gaps = true;

@@ -11,7 +11,8 @@ static uint64_t facet_count(const char *header)
     return opr_unpack(header + TITLE_BYTES, 4, false);
 }
 
-// Binary files often start with "solid" too, so their size is the surer sign.
+// The title of a binary STL often starts with "solid" too. A file size that matches the facet count
+// is the more reliable test.
 static bool has_binary_size(const char *header, uint64_t size)
 {
     return size > HEADER_BYTES && size == HEADER_BYTES + facet_count(header) * FACET_BYTES;

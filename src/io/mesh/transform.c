@@ -10,11 +10,11 @@ enum { MAX_FILE_BYTES = 1 << 20, MAX_NUMBERS = 16 };
 
 typedef struct numbers {
     double at[MAX_NUMBERS];
-    size_t count; // may be more than are kept
+    size_t count; // of numbers found, which may exceed the array's size
 } numbers;
 
-// Commas separate only where nothing else does, or with a space after them: "0,5 0,5" holds
-// decimal commas, and must not pass for four numbers.
+// A comma is a separator only if a space follows it or the line has no spaces at all. Otherwise
+// "0,5 0,5", which has decimal commas, would be read as four numbers.
 static opr_status add_numbers(opr_text line, numbers *list, opr_error *err)
 {
     opr_text word, rest = line, field;
@@ -36,7 +36,7 @@ opr_status opr_transform_check(const opr_matrix *map, opr_status status, opr_err
     for (int i = 0; i < 16; i++)
         if (!(fabs(m[i]) < 1e30))
             return OPR_FAIL(err, status, "the transform has a number that is not finite; fix it");
-    // A matrix that was inverted numerically may be a rounding error away.
+    // The last row of a numerically inverted matrix may differ from 0 0 0 1 by a rounding error.
     if (fabs(m[3]) + fabs(m[7]) + fabs(m[11]) + fabs(m[15] - 1) > 1e-6)
         return OPR_FAIL(err, status,
                         "the transform's last row is not 0 0 0 1; if the translation is there, "
@@ -72,7 +72,7 @@ typedef enum linear_part { NONE, MATRIX, EULER, VERSOR, SIMILARITY, QUATERNION, 
 typedef struct itk_kind {
     const char *names;
     size_t count;    // of parameters
-    int translation; // where that starts among them, or -1
+    int translation; // the index of the translation's first parameter, or -1
     linear_part linear;
 } itk_kind;
 

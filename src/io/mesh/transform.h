@@ -1,4 +1,4 @@
-// What a mesh may be moved by.
+// Validation of the transform that is applied to a mesh.
 #ifndef OPR_IO_MESH_TRANSFORM_H
 #define OPR_IO_MESH_TRANSFORM_H
 

@@ -3,10 +3,11 @@
 
 #include <math.h>
 
-// The time grows at least with the square of the corners.
+// Ear clipping takes at least quadratic time in the number of corners.
 enum { MAX_CONCAVE_CORNERS = 4096 };
 
-// A polygon as seen along the axis that shows most of it, from the side where it turns left.
+// A polygon's projection onto the coordinate plane in which its area is largest. The axes u and v
+// are ordered so that it winds counter-clockwise.
 typedef struct view {
     float (*positions)[3];
     int u, v;
@@ -69,7 +70,7 @@ static void clip_ears(const view *seen, uint32_t (*triangles)[3], size_t count)
     uint32_t ring[MAX_CONCAVE_CORNERS];
     for (size_t i = 0; i < count; i++)
         ring[i] = fan_corner(triangles, i);
-    // A polygon that crosses itself can run out of ears. Then any corner will do from there on.
+    // A self-intersecting polygon can run out of ears. From then on, any corner is clipped.
     for (size_t at = 0, misses = 0; count >= 3; at %= count) {
         const uint32_t ear[] = {ring[(at + count - 1) % count], ring[at], ring[(at + 1) % count]};
         if (misses < count && !is_ear(seen, ear, ring, count)) {

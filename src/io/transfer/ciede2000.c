@@ -1,10 +1,11 @@
-// VTK's "Lab/CIEDE2000": between two colours, the shortest way through a lattice in the RGB cube.
+// VTK's "Lab/CIEDE2000" colour space: two colours are joined by the shortest path, in CIEDE2000
+// distance, through a lattice in the RGB cube.
 #include "io/transfer/curve.h"
 
 #include <math.h>
 
 enum { SIDE = 17, SITES = SIDE * SIDE * SIDE, NEIGHBOURS = 27 };
-enum { MAX_NODES = 256 }; // more lie so close together that the way between them is straight
+enum { MAX_NODES = 256 }; // with more, neighbours are close enough to blend in Lab
 
 #define DEGREE (M_PI / 180)
 

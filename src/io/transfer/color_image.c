@@ -34,7 +34,8 @@ static double distance(const uint16_t *a, const uint16_t *b)
     return most / FULL;
 }
 
-// How much the two sides of the middle differ, on average. The edges may be a frame.
+// The mean difference between the strip's centre line and the lines a third of the way in from each
+// edge. The edges themselves are avoided, since they may be a drawn border.
 static double unevenness(const strip *s)
 {
     double sum = 0;
@@ -51,7 +52,8 @@ static opr_status find_strip(const opr_strip_image *image, strip *out, opr_error
     const ptrdiff_t up = -row;
     const strip level = {bottom, 4, up, image->width, image->height};
     const strip upright = {bottom, up, 4, image->height, image->width};
-    // The shape decides, unless the picture is nearly square.
+    // The strip runs along the longer side. In a nearly square image, it runs in the direction in
+    // which the colour changes.
     const bool squarish = image->width < 2 * image->height && image->height < 2 * image->width;
     const bool vertical =
         squarish ? unevenness(&upright) < unevenness(&level) : image->height > image->width;

@@ -112,7 +112,7 @@ static bool is_vivid(msh color)
     return color.saturation > 0.05;
 }
 
-// Grey has no hue of its own. This one makes the change from `vivid` look even.
+// Grey has no hue, so one is chosen that makes the change from `vivid` perceptually uniform.
 static double hue_for_grey(msh vivid, msh grey)
 {
     if (vivid.magnitude >= grey.magnitude - 0.1)
@@ -125,7 +125,7 @@ static double hue_for_grey(msh vivid, msh grey)
 static void blend_diverging(const double from[3], const double to[3], double t, double rgb[3])
 {
     msh a = rgb_to_msh(from), b = rgb_to_msh(to);
-    // Between hues that are far apart, the way leads through white.
+    // Between two very different hues, a diverging map passes through white.
     if (is_vivid(a) && is_vivid(b) && fabs(remainder(b.hue - a.hue, 2 * M_PI)) > 0.33 * M_PI) {
         const msh middle = {fmax(fmax(a.magnitude, b.magnitude), 88), 0, 0};
         *(t < 0.5 ? &b : &a) = middle;

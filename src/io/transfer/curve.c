@@ -4,7 +4,7 @@
 
 enum { MAX_NODES = 1 << 16, MAX_POINTS = 1 << 19, MAX_DEPTH = 16 };
 
-// Published maps hold levels such as 1.00001.
+// Clamps values that are slightly out of range: published colour maps contain 1.00001, for example.
 static bool clamp_fraction(double *value)
 {
     if (!(*value > -0.01 && *value < 1.01))
@@ -77,7 +77,8 @@ typedef struct sample {
     double s, x, levels[3];
 } sample;
 
-// Squeezes the change towards the middle, and eases its ends with a cubic Hermite curve.
+// Applies VTK's sharpness: concentrates the change around the midpoint, and flattens both ends with
+// a cubic Hermite curve.
 static double sharpen(double s, double sharpness)
 {
     if (sharpness < 0.01)
@@ -106,7 +107,7 @@ static opr_status emit(const segment *part, double x, const double *levels, opr_
     OPR_TRY(opr_reserve(&curve->points, &curve->point_capacity, curve->point_count + 1,
                         stride * sizeof(double), err));
     double *point = curve->points + curve->point_count * stride;
-    // Rounding must not put a point before the last.
+    // Keep the points in ascending order despite rounding.
     point[0] = curve->point_count ? fmax(x, *(point - stride)) : x;
     memcpy(point + 1, levels, part->levels * sizeof(double));
     curve->point_count++;
@@ -118,7 +119,7 @@ static bool is_straight(const segment *part, const sample *a, const sample *b)
     for (int quarter = 1; quarter < 4 && a->x < b->x; quarter++) {
         const sample probe = sample_at(part, a->s + (b->s - a->s) * quarter / 4);
         const double t = (probe.x - a->x) / (b->x - a->x);
-        // Faint opacity adds up along a ray, so it is held more tightly.
+        // Errors in low opacity accumulate along a ray, so the tolerance is tighter there.
         const double tolerance = part->levels == 1 ? 1e-5 + 5e-4 * probe.levels[0] : 5e-4;
         for (size_t i = 0; i < part->levels; i++)
             if (fabs(a->levels[i] + t * (b->levels[i] - a->levels[i]) - probe.levels[i]) >
@@ -128,7 +129,8 @@ static bool is_straight(const segment *part, const sample *a, const sample *b)
     return true;
 }
 
-// Halves each piece until it is straight, and emits the points between the two nodes.
+// Bisects the segment until each part is linear within the tolerance, and emits the points between
+// its two nodes.
 static opr_status emit_curved(const segment *part, opr_error *err)
 {
     sample last = sample_at(part, 0), ends[MAX_DEPTH + 1] = {sample_at(part, 1)};

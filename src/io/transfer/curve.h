@@ -36,7 +36,7 @@ double opr_curve_between(const opr_curve *curve, opr_span span, double t);
 // Makes the `points` of a sorted curve: an x and 1 or 3 levels each.
 opr_status opr_curve_tabulate(opr_curve *curve, size_t levels, opr_error *err);
 
-// Adds nodes to a sorted curve, so that it follows the shortest way in CIEDE2000.
+// Adds nodes to a sorted curve, so that it follows the shortest path in CIEDE2000 distance.
 opr_status opr_curve_follow_ciede2000(opr_curve *curve, opr_error *err);
 
 #endif

@@ -37,7 +37,8 @@ static bool blank_comment(char *c, const char *end)
 
 static void make_strict(char *c, const char *end)
 {
-    // Only names hold other letters than ASCII's, and not always in UTF-8.
+    // Jansson rejects invalid UTF-8. Bytes outside ASCII occur only in names, in any encoding, so
+    // they are replaced.
     for (char *letter = c; letter < end; letter++)
         if ((unsigned char)*letter > 127)
             *letter = '?';

@@ -1,4 +1,4 @@
-// JSON as ParaView and Slicer take it, with messages that name the line or the key.
+// The lenient JSON that ParaView and Slicer accept, with messages that name the line or the key.
 #ifndef OPR_IO_TRANSFER_LOOSE_JSON_H
 #define OPR_IO_TRANSFER_LOOSE_JSON_H
 

@@ -10,8 +10,8 @@ typedef struct map {
     bool logarithmic, ciede2000;
 } map;
 
-// Keys are sorted, so a long list of "Points" or "Annotations" can push the colours out of the
-// head.
+// ParaView sorts the keys, so a long list of "Points" or "Annotations" can push "RGBPoints" beyond
+// the first bytes, from which the format is recognised.
 bool opr_paraview_sniff(const opr_input *input)
 {
     return opr_loose_mentions(input, "\"RGBPoints\"") ||
@@ -110,7 +110,8 @@ static bool is_unit(opr_span span)
     return (span.low == 0 || span.low == -1) && span.high == 1;
 }
 
-// A map with opacities was saved from someone's data, so less of it is taken for nominal.
+// Whether a range is a placeholder, to be stretched over the data. A map with opacities was
+// probably saved for real data, so for it only 0..1 and -1..1 count.
 static bool is_nominal(opr_span span, bool has_opacity)
 {
     if (has_opacity)
@@ -118,13 +119,13 @@ static bool is_nominal(opr_span span, bool has_opacity)
     return (span.low >= -1 && span.high <= 1) || (span.low == 0 && span.high == 255);
 }
 
-// Like ParaView, show four decades of data that reach down to zero.
+// A log scale cannot reach zero. Like ParaView, use the top four decades of such a range.
 static opr_span loggable(opr_span span)
 {
     return span.low <= 0 && span.high > 0 ? (opr_span){span.high * 1e-4, span.high} : span;
 }
 
-// Moves the nodes so that `from` lands on `to`. Those outside it go to the ends.
+// Rescales the nodes from the range `from` to the range `to`. Nodes outside it are clamped.
 static void stretch(opr_curve *curve, opr_span from, opr_span to, bool logarithmic)
 {
     curve->logarithmic = logarithmic && to.low > 0;
@@ -151,7 +152,7 @@ static opr_status fit(map *self, opr_span data, opr_error *err)
     if (!opacity->count)
         for (int end = 0; end < 2; end++)
             OPR_TRY(opr_curve_add(opacity, "Points", (opr_node){end, {end}, .midpoint = 0.5}, err));
-    // Opacities move with the colours, unless they are plainly on another scale.
+    // The opacity curve is rescaled with the colours, unless its range is clearly a different one.
     const opr_span theirs = span_of(opacity);
     const bool inside = theirs.low >= own.low && theirs.high <= own.high;
     if (is_unit(theirs))

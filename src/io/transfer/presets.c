@@ -11,13 +11,13 @@
 
 enum {
     MAX_POINTS = 32,
-    MAX_LABELS = 4000, // with colours of their own: about as many as a table has entries
+    MAX_LABELS = 4000, // with distinct colours: about the size of a transfer table
 };
 
 typedef struct preset {
     opr_preset about;
     const char *text;
-    bool relative; // its values run from 0 to 1 across the volume's, and its unit scales too
+    bool relative; // its values and opacity unit are scaled to the volume
 } preset;
 
 extern const char opr_preset_ct_bone[], opr_preset_ct_angio[], opr_preset_ct_soft[],

@@ -75,7 +75,8 @@ opr_status opr_vp_create(opr_transfer_params params, opr_transfer **out, opr_err
         params.color = grey_ramp;
         params.color_count = OPR_COUNT(grey_ramp);
     }
-    // Four zeros would ask for the default material. Without a highlight the power has no effect.
+    // An all-zero material means "default" in our API. Setting the specular power avoids that, and
+    // has no effect while the specular coefficient is 0.
     opr_material *m = &params.material;
     if (m->ambient == 0 && m->diffuse == 0 && m->specular == 0 && m->specular_power == 0)
         m->specular_power = 1;

@@ -10,11 +10,13 @@ static const char schema[] =
     "https://raw.githubusercontent.com/slicer/slicer/main/Modules/Loadable/"
     "VolumeRendering/Resources/Schema/volume-property-schema-v1.0.0.json#";
 
-// A logarithmic curve is cut wherever its value has grown by this factor, within a limit.
+// A logarithmic curve is written as linear pieces: one for each growth of the value by this factor,
+// up to a maximum count.
 static const double piece_ratio = 1.1;
 enum { MOST_PIECES = 256 };
 
-// A point is a value and then `levels` numbers. This one lies a share `t` from `a` to `b`.
+// Interpolates a control point at `t` from `a` to `b`. A point is a data value followed by `levels`
+// numbers: an opacity or a colour.
 static json_t *point_between(const double *a, const double *b, size_t levels, double t)
 {
     double y[3] = {0};

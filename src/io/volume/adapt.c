@@ -45,7 +45,7 @@ static opr_status read_halves(void *user, const opr_region *region, void *voxels
 {
     const adapter *self = user;
     OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
-    // From the end, so that no value is overwritten before its turn.
+    // Widening in place goes backwards, so that no value is overwritten before it is read.
     for (size_t i = voxel_count(region); i-- > 0;) {
         uint16_t half = 0;
         memcpy(&half, (char *)voxels + i * sizeof half, sizeof half);
@@ -86,7 +86,7 @@ opr_status opr_adapt_nibbles(opr_volume_params *header, int64_t width, opr_error
     return OPR_OK;
 }
 
-// Turns the slices of a slab into columns of `out`, whose rows have `width` voxels.
+// Transposes a slab: its slices become columns of `out`, whose rows have `width` voxels.
 static void turn(const char *slab, const int64_t extent[3], char *out, size_t width, size_t size)
 {
     const size_t depth = (size_t)extent[0], height = (size_t)extent[1];

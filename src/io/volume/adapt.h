@@ -1,5 +1,5 @@
-// Readers that stand in front of another, for layouts that a payload cannot describe. Each takes a
-// header that has its reader, and changes both.
+// Adapters that wrap another reader, for layouts that a payload cannot describe. Each takes a
+// header that already has a reader, and replaces that reader.
 #ifndef OPR_IO_VOLUME_ADAPT_H
 #define OPR_IO_VOLUME_ADAPT_H
 

@@ -12,7 +12,7 @@ opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
     if (!header->user)
         return opr_fail_memory(err, size, "reading");
     header->read = read;
-    header->sequential = true; // unless the format says otherwise
+    header->sequential = true; // formats with random access clear this
     header->release = release;
     return OPR_OK;
 }

@@ -14,7 +14,7 @@ opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
 // Sets the size (x, y, z, channels, frames) of a header that has its type, after checking it.
 opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err);
 
-// For formats that do not say: three or four bytes to a voxel, side by side, are a colour.
+// For formats without an RGB flag: three or four interleaved uint8 channels are taken as colour.
 static inline void opr_header_guess_rgb(opr_volume_params *header)
 {
     header->is_rgb = header->type == OPR_U8 && (header->channels == 3 || header->channels == 4);

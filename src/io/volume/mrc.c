@@ -75,7 +75,7 @@ static opr_status load(const opr_input *input, map *file, opr_error *err)
 {
     size_t count = opr_min(input->file.size, HEADER_BYTES);
     memcpy(file->bytes, input->head, HEADER_BYTES);
-    // A plain file can start as gzip does, if it has just the right width.
+    // An uncompressed file starts with its width, which can equal the gzip signature.
     file->gzip = opr_is_gzip(input->head) && !is_marked(file);
     if (file->gzip) {
         opr_stream *stream = NULL;
@@ -88,7 +88,8 @@ static opr_status load(const opr_input *input, map *file, opr_error *err)
     }
     if (count < HEADER_BYTES)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is cut short within the MRC header" OPR_AGAIN);
-    // The machine stamp is often missing or wrong, so the numbers have the last word.
+    // The machine stamp is often missing or wrong, so the byte order is the one that gives
+    // plausible header values.
     const bool stamped_big = file->bytes[4 * MACHINE] == 0x11;
     file->big_endian = !stamped_big;
     const bool other_fits = is_plausible(file);
@@ -98,7 +99,8 @@ static opr_status load(const opr_input *input, map *file, opr_error *err)
     return OPR_OK;
 }
 
-// MRC2014 has signed bytes. IMOD has a flag, and older files show it only by their range.
+// Mode 0 is signed in MRC2014. IMOD marks the sign with a flag, and in older files only the
+// header's value range shows that the bytes are unsigned.
 static bool has_signed_bytes(const map *file)
 {
     if (integer(file, IMOD_STAMP) == IMOD_MARK)
@@ -123,7 +125,7 @@ bool opr_mrc_sniff(const opr_input *input)
     map file = {0};
     if (load(input, &file, NULL) != OPR_OK || !is_plausible(&file))
         return false;
-    // Files from before 2000 have no mark.
+    // Files from before 2000 lack the "MAP " signature.
     uint64_t bytes = opr_type_size(stored_type(&file));
     for (int axis = 0; axis < 3; axis++)
         bytes *= (uint64_t)integer(&file, SIZE + axis);

@@ -82,7 +82,7 @@ static bool states_size(const stored_header *stored, size_t size)
     return opr_unpack(stored, 4, false) == size || opr_unpack(stored, 4, true) == size;
 }
 
-// 1, 2, or 0 for neither.
+// Returns the NIfTI version, 1 or 2, or 0 if neither signature is there.
 static int version_of(const stored_header *stored)
 {
     const char *one = stored->one.magic, *two = stored->two.magic;
@@ -253,7 +253,8 @@ static opr_status read_header(const opr_input *input, bool is_image, fields *fil
     return status;
 }
 
-// Bare voxels can start with the gzip mark by chance, but then the file has their size too.
+// Raw voxels can start with the gzip signature by chance. A file of exactly the raw size is
+// therefore taken as uncompressed.
 static opr_status set_image_encoding(const char *path, uint64_t raw_size, opr_payload *payload,
                                      opr_error *err)
 {

@@ -117,7 +117,7 @@ static opr_status read_header(const opr_input *input, array *out, uint64_t *end,
     return status;
 }
 
-// The file does not say what its axes mean. These are the habits of scikit-image and OME.
+// The file does not name its axes, so this follows the conventions of scikit-image and OME.
 static const char *name_axes(const array *stored)
 {
     if (stored->dimensions < 4)
@@ -138,7 +138,8 @@ opr_status opr_npy_open(const opr_input *input, const opr_open_params *params,
         opr_input_note(input, "taking its axes as %s, where c is the channel and t the frame",
                        axes);
 
-    // An array gives one picture in either order. In Fortran's, z runs fastest and is read as x.
+    // C and Fortran order must give the same volume. In Fortran order z varies fastest, so it is
+    // read as x and the two axes are then exchanged.
     int64_t shape[] = {1, 1, 1, 1, 1};
     const char *letters = stored.fortran ? "zyxct" : "xyzct";
     size_t used = 0;

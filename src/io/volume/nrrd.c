@@ -1,5 +1,5 @@
-// NRRD. Teem parses the header; the voxels come through the payload reader, which can serve
-// regions. Teem is never told of data files: it would open pipes, and use their names as formats.
+// NRRD. Teem parses the header, and the payload reader reads the voxels, because it can read
+// regions. Teem never sees "data file": it would open pipes, and use the name as a printf format.
 #include "io/formats.h"
 #include "io/volume/header.h"
 #include "io/volume/payload.h"
@@ -140,7 +140,7 @@ static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, 
     return status;
 }
 
-// Gives Teem's structure one quoted unit for each of the axes, or for each direction of space.
+// Parses one quoted unit for each axis, or for each dimension of space, into `nrrd`.
 static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error *err)
 {
     const unsigned count = of_space ? nrrd->spaceDim : nrrd->dim;

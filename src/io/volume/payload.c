@@ -59,8 +59,9 @@ static opr_status fail_size(const reader *self, uint64_t found, opr_error *err)
                     self->size[2], opr_type_name(self->type));
 }
 
-// Other data may follow raw voxels in a file. In an encoded stream more than a little padding
-// means that the header is wrong, and by the time it shows there is no log to tell.
+// How many bytes may follow the voxels. A raw file may hold other data after them. In a compressed
+// stream, a slice or more means that the header is wrong. That is an error rather than a note,
+// because it is found while reading, when the caller's log is no longer available.
 static uint64_t allowed_surplus(const reader *self)
 {
     if (self->payload.exact || self->payload.encoding == OPR_ENCODING_TEXT)
@@ -108,7 +109,7 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
         const size_t wanted = opr_min(opr_min(size, self->part_bytes - offset), REPORT_BYTES);
         const uint64_t at = self->parts[index].skip + offset;
         size_t count = 0;
-        if (self->payload.encoding == OPR_ENCODING_RAW) // a stream that decodes reports by itself
+        if (self->payload.encoding == OPR_ENCODING_RAW) // a decoder reports its own progress
             OPR_TRY(opr_advance(&self->progress, self->done, self->total, err));
         self->done += wanted;
         if (self->in_use && index != self->current)
@@ -177,7 +178,7 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
         first += (uint64_t)region->origin[axis] * stride[axis];
         count[axis] = (uint64_t)region->size[axis];
     }
-    // Rows, and then slices, that follow on without a gap make one run.
+    // Rows, and then slices, that are contiguous in the file are merged into one read.
     for (int axis = 1; axis < 3 && count[0] * stride[0] == stride[axis]; axis++) {
         count[0] *= count[axis];
         count[axis] = 1;
@@ -247,7 +248,8 @@ static opr_status lay_out(reader *self, const opr_volume_params *header, opr_err
     return OPR_OK;
 }
 
-// Whether a file is so small that only decoding it can justify allocating for its voxels.
+// Whether the file is suspiciously small for the size that its header claims. It is then decoded
+// once as a check, before memory is allocated for the voxels.
 static bool is_doubtful(const reader *self)
 {
     const uint64_t stored = opr_stream_stored_size(self->stream);

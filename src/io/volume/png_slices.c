@@ -10,7 +10,7 @@
 
 typedef struct reader {
     opr_paths slices;
-    opr_png_layout layout; // wide enough for every slice
+    opr_png_layout layout; // with every channel that any of the slices has
     opr_progress progress;
 } reader;
 

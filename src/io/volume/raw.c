@@ -74,7 +74,8 @@ static void read_word(opr_text word, raw_name *name)
     const opr_type type = type_of(word);
     if (!type)
         return;
-    // Words like "short" may belong to the title; a type with its width in it is surer.
+    // A word such as "short" may be part of the title, so a type with a bit width, such as "int16",
+    // takes precedence.
     const bool sure = opr_is_digit(word.end[-1]);
     name->conflicting |= sure && name->sure && type != name->type;
     if (sure || !name->sure)

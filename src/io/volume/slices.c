@@ -12,7 +12,8 @@ static opr_status sort_entry(const char *path, opr_paths *png, opr_paths *tiff, 
 {
     opr_input entry;
     opr_input_open(path, &(opr_log){0}, &entry, NULL);
-    // A broken file that is named like a slice is listed, to fail later and not leave a gap.
+    // A broken file that is named like a slice is still listed, so that reading it fails. Skipping
+    // it would silently drop a slice.
     opr_paths *list = entry.folder                                      ? NULL
                       : opr_png_sniff(&entry)                           ? png
                       : opr_tiff_sniff(&entry)                          ? tiff
@@ -126,7 +127,7 @@ static opr_status keep_series(const opr_input *input, opr_paths *slices, opr_err
     return OPR_OK;
 }
 
-// The number at the first place where two names of one series differ, in `b` less that in `a`.
+// Finds the first number in which two names of one series differ, and returns b's minus a's.
 static double number_step(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++) {

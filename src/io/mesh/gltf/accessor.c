@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-// Zeros that a sparse accessor starts from take no room in the file, so nothing else bounds them.
+// A sparse accessor without a buffer view starts as zeros, so the file's size does not limit its
+// count. MAX_UNBACKED does.
 enum { MAX_UNBACKED = 1 << 24, MAX_STRIDE = 252 };
 
 static opr_status read_type(const json_t *object, opr_type *out, opr_error *err)

@@ -78,7 +78,7 @@ static opr_status count_elements(reader *self, const json_t *index, size_t *used
     return OPR_OK;
 }
 
-static opr_status survey(reader *self, primitive *part, opr_error *err)
+static opr_status count_primitive(reader *self, primitive *part, opr_error *err)
 {
     size_t used = SIZE_MAX;
     OPR_TRY(count_elements(self, json_object_get(part->json, "indices"), &used, err));
@@ -113,7 +113,7 @@ static opr_status find_colors(reader *self, primitive *part, opr_error *err)
     return part->colors.count == part->positions.count ? OPR_OK : opr_gltf_invalid("COLOR_0", err);
 }
 
-// glTF's colours are linear in light, and those of a mesh are as a screen takes them.
+// glTF's colours are linear, and a mesh's are sRGB.
 static double to_srgb(double linear)
 {
     return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(fmin(linear, 1), 1 / 2.4) - 0.055;
@@ -143,7 +143,7 @@ static opr_status vertex_at(const primitive *part, size_t place, size_t *vertex,
                : OPR_OK;
 }
 
-// Where in a primitive's sequence of vertices a triangle has its corner.
+// The position of a triangle's corner in the vertex sequence of a list, strip or fan.
 static size_t place_of(size_t mode, size_t triangle, size_t corner)
 {
     if (mode == TRIANGLES)
@@ -153,7 +153,8 @@ static size_t place_of(size_t mode, size_t triangle, size_t corner)
     return triangle + (triangle % 2 && corner ? 3 - corner : corner);
 }
 
-// The survey's count is close to the number of vertices and corners that are made.
+// Reports progress. The total counted in the first pass approximates the number of vertices and
+// corners that will be added.
 static opr_status advance(const reader *self, opr_error *err)
 {
     const uint64_t done = self->mesh->vertex_count + 3 * self->mesh->triangle_count;
@@ -209,7 +210,7 @@ static opr_status add_primitive(reader *self, primitive *part, opr_error *err)
 static opr_status read_scene(reader *self, opr_error *err)
 {
     OPR_TRY(opr_gltf_flatten(&self->file, &self->scene, err));
-    OPR_TRY(visit_primitives(self, survey, err));
+    OPR_TRY(visit_primitives(self, count_primitive, err));
     const bool *has = self->has_mode;
     self->mesh->is_cloud = !has[TRIANGLES] && !has[STRIP] && !has[FAN];
     OPR_TRY(visit_primitives(self, add_primitive, err));

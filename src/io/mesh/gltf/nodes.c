@@ -4,7 +4,7 @@
 typedef struct walk {
     const opr_gltf *file;
     opr_gltf_scene *scene;
-    bool *taken; // for each node: whether it has a place in the tree
+    bool *taken; // for each node: whether the walk has reached it
 } walk;
 
 static opr_status local_transform(const json_t *node, opr_matrix *out, opr_error *err)

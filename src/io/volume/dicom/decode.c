@@ -99,7 +99,7 @@ static opr_status read_compressed(const dcm_image *image, dcm_cursor *cursor, vo
         *cell = (uint##bits##_t)((((uint32_t)*cell >> shift & mask) ^ sign) - sign);               \
     }
 
-// The other bits of a cell may hold overlays or rubbish.
+// Bits outside Bits Stored may hold overlays or garbage, so they are masked out.
 static void keep_stored_bits(const dcm_layout *layout, void *pixels)
 {
     const size_t bits = 8 * opr_type_size(layout->type), count = dcm_sample_count(layout);

@@ -65,7 +65,7 @@ static bool get_numbers(opr_dcm_item *item, uint32_t tag, double *values, size_t
     double found[6];
     if (!opr_dcm_text(item, tag, text, sizeof text))
         return false;
-    // Some writers follow their locale, against the standard.
+    // Some writers use their locale's decimal comma, against the standard.
     for (char *comma = text; (comma = strchr(comma, ','));)
         *comma = '.';
     opr_text rest = opr_text_string(text);
@@ -130,7 +130,7 @@ static opr_status read_bits(opr_dcm_item *data, dcm_layout *layout, opr_error *e
     if (!stored || stored > bits)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "claims to store %u bits in %u" OPR_AGAIN, stored,
                         bits);
-    // The JPEG family gives values, not the cells that held them.
+    // JPEG decoders return the value in the low bits, so High Bit applies only to raw and RLE data.
     const unsigned top = get_count(data, HIGH_BIT, 0) + 1;
     layout->low_bit = layout->codec < DCM_JPEG && top > stored && top <= bits ? top - stored : 0;
     return OPR_OK;
@@ -217,7 +217,8 @@ static void read_plane(opr_dcm_item *item, bool grouped, dcm_image *image)
                 &image->order[0], 1);
 }
 
-// Dose grids and nuclear medicine place only their first frame.
+// RT dose and nuclear medicine files give only the first frame's position. The others are offset
+// from it along the normal.
 static opr_status spread_frames(opr_dcm_item *data, dcm_file *file, opr_error *err)
 {
     const size_t size = 24 * file->count + 256;
@@ -297,7 +298,7 @@ static opr_status describe(opr_dcm_file *source, bool intact, dcm_file *file, op
     const bool has_rows = opr_dcm_has(data, ROWS);
     if (opr_dcm_has(data, DIRECTORY_RECORDS))
         return OPR_OK;
-    // A cut may have left half of a UID, unless a later tag is there.
+    // In a truncated file the UID may be incomplete, so it is trusted only if a later tag follows.
     if (intact || has_rows)
         read_identity(data, file);
     if (!intact || (!has_rows && !*file->series))

@@ -37,7 +37,7 @@ typedef struct dcm_image {
     double position[3], orientation[6];
     double spacing[3]; // 0 if unknown
     double slope, intercept;
-    double order[4]; // among the images at one position
+    double order[4]; // sort keys for the images at one position
     double depth;    // along the stack's normal
 } dcm_image;
 
@@ -141,7 +141,8 @@ typedef struct dcm_cursor {
 opr_status opr_dicom_decode(const dcm_image *image, dcm_cursor *cursor, void *pixels,
                             opr_error *err);
 
-// As above, but for unused bits and colour, which they leave as stored. They may change `bytes`.
+// Decoders for compressed frames. They work like opr_dicom_decode(), but neither mask unused bits
+// nor convert colour. They may overwrite `bytes`.
 typedef opr_status dcm_codec_fn(const dcm_layout *layout, uint8_t *bytes, size_t size, void *pixels,
                                 opr_error *err);
 dcm_codec_fn opr_dicom_rle, opr_dicom_jpeg, opr_dicom_jpeg_2000;

@@ -13,7 +13,7 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
-// Without the mark, a file must start with a few sound elements in rising order.
+// A file without the "DICM" signature must start with a few valid elements in ascending tag order.
 static bool starts_with_elements(const char *head, bool big_endian)
 {
     uint64_t last = 0;
@@ -118,7 +118,8 @@ opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_err
     return status;
 }
 
-// A stray DICOM file must not win over a stack of pictures, nor a few previews over a series.
+// In a mixed folder, a stray DICOM file must not hide a stack of PNG or TIFF slices, and a few
+// preview images must not hide a DICOM series.
 static bool finds_files(const char *path, int depth, bool must_outnumber)
 {
     opr_paths paths = {0};

@@ -36,8 +36,8 @@ void opr_dicom_print_identity(const dcm_identity *identity, char text[DCM_IDENTI
              identity->witness);
 }
 
-// Of its own UID, its size in pixels, and its first image's position and orientation, both to two
-// decimals.
+// A checksum of the file's instance UID, its size in pixels, and its first image's position and
+// orientation, both rounded to two decimals.
 uint32_t opr_dicom_checksum(const dcm_file *file)
 {
     const dcm_image *image = file->images;

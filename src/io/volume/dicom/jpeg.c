@@ -27,7 +27,8 @@ static bool read_header(opr_dcm_stream *stream)
             stream->columns = (uint16_t)opr_unpack(segment + 7, 2, true);
             stream->samples = segment[9];
         } else if (segment[1] == START_OF_SCAN) {
-            // Some writers get these fixed values wrong, which would count as damage.
+            // Some writers get these fixed values wrong, and the decoder's warning would be taken
+            // for damage.
             static const uint8_t whole_spectrum[] = {0, 63, 0};
             if ((kind == SOF_0 || kind == SOF_1) && length >= 10)
                 memcpy(segment + length - 3, whole_spectrum, sizeof whole_spectrum);

@@ -9,7 +9,8 @@ static opr_status fail_cut(opr_error *err)
     return OPR_FAIL(err, OPR_ERR_FORMAT, "has pixel data that are cut short or missing" OPR_AGAIN);
 }
 
-// Reads the tag and length, whose form also shows the byte order and the kind of number.
+// Reads the tag and length of the pixel data. The tag also shows the byte order, and whether the
+// samples are integers, floats or doubles.
 static opr_status read_element(opr_dcm_file *source, dcm_layout *layout, uint64_t *length,
                                opr_error *err)
 {
@@ -27,7 +28,8 @@ static opr_status read_element(opr_dcm_file *source, dcm_layout *layout, uint64_
         layout->type = element == 8 ? OPR_F32 : OPR_F64;
         layout->bits_stored = (unsigned)(8 * size);
     }
-    // As an implicit length, either letter would be odd.
+    // An explicit VR starts with O or U. Both codes are odd and a length is always even, so they
+    // cannot be the first byte of an implicit VR's length.
     const bool has_vr = head[4] == 'O' || head[4] == 'U';
     const size_t word = size == 1 && has_vr && head[5] == 'W' && big_endian ? 2 : size;
     layout->swap = big_endian != OPR_HOST_BIG_ENDIAN || word != size ? word : 0;
@@ -50,7 +52,7 @@ static opr_status locate_native(const opr_file *stored, uint64_t at, uint64_t le
                                 dcm_file *file, opr_error *err)
 {
     dcm_layout *layout = &file->layout;
-    // Some decompressors leave the name of the colour model as it was.
+    // Some tools decompress an image without updating its photometric interpretation.
     layout->half_chroma &= length / frames < dcm_image_bytes(layout);
     const uint64_t size = dcm_image_bytes(layout) / (layout->half_chroma ? 3 : 2) * 2 +
                           (layout->half_chroma ? 0 : dcm_image_bytes(layout) % 2);
@@ -75,7 +77,8 @@ static bool starts_frame(const dcm_layout *layout, const uint8_t *bytes)
            !memcmp(bytes, "\xFF\x4F\xFF\x51", 4) || !memcmp(bytes, "\0\0\0\x0CjP  ", 8);
 }
 
-// The table of offsets is optional and often wrong, so frames are told by how they start.
+// The Basic Offset Table is optional and often wrong, so each frame is found by the marker that
+// starts its first fragment.
 static opr_status locate_fragments(const opr_file *stored, uint64_t at, size_t frames,
                                    dcm_file *file, opr_error *err)
 {

@@ -11,7 +11,8 @@ static bool is_index(const char *path)
     return opr_text_among(opr_text_string(opr_base_name(path)), "DICOMDIR DICOMDIR. DICOMDIR;1");
 }
 
-// Fails only for lack of memory: a fault matters once the file proves to be needed.
+// Fails only if memory runs out. Any other error is stored, and reported if the file turns out to
+// be needed.
 static opr_status scan_file(const void *files, size_t index, void *scratch, opr_error *err)
 {
     (void)scratch;
@@ -104,7 +105,8 @@ static bool belong_together(const dcm_image *a, const dcm_image *b)
         same = fabs(a->spacing[i] - b->spacing[i]) <= 1e-3 * a->spacing[i];
     if (!same || a->file == b->file)
         return same;
-    // Without positions, nothing shows that a neighbour continues the file that was asked for.
+    // Without positions, other files cannot be shown to belong to the same volume, so the named
+    // file opens alone.
     const bool alone = a->file->named || b->file->named || a->file->count > 1 || b->file->count > 1;
     return !strcmp(a->file->series, b->file->series) && !a->file->is_cine && (a->placed || !alone);
 }
@@ -155,7 +157,8 @@ static const group *find_largest(const groups *all, const char *wanted, bool nam
     return best;
 }
 
-// The frames of one file may belong to several groups. As at first, the largest is taken.
+// Finds the group that a saved identity names. The frames of one file may belong to several groups;
+// the largest is taken, as when the series was first opened.
 static const group *find_again(const dcm_files *files, const groups *all, const dcm_identity *known)
 {
     const group *best = NULL;
@@ -183,7 +186,7 @@ static bool has_own_number(const groups *all, const dcm_file *file)
     return !isnan(file->series_number);
 }
 
-// Names a series by what would choose it.
+// Describes a series for a message, starting with the number or UID that selects it.
 static void name_group(const groups *all, const group *g, char entry[ENTRY_BYTES])
 {
     const dcm_file *file = g->first->file;
@@ -257,7 +260,8 @@ static bool share_folder(const char *a, const char *b)
     return length == (size_t)(opr_base_name(b) - b) && !memcmp(a, b, length);
 }
 
-// A file that may hold a slice of the volume must not go missing quietly.
+// A damaged file that may belong to the chosen series is an error, since skipping it would silently
+// drop a slice.
 static opr_status check_faults(const opr_input *input, const dcm_files *files, const group *chosen,
                                opr_error *err)
 {
@@ -305,7 +309,7 @@ static opr_status choose(const opr_input *input, const char *wanted, const dcm_f
     OPR_TRY(collect(files, all, chosen, stack, err));
     OPR_TRY(opr_dicom_identify(stack, &found, err));
     opr_dicom_print_identity(&found, stack->identity);
-    // Without a UID, nothing shows that further files are the same patient's.
+    // Without a series UID, further files could be another patient's.
     if (is_known && (*known.series ? found.files < known.files : found.files != known.files))
         return fail_again(all, &known, err);
     if (is_known && found.files > known.files)

@@ -28,7 +28,8 @@ static int by_value(const void *a, const void *b)
     return dcm_compare(*(const double *)a, *(const double *)b);
 }
 
-// Gives images at one position, to within rounding, the very same depth.
+// Sorts the images along the normal. Depths that differ only by rounding are made equal, so that
+// they can be compared exactly afterwards.
 static void sort_images(dcm_stack *stack, const double *normal, double tolerance)
 {
     dcm_image *images = stack->images;
@@ -41,7 +42,7 @@ static void sort_images(dcm_stack *stack, const double *normal, double tolerance
     qsort(images, stack->count, sizeof *images, by_depth);
 }
 
-// The UID alone would not do: some anonymisers give every file the same one.
+// Comparing UIDs is not enough to find duplicates: some anonymisers give every file the same one.
 static bool is_copy(const dcm_image *a, const dcm_image *b)
 {
     return a->frame == b->frame && *a->file->instance &&
@@ -111,7 +112,7 @@ static size_t count_positions(const dcm_stack *stack, size_t *most)
     return positions;
 }
 
-// For parts of a scan that overlap, or a slice that was repeated.
+// Keeps one image at each position, for scans with overlapping parts or a repeated slice.
 static void keep_first_of_each(dcm_stack *stack)
 {
     size_t kept = 1;
@@ -134,7 +135,7 @@ static opr_status count_times(const opr_input *input, dcm_stack *stack, opr_erro
         opr_input_note(input, "only some positions have several images; the first of each is used");
         return OPR_OK;
     }
-    // Taking the first of each would now mix time points.
+    // With this many repeats, keeping the first image at each position would mix time points.
     keep_largest_acquisition(stack);
     if (2 * count_positions(stack, &most) <= positions || most > 1)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
@@ -149,7 +150,8 @@ static double depth_at(const dcm_stack *stack, size_t position)
     return stack->images[position * stack->times].depth - stack->images[0].depth;
 }
 
-// Positions are decimal text, often with few digits.
+// Whether the slices are evenly spaced. The tolerance is a tenth of a step, because positions are
+// stored as decimal text, often with few digits.
 static bool is_even(const dcm_stack *stack, size_t positions)
 {
     const double step = depth_at(stack, positions - 1) / (double)(positions - 1);
@@ -159,8 +161,8 @@ static bool is_even(const dcm_stack *stack, size_t positions)
     return true;
 }
 
-// Whether the images come from passes over the same stretch, such as before and after contrast.
-// Parts of one scan follow each other instead, or else fill each other's gaps evenly.
+// Whether the stack interleaves acquisitions that cover the same range, such as before and after
+// contrast. The parts of a single scan either follow each other or interleave with even spacing.
 static bool mixes_passes(const dcm_stack *stack)
 {
     enum { MAX_PASSES = 8 };
@@ -178,7 +180,8 @@ static bool mixes_passes(const dcm_stack *stack)
     return 4 * returns > stack->count;
 }
 
-// The lower quartile of the gaps keeps the detail of a thin part, without heeding one odd gap.
+// Counts the slices after resampling to an even grid. The new spacing is the lower quartile of the
+// gaps, which keeps the detail of a thinly sliced part but ignores a single tiny gap.
 static opr_status count_resampled(const opr_input *input, const dcm_stack *stack, size_t positions,
                                   size_t *count, opr_error *err)
 {
@@ -257,7 +260,8 @@ opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double ma
     if (fabs(length - 1) > 0.1)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has an orientation that is not two perpendicular directions" OPR_AGAIN);
-    // A thickness in millimetres would distort pixels of unknown size.
+    // Without a pixel spacing the slice thickness is ignored too, since using it alone would
+    // distort the volume.
     const bool sized = model.spacing[0] > 0;
     const double dx = sized ? model.spacing[0] : 1, dy = sized ? model.spacing[1] : 1;
     const double dz = sized && model.spacing[2] != 0 ? fabs(model.spacing[2]) : 1;

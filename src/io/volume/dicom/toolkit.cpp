@@ -57,9 +57,9 @@ class inflating_factory : public DcmInputFileStreamFactory
     }
 };
 
-// The parser recurses into sequences without limit. This stream runs dry before the stack does.
-// It also lets the parser skip long values in a deflated file, where it would otherwise allocate
-// whatever length they claim.
+// DCMTK's parser recurses into nested sequences without limit. This stream reports the end of the
+// data before the stack can overflow. It also lets the parser skip long values in a deflated file,
+// where it would otherwise allocate whatever length they claim.
 class wary_stream : public DcmInputFileStream
 {
     OFFilename path;
@@ -179,7 +179,8 @@ bool opr_dcm_start(void)
 {
     static const bool ready = guarded([] {
         OFLog::getLogger("dcmtk").setLogLevel(OFLogger::OFF_LOG_LEVEL);
-        // Archives store tags that they do not know as "UN", which would read as hex.
+        // Archives store tags that they do not know with the VR "UN", whose values DCMTK would
+        // otherwise return as hexadecimal bytes.
         dcmEnableUnknownVRConversion.set(OFTrue);
         return dcmDataDict.isDictionaryLoaded();
     });

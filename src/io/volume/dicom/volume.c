@@ -43,7 +43,7 @@ static double load(const void *items, opr_type type, size_t i)
     }
 }
 
-// An integer type's `value` lies between two values of that type.
+// Needs no clamping: for an integer type, `value` is interpolated between two values of that type.
 static void store(void *items, opr_type type, size_t i, double value)
 {
     if (type == OPR_F32)
@@ -96,7 +96,8 @@ static opr_status read_slice(const reader *self, workspace *work, const opr_regi
     if (plain && columns * rows == dcm_sample_count(layout))
         return decode(image, work, to, err);
 
-    // Neighbours take turns in the slots, so each survives into the next blend.
+    // Consecutive images alternate between the two slots, so the upper image of one interpolation
+    // is still decoded when it becomes the lower image of the next.
     const size_t slot = slice.below % 2, step = layout->samples;
     OPR_TRY(hold(self, work, slot, image, err));
     if (slice.weight > 0)

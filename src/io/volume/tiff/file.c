@@ -2,7 +2,8 @@
 
 #include <pthread.h>
 
-// libtiff takes a cut-off tag or link to the next page as absent, so reads are watched here.
+// libtiff treats a truncated tag or link to the next page as absent, so truncation is detected
+// here, in its read callback.
 static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
 {
     opr_tiff_file *self = handle;

@@ -20,10 +20,11 @@ typedef struct opr_tiff_file {
 opr_status opr_tiff_file_open(const char *path, opr_tiff_file *file, opr_error *err);
 void opr_tiff_file_close(opr_tiff_file *file);
 
-// Of the current page, and valid until the file is turned to another. It ends in a NUL.
+// The current page's ImageDescription, NUL-terminated. It is valid until another page is selected.
 opr_text opr_tiff_file_description(const opr_tiff_file *file);
 
-// Judges a libtiff call by its own result and by what happened during it.
+// Turns a libtiff call's result into a status. The call also fails if it read past the end of the
+// file or a decoder reported damage.
 opr_status opr_tiff_file_check(opr_tiff_file *file, bool succeeded, opr_error *err);
 
 #endif

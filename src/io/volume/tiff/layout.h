@@ -11,8 +11,8 @@ typedef struct opr_tiff_layout {
     int64_t count[3];                   // planes along z, c and t
     double spacing_mm[3];               // 0 where not stated
     uint32_t colors[OPR_MAX_INSTANCES]; // of the channels, as 0xRRGGBB; 0 where not stated
-    size_t *pages; // the page of each plane, or NULL if they are in step; the caller frees it
-    char order[4]; // of planes that lie behind a single page: "czt" for c fastest
+    size_t *pages; // of each plane, or NULL if plane n is page n; the caller frees it
+    char order[4]; // of planes stored after a single page: "czt" for c fastest
 } opr_tiff_layout;
 
 // Planes are numbered as ImageJ stores them: c fastest, then z, then t.

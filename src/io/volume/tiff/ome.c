@@ -77,7 +77,8 @@ static bool has_planes_in(const opr_ome_xml *xml, const opr_ome_image *image, co
     return false;
 }
 
-// Among equals, such as the positions of a stage, one that lies in the file at `path` wins.
+// Returns the largest image. Among equal ones, such as stage positions, it prefers one that is
+// stored in the file at `path`.
 static size_t find_largest(const opr_ome_xml *xml, const char *path)
 {
     size_t best = 0;
@@ -112,7 +113,8 @@ typedef struct page_range {
     size_t first, count;
 } page_range;
 
-// Lists the file `name` beside `holder`, or for "" `holder` itself, unless it is the stack's first.
+// Finds the stack's pages that come from the file `name`, which is relative to `holder`; "" means
+// `holder` itself. Any file but the stack's first is added to the stack.
 static opr_status find_pages(opr_tiff_stack *stack, const char *holder, const char *name,
                              page_range *range, opr_error *err)
 {
@@ -130,7 +132,8 @@ static opr_status find_pages(opr_tiff_stack *stack, const char *holder, const ch
     return status;
 }
 
-// Makes each run count pages of the stack, and only those that its file has.
+// Adds the files that the runs name. Each run's page numbers become indices into the stack, and are
+// limited to the pages that its file has.
 static opr_status add_files(opr_tiff_stack *stack, const char *holder, opr_ome_run *runs,
                             size_t count, opr_error *err)
 {

@@ -9,7 +9,7 @@ enum { MAX_AXES = 3, UNKNOWN = -1 };
 
 static const char letters[] = {[OPR_TIFF_Z] = 'z', [OPR_TIFF_C] = 'c', [OPR_TIFF_T] = 't'};
 
-// Those longer than 1, fastest first.
+// The array's axes that run across pages, fastest first, without those of length 1.
 typedef struct page_axes {
     int count;
     int64_t length[MAX_AXES];

@@ -5,7 +5,7 @@
 #include "io/volume/tiff/file.h"
 #include "io/volume/tiff/layout.h"
 
-// No codec that libtiff has does better than Zstandard on a constant image.
+// The greatest compression ratio of any libtiff codec: Zstandard's, on a constant image.
 enum { OPR_TIFF_MAX_RATIO = 1 << 15 };
 
 typedef struct opr_tiff_page {
@@ -40,14 +40,14 @@ static inline opr_status opr_tiff_blame(const opr_tiff_stack *stack, size_t file
     return opr_blame(opr_base_name(stack->files.items[file]), status, err);
 }
 
-// Describes the page that the file is turned to.
+// Describes the file's current page.
 opr_status opr_tiff_describe(opr_tiff_file *file, opr_tiff_page *page, opr_error *err);
 
 // Fails for a page that cannot be decoded or is unlike the first.
 opr_status opr_tiff_check_page(const opr_tiff_page *page, const opr_tiff_page *first,
                                opr_error *err);
 
-// 0 where there is none.
+// The voxel type of a page's samples, or 0 if they are of no supported type.
 opr_type opr_tiff_type(const opr_tiff_page *page);
 
 // Appends the pages of a file. If `keep` is not NULL the file stays open there, at its first page,
@@ -66,7 +66,8 @@ opr_status opr_tiff_lay_out_imagej(const opr_input *input, opr_tiff_stack *stack
 opr_status opr_tiff_lay_out_shaped(const opr_input *input, opr_tiff_stack *stack, TIFF *tiff,
                                    opr_text description, opr_error *err);
 
-// Whether further planes could lie behind the stack's only page, undescribed.
+// Whether more planes could be stored after the stack's only page, without directories of their
+// own.
 static inline bool opr_tiff_may_continue(const opr_tiff_stack *stack, TIFF *tiff)
 {
     return stack->page_count == 1 && stack->pages->compression == COMPRESSION_NONE &&

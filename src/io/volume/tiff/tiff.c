@@ -15,7 +15,8 @@ bool opr_tiff_sniff(const opr_input *input)
            (version == TIFF_VERSION_CLASSIC || version == TIFF_VERSION_BIG);
 }
 
-// A preview picture does not make a folder of one kind of slices a folder of the other.
+// A folder with both TIFF and PNG files is read as the more numerous kind; the rest may be
+// previews.
 bool opr_tiff_fills(const opr_input *input)
 {
     opr_paths png = {0}, tiff = {0};
@@ -99,7 +100,7 @@ static opr_status fail_stacks(const char *path, opr_error *err)
                     opr_base_name(path));
 }
 
-// Goes on from the first slice, whose calibration holds for all.
+// Adds the slices after the first, whose calibration applies to all of them.
 static opr_status add_slices(const opr_paths *slices, opr_tiff_stack *self, opr_error *err)
 {
     if (count_planes(self) > 1)
@@ -125,7 +126,7 @@ static opr_status add_listed(const opr_input *input, const char *series, opr_pat
     if (!slices->count)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "no longer holds TIFF files; open it again");
     opr_slices_sort(slices);
-    // The XML of an OME-TIFF set knows the order better than the names do.
+    // In a multi-file OME-TIFF, the XML gives the order of the files, not their names.
     const bool set = opr_tiff_is_ome_set(slices->items[0]);
     if (!set)
         OPR_TRY(opr_slices_select(input, slices, err));

@@ -92,7 +92,7 @@ static opr_status read_run(parser *self, const char **attributes)
     return OPR_OK;
 }
 
-// A colour is a signed 0xRRGGBBAA. It only suggests a look, so a bad one is passed over.
+// A colour is a signed 0xRRGGBBAA. It is only a display hint, so an invalid one is ignored.
 static void read_channel(opr_ome_image *image, const char **attributes)
 {
     int64_t color = 0;

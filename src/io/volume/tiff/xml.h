@@ -7,7 +7,7 @@
 // A <TiffData> element: planes that lie on consecutive pages of one file.
 typedef struct opr_ome_run {
     int64_t first[3], page, count;
-    bool elsewhere; // than in the file that holds the XML
+    bool elsewhere; // the planes are not in the file that holds the XML
     char *file;     // NULL where not stated
 } opr_ome_run;
 
@@ -25,7 +25,7 @@ typedef struct opr_ome_xml {
     size_t image_count, image_capacity;
     opr_ome_run *runs;
     size_t run_count, run_capacity;
-    char *metadata_file; // where the XML only points to the real one
+    char *metadata_file; // set if this XML only refers to a file that has the metadata
 } opr_ome_xml;
 
 // Call opr_ome_xml_free() afterwards, whether or not this succeeds.

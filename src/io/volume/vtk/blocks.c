@@ -28,7 +28,7 @@ static opr_status read_stored(const opr_vtk_blocks *self, uint64_t at, void *out
     return OPR_OK;
 }
 
-// The most bytes that can follow `skip`.
+// An upper bound on the array's bytes after `skip`, once any base64 is decoded.
 static uint64_t room(const opr_vtk_blocks *self)
 {
     const uint64_t stored = self->end - self->start;
@@ -76,7 +76,8 @@ static opr_status fetch(const opr_vtk_blocks *self, uint64_t at, void *out, size
     return OPR_OK;
 }
 
-// Line breaks spoil the arithmetic that finds a byte in base64, so such text is kept in memory.
+// With line breaks in base64, a byte's position in the file cannot be computed. Such text is loaded
+// into memory without its white space.
 static opr_status unwrap(opr_vtk_blocks *self, opr_error *err)
 {
     const size_t size = self->end - self->start;
@@ -103,7 +104,8 @@ static opr_status take_counts(opr_vtk_blocks *self, uint64_t *counts, size_t cou
     return OPR_OK;
 }
 
-// Writers either pad the counts' base64 and start afresh, or carry straight on.
+// Writers encode the byte counts and the data either as two padded base64 streams or as a single
+// one.
 static opr_status end_counts(opr_vtk_blocks *self, opr_error *err)
 {
     if (self->storage != OPR_VTK_BASE64)

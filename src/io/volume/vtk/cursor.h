@@ -18,7 +18,7 @@ typedef struct opr_cursor {
 
 bool opr_cursor_refill(opr_cursor *cursor);
 
-// The next byte, which stays next; or EOF.
+// Returns the next byte without consuming it, or EOF.
 static inline int opr_cursor_peek(opr_cursor *cursor)
 {
     if (cursor->position - cursor->first >= cursor->held && !opr_cursor_refill(cursor))
@@ -36,7 +36,8 @@ bool opr_cursor_accept(opr_cursor *cursor, const char *word);
 // Moves past up to `count` words that lie before `end`, and counts them.
 uint64_t opr_cursor_skip_words(opr_cursor *cursor, uint64_t count, uint64_t end);
 
-// The cursor's own failure, which explains any that followed from it; else `status`.
+// Returns the cursor's read error if it had one, since that caused any later parse error. Otherwise
+// returns `status`.
 opr_status opr_cursor_outcome(const opr_cursor *cursor, opr_status status, opr_error *err);
 
 #endif

@@ -28,7 +28,7 @@ static bool is_same(const opr_vtk_array *a, const opr_vtk_array *b)
     return a->cells == b->cells && !strcmp(a->name, b->name);
 }
 
-// The names in the first piece and frame, apart from `except`.
+// Lists the names of the arrays in the first piece and time step, apart from `except`.
 static void list_names(const opr_vtk_image *image, const opr_vtk_array *except, char *names,
                        size_t size)
 {
@@ -151,7 +151,7 @@ static bool tiles(const opr_vtk_array *pieces, size_t count, const opr_vtk_array
 static opr_status check_pieces(const opr_vtk_array *pieces, size_t count,
                                const opr_vtk_array *whole, opr_error *err)
 {
-    // A flat piece in a grid with depth has a layer of cells that belongs nowhere.
+    // A flat piece counts as one layer of cells, which has no place in a three-dimensional grid.
     bool fits = count <= MAX_PIECES;
     for (size_t i = 0; i < count && whole->cells; i++)
         for (int axis = 0; axis < 3; axis++)

@@ -8,7 +8,7 @@ enum { OPR_VTK_NAME_BYTES = 256 };
 
 typedef enum opr_vtk_storage {
     OPR_VTK_TEXT,
-    OPR_VTK_TEXT_COLORS, // 0 to 1, standing for bytes
+    OPR_VTK_TEXT_COLORS, // text from 0 to 1, read as uint8
     OPR_VTK_RAW,
     OPR_VTK_BASE64,
 } opr_vtk_storage;

@@ -17,7 +17,7 @@ typedef struct reader {
     piece pieces[];
 } reader;
 
-// What one piece gives to one region.
+// The overlap of one piece with the region being read.
 typedef struct job {
     const piece *from;
     const opr_region *region;
@@ -45,8 +45,8 @@ static char *target(const job *task, int64_t x, int64_t y, int64_t z)
     return task->out + (row * size[0] + x + from[0] - to[0]) * task->value_bytes;
 }
 
-// Copies what the region has of the piece's voxels `first` to `end`, whose values start at
-// `values`. Without values it only looks. Returns the number of voxels.
+// Copies those of the piece's voxels `first` to `end` that lie in the region, and returns their
+// number. `values` starts at voxel `first`; if it is NULL, they are only counted.
 static int64_t scatter(const job *task, int64_t first, int64_t end, const char *values)
 {
     const int64_t width = task->from->size[0], height = task->from->size[1];
@@ -104,7 +104,7 @@ static opr_status read_batch(const job *task, uint64_t first, uint64_t end, opr_
 #pragma omp parallel for schedule(dynamic) reduction(& : complete) if (end - first > 1)
     for (uint64_t i = first; i < end; i++)
         complete &= read_block(task, i, NULL) == OPR_OK;
-    // After a failure this finds the first fault, whichever thread met one.
+    // Report the first error in block order, so that the message does not depend on thread timing.
     for (uint64_t i = first; i < end && !complete; i++)
         OPR_TRY(read_block(task, i, err));
     return OPR_OK;

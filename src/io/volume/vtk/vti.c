@@ -233,7 +233,8 @@ static void on_text(void *user, const char *letters, int length)
     array->end = start + size;
 }
 
-// Text that comes from an entity has no place in the file.
+// Arrays are located by their offset in the file, which text expanded from an entity does not have.
+// So an internal DTD subset is refused.
 static void on_doctype(void *user, const char *name, const char *system, const char *public,
                        int has_subset)
 {

@@ -152,7 +152,8 @@ static const json_t *settings_of(const json_t *extension)
     return json_object_get(extension, "configuration");
 }
 
-// Takes the codecs from `first` on: "bytes", and then those from bytes to bytes.
+// Parses the codecs from index `first` on: the array-to-bytes codec "bytes", and then the
+// bytes-to-bytes codecs.
 static opr_status parse_bytes(const json_t *list, size_t first, opr_zarr_codecs *codecs,
                               opr_error *err)
 {
@@ -189,7 +190,7 @@ static opr_status parse_transposes(const json_t *list, int rank, int *order, siz
     return OPR_OK;
 }
 
-// The settings speak of the dimensions as transposed so far.
+// The sharding configuration refers to the dimensions after any preceding transpose codecs.
 static opr_status parse_sharding(const json_t *settings, const int *order, opr_zarr_array *array,
                                  opr_error *err)
 {
@@ -324,7 +325,7 @@ opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *nod
 {
     int order[OPR_ZARR_AXES] = {0, 1, 2, 3, 4};
     OPR_TRY(opr_zarr_array_shape(node, array, err));
-    // Early stores nest their chunks without saying so.
+    // Early stores keep their chunks in nested folders without declaring a dimension separator.
     const char found = find_separator(node->folder);
     array->separator = found == '/' ? '/' : '.';
     OPR_TRY((node->version == 2 ? parse_v2 : parse_v3)(node->metadata, order, array, err));

@@ -7,7 +7,8 @@
 
 enum { OPR_ZARR_AXES = 5, OPR_ZARR_ENTRY_BYTES = 16 };
 
-// Lists go by the array's own dimensions. Strides are in elements or in entries of the index.
+// The arrays are indexed by the Zarr array's own dimensions. `stride` counts elements, and
+// `index_stride` counts entries of a shard's index.
 typedef struct opr_zarr_array {
     int rank;
     int64_t shape[OPR_ZARR_AXES];
@@ -19,7 +20,7 @@ typedef struct opr_zarr_array {
     opr_zarr_codecs codecs;
 
     int64_t file_shape[OPR_ZARR_AXES]; // a shard's, or else a chunk's
-    bool key_prefix;                   // "c"
+    bool key_prefix;                   // whether chunk keys start with "c"
     char separator;
 
     bool sharded, index_first;
@@ -36,9 +37,9 @@ opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *nod
 
 typedef struct opr_zarr_volume {
     char *folder;     // of the array; ends in a slash
-    size_t root_size; // of the part of it that messages leave out
+    size_t root_size; // the length of the prefix of `folder` that messages omit
     opr_zarr_array array;
-    int dimension[OPR_ZARR_AXES]; // that x, y, z, channels and frames lie along, or -1
+    int dimension[OPR_ZARR_AXES]; // the dimension of x, y, z, channel and frame, or -1
     opr_progress progress;
 } opr_zarr_volume;
 

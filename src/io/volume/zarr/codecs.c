@@ -31,7 +31,7 @@ bool opr_zarr_can_hold(const opr_zarr_codecs *codecs, uint64_t stored, size_t si
         return stored == size + crc;
     if (codecs->compressor == OPR_ZARR_DEFLATE && size / OPR_DEFLATE_MAX_RATIO > stored)
         return false;
-    // Compressors add little to what they cannot shrink.
+    // Incompressible data grow only slightly, which bounds the size of a valid chunk.
     return stored > crc && stored <= size + size / 2 + (1 << 16);
 }
 

@@ -22,8 +22,8 @@ static int axis_named(const json_t *axis)
     return -1;
 }
 
-// Axes that their names do not place take what is free of x, y, z, channels and frames, from the
-// last dimension on. One of a custom type is never space.
+// Axes that are not identified by name take the first free role of x, y, z, channel and frame,
+// starting from the last dimension. An axis of a custom type is never spatial.
 static opr_status place_axes(const json_t *axes, opr_zarr_volume *self, opr_error *err)
 {
     const int rank = self->array.rank;
@@ -54,7 +54,7 @@ static opr_status place_axes(const json_t *axes, opr_zarr_volume *self, opr_erro
 
 // ---- Geometry ----
 
-// By the array's dimensions, in the units of its axes.
+// The scale and translation of each array dimension, in the unit of its axis.
 typedef struct placement {
     double scale[OPR_ZARR_AXES], shift[OPR_ZARR_AXES];
 } placement;

@@ -15,7 +15,7 @@ bool opr_zarr_is_absent(const char *path)
     return lstat(path, &info) != 0 && errno == ENOENT;
 }
 
-// The string, word or other character at the start.
+// Returns the first token: a quoted string, a bare word or a single character.
 static opr_text next_token(opr_text text)
 {
     const char *at = text.at;
@@ -30,7 +30,8 @@ static opr_text next_token(opr_text text)
     return (opr_text){text.at, at + (at == text.at), text.file};
 }
 
-// Python writes NaN and infinities bare, and Jansson takes no integer above 63 bits.
+// Whether Jansson would reject this token unless it is quoted: Python's bare NaN and Infinity, or
+// an integer above 63 bits.
 static bool needs_quotes(opr_text token)
 {
     const char *at = token.at;

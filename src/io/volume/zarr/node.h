@@ -19,10 +19,11 @@ opr_status opr_zarr_node_load(const char *parent, const char *path, opr_zarr_nod
                               opr_error *err);
 void opr_zarr_node_free(opr_zarr_node *node);
 
-// Whether nothing has this name. A link that leads nowhere is a fault and not an absence.
+// Whether the path does not exist. A dangling symbolic link does exist, so reading it gives an
+// error.
 bool opr_zarr_is_absent(const char *path);
 
-// "" for what is not a string.
+// Returns a JSON string's value, or "" for any other JSON value.
 static inline const char *opr_zarr_string(const json_t *value)
 {
     return json_is_string(value) ? json_string_value(value) : "";
