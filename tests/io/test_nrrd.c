@@ -189,7 +189,10 @@ static void bad_headers_name_their_fault(void **state)
                       "quotes");
     assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\nkinds: domain\n\n"), "dimension");
     assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\ndimension: 1\nsizes: 1\nencoding: raw\n\n"),
-                      "lacks the field \"type\"");
+                      "required field: type");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "line skip: -1\n\n", PLAIN), "line skip");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: -2\n\n", PLAIN), "byte skip of -2");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: some\n\n", PLAIN), "some");
     assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: RGB-color space space\n\n", PLAIN),
                       "requires size 3");
     assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: space spice space\n\n", PLAIN), "spice");

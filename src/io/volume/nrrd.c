@@ -4,6 +4,7 @@
 #include "io/volume/header.h"
 #include "io/volume/payload.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
 #include <teem/nrrd.h>
@@ -11,16 +12,12 @@
 // Teem quotes a bad line into a buffer of fixed size, so longer lines must not reach it.
 enum { MAX_FIELD_BYTES = 600 };
 
-// nrrdStringRead() does not insist on these fields, as reading from a file does.
-enum { TYPE, DIMENSION, SIZES, ENCODING, REQUIRED_COUNT };
-static const char *const required_fields[] = {"type", "dimension", "sizes", "encoding"};
-
 typedef struct nrrd_text {
     char fields[16384]; // the lines meant for Teem
     size_t used;
-    bool has[REQUIRED_COUNT];
     bool detached;
     opr_text data_file, rest;
+    int64_t line_skip, byte_skip; // kept from Teem, which would try to skip in `fields`
     // These are parsed here, because Teem leaks memory when it rejects them.
     opr_text kinds, axis_units, space_units;
 } nrrd_text;
@@ -66,6 +63,7 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
     if (!opr_text_contains(line, "NRRD00"))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     OPR_TRY(keep_field(header, line, err));
+    bool has_dimension = false;
     while (opr_text_line(&text, &line)) {
         header->rest = text;
         if (!opr_text_size(line))
@@ -78,10 +76,19 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
             *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
             continue;
         }
-        for (int i = 0; i < REQUIRED_COUNT; i++)
-            header->has[i] |= opr_text_is(key, required_fields[i]);
+        if (opr_text_is(key, "line skip") || opr_text_is(key, "lineskip")) {
+            OPR_TRY(opr_text_integer(&value, &header->line_skip, err));
+            if (header->line_skip < 0)
+                return opr_text_unexpected(line, "a line skip of 0 or more", err);
+            continue;
+        }
+        if (opr_text_is(key, "byte skip") || opr_text_is(key, "byteskip")) {
+            OPR_TRY(opr_text_integer(&value, &header->byte_skip, err));
+            continue;
+        }
+        has_dimension |= opr_text_is(key, "dimension");
         // Teem leaks memory when it rejects a per-axis field for coming too early.
-        if (!header->has[DIMENSION] && opr_text_among(key, "kinds centers centerings"))
+        if (!has_dimension && opr_text_among(key, "kinds centers centerings"))
             return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
                                        err);
         if (opr_text_is(key, "type") && opr_text_is(opr_text_trim(value), "block"))
@@ -125,18 +132,24 @@ static opr_status fail_teem(opr_error *err)
 }
 
 // Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
-static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+// It reads from a stream because only then does it check that the required fields are present.
+static opr_status parse_fields(nrrd_text *header, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
 {
+    header->fields[header->used] = '\n'; // an empty line ends the header
+    FILE *file = fmemopen(header->fields, header->used + 1, "r");
+    if (!file)
+        return opr_fail_memory(err, BUFSIZ, "the header");
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     const locale_t locale = uselocale(opr_c_locale());
     const int verbosity = nrrdStateVerboseIO;
     nrrdStateVerboseIO = 0;
     io->skipData = AIR_TRUE;
-    const opr_status status = nrrdStringRead(nrrd, fields, io) ? fail_teem(err) : OPR_OK;
+    const opr_status status = nrrdRead(nrrd, file, io) ? fail_teem(err) : OPR_OK;
     nrrdStateVerboseIO = verbosity;
     uselocale(locale);
     pthread_mutex_unlock(&lock);
+    fclose(file);
     return status;
 }
 
@@ -312,7 +325,8 @@ static opr_type voxel_type(const Nrrd *nrrd)
     return types[nrrd->type];
 }
 
-static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_error *err)
+static opr_status set_encoding(const nrrd_text *parts, const NrrdIoState *io, opr_payload *payload,
+                               opr_error *err)
 {
     const NrrdEncoding *const encodings[] = {
         [OPR_ENCODING_RAW] = nrrdEncodingRaw,     [OPR_ENCODING_DEFLATE] = nrrdEncodingGzip,
@@ -328,18 +342,18 @@ static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_
                         io->encoding->name);
     payload->encoding = (opr_encoding)index;
     payload->big_endian = io->endian == airEndianBig;
-    payload->start.lines = io->lineSkip;
+    payload->start.lines = (uint64_t)parts->line_skip;
 
     // Bytes are skipped after decompression, but before reading text.
     const bool binary = io->encoding == nrrdEncodingRaw || io->encoding->isCompression;
-    if (io->byteSkip < (binary ? OPR_SKIP_TO_END : 0))
+    if (parts->byte_skip < (binary ? OPR_SKIP_TO_END : 0))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "a byte skip of %ld is not possible with this encoding; correct it",
-                        io->byteSkip);
+                        "a byte skip of %" PRId64 " is not possible with this encoding; correct it",
+                        parts->byte_skip);
     if (binary)
-        payload->skip = io->byteSkip;
+        payload->skip = parts->byte_skip;
     else
-        payload->start.bytes = (uint64_t)io->byteSkip;
+        payload->start.bytes = (uint64_t)parts->byte_skip;
     return OPR_OK;
 }
 
@@ -348,11 +362,7 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
 {
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
-    for (int i = 0; i < REQUIRED_COUNT; i++)
-        if (!parts.has[i])
-            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
-                            required_fields[i]);
-    OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    OPR_TRY(parse_fields(&parts, nrrd, io, err));
     if (parts.kinds.at)
         OPR_TRY(take_kinds(parts.kinds, nrrd, err));
     if (parts.axis_units.at)
@@ -374,7 +384,7 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
                                       kind == nrrdKind3Color || kind == nrrdKind4Color);
     }
     set_geometry(input, nrrd, spatial, header);
-    OPR_TRY(set_encoding(io, payload, err));
+    OPR_TRY(set_encoding(&parts, io, payload, err));
     if (parts.detached)
         return opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err);
     return opr_payload_follow_header(payload, input, parts.rest, err);
