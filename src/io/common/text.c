@@ -38,13 +38,25 @@ opr_text opr_text_trim(opr_text text)
     return text;
 }
 
+// Returns the first CR or LF, or `end`. Searching a short stretch at a time keeps memchr() from
+// scanning the whole of a file that has only one of the two.
+static const char *find_line_break(const char *at, const char *end)
+{
+    for (size_t size = 0; at < end; at += size) {
+        size = end - at < 256 ? (size_t)(end - at) : 256;
+        const char *lf = memchr(at, '\n', size);
+        const char *cr = memchr(at, '\r', lf ? (size_t)(lf - at) : size);
+        if (cr || lf)
+            return cr ? cr : lf;
+    }
+    return end;
+}
+
 // Takes a line, untrimmed, and returns whether a line break followed it. CR CR LF is one break:
 // Windows programs make it when they write CRLF to a file opened in text mode.
 static bool take_line(opr_text *text, opr_text *line)
 {
-    const char *c = text->at;
-    while (c < text->end && *c != '\n' && *c != '\r')
-        c++;
+    const char *c = find_line_break(text->at, text->end);
     *line = (opr_text){text->at, c, text->file};
     text->at = c;
     return opr_text_skip(text, "\n") || opr_text_skip(text, "\r\n") ||
