@@ -193,6 +193,7 @@ static void bad_headers_name_their_fault(void **state)
     assert_bad_volume(save_ramp("a.nrrd", RAW "line skip: -1\n\n", PLAIN), "line skip");
     assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: -2\n\n", PLAIN), "byte skip of -2");
     assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: some\n\n", PLAIN), "some");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: 0\nbyteskip: 0\n\n", PLAIN), "repeated");
     assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: RGB-color space space\n\n", PLAIN),
                       "requires size 3");
     assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: space spice space\n\n", PLAIN), "spice");

@@ -17,7 +17,7 @@ typedef struct nrrd_text {
     size_t used;
     bool detached;
     opr_text data_file, rest;
-    int64_t line_skip, byte_skip; // kept from Teem, which would try to skip in `fields`
+    opr_text line_skip, byte_skip; // kept from Teem, which would try to skip in `fields`
     // These are parsed here, because Teem leaks memory when it rejects them.
     opr_text kinds, axis_units, space_units;
 } nrrd_text;
@@ -56,6 +56,16 @@ static bool is_ignored(opr_text key, opr_text value)
            opr_text_is(key, "sample units") || opr_text_is(key, "block size");
 }
 
+// Where the value goes if it is parsed here instead of by Teem; otherwise NULL.
+static opr_text *withheld_field(nrrd_text *header, opr_text key)
+{
+    if (opr_text_is(key, "line skip") || opr_text_is(key, "lineskip"))
+        return &header->line_skip;
+    if (opr_text_is(key, "byte skip") || opr_text_is(key, "byteskip"))
+        return &header->byte_skip;
+    return opr_text_is(key, "kinds") ? &header->kinds : NULL;
+}
+
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
 {
     opr_text line, key;
@@ -76,16 +86,6 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
             *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
             continue;
         }
-        if (opr_text_is(key, "line skip") || opr_text_is(key, "lineskip")) {
-            OPR_TRY(opr_text_integer(&value, &header->line_skip, err));
-            if (header->line_skip < 0)
-                return opr_text_unexpected(line, "a line skip of 0 or more", err);
-            continue;
-        }
-        if (opr_text_is(key, "byte skip") || opr_text_is(key, "byteskip")) {
-            OPR_TRY(opr_text_integer(&value, &header->byte_skip, err));
-            continue;
-        }
         has_dimension |= opr_text_is(key, "dimension");
         // Teem leaks memory when it rejects a per-axis field for coming too early.
         if (!has_dimension && opr_text_among(key, "kinds centers centerings"))
@@ -94,8 +94,11 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
         if (opr_text_is(key, "type") && opr_text_is(opr_text_trim(value), "block"))
             return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                             "holds blocks, not numbers; give it a number type");
-        if (opr_text_is(key, "kinds")) {
-            header->kinds = value;
+        opr_text *withheld = withheld_field(header, key);
+        if (withheld && withheld->at)
+            return opr_text_unexpected(line, "a field that is not repeated", err);
+        if (withheld) {
+            *withheld = value;
             continue;
         }
         if (!opr_text_is(key, "data file") && !opr_text_is(key, "datafile")) {
@@ -325,8 +328,7 @@ static opr_type voxel_type(const Nrrd *nrrd)
     return types[nrrd->type];
 }
 
-static opr_status set_encoding(const nrrd_text *parts, const NrrdIoState *io, opr_payload *payload,
-                               opr_error *err)
+static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_error *err)
 {
     const NrrdEncoding *const encodings[] = {
         [OPR_ENCODING_RAW] = nrrdEncodingRaw,     [OPR_ENCODING_DEFLATE] = nrrdEncodingGzip,
@@ -342,18 +344,31 @@ static opr_status set_encoding(const nrrd_text *parts, const NrrdIoState *io, op
                         io->encoding->name);
     payload->encoding = (opr_encoding)index;
     payload->big_endian = io->endian == airEndianBig;
-    payload->start.lines = (uint64_t)parts->line_skip;
+    return OPR_OK;
+}
+
+static opr_status set_skips(opr_text line_field, opr_text byte_field, const NrrdIoState *io,
+                            opr_payload *payload, opr_error *err)
+{
+    int64_t lines = 0, bytes = 0;
+    if (line_field.at)
+        OPR_TRY(opr_text_integer(&line_field, &lines, err));
+    if (byte_field.at)
+        OPR_TRY(opr_text_integer(&byte_field, &bytes, err));
+    if (lines < 0)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "the line skip is negative; correct it");
+    payload->start.lines = (uint64_t)lines;
 
     // Bytes are skipped after decompression, but before reading text.
     const bool binary = io->encoding == nrrdEncodingRaw || io->encoding->isCompression;
-    if (parts->byte_skip < (binary ? OPR_SKIP_TO_END : 0))
+    if (bytes < (binary ? OPR_SKIP_TO_END : 0))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "a byte skip of %" PRId64 " is not possible with this encoding; correct it",
-                        parts->byte_skip);
+                        bytes);
     if (binary)
-        payload->skip = parts->byte_skip;
+        payload->skip = bytes;
     else
-        payload->start.bytes = (uint64_t)parts->byte_skip;
+        payload->start.bytes = (uint64_t)bytes;
     return OPR_OK;
 }
 
@@ -384,7 +399,8 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
                                       kind == nrrdKind3Color || kind == nrrdKind4Color);
     }
     set_geometry(input, nrrd, spatial, header);
-    OPR_TRY(set_encoding(&parts, io, payload, err));
+    OPR_TRY(set_encoding(io, payload, err));
+    OPR_TRY(set_skips(parts.line_skip, parts.byte_skip, io, payload, err));
     if (parts.detached)
         return opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err);
     return opr_payload_follow_header(payload, input, parts.rest, err);
