@@ -188,6 +188,20 @@ static void bad_headers_name_their_fault(void **state)
     assert_bad_volume(save_ramp("a.nrrd", RAW "units: \"m\" \"m\" \"m\" \"m\"\n\n", PLAIN),
                       "quotes");
     assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\nkinds: domain\n\n"), "dimension");
+    assert_bad_volume(scratch_text("a.nrrd", "NRRD0004\ndimension: 1\nsizes: 1\nencoding: raw\n\n"),
+                      "required field: type");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "line skip: -1\n\n", PLAIN), "line skip");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: -2\n\n", PLAIN), "byte skip of -2");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: some\n\n", PLAIN), "some");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "byte skip: 0\nbyteskip: 0\n\n", PLAIN), "repeated");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: RGB-color space space\n\n", PLAIN),
+                      "requires size 3");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: space spice space\n\n", PLAIN), "spice");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: none ???\n\n", PLAIN), "kind of an axis");
+    assert_bad_volume(save_ramp("a.nrrd", RAW "kinds: none none none time\n\n", PLAIN), "time");
+    assert_refused(scratch_text("a.nrrd", "NRRD0004\ntype: block\nblock size: 2\ndimension: 2\n"
+                                          "sizes: 1 1\nencoding: raw\n\nab"),
+                   OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "holds blocks");
     blob file = {0};
     assert_bad_volume(save("a.nrrd", add_text(&file, RAW "kinds: %03000d\n\n", 0)), "line 7");
 }
@@ -210,6 +224,38 @@ static void the_way_a_header_was_saved_changes_nothing(void **state)
     assert_ramp(open_volume(save("wide.nhdr", &wide)), 1, 1);
 }
 
+static void every_line_break_ends_one_line(void **state)
+{
+    (void)state;
+    static const char *const breaks[] = {"\n", "\r\n", "\r", "\r\r\n"};
+    save_ramp("lines.raw", "", PLAIN);
+    for (size_t i = 0; i < COUNT(breaks); i++) {
+        blob head = {0};
+        for (const char *c = RAW "data file: lines.raw\n"; *c; c++)
+            *c == '\n' ? add_text(&head, "%s", breaks[i]) : add_bytes(&head, c, 1);
+        assert_ramp(open_volume(save("lines.nhdr", &head)), 1, 1);
+        assert_bad_volume(save("lines.nhdr", add_text(&head, "spacings: 0,5 1 1")), "line 8 ");
+    }
+}
+
+static void utf16_headers_keep_names_and_units(void **state)
+{
+    (void)state;
+    save_ramp("Schädel 𠮷.raw", "", PLAIN);
+    for (int big = 0; big < 2; big++) {
+        blob head = {0}, attached = {0}, broken = {0};
+        add_utf16(&head, u"" RAW "units: \"µm\" \"µm\" \"mm\"\r\ndata file: Schädel 𠮷.raw\r\n",
+                  big);
+        assert_ramp(open_volume(save("wide.nhdr", &head)), 1, 1);
+        assert_matrix(save("wide.nhdr", &head),
+                      (double[]){1e-3, 0, 0, 0, 0, 1e-3, 0, 0, 0, 0, 1, 0});
+        assert_bad_volume(save("wide.nrrd", add_utf16(&attached, u"" RAW "\n", big)),
+                          "attached data");
+        add_utf16(&broken, u"" RAW "# \xD800 is half a character\n", big);
+        assert_bad_volume(save("broken.nhdr", &broken), "cannot be read as UTF-16");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +270,8 @@ int main(void)
         cmocka_unit_test(further_axes_are_channels_and_frames),
         cmocka_unit_test(bad_headers_name_their_fault),
         cmocka_unit_test(the_way_a_header_was_saved_changes_nothing),
+        cmocka_unit_test(every_line_break_ends_one_line),
+        cmocka_unit_test(utf16_headers_keep_names_and_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,8 +19,8 @@ static opr_status too_large(opr_error *err)
                     OPR_MAX_KERNEL_SIDE, OPR_MAX_KERNEL_SIDE);
 }
 
-// Commas separate only where nothing else does, or with a space after them: "0,25 0,5" holds
-// decimal commas, and must not pass for four numbers.
+// A comma is a separator only if a space follows it or the line has no spaces at all. Otherwise
+// "0,25 0,5", which has decimal commas, would be read as four numbers.
 static opr_status parse_row(opr_text line, float row[OPR_MAX_KERNEL_SIDE], int *count,
                             opr_error *err)
 {
@@ -73,8 +73,10 @@ static opr_status read_kernel(const opr_input *input, opr_filter **out, opr_erro
         return OPR_FAIL(err, OPR_ERR_FORMAT, "it is no kernel; name a text file of weights");
     char *bytes = NULL;
     kernel k = {0};
-    OPR_TRY(opr_file_load(&input->file, input->file.size, &bytes, err));
-    const opr_status status = parse(opr_decode_text(bytes, input->file.size), &k, err);
+    opr_text text;
+    opr_status status = opr_file_load_text(&input->file, input->file.size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = parse(text, &k, err);
     free(bytes);
     OPR_TRY(status);
     return opr_filter_create(opr_filter_params(.kind = OPR_FILTER_KERNEL, .width = k.width,

@@ -11,7 +11,8 @@ static uint64_t facet_count(const char *header)
     return opr_unpack(header + TITLE_BYTES, 4, false);
 }
 
-// Binary files often start with "solid" too, so their size is the surer sign.
+// The title of a binary STL often starts with "solid" too. A file size that matches the facet count
+// is the more reliable test.
 static bool has_binary_size(const char *header, uint64_t size)
 {
     return size > HEADER_BYTES && size == HEADER_BYTES + facet_count(header) * FACET_BYTES;
@@ -27,6 +28,11 @@ static bool looks_ascii(opr_text text)
 bool opr_stl_sniff(const opr_input *input)
 {
     return has_binary_size(input->head, input->file.size) || looks_ascii(input->text);
+}
+
+bool opr_stl_is_binary(const opr_input *input)
+{
+    return has_binary_size(input->head, input->file.size) || !looks_ascii(input->text);
 }
 
 static opr_status add_corner_at_new_vertex(opr_mesh_builder *mesh, opr_error *err)
@@ -118,8 +124,8 @@ static opr_status parse_ascii(opr_text text, opr_mesh_builder *mesh, opr_error *
 
 opr_status opr_stl_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_error *err)
 {
-    if (has_binary_size(bytes, size) ||
-        !(opr_is_utf16(bytes, size) || looks_ascii(opr_text_of(bytes, size))))
+    const opr_text text = opr_text_of(bytes, size);
+    if (has_binary_size(bytes, size) || !looks_ascii(text))
         return parse_binary(bytes, size, mesh, err);
-    return parse_ascii(opr_decode_text(bytes, size), mesh, err);
+    return parse_ascii(text, mesh, err);
 }

@@ -10,11 +10,11 @@ enum { MAX_FILE_BYTES = 1 << 20, MAX_NUMBERS = 16 };
 
 typedef struct numbers {
     double at[MAX_NUMBERS];
-    size_t count; // may be more than are kept
+    size_t count; // of numbers found, which may exceed the array's size
 } numbers;
 
-// Commas separate only where nothing else does, or with a space after them: "0,5 0,5" holds
-// decimal commas, and must not pass for four numbers.
+// A comma is a separator only if a space follows it or the line has no spaces at all. Otherwise
+// "0,5 0,5", which has decimal commas, would be read as four numbers.
 static opr_status add_numbers(opr_text line, numbers *list, opr_error *err)
 {
     opr_text word, rest = line, field;
@@ -36,7 +36,7 @@ opr_status opr_transform_check(const opr_matrix *map, opr_status status, opr_err
     for (int i = 0; i < 16; i++)
         if (!(fabs(m[i]) < 1e30))
             return OPR_FAIL(err, status, "the transform has a number that is not finite; fix it");
-    // A matrix that was inverted numerically may be a rounding error away.
+    // The last row of a numerically inverted matrix may differ from 0 0 0 1 by a rounding error.
     if (fabs(m[3]) + fabs(m[7]) + fabs(m[11]) + fabs(m[15] - 1) > 1e-6)
         return OPR_FAIL(err, status,
                         "the transform's last row is not 0 0 0 1; if the translation is there, "
@@ -72,7 +72,7 @@ typedef enum linear_part { NONE, MATRIX, EULER, VERSOR, SIMILARITY, QUATERNION, 
 typedef struct itk_kind {
     const char *names;
     size_t count;    // of parameters
-    int translation; // where that starts among them, or -1
+    int translation; // the index of the translation's first parameter, or -1
     linear_part linear;
 } itk_kind;
 
@@ -109,7 +109,7 @@ static opr_matrix euler_turn(const double angles[3], bool zyx)
 
 static opr_matrix versor_turn(const double v[3])
 {
-    const double w = sqrt(fmax(0, 1 - v[0] * v[0] - v[1] * v[1] - v[2] * v[2]));
+    const double w = sqrt(fmax(0, 1 - dot(v, v)));
     return opr_matrix_rotation((double[]){v[0], v[1], v[2], w});
 }
 
@@ -198,7 +198,7 @@ static opr_status parse_itk(opr_text text, opr_matrix *out, opr_error *err)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "ends where a transform belongs" OPR_AGAIN);
     OPR_TRY(append_step(&step, &whole, err));
     OPR_TRY(opr_transform_check(&whole, OPR_ERR_FORMAT, err));
-    // ITK keeps the direction of resampling: from where a point ends up to where it was.
+    // ITK stores the resampling transform, from fixed to moving space; a mesh needs its inverse.
     *out = opr_matrix_inverse(whole);
     return OPR_OK;
 }
@@ -231,8 +231,10 @@ static opr_status read_transform(const opr_input *input, double matrix[16], opr_
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "is no affine transform; name a text file with a matrix, or an ITK .tfm");
     char *bytes = NULL;
-    OPR_TRY(opr_file_load(&input->file, input->file.size, &bytes, err));
-    const opr_status status = parse(opr_decode_text(bytes, input->file.size), matrix, err);
+    opr_text text;
+    opr_status status = opr_file_load_text(&input->file, input->file.size, &bytes, &text, err);
+    if (status == OPR_OK)
+        status = parse(text, matrix, err);
     free(bytes);
     return status;
 }

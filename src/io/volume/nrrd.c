@@ -1,9 +1,10 @@
-// NRRD. Teem parses the header; the voxels come through the payload reader, which can serve
-// regions. Teem is never told of data files: it would open pipes, and use their names as formats.
+// NRRD. Teem parses the header, and the payload reader reads the voxels, because it can read
+// regions. Teem never sees "data file": it would open pipes, and use the name as a printf format.
 #include "io/formats.h"
 #include "io/volume/header.h"
 #include "io/volume/payload.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
 #include <teem/nrrd.h>
@@ -16,7 +17,9 @@ typedef struct nrrd_text {
     size_t used;
     bool detached;
     opr_text data_file, rest;
-    opr_text axis_units, space_units; // Teem leaks memory over bad ones
+    opr_text line_skip, byte_skip; // kept from Teem, which would try to skip in `fields`
+    // These are parsed here, because Teem leaks memory when it rejects them.
+    opr_text kinds, axis_units, space_units;
 } nrrd_text;
 
 bool opr_nrrd_sniff(const opr_input *input)
@@ -31,7 +34,7 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
 {
     const size_t size = opr_text_size(line);
     if (size > MAX_FIELD_BYTES || size + 2 > sizeof header->fields - header->used ||
-        memchr(line.at, '\0', size) || memchr(line.at, '\r', size))
+        memchr(line.at, '\0', size))
         return opr_text_unexpected(line, "a NRRD field", err);
     // Teem would read "1,5" as 1. Commas belong only in vectors and quoted strings.
     if (memchr(line.at, ',', size) && !memchr(line.at, '(', size) && !memchr(line.at, '"', size))
@@ -43,12 +46,24 @@ static opr_status keep_field(nrrd_text *header, opr_text line, opr_error *err)
     return OPR_OK;
 }
 
-// Comments, key/value pairs and descriptions may be of any length, and none bears on the voxels.
-static bool is_free_text(opr_text key, opr_text value)
+// Lines that do not affect the voxels, and so are kept from Teem: comments, key/value pairs and
+// descriptions, which may be of any length, and the size of the unsupported type "block".
+static bool is_ignored(opr_text key, opr_text value)
 {
     return opr_text_skip(&key, "#") || opr_text_skip(&value, "=") ||
            (!opr_text_skip(&value, " ") && opr_text_contains(value, ":=")) ||
-           opr_text_among(key, "content labels sampleunits") || opr_text_is(key, "sample units");
+           opr_text_among(key, "content labels sampleunits blocksize") ||
+           opr_text_is(key, "sample units") || opr_text_is(key, "block size");
+}
+
+// Where the value goes if it is parsed here instead of by Teem; otherwise NULL.
+static opr_text *withheld_field(nrrd_text *header, opr_text key)
+{
+    if (opr_text_is(key, "line skip") || opr_text_is(key, "lineskip"))
+        return &header->line_skip;
+    if (opr_text_is(key, "byte skip") || opr_text_is(key, "byteskip"))
+        return &header->byte_skip;
+    return opr_text_is(key, "kinds") ? &header->kinds : NULL;
 }
 
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
@@ -65,16 +80,27 @@ static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
             return OPR_OK;
         opr_text value = line;
         opr_text_split(&value, ':', &key);
-        if (is_free_text(key, value))
+        if (is_ignored(key, value))
             continue;
         if (opr_text_among(key, "units spaceunits") || opr_text_is(key, "space units")) {
             *(opr_text_is(key, "units") ? &header->axis_units : &header->space_units) = value;
             continue;
         }
         has_dimension |= opr_text_is(key, "dimension");
-        if (!has_dimension && opr_text_among(key, "kinds centers centerings")) // Teem would leak
+        // Teem leaks memory when it rejects a per-axis field for coming too early.
+        if (!has_dimension && opr_text_among(key, "kinds centers centerings"))
             return opr_text_unexpected(line, "the field \"dimension\" before those of the axes",
                                        err);
+        if (opr_text_is(key, "type") && opr_text_is(opr_text_trim(value), "block"))
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "holds blocks, not numbers; give it a number type");
+        opr_text *withheld = withheld_field(header, key);
+        if (withheld && withheld->at)
+            return opr_text_unexpected(line, "a field that is not repeated", err);
+        if (withheld) {
+            *withheld = value;
+            continue;
+        }
         if (!opr_text_is(key, "data file") && !opr_text_is(key, "datafile")) {
             OPR_TRY(keep_field(header, line, err));
             continue;
@@ -108,47 +134,29 @@ static opr_status fail_teem(opr_error *err)
     return OPR_ERR_FORMAT;
 }
 
-// Teem checks this only on its way to the data.
-static opr_status check_complete(const Nrrd *nrrd, const NrrdIoState *io, opr_error *err)
-{
-    static const int needed[] = {nrrdField_type, nrrdField_dimension, nrrdField_sizes,
-                                 nrrdField_encoding, nrrdField_endian};
-    const bool ordered = io->encoding->endianMatters && nrrdTypeSize[nrrd->type] > 1;
-    for (size_t i = 0; i < OPR_COUNT(needed); i++)
-        if (!io->seen[needed[i]] && (needed[i] != nrrdField_endian || ordered))
-            return OPR_FAIL(err, OPR_ERR_FORMAT, "the header lacks the field \"%s\"; add it",
-                            airEnumStr(nrrdField, needed[i]));
-    return OPR_OK;
-}
-
-// The steps of nrrdStringRead(), which itself leaks memory when its last check fails.
-static opr_status read_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
-{
-    unsigned length = 0;
-    io->headerStringRead = fields;
-    io->skipData = AIR_TRUE;
-    if (_nrrdOneLine(&length, io, NULL) || nrrdFormatNRRD->read(NULL, nrrd, io))
-        return fail_teem(err);
-    OPR_TRY(check_complete(nrrd, io, err));
-    return _nrrdCheck(nrrd, AIR_FALSE, AIR_TRUE) ? fail_teem(err) : OPR_OK;
-}
-
 // Teem keeps its errors and its verbosity in globals, and parses numbers in the thread's locale.
-static opr_status parse_fields(const char *fields, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
+// It reads from a stream because only then does it check that the required fields are present.
+static opr_status parse_fields(nrrd_text *header, Nrrd *nrrd, NrrdIoState *io, opr_error *err)
 {
+    header->fields[header->used] = '\n'; // an empty line ends the header
+    FILE *file = fmemopen(header->fields, header->used + 1, "r");
+    if (!file)
+        return opr_fail_memory(err, BUFSIZ, "the header");
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     const locale_t locale = uselocale(opr_c_locale());
     const int verbosity = nrrdStateVerboseIO;
     nrrdStateVerboseIO = 0;
-    const opr_status status = read_fields(fields, nrrd, io, err);
+    io->skipData = AIR_TRUE;
+    const opr_status status = nrrdRead(nrrd, file, io) ? fail_teem(err) : OPR_OK;
     nrrdStateVerboseIO = verbosity;
     uselocale(locale);
     pthread_mutex_unlock(&lock);
+    fclose(file);
     return status;
 }
 
-// Gives Teem's structure one quoted unit for each of the axes, or for each direction of space.
+// Parses one quoted unit for each axis, or for each dimension of space, into `nrrd`.
 static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error *err)
 {
     const unsigned count = of_space ? nrrd->spaceDim : nrrd->dim;
@@ -164,6 +172,30 @@ static opr_status take_units(opr_text list, bool of_space, Nrrd *nrrd, opr_error
     }
     if (found < count || opr_text_size(rest))
         return opr_text_unexpected(list, "one unit in quotes for each axis", err);
+    return OPR_OK;
+}
+
+// Sets the kind of each axis. Some kinds fix the axis's size: 3 for RGB-color, for example.
+static opr_status take_kinds(opr_text list, Nrrd *nrrd, opr_error *err)
+{
+    opr_text word;
+    for (NrrdAxisInfo *axis = nrrd->axis; axis < nrrd->axis + nrrd->dim; axis++) {
+        char name[64];
+        opr_text_word(&list, &word);
+        if (opr_text_among(word, "none ???"))
+            continue;
+        snprintf(name, sizeof name, "%.*s", OPR_QUOTE(word));
+        axis->kind = airEnumVal(nrrdKind, name);
+        if (axis->kind == nrrdKindUnknown)
+            return opr_text_unexpected(word, "the kind of an axis", err);
+        const size_t size = nrrdKindSize(axis->kind);
+        if (size && size != axis->size)
+            return OPR_FAIL(err, OPR_ERR_FORMAT,
+                            "an axis of kind %s requires size %zu, but has %zu; correct the header",
+                            name, size, axis->size);
+    }
+    if (opr_text_word(&list, &word))
+        return opr_text_unexpected(word, "the end of the kinds, one for each axis,", err);
     return OPR_OK;
 }
 
@@ -285,7 +317,7 @@ static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxi
 
 // ---- Voxels ----
 
-static opr_status set_type(const Nrrd *nrrd, opr_volume_params *header, opr_error *err)
+static opr_type voxel_type(const Nrrd *nrrd)
 {
     static const opr_type types[nrrdTypeLast] = {
         [nrrdTypeChar] = OPR_I8,    [nrrdTypeUChar] = OPR_U8,   [nrrdTypeShort] = OPR_I16,
@@ -293,11 +325,7 @@ static opr_status set_type(const Nrrd *nrrd, opr_volume_params *header, opr_erro
         [nrrdTypeLLong] = OPR_I64,  [nrrdTypeULLong] = OPR_U64, [nrrdTypeFloat] = OPR_F32,
         [nrrdTypeDouble] = OPR_F64,
     };
-    header->type = types[nrrd->type];
-    if (!header->type)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "holds blocks, not numbers; give it a number type");
-    return OPR_OK;
+    return types[nrrd->type];
 }
 
 static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_error *err)
@@ -316,18 +344,31 @@ static opr_status set_encoding(const NrrdIoState *io, opr_payload *payload, opr_
                         io->encoding->name);
     payload->encoding = (opr_encoding)index;
     payload->big_endian = io->endian == airEndianBig;
-    payload->start.lines = io->lineSkip;
+    return OPR_OK;
+}
+
+static opr_status set_skips(opr_text line_field, opr_text byte_field, const NrrdIoState *io,
+                            opr_payload *payload, opr_error *err)
+{
+    int64_t lines = 0, bytes = 0;
+    if (line_field.at)
+        OPR_TRY(opr_text_integer(&line_field, &lines, err));
+    if (byte_field.at)
+        OPR_TRY(opr_text_integer(&byte_field, &bytes, err));
+    if (lines < 0)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "the line skip is negative; correct it");
+    payload->start.lines = (uint64_t)lines;
 
     // Bytes are skipped after decompression, but before reading text.
     const bool binary = io->encoding == nrrdEncodingRaw || io->encoding->isCompression;
-    if (io->byteSkip < (binary ? OPR_SKIP_TO_END : 0))
+    if (bytes < (binary ? OPR_SKIP_TO_END : 0))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "a byte skip of %ld is not possible with this encoding; correct it",
-                        io->byteSkip);
+                        "a byte skip of %" PRId64 " is not possible with this encoding; correct it",
+                        bytes);
     if (binary)
-        payload->skip = io->byteSkip;
+        payload->skip = bytes;
     else
-        payload->start.bytes = (uint64_t)io->byteSkip;
+        payload->start.bytes = (uint64_t)bytes;
     return OPR_OK;
 }
 
@@ -336,7 +377,9 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
 {
     nrrd_text parts = {0};
     OPR_TRY(split_header(text, &parts, err));
-    OPR_TRY(parse_fields(parts.fields, nrrd, io, err));
+    OPR_TRY(parse_fields(&parts, nrrd, io, err));
+    if (parts.kinds.at)
+        OPR_TRY(take_kinds(parts.kinds, nrrd, err));
     if (parts.axis_units.at)
         OPR_TRY(take_units(parts.axis_units, false, nrrd, err));
     if (parts.space_units.at)
@@ -344,7 +387,7 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
 
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};
-    OPR_TRY(set_type(nrrd, header, err));
+    header->type = voxel_type(nrrd);
     OPR_TRY(assign_axes(input, nrrd, shape, payload->order, spatial, err));
     OPR_TRY(opr_header_set_shape(header, shape, err));
     if (*payload->order == 'c')
@@ -357,6 +400,7 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
     }
     set_geometry(input, nrrd, spatial, header);
     OPR_TRY(set_encoding(io, payload, err));
+    OPR_TRY(set_skips(parts.line_skip, parts.byte_skip, io, payload, err));
     if (parts.detached)
         return opr_payload_name_files(payload, input, parts.data_file, parts.rest, shape[2], err);
     return opr_payload_follow_header(payload, input, parts.rest, err);

@@ -186,7 +186,7 @@ static opr_status take_scalars(parser *self, opr_error *err)
         cursor->position++;
     if (opr_is_digit(opr_cursor_peek(cursor)))
         OPR_TRY(take_components(self, err));
-    // VTK insists on this line, and without it a cut could pass for binary values.
+    // VTK requires this line. If it were optional, a file cut here could be read as binary values.
     const opr_text word = opr_cursor_word(cursor);
     double value = 0;
     if (!self->binary && opr_parse_double(word, &value))

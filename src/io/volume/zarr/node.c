@@ -1,3 +1,4 @@
+// Loads the JSON metadata of a Zarr group or array.
 #include "io/volume/zarr/node.h"
 
 #include "io/volume/ome.h"
@@ -14,7 +15,7 @@ bool opr_zarr_is_absent(const char *path)
     return lstat(path, &info) != 0 && errno == ENOENT;
 }
 
-// The string, word or other character at the start.
+// Returns the first token: a quoted string, a bare word or a single character.
 static opr_text next_token(opr_text text)
 {
     const char *at = text.at;
@@ -29,7 +30,8 @@ static opr_text next_token(opr_text text)
     return (opr_text){text.at, at + (at == text.at), text.file};
 }
 
-// Python writes NaN and infinities bare, and Jansson takes no integer above 63 bits.
+// Whether Jansson would reject this token unless it is quoted: Python's bare NaN and Infinity, or
+// an integer above 63 bits.
 static bool needs_quotes(opr_text token)
 {
     const char *at = token.at;
@@ -70,14 +72,15 @@ static opr_status load_file(const char *path, json_t **out, opr_error *err)
 {
     opr_file file;
     char *bytes = NULL;
+    opr_text text;
     OPR_TRY(opr_file_open(path, &file, err));
     opr_status status = OPR_OK;
     if (file.size > MAX_JSON_BYTES)
         status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for metadata" OPR_AGAIN);
     else
-        status = opr_file_load(&file, file.size, &bytes, err);
+        status = opr_file_load_text(&file, file.size, &bytes, &text, err);
     if (status == OPR_OK)
-        status = parse(opr_decode_text(bytes, file.size), out, err);
+        status = parse(text, out, err);
     opr_file_close(&file);
     free(bytes);
     return status;
