@@ -62,10 +62,10 @@ OPR_KERNEL float opr_polynomial_at(const opr_polynomial *f, float s)
     return f->c[0] + s * (f->c[1] + s * (f->c[2] + s * f->c[3]));
 }
 
-// Through the values at s = 0, 1/3, 2/3 and 1. An interval with a missing voxel counts as outside
-// every solid, and so does one whose values are large enough to overflow the polynomial.
-OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
-                                           const opr_path *path, float from, float to)
+// Through the values at s = 0, 1/3, 2/3 and 1. Returns false if one of them is missing, or is large
+// enough to overflow the polynomial.
+OPR_KERNEL bool opr_fit_between(const opr_kernel_instance *instance, unsigned features,
+                                const opr_path *path, float from, float to, opr_polynomial *out)
 {
     const opr_field *field = &instance->medium.field;
     opr_batch batch;
@@ -78,9 +78,26 @@ OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, 
     const float a = (v[1] - v[0]) * sign, b = (v[2] - v[0]) * sign, c = (v[3] - v[0]) * sign;
     const opr_polynomial fitted = {{v[0] * sign, 9 * a - 4.5F * b + c,
                                     -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
+    const float *k = fitted.c;
+    *out = fitted;
+    return opr_is_finite(fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]));
+}
+
+// An interval with a missing voxel counts as outside every solid. But rounding can put the end of a
+// sound interval just inside such a neighbour, so a fit that fails is tried again clear of the
+// ends.
+OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
+                                           const opr_path *path, float from, float to)
+{
+    opr_polynomial f;
+    OPR_ROLLED
+    for (int attempt = 0; attempt < 2; attempt++) {
+        const float inset = (float)attempt * (to - from) * (1 / 256.0F);
+        if (opr_fit_between(instance, features, path, from + inset, to - inset, &f))
+            return f;
+    }
     const opr_polynomial outside = {{-FLT_MAX, 0, 0, 0}};
-    const float *k = fitted.c, most = fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]);
-    return opr_is_finite(most) ? fitted : outside;
+    return outside;
 }
 
 // The first s from `from` on at which the polynomial is below `low` or reaches `high`. Above 1 if

@@ -154,6 +154,28 @@ static void the_default_value_is_where_opacity_is_half_way_up(void **state)
     release_setup(&s);
 }
 
+// The last voxels that are not missing have their centres at z = 0.15.
+static double ramp_behind_a_gap(const double p[3])
+{
+    return p[2] > 0.2 ? NAN : 50 - 100 * p[2];
+}
+
+static void a_surface_next_to_missing_voxels_stays_in_place(void **state)
+{
+    setup s;
+    make_graded_slab(&s, OPR_F32, ramp_behind_a_gap);
+    make_iso(&s, &(opr_isosurface){40, 0}, 1);
+    look_at(&s, (vec3){0.6F, -0.5F, 3}, GLM_VEC3_ZERO, GLM_YUP);
+    glm_perspective(glm_rad(15), 1, 1, 5, s.projection);
+    depth_map found;
+    render_together(&s, NULL, 0, opr_target(.surface_depth = found.at[0]));
+    const depth_map plane = wall(&s, (double[]){0, 0, 1}, 0.1);
+    const depth_map behind = wall(&s, (double[]){0, 0, 1}, 0.098);
+    FOR_PIXELS (x, y)
+        assert_near(found.at[y][x], plane.at[y][x], behind.at[y][x] - plane.at[y][x]);
+    release_setup(&s);
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -163,6 +185,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nested_surfaces_blend_in_the_order_met),
         cmocka_unit_test(a_cut_is_capped_but_the_near_plane_is_not),
         cmocka_unit_test(caps_in_one_plane_mix_in_any_order),
+        cmocka_unit_test(a_surface_next_to_missing_voxels_stays_in_place),
         cmocka_unit_test(wild_values_give_a_finite_picture),
         cmocka_unit_test(the_default_value_is_where_opacity_is_half_way_up),
     };

@@ -5,20 +5,7 @@
 
 #include <stdlib.h>
 
-// Blocks compute gradients as they go, and so does a whole volume on a GPU with no memory to spare.
-static bool gpu_is_full;
-
-// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names
-int __real_cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) __attribute__((weak));
-int __wrap_cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
-
-int __wrap_cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
-{
-    const int result = __real_cudaMemGetInfo(free_bytes, total_bytes);
-    *free_bytes = gpu_is_full ? 0 : *free_bytes;
-    return result;
-}
-// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+static const double least_decibels = 65;
 
 static opr_render_stats stats_from(opr_renderer *from)
 {
@@ -31,9 +18,7 @@ static opr_render_stats draw(opr_renderer *with, trial t, pictures *out)
 {
     trial_create(&t);
     const opr_target target = trial_target(&t, out);
-    gpu_is_full = with == renderer;
     assert_ok(opr_render(with, &t.scene, &target, &err));
-    gpu_is_full = false;
     trial_release(&t);
     return stats_from(with);
 }
@@ -72,18 +57,44 @@ static void for_pairs(double (*compare)(trial t, int number))
             trial t = trial_of_pair(chosen ? strtoull(chosen, NULL, 10) : 1, a, b);
             t.least_side = 36;
             const double figure = has_shadows(&t) ? INFINITY : compare(t, number++);
-            if (figure < 50)
+            if (figure < least_decibels)
                 print_error("%s with %s: %.1f dB\n", features[a].name, features[b].name, figure);
             worst = fmin(worst, figure);
         }
     print_message("the worst of %d has %.1f dB\n", number, worst);
-    assert_true(worst >= 50);
+    assert_true(worst >= least_decibels);
+}
+
+// Draws the whole scene as a default renderer does. Returns the bytes of its voxels alone: stored
+// gradients, which blocks do without, take 8 bytes a voxel on the GPU.
+static uint64_t draw_whole(trial t, pictures *out)
+{
+    trial_create(&t);
+    const opr_target target = trial_target(&t, out);
+    opr_renderer *fresh = NULL; // the shared one might reuse memory that has gradients
+    assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend), &fresh, &err));
+    opr_transfer *unlit = NULL;
+    assert_ok(opr_transfer_create(
+        opr_transfer_params(.opacity = &(opr_opacity_point){0, 0}, .opacity_count = 1), &unlit,
+        &err));
+    for (size_t i = 0; i < t.count; i++)
+        t.instances[i].transfer = unlit;
+    assert_ok(opr_render(fresh, &t.scene, &target, &err));
+    const uint64_t bytes = stats_from(fresh).voxel_bytes;
+
+    for (size_t i = 0; i < t.count; i++)
+        t.instances[i].transfer = t.transfers[i];
+    assert_ok(opr_render(fresh, &t.scene, &target, &err));
+    opr_transfer_destroy(&unlit);
+    opr_renderer_destroy(&fresh);
+    trial_release(&t);
+    return bytes;
 }
 
 static double compare_blocks(trial t, int number)
 {
     static pictures whole, split;
-    const uint64_t budget = draw(renderer, t, &whole).voxel_bytes * (number % 3 ? 0.95 : 0.75);
+    const uint64_t budget = draw_whole(t, &whole) * (number % 3 ? 0.95 : 0.75);
     t.keeping = (opr_volume_params){.streamed = number % 2, .memory_budget = budget};
     opr_renderer *thrifty = NULL;
     assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend, .memory_budget = budget),
@@ -109,7 +120,7 @@ static double compare_team(trial t, int number)
     static pictures whole, shared[4];
     static trial own[4];
     static crew team;
-    const uint64_t bytes = draw(renderer, t, &whole).voxel_bytes;
+    const uint64_t bytes = draw_whole(t, &whole);
     crew_create(&team, 2 + number % 3, number % 2 ? 2 * bytes : 0);
     for (int rank = 0; rank < team.size; rank++) {
         member *one = &team.members[rank];
@@ -146,5 +157,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(blocks_match_the_whole),
         cmocka_unit_test(teams_match_the_whole),
     };
-    return cmocka_run_group_tests(tests, open_renderer, close_renderer);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

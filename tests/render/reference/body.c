@@ -158,7 +158,7 @@ body body_create(const opr_instance *instance)
 {
     const opr_volume_params *h = opr_volume_header(instance->volume);
     body self = {.instance = instance,
-                 .look = opr_transfer_describe(instance->transfer),
+                 .transfer = opr_transfer_describe(instance->transfer),
                  .mean_spacing = (h->spacing_mm[0] + h->spacing_mm[1] + h->spacing_mm[2]) / 3};
     require(opr_matrix_invert(opr_matrix_of(h->index_to_lps), &self.to_index));
     read_all(&self);
@@ -215,14 +215,14 @@ static double curve_at(const void *points, size_t count, int levels, int level, 
 
 double body_opacity(const body *self, double value)
 {
-    const opr_transfer_params *f = self->look;
+    const opr_transfer_params *f = self->transfer;
     return isfinite(value) ? curve_at(f->opacity, f->opacity_count, 1, 0, f->logarithmic, value)
                            : 0;
 }
 
 point body_color(const body *self, double value)
 {
-    const opr_transfer_params *f = self->look;
+    const opr_transfer_params *f = self->transfer;
     double rgb[3];
     for (int c = 0; c < 3; c++)
         rgb[c] = curve_at(f->color, f->color_count, 3, c, f->logarithmic, value);
@@ -231,7 +231,7 @@ point body_color(const body *self, double value)
 
 double body_extinction(const body *self, point p, opr_sampling sampling)
 {
-    const opr_transfer_params *f = self->look;
+    const opr_transfer_params *f = self->transfer;
     double opacity = body_opacity(self, body_value(self, p, sampling));
     if (opacity > 0 && f->gradient_opacity_count > 1) {
         const point g = body_gradient(self, p, sampling);
@@ -266,29 +266,29 @@ static opr_label_style style_at(const body *self, point p)
     return style;
 }
 
-paint body_paint(const body *self, point p)
+tinting body_tint(const body *self, point p)
 {
-    paint found = {.own = 1};
+    tinting found = {.own = 1};
     if (self->colors[0].at) {
-        const bool nearest = self->look->sampling == OPR_SAMPLING_NEAREST;
+        const bool nearest = self->transfer->sampling == OPR_SAMPLING_NEAREST;
         double rgb[3];
         for (int c = 0; c < 3; c++)
             rgb[c] = clamp01(lattice_sample(&self->colors[c], mapped(self->to_index.m, p),
                                             nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR) /
                              self->white);
-        found = (paint){.tint = {rgb[0], rgb[1], rgb[2]}};
+        found = (tinting){.tint = {rgb[0], rgb[1], rgb[2]}};
     }
     if (!self->labels.at)
         return found;
     const opr_label_style style = style_at(self, p);
     if (style.effect == OPR_LABEL_COLORED)
-        found = (paint){.tint = scaled((point){style.rgb[0], style.rgb[1], style.rgb[2]},
-                                       found.own + brightness(found.tint))};
+        found = (tinting){.tint = scaled((point){style.rgb[0], style.rgb[1], style.rgb[2]},
+                                         found.own + brightness(found.tint))};
     found.hidden = style.effect == OPR_LABEL_HIDDEN;
     return found;
 }
 
-point painted(point color, paint with)
+point tinted(point color, tinting with)
 {
     return plus(scaled(color, with.own), with.tint, brightness(color));
 }

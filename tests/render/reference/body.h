@@ -54,7 +54,7 @@ enum { BOX_SIDES = 6 };
 
 typedef struct body {
     const opr_instance *instance;
-    const opr_transfer_params *look;
+    const opr_transfer_params *transfer;
     opr_matrix to_index, to_label_index;
     double mean_spacing, range, white;
     lattice values, gradients[3], colors[3], labels;
@@ -67,7 +67,7 @@ void body_release(body *self);
 
 static inline bool body_is_projection(const body *self)
 {
-    return self->look->mode != OPR_MODE_COMPOSITE && self->look->mode != OPR_MODE_ISO;
+    return self->transfer->mode != OPR_MODE_COMPOSITE && self->transfer->mode != OPR_MODE_ISO;
 }
 
 double body_value(const body *self, point p, opr_sampling sampling);
@@ -80,13 +80,13 @@ point body_color(const body *self, double value);
 double body_extinction(const body *self, point p, opr_sampling sampling);
 
 // A colour becomes `own` times itself, plus `tint` times its brightness.
-typedef struct paint {
+typedef struct tinting {
     double own;
     point tint;
     bool hidden;
-} paint;
+} tinting;
 
-paint body_paint(const body *self, point p);
-point painted(point color, paint with);
+tinting body_tint(const body *self, point p);
+point tinted(point color, tinting with);
 
 #endif

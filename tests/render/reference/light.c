@@ -24,7 +24,7 @@ static point corner(int i)
 
 static double kept_share(const light *self, const body *of, point p)
 {
-    double kept = !body_paint(of, p).hidden;
+    double kept = !body_tint(of, p).hidden;
     for (const side *s = of->sides; s < of->sides + of->side_count; s++)
         kept *= clamp01(0.5 + 2 * (dot(s->normal, p) + s->offset) / self->texel_mm);
     return kept;
@@ -32,10 +32,10 @@ static double kept_share(const light *self, const body *of, point p)
 
 static double density_of(const light *self, const body *of, point centre)
 {
-    const opr_transfer_params *look = of->look;
-    const bool is_iso = look->mode == OPR_MODE_ISO;
+    const opr_transfer_params *transfer = of->transfer;
+    const bool is_iso = transfer->mode == OPR_MODE_ISO;
     const opr_sampling sampling =
-        look->sampling == OPR_SAMPLING_CUBIC ? OPR_SAMPLING_LINEAR : look->sampling;
+        transfer->sampling == OPR_SAMPLING_CUBIC ? OPR_SAMPLING_LINEAR : transfer->sampling;
     double sum = 0, inside[OPR_MAX_ISOSURFACES] = {0};
     for (int i = 0; i < 8; i++) {
         const point p =
@@ -43,11 +43,11 @@ static double density_of(const light *self, const body *of, point centre)
         const double kept = kept_share(self, of, p) / 8;
         if (!is_iso && kept > 0)
             sum += kept * fmin(body_extinction(of, p, sampling) * self->texel_mm / M_LN2, densest);
-        for (size_t s = 0; is_iso && s < look->isosurface_count; s++)
-            inside[s] += body_value(of, p, sampling) >= look->isosurfaces[s].value ? kept : 0;
+        for (size_t s = 0; is_iso && s < transfer->isosurface_count; s++)
+            inside[s] += body_value(of, p, sampling) >= transfer->isosurfaces[s].value ? kept : 0;
     }
-    for (size_t s = 0; is_iso && s < look->isosurface_count; s++) {
-        const double passes = look->isosurfaces[s].transparency;
+    for (size_t s = 0; is_iso && s < transfer->isosurface_count; s++) {
+        const double passes = transfer->isosurfaces[s].transparency;
         sum += passes > 0 ? -4 * inside[s] * (1 - inside[s]) * log2(passes) : inside[s] * densest;
     }
     return sum;
@@ -86,8 +86,8 @@ static double past_geometry(const opr_shadow_map *map, point p)
 static void find_reach(light *self, const lattice levels[LEVELS], const opr_shadow_map *map)
 {
     const int *n = levels[0].size;
-    self->sky = lattice_create(n[0], n[1], n[2]);
-    self->sun = lattice_create(n[0], n[1], n[2]);
+    self->ambient = lattice_create(n[0], n[1], n[2]);
+    self->direct = lattice_create(n[0], n[1], n[2]);
     for (int node = 0; node < n[0] * n[1] * n[2]; node++) {
         const point p = node_at(node, n);
         double open = 0, past = 0;
@@ -99,8 +99,8 @@ static void find_reach(light *self, const lattice levels[LEVELS], const opr_shad
         for (int i = 0; i < 6; i++)
             open += along_cone(levels, 3, p,
                                scaled((point){i / 2 == 0, i / 2 == 1, i / 2 == 2}, i % 2 ? 1 : -1));
-        self->sky.at[node] = fmin(0.25 + 2.1 * open / 14, 1);
-        self->sun.at[node] = past * along_cone(levels, LEVELS, p, self->direction);
+        self->ambient.at[node] = fmin(0.25 + 2.1 * open / 14, 1);
+        self->direct.at[node] = past * along_cone(levels, LEVELS, p, self->direction);
     }
 }
 
@@ -120,7 +120,7 @@ static bool lay_out(light *self, const body *bodies, size_t count, int size[3])
             high[axis] = fmax(high[axis], to[axis]);
         }
         self->texel_mm = fmin(self->texel_mm, b->mean_spacing);
-        wanted |= b->look->lighting == OPR_LIGHTING_SHADOWS;
+        wanted |= b->transfer->lighting == OPR_LIGHTING_SHADOWS;
     }
     for (int axis = 0; axis < 3; axis++)
         self->texel_mm = fmax(self->texel_mm, (high[axis] - low[axis]) / 128);
@@ -159,8 +159,8 @@ light light_create(const body *bodies, size_t count, point direction, const opr_
 
 void light_release(light *self)
 {
-    free(self->sky.at);
-    free(self->sun.at);
+    free(self->ambient.at);
+    free(self->direct.at);
 }
 
 static point with_light(point color, double diffuse, double highlight)
@@ -172,13 +172,13 @@ static point with_light(point color, double diffuse, double highlight)
 point lit_color(const light *self, const body *of, point p, point heading, point face, double share,
                 double outwards, point color)
 {
-    const opr_material m = of->look->material;
-    if (of->look->lighting == OPR_LIGHTING_OFF)
+    const opr_material m = of->transfer->material;
+    if (of->transfer->lighting == OPR_LIGHTING_OFF)
         return color;
-    point g = scaled(body_gradient(of, p, of->look->sampling), 64 / of->range);
+    point g = scaled(body_gradient(of, p, of->transfer->sampling), 64 / of->range);
     const bool known = isfinite(dot(g, g));
     g = scaled(g, outwards ? outwards : dot(g, heading) > 0 ? -1 : 1);
-    if (of->look->lighting == OPR_LIGHTING_PHONG) {
+    if (of->transfer->lighting == OPR_LIGHTING_PHONG) {
         const double own = known ? fabs(dot(g, heading)) / sqrt(dot(g, g) + 1e-12) : 1;
         const double facing = own * (1 - share) - dot(face, heading) * share;
         return with_light(color, m.ambient + m.diffuse * facing,
@@ -188,12 +188,12 @@ point lit_color(const light *self, const body *of, point p, point heading, point
                         ? plus(scaled(face, share), g, (1 - share) / sqrt(dot(g, g) + 0.05 * 0.05))
                         : scaled(heading, -1);
     const point at = plus(scaled(plus(p, self->origin, -1), 1 / self->texel_mm), n, 1.5);
-    const double sky = level_at(&self->sky, at, 1), sun = level_at(&self->sun, at, 1);
+    const double ambient = level_at(&self->ambient, at, 1), direct = level_at(&self->direct, at, 1);
     const double fog = 0.6 * (1 - dot(n, n));
     const double fill = 0.75 * m.ambient + 0.35 * m.diffuse * (fog - dot(n, heading));
     const double key =
         0.25 * m.ambient + 0.75 * m.diffuse * (fog + fmax(dot(n, self->direction), 0));
     const double gloss =
         pow(clamp01(dot(n, unit(plus(self->direction, heading, -1)))), m.specular_power);
-    return with_light(color, sky * fill + sun * key, sun * m.specular * gloss);
+    return with_light(color, ambient * fill + direct * key, direct * m.specular * gloss);
 }

@@ -8,7 +8,7 @@
 typedef struct light {
     point direction, origin;
     double texel_mm;
-    lattice sky, sun; // empty if nothing is lit with shadows
+    lattice ambient, direct; // empty if nothing is lit with shadows
 } light;
 
 light light_create(const body *bodies, size_t count, point direction, const opr_shadow_map *map);

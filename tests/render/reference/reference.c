@@ -16,16 +16,16 @@ typedef struct surface {
 
 // One body along one ray.
 typedef struct passage {
-    double enter, leave;
+    double t_min, t_max;
     const side *cut; // through which the ray enters, if any
     double weight, value;
-    paint tint;
+    tinting tint;
 } passage;
 
 typedef struct walk {
     const body *bodies;
     size_t count;
-    const light *lamp;
+    const light *lighting;
     double step;
     point origin, heading;
     passage passages[OPR_MAX_INSTANCES];
@@ -48,14 +48,14 @@ static void add_surface(walk *w, surface found)
 
 static passage passage_through(const walk *w, const body *b, double stop)
 {
-    passage found = {.enter = 0, .leave = stop};
+    passage found = {.t_min = 0, .t_max = stop};
     for (int i = 0; i < b->side_count; i++) {
         const double rate = dot(b->sides[i].normal, w->heading);
         const double t = -(dot(b->sides[i].normal, w->origin) + b->sides[i].offset) / rate;
         if (rate < 0) {
-            found.leave = fmin(found.leave, t);
-        } else if (t > found.enter) {
-            found.enter = t;
+            found.t_max = fmin(found.t_max, t);
+        } else if (t > found.t_min) {
+            found.t_min = t;
             found.cut = i >= BOX_SIDES ? &b->sides[i] : NULL;
         }
     }
@@ -71,35 +71,36 @@ static void add_hit(walk *w, const body *b, opr_isosurface level, double t, bool
         nearest =
             dot(s->normal, p) + s->offset < dot(nearest->normal, p) + nearest->offset ? s : nearest;
     const point face = scaled(nearest->normal, dot(nearest->normal, w->heading) > 0 ? -1 : 1);
-    const bool sampled = is_cap || b->look->sampling == OPR_SAMPLING_NEAREST;
-    const paint tint = body_paint(b, inner);
-    const point color = painted(
-        body_color(b, sampled ? body_value(b, inner, b->look->sampling) : level.value), tint);
+    const bool sampled = is_cap || b->transfer->sampling == OPR_SAMPLING_NEAREST;
+    const tinting tint = body_tint(b, inner);
+    const point color = tinted(
+        body_color(b, sampled ? body_value(b, inner, b->transfer->sampling) : level.value), tint);
     // Of a body's solids that start or end in one place, the outer is met first or last.
     double rank = 0;
-    for (size_t i = 0; i < b->look->isosurface_count; i++) {
-        const double other = b->look->isosurfaces[i].value;
-        rank += entering ? other < level.value
-                         : other > level.value && other <= body_value(b, inner, b->look->sampling);
+    for (size_t i = 0; i < b->transfer->isosurface_count; i++) {
+        const double other = b->transfer->isosurfaces[i].value;
+        rank += entering
+                    ? other < level.value
+                    : other > level.value && other <= body_value(b, inner, b->transfer->sampling);
     }
-    add_surface(
-        w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
-                     lit_color(w->lamp, b, p, w->heading, face, is_cap, entering ? -1 : 1, color)});
+    add_surface(w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
+                             lit_color(w->lighting, b, p, w->heading, face, is_cap,
+                                       entering ? -1 : 1, color)});
 }
 
 static bool is_inside(const walk *w, const body *b, opr_isosurface level, double t)
 {
-    return body_value(b, position(w, t), b->look->sampling) >= level.value;
+    return body_value(b, position(w, t), b->transfer->sampling) >= level.value;
 }
 
 static void add_hits(walk *w, const body *b, passage through, double stop, opr_isosurface level)
 {
-    bool inside = is_inside(w, b, level, through.enter);
-    if (inside && through.enter > 0)
-        add_hit(w, b, level, through.enter, true, true);
-    const int steps = ceil((through.leave - through.enter) / w->step);
+    bool inside = is_inside(w, b, level, through.t_min);
+    if (inside && through.t_min > 0)
+        add_hit(w, b, level, through.t_min, true, true);
+    const int steps = ceil((through.t_max - through.t_min) / w->step);
     for (int i = 0; i < steps; i++) {
-        double before = through.enter + i * w->step, beyond = fmin(before + w->step, through.leave);
+        double before = through.t_min + i * w->step, beyond = fmin(before + w->step, through.t_max);
         if (is_inside(w, b, level, beyond) == inside)
             continue;
         for (int halving = 0; halving < 24; halving++) {
@@ -109,15 +110,15 @@ static void add_hits(walk *w, const body *b, passage through, double stop, opr_i
         inside = !inside;
         add_hit(w, b, level, beyond, inside, false);
     }
-    if (inside && through.leave < stop)
-        add_hit(w, b, level, through.leave, false, true);
+    if (inside && through.t_max < stop)
+        add_hit(w, b, level, through.t_max, false, true);
 }
 
 static void project(const body *b, point p, double length, passage *so_far)
 {
-    const double value = body_value(b, p, b->look->sampling);
-    const paint tint = body_paint(b, p);
-    const opr_mode mode = b->look->mode;
+    const double value = body_value(b, p, b->transfer->sampling);
+    const tinting tint = body_tint(b, p);
+    const opr_mode mode = b->transfer->mode;
     if (!isfinite(value) || tint.hidden)
         return;
     const bool beats = !so_far->weight ||
@@ -130,7 +131,7 @@ static void project(const body *b, point p, double length, passage *so_far)
 }
 
 // The projections so far. Returns their opacity.
-static double glow(const walk *w, point *color)
+static double projected(const walk *w, point *color)
 {
     point dark = {1, 1, 1};
     double clear = 1;
@@ -138,7 +139,7 @@ static double glow(const walk *w, point *color)
         const passage *so_far = &w->passages[i];
         const double opacity = so_far->weight ? body_opacity(&w->bodies[i], so_far->value) : 0;
         const point c =
-            scaled(painted(body_color(&w->bodies[i], so_far->value), so_far->tint), opacity);
+            scaled(tinted(body_color(&w->bodies[i], so_far->value), so_far->tint), opacity);
         dark = (point){dark.x * (1 - c.x), dark.y * (1 - c.y), dark.z * (1 - c.z)};
         clear *= 1 - opacity;
     }
@@ -149,7 +150,7 @@ static double glow(const walk *w, point *color)
 static void absorb(walk *w, point color, double opacity)
 {
     point shown;
-    const double covered = glow(w, &shown);
+    const double covered = projected(w, &shown);
     w->color = plus(w->color, plus(shown, color, 1 - covered), w->transmittance * opacity);
     w->transmittance *= 1 - opacity;
 }
@@ -162,23 +163,23 @@ static void take_step(walk *w, double t, double length)
     for (size_t i = 0; i < w->count; i++) {
         const body *b = &w->bodies[i];
         passage *through = &w->passages[i];
-        if (t < through->enter || t > through->leave || b->look->mode == OPR_MODE_ISO)
+        if (t < through->t_min || t > through->t_max || b->transfer->mode == OPR_MODE_ISO)
             continue;
         if (body_is_projection(b)) {
             project(b, p, length, through);
             continue;
         }
-        const double extinction = body_extinction(b, p, b->look->sampling);
-        const paint tint = extinction > 0 ? body_paint(b, p) : (paint){.hidden = true};
+        const double extinction = body_extinction(b, p, b->transfer->sampling);
+        const tinting tint = extinction > 0 ? body_tint(b, p) : (tinting){.hidden = true};
         if (tint.hidden)
             continue;
         const side *cut = through->cut;
         const double share =
             cut ? clamp01(2 - (dot(cut->normal, p) + cut->offset) / b->mean_spacing) : 0;
-        const point color = painted(body_color(b, body_value(b, p, b->look->sampling)), tint);
+        const point color = tinted(body_color(b, body_value(b, p, b->transfer->sampling)), tint);
         sum = plus(sum,
-                   lit_color(w->lamp, b, p, w->heading, cut ? scaled(cut->normal, -1) : (point){0},
-                             share, 0, color),
+                   lit_color(w->lighting, b, p, w->heading,
+                             cut ? scaled(cut->normal, -1) : (point){0}, share, 0, color),
                    extinction);
         total += extinction;
     }
@@ -214,14 +215,15 @@ static void trace(walk *w, double stop, float pixel[4])
     for (size_t i = 0; i < w->count; i++) {
         const body *b = &w->bodies[i];
         const passage through = w->passages[i] = passage_through(w, b, stop);
-        if (through.enter >= through.leave)
+        if (through.t_min >= through.t_max)
             continue;
-        t = fmin(t, through.enter);
-        last = fmax(last, through.leave);
-        add_surface(w, (surface){.t = through.enter});
-        add_surface(w, (surface){.t = through.leave});
-        for (size_t s = 0; b->look->mode == OPR_MODE_ISO && s < b->look->isosurface_count; s++)
-            add_hits(w, b, through, stop, b->look->isosurfaces[s]);
+        t = fmin(t, through.t_min);
+        last = fmax(last, through.t_max);
+        add_surface(w, (surface){.t = through.t_min});
+        add_surface(w, (surface){.t = through.t_max});
+        for (size_t s = 0; b->transfer->mode == OPR_MODE_ISO && s < b->transfer->isosurface_count;
+             s++)
+            add_hits(w, b, through, stop, b->transfer->isosurfaces[s]);
     }
     qsort(w->surfaces, w->surface_count, sizeof *w->surfaces, by_distance);
     for (const surface *s = w->surfaces, *end = s + w->surface_count; s < end && s->t <= stop;) {
@@ -232,7 +234,7 @@ static void trace(walk *w, double stop, float pixel[4])
         s += absorb_surfaces(w, s, end);
     }
     point shown;
-    const double covered = glow(w, &shown);
+    const double covered = projected(w, &shown);
     w->color = plus(w->color, shown, w->transmittance);
     pixel[0] = w->color.x;
     pixel[1] = w->color.y;
@@ -266,7 +268,7 @@ static void render_pixel(const setup *camera, const opr_target *target, walk w, 
 }
 
 void reference_render(const setup *camera, const opr_scene *scene, const opr_target *target,
-                      int steps_per_spacing)
+                      int steps_per_spacing, const bool *only)
 {
     body bodies[OPR_MAX_INSTANCES];
     walk start = {
@@ -276,15 +278,17 @@ void reference_render(const setup *camera, const opr_scene *scene, const opr_tar
         start.step = fmin(start.step, bodies[i].mean_spacing / steps_per_spacing);
     }
     const double *towards = scene->light_direction;
-    light lamp = light_create(bodies, start.count, (point){towards[0], towards[1], towards[2]},
-                              &target->shadow);
-    start.lamp = &lamp;
+    light lighting = light_create(bodies, start.count, (point){towards[0], towards[1], towards[2]},
+                                  &target->shadow);
+    start.lighting = &lighting;
     for (int index = 0; index < target->width * target->height; index++) {
+        if (only && !only[index])
+            continue;
         render_pixel(camera, target, start, index, target->depth, target->pixels);
         if (target->second_pixels)
             render_pixel(camera, target, start, index, target->second_depth, target->second_pixels);
     }
-    light_release(&lamp);
+    light_release(&lighting);
     for (size_t i = 0; i < start.count; i++)
         body_release(&bodies[i]);
 }

@@ -7,7 +7,8 @@
 
 // Fills the target's pixels, which are floats on the host. `camera` holds the scene's matrices, and
 // the scene names its light's direction.
+// `only` is NULL, or says for each pixel whether to draw it.
 void reference_render(const setup *camera, const opr_scene *scene, const opr_target *target,
-                      int steps_per_spacing);
+                      int steps_per_spacing, const bool *only);
 
 #endif
