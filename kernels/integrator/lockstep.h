@@ -4,12 +4,14 @@
 // OPR_EACH_RAY visits a thread's own rays. The opr_tile_...() functions combine results across the
 // tile, so all of its threads must call those together. A march is this loop:
 //
-//     while (opr_next_span(...))
+//     do {
+//         opr_leap(...);
 //         OPR_EACH_RAY (i) {
 //             if (opr_is_due(...))
 //                 advance the ray;
 //             opr_report(...);
 //         }
+//     } while (opr_next_span(...));
 #ifndef OPR_KERNELS_INTEGRATOR_LOCKSTEP_H
 #define OPR_KERNELS_INTEGRATOR_LOCKSTEP_H
 
@@ -33,24 +35,20 @@ OPR_KERNEL int opr_tile_y(int row, int own_ray)
     return row * OPR_TILE_HEIGHT + opr_ray_number(own_ray) / OPR_TILE_WIDTH;
 }
 
-OPR_KERNEL opr_lockstep opr_lockstep_from(int first_span)
+// Begins a turn of the loop. While all of the tile's rays are in empty space, the beam takes them
+// to the next span that may hold something.
+OPR_KERNEL void opr_leap(const opr_launch_params *params, const opr_beam *beam, opr_lockstep *tile)
 {
-    const opr_lockstep tile = {first_span - 1, true, false};
-    return tile;
-}
-
-// Moves the tile on, or returns false if all of its rays are done. While all of them are in empty
-// space, the beam leaps to the next span that may hold something.
-OPR_KERNEL bool opr_next_span(const opr_launch_params *params, const opr_beam *beam,
-                              opr_lockstep *tile)
-{
-    if (!opr_tile_any(tile->unfinished))
-        return false;
-    tile->span++;
     if (!opr_tile_any(tile->in_medium) && params->medium.skip_empty)
         tile->span = opr_beam_next(beam, tile->span);
     tile->unfinished = tile->in_medium = false;
-    return true;
+}
+
+// Ends a turn. Returns false once all of the tile's rays are done.
+OPR_KERNEL bool opr_next_span(opr_lockstep *tile)
+{
+    tile->span++;
+    return opr_tile_any(tile->unfinished);
 }
 
 // A ray sits a span out before it enters the volume, after it has left or ended, and in the second

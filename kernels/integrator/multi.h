@@ -151,14 +151,15 @@ OPR_KERNEL void opr_march_multi(const opr_launch_params *params, unsigned featur
                                 opr_ray_state rays[OPR_OWN_RAYS],
                                 opr_instance_ray instance_rays[OPR_OWN_RAYS][OPR_MAX_INSTANCES])
 {
-    opr_lockstep tile = opr_lockstep_from(first_span);
-    while (opr_next_span(params, beam, &tile)) {
+    opr_lockstep tile = {first_span, false, false};
+    do {
+        opr_leap(params, beam, &tile);
         OPR_EACH_RAY (i) {
             if (opr_is_due(&rays[i], &tile))
                 opr_advance_multi(params, features, tile.span, &rays[i], instance_rays[i]);
             opr_report(&rays[i], &tile);
         }
-    }
+    } while (opr_next_span(&tile));
 }
 
 #endif

@@ -82,14 +82,15 @@ OPR_KERNEL void opr_march_single(const opr_launch_params *params, unsigned featu
                                  const opr_beam *beam, int first_span,
                                  opr_ray_state rays[OPR_OWN_RAYS])
 {
-    opr_lockstep tile = opr_lockstep_from(first_span);
-    while (opr_next_span(params, beam, &tile)) {
+    opr_lockstep tile = {first_span, false, false};
+    do {
+        opr_leap(params, beam, &tile);
         OPR_EACH_RAY (i) {
             if (opr_is_due(&rays[i], &tile))
                 opr_advance_single(params, features, tile.span, &rays[i]);
             opr_report(&rays[i], &tile);
         }
-    }
+    } while (opr_next_span(&tile));
 }
 
 // Renders a tile of one volume whose rays have nothing to stop at but one depth buffer. Returns the

@@ -67,7 +67,7 @@ static difference difference_of(const pictures *a, const pictures *b)
 
 // Where a ray grazes a surface or a label, or two values tie for the greatest, the picture jumps
 // and rounding decides the side. Such a pixel must still lie among the reference's results for rays
-// a eighth of a pixel away or less. Returns how far the worst one is from those.
+// an eighth of a pixel away or less. Returns how far the worst one is from those.
 static double unexplained(trial *t, const pictures *ours, const pictures *expected,
                           const difference *d)
 {
@@ -82,9 +82,14 @@ static double unexplained(trial *t, const pictures *ours, const pictures *expect
             high.at[buffer][i][c] = fmaxf(high.at[buffer][i][c], nearby.at[buffer][i][c]);
         }
     }
+    // A GPU's filter weights have eight bits, so a ray that just touches a translucent isosurface
+    // can cross it four times for twice. That may change the pixel by as much as the jump again.
+    const bool may_repeat = backend == OPR_BACKEND_CUDA && HAS(t->set | t->other, SHELLS);
     double worst = 0;
-    for (int i = 0; i < PIXELS; i++)
-        worst = d->is_off[i] ? fmax(worst, levels_outside(ours, &low, &high, i)) : worst;
+    for (int i = 0; i < PIXELS; i++) {
+        const double jump = may_repeat ? levels_outside(&high, &low, &low, i) : 0;
+        worst = d->is_off[i] ? fmax(worst, levels_outside(ours, &low, &high, i) - jump) : worst;
+    }
     return worst;
 }
 
