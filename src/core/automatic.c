@@ -17,7 +17,7 @@ typedef struct histogram {
     double total;
 } histogram;
 
-// One point of a look: where it lies, from 0 to 1 across a window of values, and what it shows.
+// One point of a function: where it lies, from 0 to 1 across a window of values, and what it shows.
 typedef struct stop {
     double at, opacity, rgb[3];
 } stop;
@@ -160,18 +160,18 @@ opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, 
     double min = 0, max = 0;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
     opr_grid_data_range(grid, &min, &max);
-    curves look = {0};
+    curves function = {0};
     opr_status status = OPR_OK;
     if (min < max)
-        status =
-            add_by_values(&look, (opr_scan){volume, channel, frame, .kept = grid}, min, max, err);
+        status = add_by_values(&function, (opr_scan){volume, channel, frame, .kept = grid}, min,
+                               max, err);
     else
-        add_stops(&look, uniform, OPR_COUNT(uniform), min, max);
+        add_stops(&function, uniform, OPR_COUNT(uniform), min, max);
     opr_grid_release(&grid);
     OPR_TRY(status);
     return opr_transfer_create(
-        opr_transfer_params(.opacity = look.opacity, .opacity_count = look.count,
-                            .color = look.color, .color_count = look.count,
+        opr_transfer_params(.opacity = function.opacity, .opacity_count = function.count,
+                            .color = function.color, .color_count = function.count,
                             .opacity_unit_mm = opr_volume_diagonal_mm(volume) / 300,
                             .lighting = min < max ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
                             .material = {0.35, 0.7, 0.15, 24}),

@@ -177,7 +177,7 @@ static opr_status find_range(const opr_volume *volume, opr_ramp_params *p, bool 
 }
 
 // A projection shows an entry as it stands, so there a colour map is opaque for all but its
-// faintest values. Matter adds up along the ray, and needs to start gently.
+// faintest values. Opacity adds up along the ray, and needs to start gently.
 static double opacity_at(const opr_ramp_params *p, bool diverges, double t)
 {
     const double strength = diverges ? fabs(2 * t - 1) : t;

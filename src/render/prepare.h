@@ -3,7 +3,7 @@
 #define OPR_RENDER_PREPARE_H
 
 #include "render/launch_params.h"
-#include "render/renderer.h"
+#include "render/state.h"
 
 // It can be run until the next is prepared.
 typedef struct opr_prepared {

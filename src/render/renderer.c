@@ -1,6 +1,9 @@
-// The renderer: checks a request, brings the back end's data up to date, and marches.
-#include "render/renderer.h"
-
+// The renderer's public functions. A render goes through these files:
+//
+//   request.c         checks the caller's scene and target
+//   outofcore/plan.c  decides whether the scene fits, or is drawn in blocks
+//   prepare.c         brings the caches up to date, and fills in the launch parameters
+//   backend/          runs the kernels
 #include "base/common.h"
 #include "core/filter.h"
 #include "render/outofcore/blocks.h"

@@ -1,5 +1,5 @@
 foreach(name rays placement values agreement targets live filters sampling projections isosurfaces
-        mixtures cuts shadows pairs simple split blocks scarcity sharing)
+        multi cuts shadows pairs simple split blocks scarcity sharing)
   opalray_backend_test(${name})
 endforeach()
 add_library(test-trials STATIC crew.c trial.c)

@@ -54,7 +54,7 @@ static void skipping_changes_no_pixel_whatever_the_edit(void **state)
             opr_transfer_destroy(&s.transfer);
             assert_ok(opr_transfer_create(&params, &s.transfer, &err));
             random_camera(&s, &seed);
-            if (edit % 3 == 0) // a tile's rays then lie within a cell or two
+            if (edit % 3 == 0) // a tile's rays then lie within a macrocell or two
                 glm_scale(s.projection, (vec3){6, 6, 1});
             s.scene.step_voxels = pow(10, between(&seed, -0.8, 0.7));
             s.scene.plain_steps = edit % 5 == 0;

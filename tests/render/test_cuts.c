@@ -44,7 +44,7 @@ static double rough(const double p[3])
     return 160 + 40 * sin(91 * p[0]) * sin(77 * p[1] + 53 * p[2]);
 }
 
-// Alone and in a mixture, since each has a path of its own.
+// In the single-volume and the multi-volume integrator, since each has a path of its own.
 static void a_cut_face_is_lit_as_a_plane(void **state)
 {
     setup s, nothing;

@@ -141,9 +141,9 @@ static void the_default_value_is_where_opacity_is_half_way_up(void **state)
     setup s;
     make_blobs(&s, OPR_U8);
     RESTYLE(&s, p.mode = OPR_MODE_ISO);
-    const opr_transfer_params *look = opr_transfer_describe(s.transfer);
-    assert_int_equal(look->isosurface_count, 1);
-    assert_near(look->isosurfaces->value, 110, 1e-9);
+    const opr_transfer_params *transfer = opr_transfer_describe(s.transfer);
+    assert_int_equal(transfer->isosurface_count, 1);
+    assert_near(transfer->isosurfaces->value, 110, 1e-9);
     const picture skipped = render(&s, NULL);
     const uint64_t few = samples_taken(&s, NULL);
     s.scene.disable_skipping = true;

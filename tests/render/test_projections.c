@@ -83,7 +83,7 @@ static void channels_combine_like_lamps(void **state)
     release_setup(&other);
 }
 
-// Black matter fills the slab's back half, and then a pane takes its place.
+// A black medium fills the slab's back half, and then a pane takes its place.
 static void what_lies_behind_ends_a_share_of_the_rays(void **state)
 {
     setup s, solid;

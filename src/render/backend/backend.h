@@ -168,16 +168,16 @@ static inline opr_skip_maps opr_connect(opr_medium *medium, const opr_table_data
                                         const opr_range *ranges, uint8_t *maps)
 {
     const size_t count = opr_macrocell_count(&medium->field);
-    const opr_skip_maps parts = {ranges, table->visible_before, table->dense_before,
-                                 maps,   maps + count,          maps + 2 * count};
+    const opr_skip_maps passes = {ranges, table->visible_before, table->dense_before,
+                                  maps,   maps + count,          maps + 2 * count};
     medium->table.entries = table->entries;
     medium->table.sums = table->sums;
     medium->table.opacities = table->opacities;
     medium->table.by_gradient = table->by_gradient;
-    medium->to_visible = parts.to_visible;
-    medium->to_dense = parts.to_dense;
-    medium->octants = parts.octants;
-    return parts;
+    medium->to_visible = passes.to_visible;
+    medium->to_dense = passes.to_dense;
+    medium->octants = passes.octants;
+    return passes;
 }
 
 #endif

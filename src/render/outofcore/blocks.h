@@ -2,7 +2,7 @@
 #ifndef OPR_RENDER_OUTOFCORE_BLOCKS_H
 #define OPR_RENDER_OUTOFCORE_BLOCKS_H
 
-#include "render/renderer.h"
+#include "render/state.h"
 
 // Refuses, by name, what cannot be drawn in blocks.
 opr_status opr_check_splitting(const opr_scene *scene, const opr_target *target,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum { LEVELS = 5, MARGIN = 2 };
-static const double densest = 2.5; // halvings in a texel
+static const double densest = 2.5; // optical depth across a texel, in base 2
 
 // Nodes lie at the centres of texels, and one more lies beyond each side.
 static point node_at(int index, const int size[3])
@@ -55,15 +55,14 @@ static double density_of(const light *self, const body *of, point centre)
 
 static double along_cone(const lattice levels[LEVELS], int count, point p, point direction)
 {
-    double halvings = 0, distance = 0.5;
+    double tau = 0, distance = 0.5;
     for (int level = 0; level < count; level++)
         for (int i = 0; i < 8; i++) {
             const double step = 1 << level;
-            halvings +=
-                step * level_at(&levels[level], plus(p, direction, distance + step / 2), step);
+            tau += step * level_at(&levels[level], plus(p, direction, distance + step / 2), step);
             distance += step;
         }
-    return exp2(-halvings);
+    return exp2(-tau);
 }
 
 static double past_geometry(const opr_shadow_map *map, point p)

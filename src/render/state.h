@@ -1,11 +1,6 @@
-// The renderer's state. A render goes through these files:
-//
-//   request.c          checks the caller's scene and target
-//   outofcore/plan.c   decides whether the scene fits, or is drawn in blocks
-//   prepare.c          brings the caches up to date, and fills in the launch parameters
-//   backend/           runs the kernels
-#ifndef OPR_RENDER_RENDERER_H
-#define OPR_RENDER_RENDERER_H
+// What an opr_renderer keeps from one render to the next.
+#ifndef OPR_RENDER_STATE_H
+#define OPR_RENDER_STATE_H
 
 #include "render/light_volume.h"
 #include "render/outofcore/plan.h"
