@@ -4,9 +4,16 @@ file(STRINGS include/opalray/base.h version_line REGEX "^#define OPR_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(Opalray VERSION ${version} LANGUAGES C)
 
-option(OPALRAY_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL})
-option(OPALRAY_TESTS "Build the tests, and with them the program" ${PROJECT_IS_TOP_LEVEL})
-option(OPALRAY_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(OPALRAY_OPENGL "Build what needs OpenGL; without it, only opalray and opalray-io" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(OPALRAY_SESSION "Build the library for documents and sessions"
+                       ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
+cmake_dependent_option(OPALRAY_PROGRAM "Build the program"
+                       ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
+cmake_dependent_option(OPALRAY_TESTS "Build the tests, and with them the program"
+                       ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
+cmake_dependent_option(OPALRAY_EXAMPLES "Build the examples"
+                       ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
 option(OPALRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_DICOM "Read DICOM, if DCMTK, OpenJPEG and a C++ compiler are installed" ON)
 option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
@@ -33,7 +40,9 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+if(OPALRAY_OPENGL)
+  find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 include(cmake/Compiler.cmake)
@@ -44,11 +53,20 @@ include(cmake/Shared.cmake)
 add_subdirectory(src/base)
 add_subdirectory(src/core)
 add_subdirectory(src/render)
-add_subdirectory(src/gl)
 add_subdirectory(src/io)
 
+if(OPALRAY_OPENGL)
+  add_subdirectory(src/gl)
+endif()
+
+if(OPALRAY_SESSION OR OPALRAY_PROGRAM OR OPALRAY_TESTS)
+  add_subdirectory(src/document)
+  add_subdirectory(src/session)
+endif()
+
 if(OPALRAY_PROGRAM OR OPALRAY_TESTS)
-  add_subdirectory(src/app)
+  add_subdirectory(src/viewer)
+  add_subdirectory(src/cli)
   add_subdirectory(bench)
 endif()
 

@@ -1,17 +1,23 @@
-// opalray bench: runs the measurements and reports them.
-#include "app/commands.h"
-#include "app/demo.h"
-#include "app/display.h"
-#include "app/report.h"
+// opalray-bench, which `opalray bench` starts: runs the measurements and reports them.
 #include "base/common.h"
 #include "bench/measure_features.h"
 #include "bench/measure_startup.h"
 #include "bench/print.h"
+#include "cli/command_line.h"
+#include "cli/demo.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
+#include "document/json.h"
+#include "document/shared.h"
+#include "viewer/display.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 typedef struct benchmark {
-    const settings *given;
+    const run_settings *given;
+    const document *doc;
+    int file_count; // its volumes that were named
     int width, height;
     opr_renderer *renderer;
     bool on_cuda;
@@ -152,8 +158,8 @@ static void measure_sizes(const benchmark *self, const opr_volume *source, const
     }
 }
 
-// Destroys `source`. Growth is measured on the last scene.
-static opr_status measure_scene(const benchmark *self, const char *name, opr_volume *source,
+// Growth is measured on the last scene.
+static opr_status measure_scene(const benchmark *self, const char *name, const opr_volume *source,
                                 const bench_ramp *ramp, bool is_last, opr_error *err)
 {
     say("measuring %s", name);
@@ -164,32 +170,39 @@ static opr_status measure_scene(const benchmark *self, const char *name, opr_vol
     bench_scene_release(&made);
     if (status == OPR_OK && is_last && self->on_cuda && !self->given->scenes_only)
         measure_sizes(self, source, ramp);
-    opr_volume_destroy(&source);
     return status;
 }
 
 static opr_status measure_scenes(const benchmark *self, opr_error *err)
 {
-    const settings *given = self->given;
+    const run_settings *given = self->given;
     opr_volume *source = NULL;
     for (int i = 0; given->scans && i < BENCH_SCANS; i++) {
         const bench_scan *scan = &bench_scans[i];
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", given->scans, scan->file);
         OPR_TRY(opr_volume_open(path, NULL, &source, err));
-        OPR_TRY(measure_scene(self, scan->name, source, &scan->ramp,
-                              i == BENCH_SCANS - 1 && !given->file_count, err));
+        const opr_status status = measure_scene(self, scan->name, source, &scan->ramp,
+                                                i == BENCH_SCANS - 1 && !self->file_count, err);
+        opr_volume_destroy(&source);
+        OPR_TRY(status);
     }
-    for (int i = 0; i < given->file_count; i++) {
-        OPR_TRY(open_volume(&given->files[i], (listener){.log = stderr_log}, &source, err));
-        OPR_TRY(measure_scene(self, given->files[i].path, source, NULL, i == given->file_count - 1,
-                              err));
+    for (int i = 0; i < self->file_count; i++) {
+        const source_settings *file = &self->doc->volumes[i].settings.source;
+        volume_source *opened = NULL;
+        OPR_TRY(volume_source_open(file, &self->doc->context, &opened, err));
+        const opr_status status =
+            measure_scene(self, file->path, opened->volume, NULL, i == self->file_count - 1, err);
+        shared_drop(opened);
+        OPR_TRY(status);
     }
-    if (given->scans || given->file_count)
+    if (given->scans || self->file_count)
         return OPR_OK;
     const char *name = NULL;
     OPR_TRY(demo_open_volume(&source, &name, err));
-    return measure_scene(self, name, source, NULL, true, err);
+    const opr_status status = measure_scene(self, name, source, NULL, true, err);
+    opr_volume_destroy(&source);
+    return status;
 }
 
 static void measure_modes(opr_gl *gl, json_t *report, bool doubled)
@@ -255,8 +268,7 @@ static opr_status measure_hand_over(const benchmark *self, bool doubled, opr_err
                         json_text(screen.window ? "window" : "pbuffer"));
     opr_gl *gl = NULL;
     const opr_status status = opr_gl_create(
-        opr_renderer_params(.backend = (opr_backend)self->given->backend, .log = stderr_log), &gl,
-        err);
+        opr_renderer_params(.backend = self->given->backend, .log = stderr_log), &gl, err);
     if (status == OPR_OK)
         measure_modes(gl, self->report, doubled);
     opr_gl_destroy(&gl);
@@ -277,11 +289,11 @@ static opr_status measure_pipeline(const benchmark *self, opr_error *err)
 
 static json_t *time_startup(const benchmark *self)
 {
-    const settings *given = self->given;
+    const run_settings *given = self->given;
     startup_result r = {NAN, NAN};
     opr_error why;
-    if (!given->scenes_only && measure_startup((opr_backend)given->backend, given->bench_voxels,
-                                               self->width, self->height, &r, &why) != OPR_OK) {
+    if (!given->scenes_only && measure_startup(given->backend, given->bench_voxels, self->width,
+                                               self->height, &r, &why) != OPR_OK) {
         say("no start-up figures: %s", why.message);
         r = (startup_result){NAN, NAN};
     }
@@ -289,10 +301,10 @@ static json_t *time_startup(const benchmark *self)
 }
 
 // So that a wrong name does not show only after minutes of other measurements.
-static opr_status check_files(const settings *given, opr_error *err)
+static opr_status check_files(const benchmark *self, opr_error *err)
 {
-    for (const volume_settings *file = given->files; file < given->files + given->file_count;
-         file++) {
+    for (int i = 0; i < self->file_count; i++) {
+        const source_settings *file = &self->doc->volumes[i].settings.source;
         opr_file_kind kind = OPR_FILE_VOLUME;
         OPR_TRY(identify_file(file, &kind, err));
         if (kind != OPR_FILE_VOLUME)
@@ -304,10 +316,10 @@ static opr_status check_files(const settings *given, opr_error *err)
 
 static opr_status measure_all(benchmark *self, opr_error *err)
 {
-    OPR_TRY(check_files(self->given, err));
+    OPR_TRY(check_files(self, err));
     json_t *report = self->report;
     json_object_set_new(report, "startup", time_startup(self)); // before anything has a thread
-    const opr_backend backend = (opr_backend)self->given->backend;
+    const opr_backend backend = self->given->backend;
     OPR_TRY(opr_renderer_create(opr_renderer_params(.backend = backend, .log = stderr_log),
                                 &self->renderer, err));
     const opr_renderer_info *info = opr_renderer_describe(self->renderer);
@@ -332,15 +344,34 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     return OPR_OK;
 }
 
-int run_bench(const settings *given)
+static int run(const command_line *given)
 {
-    benchmark self = {.given = given,
-                      .width = given->size[0] ? given->size[0] : 1920,
-                      .height = given->size[1] ? given->size[1] : 1080,
+    if (given->run.help) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    const int *size = given->doc->settings.size;
+    benchmark self = {.given = &given->run,
+                      .doc = given->doc,
+                      .file_count = given->named_volumes,
+                      .width = size[0] ? size[0] : 1920,
+                      .height = size[1] ? size[1] : 1080,
                       .report = json_object()};
     opr_error err;
     const opr_status status = measure_all(&self, &err);
     json_decref(self.report);
     opr_renderer_destroy(&self.renderer);
     return exit_status(status, &err);
+}
+
+int main(int argc, char **argv)
+{
+    setenv("EGL_LOG_LEVEL", "fatal", 0); // Mesa warns about every device that it passes over
+    command_line given;
+    opr_error err;
+    const int status = command_line_parse(&given, argc, argv, COMMAND_BENCH, &err) == OPR_OK
+                           ? finish_output(run(&given))
+                           : usage_status(&err);
+    command_line_release(&given);
+    return status;
 }

@@ -1,8 +1,9 @@
 #include "bench/measure_startup.h"
 
-#include "app/stage.h"
-#include "app/startup.h"
 #include "base/common.h"
+#include "cli/startup.h"
+#include "session/scene_renderer.h"
+#include "viewer/display.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -135,15 +136,15 @@ static opr_status run_baseline(const trial *job, opr_error *err)
     return OPR_OK;
 }
 
-static opr_status draw_first_picture(const settings *given, const scene *shown, const camera *eye,
-                                     opr_error *err)
+static opr_status draw_first_picture(const command_line *given, const camera *eye, opr_error *err)
 {
-    static stage set;
-    shot frame = {.shown = shown, .eye = eye, .view = &given->view};
-    settings_size(given, &frame.width, &frame.height);
-    OPR_TRY(open_display(frame.width, frame.height, err));
-    OPR_TRY(stage_create(&set, given, stderr_log, err));
-    OPR_TRY(stage_draw(&set, &frame, err));
+    static scene_renderer renderer;
+    draw_request request = {.doc = given->doc, .eye = eye, .view = &given->doc->settings.view};
+    settings_size(&given->doc->settings, &request.width, &request.height);
+    OPR_TRY(open_display(request.width, request.height, err));
+    OPR_TRY(
+        scene_renderer_create(&renderer, opr_renderer_params(.backend = given->run.backend), err));
+    OPR_TRY(scene_renderer_draw(&renderer, &request, err));
     glFinish();
     return OPR_OK;
 }
@@ -159,12 +160,12 @@ static opr_status run_program(const trial *job, opr_error *err)
     while ((words[count] = strsep(&rest, " ")))
         count++;
 
-    static settings given;
-    OPR_TRY(settings_parse(count, words, &given, err));
+    static command_line given;
+    OPR_TRY(command_line_parse(&given, count, words, COMMAND_WINDOW, err));
     static startup start;
     startup_begin(&start, &given);
     if (startup_finish(&start) == EXIT_SUCCESS)
-        return draw_first_picture(&given, &start.shown, &start.eye, err);
+        return draw_first_picture(&given, &start.eye, err);
     return OPR_FAIL(err, OPR_ERR_IO,
                     "the start-up benchmark cannot load its temporary file; try fewer --voxels");
 }
@@ -175,7 +176,7 @@ typedef opr_status child_fn(const trial *job, opr_error *err);
 
 static _Noreturn void be_child(child_fn *run, const trial *job)
 {
-    // Every run would announce its back end.
+    // Every run would repeat the same notes.
     const int nowhere = open("/dev/null", O_WRONLY);
     if (nowhere >= 0)
         dup2(nowhere, STDERR_FILENO);

@@ -34,3 +34,11 @@ function(opalray_embed_shaders target)
     opalray_embed(${target} ${name} "shaders/${file}")
   endforeach()
 endfunction()
+
+# opalray_find_font(VARIABLE FILE PURPOSE) finds one of the DejaVu fonts.
+function(opalray_find_font variable file purpose)
+  find_file(${variable} ${file} REQUIRED NO_CMAKE_FIND_ROOT_PATH
+    PATHS /usr/share/fonts /usr/local/share/fonts
+    PATH_SUFFIXES truetype/dejavu dejavu-sans-mono-fonts dejavu-sans-fonts dejavu TTF
+    DOC "The font of ${purpose} (Debian: fonts-dejavu-core)")
+endfunction()

@@ -5,8 +5,8 @@
 # release to release; raise it only when a program that is already linked would break.
 set(OPALRAY_ABI 0)
 
-# opalray_add_shared(STATIC NAME) adds STATIC-shared, known outside as opalray::NAME.
-# Call it once STATIC has all of its link libraries.
+# opalray_add_shared(STATIC NAME [PART...]) adds STATIC-shared, known outside as opalray::NAME. PARTs
+# are other static libraries that go into it. Call it once they have all of their link libraries.
 function(opalray_add_shared static name)
   set(shared ${static}-shared)
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
@@ -17,10 +17,18 @@ function(opalray_add_shared static name)
   target_include_directories(${shared} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
   get_target_property(libraries ${static} LINK_LIBRARIES)
-  if(opalray IN_LIST libraries)
-    list(REMOVE_ITEM libraries opalray)
-    target_link_libraries(${shared} PUBLIC opalray-shared)
-  endif()
+  foreach(part IN LISTS ARGN)
+    target_sources(${shared} PRIVATE $<TARGET_OBJECTS:${part}>)
+    get_target_property(more ${part} LINK_LIBRARIES)
+    list(REMOVE_ITEM libraries ${part})
+    list(APPEND libraries ${more})
+  endforeach()
+  foreach(ours opalray opalray-io opalray-gl)
+    if(ours IN_LIST libraries)
+      list(REMOVE_ITEM libraries ${ours})
+      target_link_libraries(${shared} PUBLIC ${ours}-shared)
+    endif()
+  endforeach()
   target_link_libraries(${shared} PRIVATE ${libraries})
   target_link_options(${shared} PRIVATE
     "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:--as-needed)

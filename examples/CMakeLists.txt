@@ -21,6 +21,11 @@ pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
 add_executable(render_png render_png.c)
 target_link_libraries(render_png PRIVATE opalray::io PkgConfig::CGLM m)
 
+if(TARGET opalray::session)
+  add_executable(render_scene render_scene.c)
+  target_link_libraries(render_scene PRIVATE opalray::session)
+endif()
+
 add_library(example-window STATIC window.c)
 target_link_libraries(example-window
   PUBLIC opalray::gl opalray::io PkgConfig::CGLM PkgConfig::GLFW OpenGL::OpenGL m)

@@ -12,7 +12,7 @@ target_include_directories(test-support
 target_link_libraries(test-support PUBLIC opalray opalray-base PkgConfig::CMOCKA m)
 
 add_library(test-host STATIC support/host.c support/program.c)
-target_link_libraries(test-host PUBLIC test-support opalray-app)
+target_link_libraries(test-host PUBLIC test-support opalray-viewer)
 if(OPALRAY_HAVE_CUDA)
   target_link_libraries(test-host PUBLIC CUDA::cudart_static)
 endif()

@@ -1,7 +1,7 @@
 // Movies keep the promises that single pictures do.
 #include "support/program.h"
 
-#include "app/frame_names.h"
+#include "session/frame_names.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Scene files, and transfer functions saved for other programs.
 #include "support/program.h"
 
-#include "app/options.h"
-#include "app/scene_file.h"
+#include "document/options.h"
+#include "document/save.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ extern const char scene_version_1[], function_version_1[];
 
 #define SMALL "--size", "64x48"
 
-static settings given;
+static document *given;
 
 static int prepare(void **state)
 {
@@ -30,8 +30,8 @@ static int prepare(void **state)
 
 static opr_status read_scene(const char *text)
 {
-    settings_reset(&given);
-    return scene_file_read(scratch_text("scene.json", text), &given, &err);
+    opr_document_destroy(&given);
+    return opr_document_open(scratch_text("scene.json", text), NULL, &given, &err);
 }
 
 // A new option fails here until a sample has it.
@@ -40,11 +40,11 @@ static void every_field_survives_saving_and_loading(void **state)
     for (const option *o = options; o < options + option_count; o++) {
         char key[64];
         snprintf(key, sizeof key, "\"%s\": ", o->name);
-        if (!o->passing && o->kind != OPTION_MESH)
+        if (o->kind != OPTION_PATH)
             assert_contains(scene_version_1, key);
     }
     assert_ok(read_scene(scene_version_1));
-    assert_ok(scene_file_write(scratch_path("again.json"), &given, &err));
+    assert_ok(document_save(given, scratch_path("again.json"), true, &err));
     assert_string_equal(file_text("again.json"), scene_version_1);
 }
 
@@ -52,8 +52,10 @@ static void every_field_survives_saving_and_loading(void **state)
 static void they_survive_being_shown_too(void **state)
 {
     assert_ok(read_scene(scene_version_1));
-    given.file_count--;
-    assert_ok(scene_file_write("shown.json", &given, &err));
+    const int solo = given->settings.solo;
+    document_remove_volume(given, given->volume_count - 1);
+    given->settings.solo = solo;
+    assert_ok(document_save(given, "shown.json", true, &err));
     assert_int_equal(
         opalray("render", "shown.json", "--save-scene", "again.json", "--still", "-o", "a.png"), 0);
     char *before = read_whole_file("shown.json", NULL);
@@ -100,8 +102,8 @@ static void a_mistake_names_its_line_and_key(void **state)
     SCENE("\"volumes\": [{\"path\": \"a\", \"mode\": \"mip\"},\n{\n" second "}]")
     static const char *const cases[][2] = {
         {SCENE("\"fov\": 30,\n\"fvo\": 30"), "scene.json:4: \"fvo\": a scene has no such key"},
-        {SCENE("\"fov\": 300"), ":3: \"fov\": --fov 300 is out of range"},
-        {SCENE("\"eye\": [1, 2]"), ":3: \"eye\": --eye needs X,Y,Z"},
+        {SCENE("\"fov\": 300"), ":3: \"fov\": `fov 300` is out of range"},
+        {SCENE("\"eye\": [1, 2]"), ":3: \"eye\": `eye` needs X,Y,Z"},
         {SCENE("\"eye\": {}"), ":3: \"eye\": the value is of the wrong kind"},
         {SCENE("\"clip-all\": [1, 0, 0, 0]"), ":3: \"clip-all\": this takes a list of lists"},
         {SCENE("\"preset\": \"fire\""), ":3: \"preset\": belongs in one of the \"volumes\""},
@@ -109,7 +111,7 @@ static void a_mistake_names_its_line_and_key(void **state)
         {SCENE("\"volumes\": 3"), ":3: \"volumes\": must be a list"},
         {SCENE("\"fov\": 30,\n"), ":4: is not valid JSON"},
         {SCENE("\"fov\": 30,\n\"fov\": 31"), ":4: is not valid JSON (duplicate"},
-        {VOLUMES("\"path\": \"b\",\n\"mode\": \"mop\""), ":6: \"mode\": --mode has no \"mop\""},
+        {VOLUMES("\"path\": \"b\",\n\"mode\": \"mop\""), ":6: \"mode\": `mode` has no \"mop\""},
         {VOLUMES("\"mode\": \"mip\""), ":4: \"path\": is missing"},
         {"{\"size\": [4, 4]}", ":1: \"opalray_scene\": is missing"},
     };
@@ -117,6 +119,9 @@ static void a_mistake_names_its_line_and_key(void **state)
         assert_fails(read_scene(cases[i][0]), OPR_ERR_FORMAT, cases[i][1]);
     assert_ok(read_scene("\xEF\xBB\xBF{\r\n\"opalray_scene\": 1\r\n}"));
 
+    scratch_text("wrong.json", cases[1][0]);
+    assert_stops("wrong.json:3: \"fov\": --fov 300 is out of range", "render", "wrong.json", "-o",
+                 "a.png");
     scratch_text("new.json", "{\"opalray_scene\": 2, \"hologram\": true}");
     assert_int_equal(opalray("render", "new.json", "-o", "a.png"), 1);
     assert_contains(file_text("err.txt"),

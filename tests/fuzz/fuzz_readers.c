@@ -1,6 +1,6 @@
 // The libFuzzer targets, one for each parser; scripts/fuzz runs them. OPALRAY_FUZZ_TARGET chooses
 // one, which writes each input into the current folder and loads it from there.
-#include "app/scene_file.h"
+#include "document/save.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -91,14 +91,14 @@ static void load_transform(const char *path)
 // Whatever is read can be written, unless its folders do not exist, and read again.
 static void load_scene(const char *path)
 {
-    static settings given;
+    opr_document *doc = NULL;
     opr_error err;
-    settings_reset(&given);
-    if (scene_file_read(path, &given, &err) != OPR_OK ||
-        scene_file_write("again.json", &given, &err) != OPR_OK)
-        return;
-    settings_reset(&given);
-    if (scene_file_read("again.json", &given, &err) != OPR_OK) {
+    const bool is_saved = opr_document_open(path, NULL, &doc, &err) == OPR_OK &&
+                          document_save(doc, "again.json", true, &err) == OPR_OK;
+    opr_document_destroy(&doc);
+    const bool fails = is_saved && opr_document_open("again.json", NULL, &doc, &err) != OPR_OK;
+    opr_document_destroy(&doc);
+    if (fails) {
         fprintf(stderr, "%s\n", err.message);
         abort();
     }

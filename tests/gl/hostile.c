@@ -1,6 +1,6 @@
 #include "hostile.h"
 
-#include "app/shader.h"
+#include "session/shader.h"
 
 #include <string.h>
 

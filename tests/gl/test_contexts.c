@@ -36,7 +36,7 @@ static void glx_and_egl_agree(void **state)
 // Replaces the host's context by one without a surface.
 static void switch_context(host *h, EGLenum api, const EGLint *attributes)
 {
-    display *screen = &h->screen;
+    headless_context *screen = &h->screen.headless;
     opr_gl_destroy(&h->gl);
     eglMakeCurrent(screen->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglDestroyContext(screen->egl, screen->context);
@@ -92,9 +92,9 @@ static void a_device_that_fails_is_passed_over(void **state)
     const image expected = blobs_in(&h);
     close_host(&h);
 
-    display screen;
-    assert_ok(display_open_on_devices(&screen, devices, count + 1,
-                                      (display_request){.width = 80, .height = 60}, &err));
+    display screen = {0};
+    assert_ok(headless_open_on_devices(&screen.headless, devices, count + 1,
+                                       (headless_request){.width = 80, .height = 60}, &err));
     start_host(&h, 80, 60);
     h.screen = screen;
     assert_int_equal(compare_and_free(blobs_in(&h), expected), 0);

@@ -43,7 +43,7 @@ static void a_moving_volume_meets_fresh_depth(void **state)
     setup s;
     open_host(&h, WIDTH, HEIGHT);
     make_fog(&s, 1.5, 1, 1);
-    for (int flipped = 0; flipped <= GLEW_ARB_clip_control; flipped++) {
+    for (int flipped = 0; flipped <= opengl_has_extension("GL_ARB_clip_control"); flipped++) {
         if (flipped)
             glClipControl(GL_UPPER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
         FOR_MODES (mode)

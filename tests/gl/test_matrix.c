@@ -1,6 +1,6 @@
 // Every depth format, sample count, depth convention and mode, against closed forms.
-#include "app/shader.h"
 #include "gl/pipeline.h"
+#include "session/shader.h"
 #include "support/host.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "support/host.h"
 
-#include "app/shader.h"
+#include "session/shader.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -70,18 +70,19 @@ bool open_host_with(host *h, int width, int height, int depth, int stencil, int 
 {
     display screen;
     assert_ok(display_open_headless(&screen, (display_request){.width = 1, .height = 1}, &err));
-    EGLConfig config = find_config(screen.egl, depth, stencil, samples);
+    EGLConfig config = find_config(screen.headless.egl, depth, stencil, samples);
     if (!config) {
         display_close(&screen);
         return false;
     }
-    eglMakeCurrent(screen.egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    eglDestroyContext(screen.egl, screen.context);
-    eglDestroySurface(screen.egl, screen.surface);
-    screen.context = eglCreateContext(screen.egl, config, EGL_NO_CONTEXT, NULL);
-    screen.surface = eglCreatePbufferSurface(
-        screen.egl, config, (EGLint[]){EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE});
-    require(eglMakeCurrent(screen.egl, screen.surface, screen.surface, screen.context));
+    eglMakeCurrent(screen.headless.egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglDestroyContext(screen.headless.egl, screen.headless.context);
+    eglDestroySurface(screen.headless.egl, screen.headless.surface);
+    screen.headless.context = eglCreateContext(screen.headless.egl, config, EGL_NO_CONTEXT, NULL);
+    screen.headless.surface = eglCreatePbufferSurface(
+        screen.headless.egl, config, (EGLint[]){EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE});
+    require(eglMakeCurrent(screen.headless.egl, screen.headless.surface, screen.headless.surface,
+                           screen.headless.context));
     start_host(h, width, height);
     h->screen = screen;
     if (samples) { // glReadPixels may take one sample of a default framebuffer, not their mean

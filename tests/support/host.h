@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_HOST_H
 #define TESTS_SUPPORT_HOST_H
 
-#include "app/display.h"
 #include "support/fixtures.h"
+#include "viewer/display.h"
 
 #include <opalray/gl.h>
 

@@ -1,8 +1,0 @@
-uniform sampler2D sheet;
-in vec2 place;
-out vec4 color;
-
-void main()
-{
-    color = texture(sheet, place);
-}

@@ -1,0 +1,230 @@
+// The public functions of opalray/document.h. They check their arguments, and pass on an error
+// struct even where the caller gave none, since the code behind them builds on its messages.
+#include "base/common.h"
+#include "document/c_locale.h"
+#include "document/edit.h"
+#include "document/option_value.h"
+#include "document/save.h"
+#include "document/scene_read.h"
+
+#include <stdlib.h>
+
+#define REQUIRE(err, argument)                                                                     \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: the argument " #argument " is NULL",       \
+                            __func__);                                                             \
+    } while (0)
+
+opr_status opr_document_create(const opr_document_params *params, opr_document **out,
+                               opr_error *err)
+{
+    REQUIRE(err, out);
+    *out = NULL;
+    opr_document_params p;
+    OPR_TRY(OPR_STRUCT_IN(opr_document_params, &p,
+                          params ? params : opr_document_params(.team = NULL), err));
+    return document_create((load_context){p.log, p.progress, p.memory_budget, p.team}, out, err);
+}
+
+opr_status opr_document_open(const char *path, const opr_document_params *params,
+                             opr_document **out, opr_error *err)
+{
+    REQUIRE(err, out);
+    *out = NULL;
+    REQUIRE(err, path);
+    OPR_TRY(opr_document_create(params, out, err));
+    const locale_t before = c_locale_enter();
+    const opr_status status = scene_file_read(path, *out, err ? err : &(opr_error){0});
+    c_locale_leave(before);
+    if (status != OPR_OK)
+        document_destroy(out);
+    return status;
+}
+
+void opr_document_destroy(opr_document **doc)
+{
+    if (doc)
+        document_destroy(doc);
+}
+
+opr_status opr_document_load(opr_document *doc, opr_error *err)
+{
+    REQUIRE(err, doc);
+    const locale_t before = c_locale_enter();
+    const opr_status status = document_load(doc, err ? err : &(opr_error){0});
+    c_locale_leave(before);
+    return status;
+}
+
+static opr_status save(const document *doc, const char *path, opr_error *err)
+{
+    camera eye;
+    document *aimed = NULL;
+    OPR_TRY(document_camera(doc, &eye, err));
+    OPR_TRY(document_copy_with_camera(doc, &eye, &aimed, err));
+    const opr_status status = document_save(aimed, path, false, err);
+    document_destroy(&aimed);
+    return status;
+}
+
+opr_status opr_document_save(opr_document *doc, const char *path, opr_error *err)
+{
+    REQUIRE(err, doc);
+    REQUIRE(err, path);
+    if (!doc->volume_count && !doc->mesh_count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: the document is empty; add a volume or a mesh",
+                        path);
+    OPR_TRY(opr_document_load(doc, err));
+    const locale_t before = c_locale_enter();
+    const opr_status status = save(doc, path, err ? err : &(opr_error){0});
+    c_locale_leave(before);
+    return status;
+}
+
+// ---- Volumes and meshes ----
+
+opr_status opr_document_add_volume_file(opr_document *doc, const char *path, opr_error *err)
+{
+    REQUIRE(err, doc);
+    REQUIRE(err, path);
+    return document_add_volume(doc, path, err);
+}
+
+opr_status opr_document_add_mesh_file(opr_document *doc, const char *path, opr_error *err)
+{
+    REQUIRE(err, doc);
+    REQUIRE(err, path);
+    return document_add_mesh(doc, path, err);
+}
+
+opr_status opr_document_add_volume(opr_document *doc, const opr_volume *volume, const char *name,
+                                   opr_error *err)
+{
+    REQUIRE(err, doc);
+    REQUIRE(err, volume);
+    OPR_TRY(document_add_volume(doc, NULL, err));
+    const int index = doc->volume_count - 1;
+    volume_source *source = NULL;
+    opr_status status = volume_source_wrap(volume, NULL, &source, err);
+    if (status == OPR_OK)
+        status = document_fill_volume(doc, index, source, name ? name : "volume", err);
+    if (status != OPR_OK)
+        document_remove_volume(doc, index);
+    return status;
+}
+
+opr_status opr_document_add_mesh(opr_document *doc, const opr_mesh_arrays *arrays, const char *name,
+                                 opr_error *err)
+{
+    REQUIRE(err, doc);
+    opr_mesh_arrays a;
+    OPR_TRY(OPR_STRUCT_IN(opr_mesh_arrays, &a, arrays, err));
+    OPR_TRY(document_add_mesh(doc, NULL, err));
+    const int index = doc->mesh_count - 1;
+    mesh_data *data = NULL;
+    opr_status status = mesh_data_copy(&a, &data, err);
+    if (status == OPR_OK)
+        status = document_fill_mesh(doc, index, data, name ? name : "mesh", err);
+    if (status != OPR_OK)
+        document_remove_mesh(doc, index);
+    return status;
+}
+
+int opr_document_volume_count(const opr_document *doc)
+{
+    return doc ? doc->volume_count : 0;
+}
+
+int opr_document_mesh_count(const opr_document *doc)
+{
+    return doc ? doc->mesh_count : 0;
+}
+
+// ---- Options ----
+
+// Resolves OPR_LAST.
+static opr_status find_option(const document *doc, const char *name, int *index, const option **out,
+                              opr_error *err)
+{
+    const option *o = *out = option_named(name);
+    if (!o)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a document has no option \"%s\"", name);
+    if (o->scope == SCOPE_SCENE)
+        return OPR_OK;
+    const int count = o->scope == SCOPE_MESH ? doc->mesh_count : doc->volume_count;
+    const char *kind = o->scope == SCOPE_MESH ? "mesh" : "volume";
+    if (!count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`%s` is about a %s; add one first", name, kind);
+    *index = *index == OPR_LAST ? count - 1 : *index;
+    if (*index < 0 || *index >= count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`%s`: there is no %s %d; choose one from 0 to %d",
+                        name, kind, *index, count - 1);
+    return OPR_OK;
+}
+
+opr_status opr_document_set(opr_document *doc, int index, const char *name, const char *value,
+                            opr_error *err)
+{
+    REQUIRE(err, doc);
+    REQUIRE(err, name);
+    const option *o = NULL;
+    OPR_TRY(find_option(doc, name, &index, &o, err));
+    if (o->kind == OPTION_PATH)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`%s` can only be read; add the other file instead",
+                        name);
+    if (option_is_about_reading(o) &&
+        !(o->scope == SCOPE_MESH ? doc->meshes[index].settings.source.path
+                                 : doc->volumes[index].settings.source.path))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "`%s` says how to read a file, and these data came from memory", name);
+    if (!value) {
+        document_reset(doc, o, index);
+        return OPR_OK;
+    }
+    const locale_t before = c_locale_enter();
+    const opr_status status = document_set(doc, o, index, value, err ? err : &(opr_error){0});
+    c_locale_leave(before);
+    return status;
+}
+
+static void print_value(FILE *out, const option_value *value)
+{
+    if (value->kind == VALUE_FLAG)
+        fputs(value->is_on ? "on" : "off", out);
+    fprintf(out, "%s%s", value->lead, value->text);
+    for (int i = 0; i < value->count; i++) {
+        char number[32];
+        format_number(value->numbers[i], number);
+        fprintf(out, "%s%s", i ? "," : "", number);
+    }
+}
+
+opr_status opr_document_get(const opr_document *doc, int index, const char *name, char **value,
+                            opr_error *err)
+{
+    REQUIRE(err, value);
+    *value = NULL;
+    REQUIRE(err, doc);
+    REQUIRE(err, name);
+    const option *o = NULL;
+    OPR_TRY(find_option(doc, name, &index, &o, err));
+    const void *settings = document_settings_of(doc, o, index);
+    size_t size = 0;
+    FILE *text = open_memstream(value, &size);
+    if (!text)
+        return opr_fail_memory(err, BUFSIZ, "an option's value");
+    const locale_t before = c_locale_enter();
+    for (int i = 0; i < option_value_count(o, settings); i++) {
+        const option_value one = option_value_at(o, settings, i);
+        fputs(i ? "\n" : "", text);
+        print_value(text, &one);
+    }
+    c_locale_leave(before);
+    const bool is_cut = ferror(text);
+    if (fclose(text) == 0 && !is_cut)
+        return OPR_OK;
+    free(*value);
+    *value = NULL;
+    return opr_fail_memory(err, size, "an option's value");
+}

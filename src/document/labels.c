@@ -1,0 +1,131 @@
+#include "document/labels.h"
+
+#include "base/common.h"
+#include "base/vector.h"
+#include "document/label_list.h"
+#include "document/paths.h"
+#include "document/shared.h"
+
+#include <stdlib.h>
+
+static void add_list(label_map *self, const char *list, opr_label_effect effect)
+{
+    opr_label_style *styles = self->styles + self->map.style_count;
+    const size_t count = list ? labels_in_list(list, styles) : 0;
+    for (size_t i = 0; i < count; i++)
+        styles[i].effect = effect;
+    self->map.style_count += count;
+}
+
+// A later style holds over an earlier one. A colour does not bring back a label that is left out.
+static void add_styles(label_map *self, const label_settings *given)
+{
+    const opr_label_effect shown = given->source.is_mask ? OPR_LABEL_PLAIN : OPR_LABEL_AUTOMATIC;
+    self->map.others = given->only ? OPR_LABEL_HIDDEN : shown;
+    add_list(self, given->only, shown);
+    const size_t listed = self->map.style_count;
+    if (given->source.is_mask && !given->only)
+        add_list(self, "0", OPR_LABEL_HIDDEN);
+    for (int i = 0; i < given->colors.count; i++) {
+        const label_color *color = &given->colors.items[i];
+        const opr_label_style style = {
+            color->label, OPR_LABEL_COLORED, {color->rgb[0], color->rgb[1], color->rgb[2]}};
+        bool shows = !given->only;
+        for (size_t j = 0; j < listed; j++)
+            shows |= self->styles[j].label == style.label;
+        if (shows)
+            self->styles[self->map.style_count++] = style;
+    }
+    add_list(self, given->hidden, OPR_LABEL_HIDDEN);
+}
+
+static bool overlap(const opr_volume *a, const opr_volume *b)
+{
+    opr_box one, other;
+    opr_volume_bounds(a, one.low_mm, one.high_mm);
+    opr_volume_bounds(b, other.low_mm, other.high_mm);
+    for (int axis = 0; axis < 3; axis++)
+        if (one.high_mm[axis] <= other.low_mm[axis] || other.high_mm[axis] <= one.low_mm[axis])
+            return false;
+    return true;
+}
+
+static opr_status open_labels(label_map *self, const source_settings *file, const opr_volume *scan,
+                              int frame, const load_context *context, opr_error *err)
+{
+    OPR_TRY(volume_source_open(file, context, &self->source, err));
+    const opr_volume *volume = self->source->volume;
+    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_label_map *map =
+        opr_label_map(.volume = volume, .frame = header->frames > 1 ? frame : 0);
+    // The labels of a streamed one are checked as its blocks are drawn.
+    if ((header->streamed ? opr_volume_load(volume, 0, map->frame, err)
+                          : opr_label_map_list(map, NULL, 0, &(size_t){0}, err)) != OPR_OK)
+        return blame_file(file->path, err);
+    volume_source_end_load(self->source);
+    if (header->channels > 1)
+        opr_note(&context->log, "%s has %d layers of labels; using the first", file->path,
+                 header->channels);
+    if (!overlap(scan, volume))
+        opr_note(&context->log,
+                 "%s lies outside its volume, so all of that has label 0; check both origins with "
+                 "`opalray info`",
+                 file->path);
+    return OPR_OK;
+}
+
+static opr_status make_styles(label_map *self, const label_settings *given, opr_error *err)
+{
+    const size_t most = 1 + (size_t)given->colors.count +
+                        (given->only ? labels_in_list(given->only, NULL) : 0) +
+                        (given->hidden ? labels_in_list(given->hidden, NULL) : 0);
+    self->styles = calloc(most, sizeof *self->styles);
+    if (!self->styles)
+        return opr_fail_memory(err, most * sizeof *self->styles, "the labels' styles");
+    self->styled_as = *given;
+    self->map = *opr_label_map(.volume = self->source->volume, .styles = self->styles);
+    add_styles(self, given);
+    return OPR_OK;
+}
+
+static bool has_same_styles(const label_settings *a, const label_settings *b)
+{
+    bool is_same = a->source.is_mask == b->source.is_mask && is_same_text(a->hidden, b->hidden) &&
+                   is_same_text(a->only, b->only) && a->colors.count == b->colors.count;
+    for (int i = 0; is_same && i < a->colors.count; i++)
+        is_same = a->colors.items[i].label == b->colors.items[i].label &&
+                  distance_between(a->colors.items[i].rgb, b->colors.items[i].rgb) == 0;
+    return is_same;
+}
+
+static void destroy(void *object)
+{
+    label_map *self = object;
+    shared_drop(self->source);
+    free(self->styles);
+}
+
+opr_status label_map_load(label_map *older, const opr_volume *scan, const volume_settings *settings,
+                          const load_context *context, label_map **out, opr_error *err)
+{
+    const label_settings *given = &settings->labels;
+    source_settings file = {.path = given->source.file, .series = given->series};
+    memcpy(file.spacing_mm, settings->source.spacing_mm, sizeof file.spacing_mm);
+    const bool is_open = older && volume_source_is_read_as(older->source, &file);
+    *out = is_open && has_same_styles(&older->styled_as, given) ? shared_hold(older) : NULL;
+    if (*out || !file.path)
+        return OPR_OK;
+    label_map *self = shared_create(sizeof *self, destroy);
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "a label map");
+    self->source = is_open ? shared_hold(older->source) : NULL;
+    opr_status status =
+        is_open ? OPR_OK : open_labels(self, &file, scan, settings->frame, context, err);
+    if (status == OPR_OK)
+        status = make_styles(self, given, err);
+    if (status == OPR_OK)
+        *out = self;
+    else
+        shared_drop(self);
+    return status;
+}

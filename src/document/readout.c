@@ -1,0 +1,34 @@
+#include "document/readout.h"
+
+#include "document/instances.h"
+
+#include <stdio.h>
+
+static void append_value(const opr_volume *volume, int channel, int frame, const double point[3],
+                         const char *lead, char *text, size_t size)
+{
+    const size_t used = strlen(text);
+    double value = NAN;
+    opr_volume_sample(volume, channel, frame, OPR_SAMPLING_NEAREST, point, 1, &value, NULL);
+    if (isnan(value))
+        snprintf(text + used, size - used, "%snone", lead);
+    else
+        snprintf(text + used, size - used, "%s%.6g", lead, value);
+}
+
+void describe_values(const document *doc, const double point[3], char *text, size_t size)
+{
+    instance_list list;
+    document_list_instances(doc, &list);
+    *text = '\0';
+    for (size_t i = 0; i < list.count; i++) {
+        const opr_instance *what = &list.instances[i];
+        const bool is_rgb = what->channel == OPR_CHANNEL_RGB;
+        for (int part = 0; part < (is_rgb ? 3 : 1); part++)
+            append_value(what->volume, is_rgb ? part : what->channel, what->frame, point,
+                         *text ? ", " : "", text, size);
+        if (what->labels && (i + 1 == list.count || what[1].labels != what->labels))
+            append_value(what->labels->volume, 0, what->labels->frame, point, ", label ", text,
+                         size);
+    }
+}

@@ -1,0 +1,274 @@
+// What a scene file holds, typed. options.c has the name, range and help of each field.
+//
+// Zero stands for the default. Where zero is a value like any other, a flag says whether one is
+// set. Strings lie in the document's text pool, and are NULL if absent.
+#ifndef DOCUMENT_SETTINGS_H
+#define DOCUMENT_SETTINGS_H
+
+#include "base/bounds.h"
+#include "document/lists.h"
+
+#include <opalray/io.h>
+
+enum { MAX_VOLUMES = OPR_MAX_INSTANCES, MAX_MESHES = 64, MAX_RULERS = 8, MAX_ENTRIES = 64 };
+enum { MAX_PICTURE_SIDE = 1 << 17, MAX_MOVIE_FRAMES = 1000000 };
+
+#define FARTHEST_MM 1e18 // a float still holds its square
+
+typedef struct optional_number {
+    bool is_set;
+    double value;
+} optional_number;
+
+typedef struct optional_vector {
+    bool is_set;
+    double value[3];
+} optional_vector;
+
+typedef struct optional_box {
+    bool is_set;
+    bounds value;
+} optional_box;
+
+// For switches whose default differs between the window and an export.
+typedef enum toggle { TOGGLE_DEFAULT, TOGGLE_OFF, TOGGLE_ON } toggle;
+
+typedef LIST_OF(opr_clip_plane, OPR_MAX_CLIP_PLANES) plane_list;
+
+typedef struct cut_settings {
+    optional_box crop;
+    plane_list planes;
+} cut_settings;
+
+// ---- A volume ----
+
+// How its file is read.
+typedef struct source_settings {
+    const char *path; // NULL for a volume from memory
+    const char *series, *array;
+    double spacing_mm[3];
+    int level;
+    int raw_size[3];
+    opr_type raw_type;
+    int raw_offset;
+    int raw_big_endian;
+} source_settings;
+
+// Where the volume property (the transfer functions, with lighting and sampling) comes from. At
+// most one is set. With none, the property is fitted to the values and the mode.
+typedef struct property_source {
+    const char *file, *preset, *colormap;
+    double color[3]; // black for none
+} property_source;
+
+typedef struct isosurface {
+    double value;
+    optional_number opacity; // default 1
+} isosurface;
+
+typedef LIST_OF(isosurface, OPR_MAX_ISOSURFACES) isosurface_list;
+
+typedef struct channel_color {
+    int channel;
+    double rgb[3];
+} channel_color;
+
+typedef struct channel_range {
+    int channel;
+    double ends[2];
+} channel_range;
+
+// A control point of a transfer function.
+typedef struct channel_point {
+    int channel;
+    double value;
+    double levels[3]; // an opacity, or red, green and blue
+} channel_point;
+
+typedef LIST_OF(int, MAX_ENTRIES) channel_list;
+typedef LIST_OF(channel_color, MAX_ENTRIES) channel_color_list;
+typedef LIST_OF(channel_range, MAX_ENTRIES) channel_range_list;
+typedef LIST_OF(channel_point, MAX_ENTRIES) channel_point_list;
+
+// Edits to the transfer functions of single channels.
+typedef struct channel_settings {
+    channel_list hidden;
+    channel_color_list colors;
+    channel_range_list ranges;
+    channel_point_list opacity_points, color_points;
+} channel_settings;
+
+typedef struct label_source {
+    const char *file;
+    bool is_mask;
+} label_source;
+
+typedef struct label_color {
+    int64_t label;
+    double rgb[3];
+} label_color;
+
+typedef LIST_OF(label_color, MAX_ENTRIES) label_color_list;
+
+typedef struct label_settings {
+    label_source source;
+    const char *series;
+    const char *hidden, *only; // lists like "1,4-7"
+    label_color_list colors;
+} label_settings;
+
+enum { CHANNEL_DEFAULT = -1, CHANNEL_ALL = -2 }; // or OPR_CHANNEL_RGB, or a number
+enum { FIT_PRESENT_FRAME = -1 };
+
+typedef struct volume_settings {
+    source_settings source;
+    int channel, frame;
+
+    property_source property;
+    double range[2];
+    bool logarithmic;
+    int fit_frame; // the time point whose values a fitted property suits
+    opr_mode mode;
+    opr_lighting lighting;
+    opr_sampling sampling;
+    double opacity_unit_mm;
+    isosurface_list surfaces;
+    channel_settings channels;
+
+    double slice_range[2];
+    cut_settings cuts;
+    label_settings labels;
+} volume_settings;
+
+// ---- A mesh ----
+
+// A matrix, or the file that holds one. Neither leaves the mesh in place.
+typedef struct transform_source {
+    const char *file;
+    double matrix[16]; // zero if not given
+} transform_source;
+
+static inline bool transform_is_set(const transform_source *transform)
+{
+    return transform->file || transform->matrix[15] != 0;
+}
+
+// How its file is read.
+typedef struct mesh_source {
+    const char *path; // NULL for a mesh from memory
+    opr_space space;
+    double scale;
+    transform_source transform;
+} mesh_source;
+
+typedef struct mesh_settings {
+    mesh_source source;
+    optional_vector color;
+    double opacity;
+    bool hidden;
+    double turn[3], move[3];
+    double point_pixels;
+} mesh_settings;
+
+// ---- The scene as a whole ----
+
+typedef struct camera_settings {
+    optional_vector eye, target, up;
+    double fov_degrees;
+    double ortho_height; // 0 for perspective
+    optional_number near, far;
+} camera_settings;
+
+typedef enum depth_format {
+    DEPTH_DEFAULT, // whatever the default framebuffer has
+    DEPTH_D16,
+    DEPTH_D24,
+    DEPTH_D24S8,
+    DEPTH_D32F,
+    DEPTH_D32FS8,
+} depth_format;
+
+typedef struct ruler {
+    double ends[2][3];
+} ruler;
+
+typedef LIST_OF(ruler, MAX_RULERS) ruler_list;
+
+// How a picture is drawn and annotated.
+typedef struct view_settings {
+    double background[4]; // premultiplied
+    double light[3];      // zero to follow the camera
+    double step_voxels;
+    int refinement;
+    opr_display display;
+    toggle box, skipping, jitter;
+    int msaa;
+    int depth_mode; // opr_depth_mode of gl.h
+    depth_format depth_format;
+    bool reversed_z, plain_steps;
+    bool marker, scale_bar, legend, time_label;
+    double time_step;
+    ruler_list rulers;
+} view_settings;
+
+typedef struct filter_settings {
+    opr_filter_kind kind; // 0 for none
+    double sigma;
+    const char *file;
+} filter_settings;
+
+typedef struct slice_view {
+    double centre[3];
+    double zoom; // 0 to show everything
+} slice_view;
+
+typedef struct slice_settings {
+    bool shown;
+    optional_vector cursor;
+    slice_view view;
+} slice_settings;
+
+typedef struct keyframe {
+    int frame;
+    double eye[3], target[3];
+    optional_vector up;
+} keyframe;
+
+typedef LIST_OF(keyframe, MAX_ENTRIES) keyframe_list;
+
+typedef struct movie_settings {
+    int turntable;
+    keyframe_list keyframes;
+    bool plays;
+    double per_second;
+} movie_settings;
+
+typedef struct scene_settings {
+    int size[2];
+    int supersample;
+    camera_settings camera;
+    view_settings view;
+    filter_settings filter;
+    cut_settings cuts; // through every volume
+    int solo;          // the one channel that shows, counted from 1 across the volumes; 0 for all
+    movie_settings movie;
+    toggle overlay, panel;
+    slice_settings slices;
+} scene_settings;
+
+extern const scene_settings default_scene_settings;
+extern const volume_settings default_volume_settings;
+extern const mesh_settings default_mesh_settings;
+
+// Whether options that are each valid also fit together.
+opr_status settings_check_camera(const camera_settings *camera, opr_error *err);
+opr_status settings_check_volume(const scene_settings *scene, const volume_settings *volume,
+                                 opr_error *err);
+
+// Whether anything moves: the camera or the time point.
+bool settings_describe_movie(const scene_settings *scene);
+
+// The picture's size: as set, or else the default.
+void settings_size(const scene_settings *scene, int *width, int *height);
+
+#endif

@@ -1,0 +1,120 @@
+#include "document/source.h"
+
+#include "base/common.h"
+#include "base/vector.h"
+#include "document/shared.h"
+
+static void note_cost(const char *path, const opr_volume_params *header,
+                      const load_context *context)
+{
+    static const char remedy[] =
+        "raw NRRD, NIfTI or MetaImage, or OME-Zarr, is read block by block";
+    const double bytes = (double)header->size[0] * (double)header->size[1] *
+                         (double)header->size[2] * (double)opr_type_size(header->type);
+    if (header->sequential && header->streamed && !header->team)
+        opr_note(&context->log,
+                 "%s exceeds the free memory, and parts of it may be decoded many times; %s", path,
+                 remedy);
+    else if (!header->streamed && context->memory_budget && bytes > (double)context->memory_budget)
+        opr_note(&context->log, "%s is held whole in host memory, over the budget; %s", path,
+                 remedy);
+}
+
+opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_error *err)
+{
+    const opr_format *format = NULL;
+    if (!file->raw_size[0] && !file->raw_type)
+        OPR_TRY(opr_file_identify(file->path, &format, err));
+    *kind = format ? format->kind : OPR_FILE_VOLUME;
+    return OPR_OK;
+}
+
+static void destroy(void *object)
+{
+    opr_volume_destroy(&((volume_source *)object)->owned);
+}
+
+opr_status volume_source_wrap(const opr_volume *volume, opr_volume *owned, volume_source **out,
+                              opr_error *err)
+{
+    *out = shared_create(sizeof **out, destroy);
+    if (!*out) {
+        opr_volume_destroy(&owned);
+        return opr_fail_memory(err, sizeof **out, "a volume");
+    }
+    **out = (volume_source){.volume = volume, .owned = owned};
+    return OPR_OK;
+}
+
+// A volume keeps its progress callback for life, which is longer than the caller's may last.
+static bool relay_progress(void *user, double fraction)
+{
+    const volume_source *self = user;
+    return !self->progress.report || self->progress.report(self->progress.user, fraction);
+}
+
+opr_status volume_source_open(const source_settings *file, const load_context *context,
+                              volume_source **out, opr_error *err)
+{
+    volume_source *self = NULL;
+    OPR_TRY(volume_source_wrap(NULL, NULL, &self, err));
+    self->read_as = *file;
+    self->progress = context->progress;
+    opr_open_params *params =
+        opr_open_params(.raw_offset = file->raw_offset, .raw_type = file->raw_type,
+                        .raw_big_endian = file->raw_big_endian, .log = context->log,
+                        .series = file->series, .array = file->array, .level = file->level,
+                        .progress = {relay_progress, self}, .memory_budget = context->memory_budget,
+                        .team = context->team);
+    for (int axis = 0; axis < 3; axis++) {
+        params->spacing_mm[axis] = file->spacing_mm[axis];
+        params->raw_size[axis] = file->raw_size[axis];
+    }
+    const opr_status status = opr_volume_open(file->path, params, &self->owned, err);
+    if (status != OPR_OK) {
+        shared_drop(self);
+        return status;
+    }
+    self->volume = self->owned;
+    note_cost(file->path, opr_volume_header(self->volume), context);
+    *out = self;
+    return OPR_OK;
+}
+
+void volume_source_end_load(volume_source *self)
+{
+    if (self && self->progress.report) // one that is shared already must not be written to
+        self->progress = (opr_progress){0};
+}
+
+bool volume_source_is_read_as(const volume_source *self, const source_settings *file)
+{
+    const source_settings *own = &self->read_as;
+    const char *identity = opr_volume_header(self->volume)->series;
+    return is_same_text(own->path, file->path) && is_same_text(own->array, file->array) &&
+           (is_same_text(own->series, file->series) ||
+            (identity && is_same_text(identity, file->series))) &&
+           distance_between(own->spacing_mm, file->spacing_mm) == 0 && own->level == file->level &&
+           memcmp(own->raw_size, file->raw_size, sizeof own->raw_size) == 0 &&
+           own->raw_type == file->raw_type && own->raw_offset == file->raw_offset &&
+           own->raw_big_endian == file->raw_big_endian;
+}
+
+opr_status volume_source_pin_series(const volume_source *self, text_pool *texts,
+                                    const char **series, opr_error *err)
+{
+    const char *identity = opr_volume_header(self->volume)->series;
+    return identity ? text_pool_keep(texts, identity, series, err) : OPR_OK;
+}
+
+opr_status open_mesh(const mesh_source *file, const load_context *context, opr_mesh **out,
+                     opr_error *err)
+{
+    opr_mesh_params *params =
+        opr_mesh_params(.log = context->log, .space = file->space, .unit_mm = file->scale,
+                        .progress = context->progress);
+    memcpy(params->transform, file->transform.matrix, sizeof params->transform);
+    if (file->transform.file)
+        OPR_TRY(opr_transform_load(file->transform.file, params->transform, err));
+    return opr_mesh_load(file->path, params, out, err);
+}

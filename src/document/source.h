@@ -1,0 +1,46 @@
+// Opens a volume's or a mesh's file as its settings say.
+#ifndef DOCUMENT_SOURCE_H
+#define DOCUMENT_SOURCE_H
+
+#include "document/settings.h"
+#include "document/texts.h"
+
+// What reading files needs besides their settings.
+typedef struct load_context {
+    opr_log log;
+    opr_progress progress;
+    uint64_t memory_budget; // for each volume and label map; 0 for the default
+    const opr_team *team;
+} load_context;
+
+// An open volume. It is shared; see shared.h.
+typedef struct volume_source {
+    const opr_volume *volume;
+    opr_volume *owned;       // the same, unless the volume is borrowed
+    source_settings read_as; // in the pool of the documents that share it
+    opr_progress progress;   // of the load that is under way
+} volume_source;
+
+opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_error *err);
+
+// Reads only the header. Later reads report their progress too, until volume_source_end_load().
+opr_status volume_source_open(const source_settings *file, const load_context *context,
+                              volume_source **out, opr_error *err);
+void volume_source_end_load(volume_source *self);
+
+// For a volume in memory. `owned` is NULL, or is `volume` and is taken over even on failure.
+opr_status volume_source_wrap(const opr_volume *volume, opr_volume *owned, volume_source **out,
+                              opr_error *err);
+
+// Whether opening that file would give this volume.
+bool volume_source_is_read_as(const volume_source *self, const source_settings *file);
+
+// Replaces `series` by the identity of the DICOM series that is open, if it is one. A saved scene
+// then opens those very images, whatever else comes into their folder.
+opr_status volume_source_pin_series(const volume_source *self, text_pool *texts,
+                                    const char **series, opr_error *err);
+
+opr_status open_mesh(const mesh_source *file, const load_context *context, opr_mesh **out,
+                     opr_error *err);
+
+#endif

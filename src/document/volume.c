@@ -1,0 +1,213 @@
+#include "document/volume.h"
+
+#include "base/common.h"
+#include "document/paths.h"
+#include "document/shared.h"
+
+void document_volume_hold(const document_volume *self)
+{
+    shared_hold(self->source);
+    shared_hold(self->labels);
+    shared_hold(self->base);
+    shared_hold(self->transfers);
+}
+
+void document_volume_release(document_volume *self)
+{
+    shared_drop(self->transfers);
+    shared_drop(self->base);
+    shared_drop(self->labels);
+    shared_drop(self->source);
+    *self = (document_volume){0};
+}
+
+void document_volume_unload(document_volume *self)
+{
+    self->is_loaded = false;
+    shared_drop(self->labels);
+    self->labels = NULL;
+    if (!self->settings.source.path)
+        return;
+    shared_drop(self->source);
+    self->source = NULL;
+    self->volume = NULL;
+}
+
+void document_volume_share_voxels(document_volume *self, const document_volume *from)
+{
+    if (!self->source && from->source &&
+        volume_source_is_read_as(from->source, &self->settings.source))
+        self->source = shared_hold(from->source);
+    if (!self->labels)
+        self->labels = shared_hold(from->labels);
+}
+
+// ---- Loading ----
+
+static const char *name_for_messages(const document_volume *self)
+{
+    return self->settings.source.path ? self->settings.source.path : self->name;
+}
+
+// Returns the first channel that an edit names and the volume lacks, or 0.
+static int find_missing_channel(const channel_settings *edits, int count)
+{
+    int found = 0;
+    for (int i = 0; i < MAX_ENTRIES && !found; i++) {
+        const int named[] = {
+            i < edits->hidden.count ? edits->hidden.items[i] : 0,
+            i < edits->colors.count ? edits->colors.items[i].channel : 0,
+            i < edits->ranges.count ? edits->ranges.items[i].channel : 0,
+            i < edits->opacity_points.count ? edits->opacity_points.items[i].channel : 0,
+            i < edits->color_points.count ? edits->color_points.items[i].channel : 0};
+        for (size_t kind = 0; kind < OPR_COUNT(named) && !found; kind++)
+            found = named[kind] >= count ? named[kind] : 0;
+    }
+    return found;
+}
+
+static opr_status choose_channels(document_volume *self, const opr_log *log, opr_error *err)
+{
+    const opr_volume_params *header = opr_volume_header(self->volume);
+    const int missing = find_missing_channel(&self->settings.channels, header->channels);
+    if (missing)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%s: there is no channel %d; choose one from 0 to %d",
+                        name_for_messages(self), missing, header->channels - 1);
+    int chosen = self->settings.channel;
+    if (chosen == CHANNEL_DEFAULT)
+        chosen = header->is_rgb                                  ? OPR_CHANNEL_RGB
+                 : property_has_source(&self->settings.property) ? 0
+                                                                 : CHANNEL_ALL;
+    if (header->channels > 1)
+        self->settings.channel = chosen;
+    const int before = self->channels.count;
+    self->channels = (channel_choice){1, {chosen}};
+    if (chosen != CHANNEL_ALL)
+        return OPR_OK;
+    for (int i = 0; i < header->channels && i < OPR_MAX_INSTANCES; self->channels.count = ++i)
+        self->channels.numbers[i] = i;
+    if (header->channels > OPR_MAX_INSTANCES && before != OPR_MAX_INSTANCES)
+        opr_note(log,
+                 "%s has %d channels; showing the first %d. To choose, name it once for each, with "
+                 "`channel`",
+                 name_for_messages(self), header->channels, OPR_MAX_INSTANCES);
+    return OPR_OK;
+}
+
+// Reads them now, so that a bad file fails here and not when it is drawn.
+static opr_status load_voxels(const document_volume *self, int frame, opr_error *err)
+{
+    if (opr_volume_header(self->volume)->memory == OPR_MEMORY_DEVICE)
+        return OPR_OK;
+    for (int i = 0; i < self->channels.count; i++)
+        OPR_TRY(opr_volume_load(self->volume, self->channels.numbers[i], frame, err));
+    return OPR_OK;
+}
+
+static opr_status load_property(document_volume *self, transfer_set *older_base, opr_error *err)
+{
+    volume_settings *settings = &self->settings;
+    if (property_load_base(older_base, self->volume, &self->channels, settings, &self->base, err) !=
+        OPR_OK)
+        return settings->property.file ? err->status : blame_file(name_for_messages(self), err);
+    if (property_apply_edits(self->base, settings, &self->transfers, err) != OPR_OK)
+        return blame_file(name_for_messages(self), err);
+    if (opr_volume_header(self->volume)->frames == 1)
+        settings->fit_frame = FIT_PRESENT_FRAME;
+    else if (settings->fit_frame == FIT_PRESENT_FRAME)
+        settings->fit_frame = settings->frame;
+    return OPR_OK;
+}
+
+// Fills `self`, which has only its settings and name so far.
+static opr_status load(document_volume *self, const document_volume *older,
+                       const load_context *context, text_pool *texts, opr_error *err)
+{
+    volume_settings *settings = &self->settings;
+    const bool is_open =
+        older->source &&
+        (!settings->source.path || volume_source_is_read_as(older->source, &settings->source));
+    if (is_open)
+        self->source = shared_hold(older->source);
+    else
+        OPR_TRY(volume_source_open(&settings->source, context, &self->source, err));
+    self->volume = self->source->volume;
+    OPR_TRY(choose_channels(self, &context->log, err));
+    const bool has_voxels = is_open && older->is_loaded &&
+                            older->settings.frame == settings->frame &&
+                            older->settings.channel == settings->channel;
+    if (!has_voxels && load_voxels(self, settings->frame, err) != OPR_OK)
+        return blame_file(name_for_messages(self), err);
+    // After an unload the same file is read again, and the base functions still suit it.
+    OPR_TRY(load_property(self, is_open || !older->source ? older->base : NULL, err));
+    volume_source_end_load(self->source);
+    OPR_TRY(label_map_load(older->labels, self->volume, settings, context, &self->labels, err));
+    if (self->labels)
+        OPR_TRY(
+            volume_source_pin_series(self->labels->source, texts, &settings->labels.series, err));
+    return volume_source_pin_series(self->source, texts, &settings->source.series, err);
+}
+
+opr_status document_volume_load(document_volume *self, const volume_settings *wanted,
+                                const load_context *context, text_pool *texts, opr_error *err)
+{
+    document_volume next = {*wanted, self->id, self->name, .is_loaded = true,
+                            .channels = self->channels};
+    const opr_status status = load(&next, self, context, texts, err);
+    document_volume_release(status == OPR_OK ? self : &next);
+    if (status == OPR_OK)
+        *self = next;
+    return status;
+}
+
+// ---- The property ----
+
+bool document_volume_has_ramp(const document_volume *self)
+{
+    return self->base->recipe.fitted_mode &&
+           (property_is_chosen(&self->settings) || self->channels.count > 1);
+}
+
+volume_settings document_volume_with_property(const document_volume *self, property_source source)
+{
+    volume_settings wanted = self->settings;
+    channel_settings *edits = &wanted.channels;
+    edits->colors.count = edits->opacity_points.count = edits->color_points.count = 0;
+    if (!source.colormap || !document_volume_has_ramp(self))
+        edits->ranges.count = 0;
+    wanted.property = source;
+    if (!source.file) {
+        wanted.opacity_unit_mm = 0;
+        wanted.fit_frame = FIT_PRESENT_FRAME;
+    }
+    if (source.file || source.preset || !property_has_source(&source)) {
+        wanted.range[0] = wanted.range[1] = 0;
+        wanted.logarithmic = false;
+    }
+    return wanted;
+}
+
+// ---- Time ----
+
+int nearest_frame(const opr_volume *volume, int frame)
+{
+    const int frames = opr_volume_header(volume)->frames;
+    return frame < frames ? frame : frames - 1;
+}
+
+opr_status document_volume_set_frame(document_volume *self, int frame, opr_error *err)
+{
+    const int own = nearest_frame(self->volume, frame);
+    OPR_TRY(load_voxels(self, own, err));
+    self->settings.frame = own;
+    return OPR_OK;
+}
+
+opr_status document_volume_prefetch(const document_volume *self, int frame, opr_error *err)
+{
+    const int own = nearest_frame(self->volume, frame);
+    for (int i = 0; i < self->channels.count; i++)
+        OPR_TRY(opr_volume_prefetch(self->volume, self->channels.numbers[i], own, err));
+    return OPR_OK;
+}

@@ -1,0 +1,14 @@
+# The library `opalray-session`. Its shared form holds the document too.
+pkg_check_modules(TRUETYPE REQUIRED IMPORTED_TARGET stb)
+find_package(ZLIB REQUIRED)
+opalray_find_font(OPALRAY_FONT DejaVuSansMono.ttf "annotations and the on-screen display")
+
+add_library(opalray-session STATIC annotations.c api.c canvas.c drawing.c export.c ffmpeg.c
+  frame_names.c geometry.c headless.c opengl.c peeler.c pick.c scene_renderer.c session.c shader.c
+  shadow_map.c slice_picture.c tiles.c video_writer.c)
+target_link_libraries(opalray-session
+  PUBLIC opalray-document opalray-gl PkgConfig::TRUETYPE OpenGL::OpenGL OpenGL::EGL)
+opalray_embed_shaders(opalray-session mesh.vert mesh.frag)
+opalray_embed(opalray-session opr_monospaced_font "${OPALRAY_FONT}")
+
+opalray_add_shared(opalray-session session opalray-document)

@@ -1,0 +1,52 @@
+// Draws meshes, and the volumes' outlines.
+#ifndef SESSION_GEOMETRY_H
+#define SESSION_GEOMETRY_H
+
+#include "document/document.h"
+#include "session/opengl.h"
+
+typedef struct shape {
+    GLuint vertex_array, buffer;
+    GLuint colors; // 0 for a shape of one colour
+    GLenum primitive;
+    GLsizei vertices;
+} shape;
+
+typedef struct geometry {
+    GLuint program, peeling_program;
+    shape cube;
+    shape meshes[MAX_MESHES];
+    mesh_data *uploaded[MAX_MESHES]; // held, so that no other mesh can get their addresses
+    int mesh_count;
+} geometry;
+
+// Release it even on failure.
+opr_status geometry_create(geometry *self, opr_error *err);
+void geometry_release(geometry *self);
+
+// Uploads the document's meshes if they have changed.
+opr_status geometry_update(geometry *self, const document *doc, opr_error *err);
+
+typedef enum mesh_choice {
+    MESHES_OPAQUE,
+    MESHES_TRANSLUCENT,
+    MESHES_FOR_PICKING, // all of at least `least_opacity`
+} mesh_choice;
+
+typedef struct geometry_pass {
+    const document *doc;
+    mat4 view, projection;
+    mesh_choice meshes;
+    double least_opacity;
+    bool boxes;
+    float magnification; // of points
+
+    // A translucent pass leaves out what is not behind the depth texture on unit 0. This is 1 if
+    // depth grows with distance, -1 if it falls, and 0 to leave out nothing.
+    float behind;
+} geometry_pass;
+
+bool geometry_has_meshes(const document *doc, bool translucent);
+void geometry_draw(const geometry *self, geometry_pass *pass);
+
+#endif

@@ -1,0 +1,230 @@
+#include "session/scene_renderer.h"
+
+#include "base/common.h"
+#include "session/shadow_map.h"
+
+static void GLAPIENTRY keep_warning(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                    GLsizei length, const GLchar *message, const void *user)
+{
+    (void)source, (void)type, (void)id, (void)severity, (void)length;
+    scene_renderer *self = (scene_renderer *)(uintptr_t)user;
+    snprintf(self->warning, sizeof self->warning, "%s", message);
+}
+
+static void listen_for_warnings(scene_renderer *self)
+{
+    if (!self->has_debug_output)
+        return;
+    glDebugMessageCallback(keep_warning, self);
+    glDebugMessageControl(GL_DONT_CARE, GL_DONT_CARE, GL_DONT_CARE, 0, NULL, GL_FALSE);
+    glDebugMessageControl(GL_DONT_CARE, GL_DEBUG_TYPE_PERFORMANCE, GL_DONT_CARE, 0, NULL, GL_TRUE);
+    glEnable(GL_DEBUG_OUTPUT);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS); // so the callback runs on this thread
+}
+
+opr_status scene_renderer_create(scene_renderer *self, const opr_renderer_params *params,
+                                 opr_error *err)
+{
+    *self = (scene_renderer){.has_clip_control = opengl_has_extension("GL_ARB_clip_control"),
+                             .has_debug_output = opengl_has_extension("GL_KHR_debug")};
+    OPR_TRY(geometry_create(&self->shapes, err));
+    const opr_status status = opr_gl_create(params, &self->gl, err);
+    if (status == OPR_ERR_UNSUPPORTED && params->backend == OPR_BACKEND_CUDA)
+        return OPR_FAIL(err, status, "CUDA cannot run: %s; `backend cpu` works anywhere",
+                        err->message);
+    OPR_TRY(status);
+    listen_for_warnings(self);
+    return OPR_OK;
+}
+
+void scene_renderer_describe(const scene_renderer *self, bool with_ordinal, char *line, size_t size)
+{
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
+    char place[32] = "";
+    if (with_ordinal && info->backend == OPR_BACKEND_CUDA)
+        snprintf(place, sizeof place, ", device %d", info->cuda_device);
+    snprintf(line, size, "back end %s (%s%s): %s", opr_backend_name(info->backend), info->device,
+             place, info->reason);
+}
+
+void scene_renderer_reset_clipping(const scene_renderer *self)
+{
+    if (self->has_clip_control)
+        glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
+}
+
+void scene_renderer_release(scene_renderer *self)
+{
+    if (self->has_debug_output)
+        glDebugMessageCallback(NULL, NULL);
+    opr_gl_destroy(&self->gl);
+    canvas_release(&self->offscreen);
+    peeler_release(&self->layers);
+    peeler_release(&self->shadows);
+    geometry_release(&self->shapes);
+}
+
+void diagnostic_range(const draw_request *request, double range[2])
+{
+    range[0] = 0;
+    range[1] = 1;
+    if (request->view->display == OPR_DISPLAY_DEPTH) {
+        camera_distance_range(request->eye, document_bounds(request->doc), range);
+        return;
+    }
+    // What a plain march along the longest side would take.
+    for (int i = 0; i < request->doc->volume_count; i++) {
+        const int64_t *size = opr_volume_header(request->doc->volumes[i].volume)->size;
+        for (int axis = 0; axis < 3; axis++)
+            range[1] = fmax(range[1], (double)size[axis] / view_step_voxels(request->view));
+    }
+}
+
+// Multisampling happens in a framebuffer object too, since not every display offers it.
+static opr_status bind_target(scene_renderer *self, const draw_request *request, opr_error *err)
+{
+    static const GLenum formats[] = {
+        [DEPTH_DEFAULT] = GL_DEPTH24_STENCIL8, [DEPTH_D16] = GL_DEPTH_COMPONENT16,
+        [DEPTH_D24] = GL_DEPTH_COMPONENT24,    [DEPTH_D24S8] = GL_DEPTH24_STENCIL8,
+        [DEPTH_D32F] = GL_DEPTH_COMPONENT32F,  [DEPTH_D32FS8] = GL_DEPTH32F_STENCIL8};
+    const view_settings *view = request->view;
+    if (view->depth_format || view->msaa > 1)
+        OPR_TRY(canvas_resize(&self->offscreen, request->width, request->height,
+                              formats[view->depth_format], view->msaa > 1 ? view->msaa : 0, err));
+    else if (self->offscreen.framebuffer)
+        canvas_release(&self->offscreen);
+    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer ? self->offscreen.framebuffer
+                                                                  : request->framebuffer);
+    glViewport(0, 0, request->width, request->height);
+    return OPR_OK;
+}
+
+static void narrow_to_tile(const draw_request *request, mat4 projection)
+{
+    const int size[2] = {request->width, request->height};
+    for (int row = 0; row < 2; row++) {
+        const double gain = (double)request->whole[row] / size[row];
+        const double shift = gain - 1 - 2.0 * request->corner[row] / size[row];
+        for (int column = 0; column < 4; column++)
+            projection[column][row] =
+                (float)(gain * projection[column][row] + shift * projection[column][3]);
+    }
+}
+
+// Leaves the matrices of this pass in `pass`.
+static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
+                              geometry_pass *pass, opr_error *err)
+{
+    const view_settings *view = request->view;
+    const bool reversed = view->reversed_z, from_zero = reversed && self->has_clip_control;
+    const double low_z = from_zero ? 0 : -1;
+    const int *whole =
+        request->whole[0] ? request->whole : (int[]){request->width, request->height};
+    camera_matrices(request->eye, document_bounds(request->doc), (double)whole[0] / whole[1],
+                    reversed ? 1 : low_z, reversed ? low_z : 1, pass->view, pass->projection);
+    if (request->whole[0])
+        narrow_to_tile(request, pass->projection);
+    if (from_zero)
+        glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    peeler_begin(&self->layers, request->width, request->height, reversed);
+    OPR_TRY(peeler_add(&self->layers, &self->shapes, pass, true, OPR_MAX_LAYERS, err));
+
+    OPR_TRY(bind_target(self, request, err));
+    glDepthFunc(reversed ? GL_GREATER : GL_LESS);
+    glClearDepth(reversed ? 0 : 1);
+    const double *background = view->background;
+    glClearColor((float)background[0], (float)background[1], (float)background[2],
+                 (float)background[3]);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    geometry_draw(&self->shapes, pass);
+    glDisable(GL_DEPTH_TEST);
+    return OPR_OK;
+}
+
+opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request, opr_error *err)
+{
+    const document *doc = request->doc;
+    const view_settings *view = request->view;
+    instance_list list;
+    document_list_instances(doc, &list);
+    OPR_TRY(geometry_update(&self->shapes, doc, err));
+    glDisable(GL_DITHER);
+    opr_gl_begin_frame(self->gl);
+    scene_renderer_reset_clipping(self);
+    shadow_light light = shadow_light_for(request->eye, view->light);
+    OPR_TRY(shadow_map_draw(&light, &list, doc, &self->shapes, &self->shadows, err));
+    geometry_pass pass = {.doc = doc,
+                          .boxes = view->box == TOGGLE_ON,
+                          .magnification = request->supersample ? (float)request->supersample : 1};
+    OPR_TRY(draw_meshes(self, request, &pass, err));
+
+    const double *towards = light.direction;
+    opr_scene *volumes =
+        opr_scene(.instances = list.instances, .instance_count = list.count, .view = pass.view[0],
+                  .projection = pass.projection[0], .step_voxels = view->step_voxels,
+                  .light_direction = {towards[0], towards[1], towards[2]},
+                  .refinement = view_refinement(view), .disable_jitter = view->jitter == TOGGLE_OFF,
+                  .plain_steps = view->plain_steps,
+                  .disable_skipping = view->skipping == TOGGLE_OFF,
+                  .count_samples = request->count_samples, .display = view->display,
+                  .cancel = request->cancel, .cancel_user = request->cancel_user,
+                  .preview = request->preview);
+    diagnostic_range(request, volumes->display_range);
+    OPR_TRY(opr_gl_draw(
+        self->gl, volumes,
+        opr_gl_draw_params(.depth_mode = (opr_depth_mode)view->depth_mode,
+                           .downscale = request->downscale, .layers = self->layers.layers,
+                           .layer_count = self->layers.count, .shadow_layers = self->shadows.layers,
+                           .shadow_layer_count = self->shadows.count,
+                           .shadow_matrix = light.to_map[0]),
+        err));
+    if (self->offscreen.framebuffer)
+        canvas_copy(self->offscreen.framebuffer, request->framebuffer, request->width,
+                    request->height, 0);
+    const bool filtered =
+        document_filter(doc) && !request->unfiltered && view->display == OPR_DISPLAY_PICTURE;
+    return filtered ? opr_gl_filter(self->gl, document_filter(doc), err) : OPR_OK;
+}
+
+opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err)
+{
+    // After a swap the buffers' contents are undefined, so the check gets a depth of its own.
+    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
+    glClearBufferfv(GL_DEPTH, 0, &(float){0.3125F});
+    return opr_gl_check_depth_mode(self->gl, mode, err);
+}
+
+opr_render_stats scene_renderer_march_stats(const scene_renderer *self, bool wait)
+{
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    opr_renderer_stats(opr_gl_renderer(self->gl), wait, &stats, NULL);
+    return stats;
+}
+
+json_t *scene_renderer_stats(scene_renderer *self)
+{
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
+    opr_gl_stats gl = {.struct_size = sizeof gl};
+    opr_gl_get_stats(self->gl, true, &gl, NULL);
+    const opr_render_stats marcher = scene_renderer_march_stats(self, true);
+    const json_int_t samples = (json_int_t)marcher.samples;
+    // clang-format off
+    return json_pack("{ss so ss ss si sb sI s[I] sf s{sI sI sI sf} s{sf sf sf sf} so so}",
+        "backend", opr_backend_name(info->backend),
+        "device", json_text(info->device),
+        "depth_mode", opr_depth_mode_name(gl.depth_mode),
+        "depth_format", gl.depth_format,
+        "msaa", gl.msaa_samples,
+        "reversed_z", gl.reversed_z,
+        "samples", samples,
+        "rank_samples", samples,
+        "peak_mib", (double)marcher.peak_voxel_bytes / (1 << 20),
+        "blocks", "total", (json_int_t)marcher.blocks, "drawn", (json_int_t)marcher.blocks_drawn,
+                  "loaded", (json_int_t)marcher.blocks_loaded, "load_ms", marcher.load_ms,
+        "ms", "geometry", gl.geometry_ms, "depth", gl.depth_ms, "march", gl.march_ms,
+              "composite", gl.composite_ms,
+        "interop_failure", json_text(gl.interop_failure),
+        "gl_warning", json_text(*self->warning ? self->warning : NULL));
+    // clang-format on
+}

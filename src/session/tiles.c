@@ -1,0 +1,181 @@
+#include "session/tiles.h"
+
+#include "base/common.h"
+#include "session/annotations.h"
+
+// OpenGL drops a point whose centre lies outside a tile, so tiles overlap by an apron as wide as
+// the largest point's radius.
+enum { APRON = 32 };
+
+typedef struct tiling {
+    int supersample;
+    int tile[2], apron; // in the picture's pixels
+    int surface[2];     // in rays: a tile with its apron all around
+    bool is_whole;      // the picture is one tile, with one ray for each pixel
+    picture rays;       // of one tile
+} tiling;
+
+opr_status check_cancellation(cancellation cancel, opr_error *err)
+{
+    if (cancel.is_wanted && cancel.is_wanted(cancel.user))
+        return OPR_FAIL(err, OPR_ERR_CANCELLED, "the export was interrupted; nothing was written");
+    return OPR_OK;
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static tiling plan_tiles(const picture *result, int n, int most)
+{
+    const int size[2] = {result->width, result->height};
+    const bool fits = size[0] <= most / n && size[1] <= most / n;
+    tiling self = {.supersample = n, .apron = fits ? 0 : APRON, .is_whole = fits && n == 1};
+    for (int axis = 0; axis < 2; axis++) {
+        const int room = most / n > 3 * APRON ? most / n - 2 * APRON : APRON;
+        const int count = fits ? 1 : (size[axis] + room - 1) / room;
+        self.tile[axis] = (size[axis] + count - 1) / count;
+        self.surface[axis] = (self.tile[axis] + 2 * self.apron) * n;
+    }
+    return self;
+}
+
+// A driver may lack the memory for a surface within its limits, so tiles shrink until one suits it.
+static opr_status prepare_surface(session *self, int supersample, tiling *plan, opr_error *err)
+{
+    for (;; self->largest_tile /= 2) {
+        *plan = plan_tiles(&self->result, supersample, self->largest_tile);
+        const opr_status status =
+            session_resize_surface(self, plan->surface[0], plan->surface[1], err);
+        if (status == OPR_OK || (plan->surface[0] <= 2048 && plan->surface[1] <= 2048))
+            return status;
+    }
+}
+
+// Averages a tile's rays into the result. Colours are premultiplied, so their plain mean is right
+// under any transparency.
+static void take_tile(const tiling *self, const picture *result, int left, int bottom)
+{
+    const int n = self->supersample;
+    const int width = smaller(self->tile[0], result->width - left);
+    const int height = smaller(self->tile[1], result->height - bottom);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++) {
+            int sums[4] = {0, 0, 0, 0};
+            for (int row = 0; row < n; row++) {
+                const uint8_t *rays =
+                    picture_at(&self->rays, (x + self->apron) * n, (y + self->apron) * n + row);
+                for (int i = 0; i < 4 * n; i++)
+                    sums[i % 4] += rays[i];
+            }
+            uint8_t *pixel = picture_at(result, left + x, bottom + y);
+            for (int c = 0; c < 4; c++)
+                pixel[c] = (uint8_t)((sums[c] + n * n / 2) / (n * n));
+        }
+}
+
+static opr_status draw_into(session *self, const draw_request *request, const picture *to,
+                            opr_error *err)
+{
+    const opr_status status = scene_renderer_draw(&self->renderer, request, err);
+    OPR_TRY(check_cancellation((cancellation){request->cancel, request->cancel_user}, err));
+    OPR_TRY(status);
+    glReadPixels(0, 0, to->width, to->height, GL_RGBA, GL_UNSIGNED_BYTE, to->pixels);
+    const opr_render_stats stats = scene_renderer_march_stats(&self->renderer, true);
+    self->samples += stats.samples;
+    if (stats.peak_voxel_bytes > self->peak_bytes)
+        self->peak_bytes = stats.peak_voxel_bytes;
+    return OPR_OK;
+}
+
+static opr_status draw_tiles(session *self, const tiling *plan, draw_request request,
+                             opr_error *err)
+{
+    const int n = request.supersample = plan->supersample;
+    request.unfiltered = true;
+    request.whole[0] = request.width * n;
+    request.whole[1] = request.height * n;
+    request.width = plan->rays.width;
+    request.height = plan->rays.height;
+    for (int bottom = 0; bottom < self->result.height; bottom += plan->tile[1])
+        for (int left = 0; left < self->result.width; left += plan->tile[0]) {
+            request.corner[0] = (left - plan->apron) * n;
+            request.corner[1] = (bottom - plan->apron) * n;
+            OPR_TRY(draw_into(self, &request, &plan->rays, err));
+            take_tile(plan, &self->result, left, bottom);
+        }
+    return OPR_OK;
+}
+
+// A filter reaches across tiles and counts in the picture's pixels, so it runs on the finished one.
+static opr_status filter_result(session *self, const opr_filter *filter, opr_error *err)
+{
+    picture after;
+    OPR_TRY(picture_create(&after, self->result.width, self->result.height, err));
+    const opr_status status = opr_filter_apply(
+        opr_gl_renderer(self->renderer.gl), filter, self->result.pixels,
+        opr_target(.width = after.width, .height = after.height, .pixels = after.pixels), err);
+    picture_release(&self->result);
+    self->result = after;
+    return status;
+}
+
+static opr_status draw_in_tiles(session *self, tiling plan, const draw_request *request,
+                                opr_error *err)
+{
+    OPR_TRY(picture_create(&plan.rays, plan.surface[0], plan.surface[1], err));
+    const opr_status status = draw_tiles(self, &plan, *request, err);
+    picture_release(&plan.rays);
+    const opr_filter *filter = document_filter(request->doc);
+    if (status != OPR_OK || !filter || !leads_team(request->doc) ||
+        request->view->display != OPR_DISPLAY_PICTURE)
+        return status;
+    return filter_result(self, filter, err);
+}
+
+static bool may_be_drawn_in_blocks(const document *doc)
+{
+    bool may = doc->context.memory_budget > 0;
+    for (int i = 0; i < doc->volume_count; i++)
+        may |= opr_volume_header(doc->volumes[i].volume)->streamed;
+    return may;
+}
+
+static opr_status draw_whole(session *self, const draw_request *request, opr_error *err)
+{
+    if (self->counts_samples && !may_be_drawn_in_blocks(request->doc)) {
+        // A first, tiny march takes compiling and uploading out of the times that are reported.
+        draw_request tiny = *request;
+        tiny.downscale = 256;
+        OPR_TRY(scene_renderer_draw(&self->renderer, &tiny, err));
+        *self->renderer.warning = '\0';
+    }
+    return draw_into(self, request, &self->result, err);
+}
+
+opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,
+                        opr_error *err)
+{
+    int width = 0, height = 0;
+    settings_size(&doc->settings, &width, &height);
+    if (!self->result.pixels || self->result.width != width || self->result.height != height) {
+        picture_release(&self->result);
+        OPR_TRY(picture_create(&self->result, width, height, err));
+    }
+    tiling plan;
+    OPR_TRY(prepare_surface(self, doc->settings.supersample, &plan, err));
+    const draw_request request = {.doc = doc,
+                                  .eye = eye,
+                                  .view = &doc->settings.view,
+                                  .framebuffer = self->target.framebuffer,
+                                  .width = width,
+                                  .height = height,
+                                  .count_samples = self->counts_samples,
+                                  .cancel = cancel.is_wanted,
+                                  .cancel_user = cancel.user};
+    self->samples = 0;
+    OPR_TRY(plan.is_whole ? draw_whole(self, &request, err)
+                          : draw_in_tiles(self, plan, &request, err));
+    return leads_team(doc) ? annotate_picture(&request, &self->result, err) : OPR_OK;
+}

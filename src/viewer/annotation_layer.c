@@ -1,0 +1,48 @@
+#include "viewer/annotation_layer.h"
+
+#include "base/common.h"
+#include "session/shader.h"
+
+extern const char opr_shader_overlay_vert[], opr_shader_overlay_frag[];
+
+static void show_image(void *user, const picture *image, int left, int bottom)
+{
+    left += *(const int *)user;
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image->width, image->height, 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, image->pixels);
+    glViewport(left, bottom, image->width, image->height);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+opr_status annotation_layer_draw(annotation_layer *self, const draw_request *request, int shift,
+                                 opr_error *err)
+{
+    const view_settings *view = request->view;
+    if (!view->marker && !view->scale_bar && !view->legend && !view->time_label &&
+        !view->rulers.count)
+        return OPR_OK;
+    if (!self->program) {
+        glGenTextures(1, &self->texture);
+        glGenVertexArrays(1, &self->vertex_array);
+        OPR_TRY(shader_build("", opr_shader_overlay_vert, opr_shader_overlay_frag, &self->program,
+                             err));
+    }
+    glUseProgram(self->program);
+    glBindVertexArray(self->vertex_array);
+    glBindTexture(GL_TEXTURE_2D, self->texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    const opr_status status = annotate(request, show_image, &shift, err);
+    glDisable(GL_BLEND);
+    glViewport(0, 0, request->width, request->height);
+    return status;
+}
+
+void annotation_layer_release(annotation_layer *self)
+{
+    glDeleteProgram(self->program);
+    glDeleteTextures(1, &self->texture);
+    glDeleteVertexArrays(1, &self->vertex_array);
+}

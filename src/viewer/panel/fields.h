@@ -1,0 +1,21 @@
+// Fields that several tabs use.
+#ifndef VIEWER_PANEL_FIELDS_H
+#define VIEWER_PANEL_FIELDS_H
+
+#include "viewer/editor.h"
+#include "viewer/ui/ui.h"
+
+// Buttons in a row or a menu, for values that count from `first`. The names end with NULL.
+bool panel_buttons(const char *label, const char *const *names, int first, int *value);
+bool panel_menu(const char *label, const char *const *names, int first, int *value);
+
+// As hexadecimal digits, and a swatch that opens a picker.
+bool panel_color(const char *label, double rgb[3]);
+
+// Lengths, dragged at a pace that suits the scene.
+bool panel_lengths(const editor *self, const char *label, double *mm, int count);
+
+// The check boxes for the annotations, and the background.
+void panel_annotations(editor *self);
+
+#endif

@@ -1,0 +1,85 @@
+#include "viewer/panel/mesh.h"
+
+#include "base/common.h"
+#include "viewer/panel/fields.h"
+#include "viewer/tools/edit_shapes.h"
+#include "viewer/tools/slice_tools.h"
+
+static void place(editor *self, document_mesh *item)
+{
+    double centre[3];
+    document_mesh_centre(item, centre);
+    ui_heading("Place, in LPS mm and degrees");
+    bool moved = panel_lengths(self, "Centre", centre, 3);
+    const bool turned = ui_numbers("Turn", item->settings.turn, 3, 0.25, "%.1f");
+    ui_row(3);
+    if (ui_button("To cursor")) {
+        slices_cursor(self->doc, centre);
+        moved = true;
+    }
+    ui_tip("Put its centre where you last clicked");
+    if (ui_button("On slices")) {
+        slices_set_cursor(self, centre, true);
+        self->doc->settings.slices.shown = true;
+    }
+    ui_tip("Put the cursor, and with it the slices, at its centre");
+    const bool resets = ui_button("Put back");
+    if (moved)
+        document_mesh_place(item, centre);
+    for (int i = 0; i < 3 && resets; i++)
+        item->settings.move[i] = item->settings.turn[i] = 0;
+    if (moved || turned || resets)
+        edits_mesh_moved(self);
+    if (*self->doc->hint)
+        ui_text("To bring it in, click where it belongs and press To cursor, or correct its unit "
+                "or space below.");
+    else
+        ui_note(
+            "Drag its knobs to move it and its rings to turn it, in the picture or on a slice.");
+}
+
+static void file(editor *self, const document_mesh *item)
+{
+    static const char *const units[] = {"mm", "m", "\u00b5m", "inch", NULL};
+    static const double lengths[] = {1, 1000, 0.001, 25.4};
+    static const char *const spaces[] = {"LPS", "RAS", NULL};
+    mesh_source wanted = item->settings.source;
+    int unit = -1, space = (int)item->data->mesh.file_space;
+    for (int i = 0; units[i]; i++)
+        unit = wanted.scale == lengths[i] ? i : unit;
+    ui_heading("File");
+    const bool new_unit = panel_buttons("Unit", units, 0, &unit);
+    const bool new_space = panel_buttons("Space", spaces, OPR_SPACE_LPS, &space);
+    wanted.scale = new_unit ? lengths[unit] : wanted.scale;
+    wanted.space = new_space ? (opr_space)space : wanted.space;
+    const opr_mesh *mesh = &item->data->mesh;
+    ui_note("%zu %s, spanning %.3g \u00d7 %.3g \u00d7 %.3g mm",
+            mesh->triangle_count ? mesh->triangle_count : mesh->vertex_count,
+            mesh->triangle_count ? "triangles" : "points", mesh->high_mm[0] - mesh->low_mm[0],
+            mesh->high_mm[1] - mesh->low_mm[1], mesh->high_mm[2] - mesh->low_mm[2]);
+    if (new_unit || new_space)
+        edits_reread_mesh(self, &wanted);
+}
+
+void panel_mesh(editor *self)
+{
+    document_mesh *item = edits_mesh(self);
+    if (!item) {
+        ui_note("There is no mesh. Add one, or drop it on the window.");
+        return;
+    }
+    double rgb[3];
+    document_mesh_color(item, self->chosen.mesh, rgb);
+    if (panel_color("Colour", rgb)) {
+        item->settings.color = (optional_vector){true, {rgb[0], rgb[1], rgb[2]}};
+        editor_edited(self);
+    }
+    if (ui_slider("Opacity", &item->settings.opacity, 0, 1, false))
+        editor_edited(self);
+    if (!item->data->mesh.triangle_count &&
+        ui_slider("Point size", &item->settings.point_pixels, 1, 63, true))
+        editor_edited(self);
+    place(self, item);
+    if (item->settings.source.path)
+        file(self, item);
+}

@@ -1,0 +1,9 @@
+// The tab for the chosen mesh.
+#ifndef VIEWER_PANEL_MESH_H
+#define VIEWER_PANEL_MESH_H
+
+#include "viewer/editor.h"
+
+void panel_mesh(editor *self);
+
+#endif

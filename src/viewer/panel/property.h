@@ -1,0 +1,10 @@
+// The tab for the volume property of the chosen volume and channel.
+#ifndef VIEWER_PANEL_PROPERTY_H
+#define VIEWER_PANEL_PROPERTY_H
+
+#include "viewer/editor.h"
+#include "viewer/files/chooser.h"
+
+void panel_property(editor *self, chooser *dialog);
+
+#endif

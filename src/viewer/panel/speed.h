@@ -1,0 +1,10 @@
+// The tab for the depth modes and each stage's time.
+#ifndef VIEWER_PANEL_SPEED_H
+#define VIEWER_PANEL_SPEED_H
+
+#include "viewer/editor.h"
+#include "viewer/timings.h"
+
+void panel_speed(editor *self, scene_renderer *renderer, timings *times, bool *show_timings);
+
+#endif

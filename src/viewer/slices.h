@@ -1,0 +1,27 @@
+// Paints the three slices.
+#ifndef VIEWER_SLICES_H
+#define VIEWER_SLICES_H
+
+#include "session/drawing.h"
+#include "session/opengl.h"
+#include "viewer/editor.h"
+#include "viewer/panes.h"
+
+typedef struct slices {
+    struct slice_texture {
+        GLuint name;
+        picture pixels;
+        camera eye; // these two are what it shows
+        unsigned revision;
+    } textures[MAX_PANES];
+} slices;
+
+void slices_release(slices *self);
+
+// A click here enlarges the slice, or puts it back.
+ui_rect slice_title(const pane *slice);
+void slice_paint(slices *self, const window_layout *layout, const pane *slice);
+// Brings up to date the textures that slice_paint() has named.
+void slices_refresh(slices *self, editor *edit, const window_layout *layout);
+
+#endif

@@ -1,0 +1,56 @@
+// The parts of the window, put together. Only these four files see all of them:
+//
+//   window.c    the loop, and when to draw what
+//   input.c     GLFW's events, and which part gets each
+//   keys.c      what each key does
+//   overlay.c   what is drawn over the picture
+//
+// Below them lie panel/, files/ and tools/, and below those editor.h, panes.h and feedback.h.
+#ifndef VIEWER_VIEWER_H
+#define VIEWER_VIEWER_H
+
+#include "viewer/annotation_layer.h"
+#include "viewer/panel/panel.h"
+#include "viewer/tools/pointer.h"
+
+enum { MAX_EVENTS = 1024 };
+
+// GLFW's callbacks also run in the middle of a frame, so they only add to this.
+typedef struct event_queue {
+    ui_event all[MAX_EVENTS];
+    int count;
+} event_queue;
+
+typedef struct viewer {
+    GLFWwindow *window;
+    feedback out;
+    editor edit;
+    window_layout layout;
+    scene_renderer renderer;
+    timings times;
+    playback player;
+    file_tasks files;
+    event_queue events;
+    mouse_state mouse;
+    panel side;
+    annotation_layer annotations;
+
+    bool show_timings, show_help, wants_screenshot;
+
+    // For the key that switches the filter off and on. The document's strings may not last that
+    // long.
+    filter_settings last_filter;
+    char last_kernel[PATH_MAX];
+} viewer;
+
+// For the whole window, as the document has it.
+static inline draw_request viewer_request(const viewer *self)
+{
+    return (draw_request){.doc = self->edit.doc,
+                          .eye = &self->edit.eye,
+                          .view = &self->edit.doc->settings.view,
+                          .width = self->layout.width,
+                          .height = self->layout.height};
+}
+
+#endif
