@@ -56,6 +56,12 @@ void editor_step(editor *self, int direction)
     camera stored;
     if (is_other_scene && document_camera(self->doc, &stored, NULL) == OPR_OK)
         self->eye = stored;
+    if (is_other_scene) {
+        char name[256];
+        editor_name(self, name, sizeof name);
+        feedback_tell(self->out, INK_PLAIN, "%s to the scene of %s", direction < 0 ? "Back" : "On",
+                      name);
+    }
     if (is_other_scene || self->doc->volume_count != volumes) {
         editor_fit_home(self);
         editor_reset_selection(self);

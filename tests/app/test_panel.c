@@ -96,6 +96,55 @@ static void handles_cut_and_every_edit_can_be_undone(void **state)
     free(edited.pixels);
 }
 
+static void adding_and_closing_a_volume_can_be_undone(void **state)
+{
+    open_scene(RAMP);
+    const image one = screenshot();
+    click_on("Add");
+    type_text("slab.nrrd");
+    await_title("ball.nrrd, slab.nrrd");
+    const image both = screenshot();
+    click_on("Close the volume");
+    await_title("*slab.nrrd");
+    click_on("Undo");
+    await_title("ball.nrrd, slab.nrrd");
+    assert_int_equal(compare_and_free(screenshot(), both), 0);
+    click_on("Undo");
+    await_title("- ball.nrrd (s.json)");
+    assert_int_equal(compare_and_free(screenshot(), one), 0);
+    close_window();
+    free(one.pixels);
+    free(both.pixels);
+}
+
+static void export_as(const char *name)
+{
+    click_on("Export");
+    click_on("Export a picture");
+    type_text(name);
+    await_message(name);
+}
+
+static void an_export_needs_no_files(void **state)
+{
+#define VIEW "--size", "820x700", "--refine", "1", "--box", "off", "--marker", "--eye", "0,-600,0"
+    copy_file("ball.nrrd", "brief.nrrd");
+    assert_runs("render", "brief.nrrd", VIEW, "--ortho", "2", "--msaa", "4", "-o", "expected.png");
+    open_window(WORDS("brief.nrrd", VIEW, "--ortho", "2", "--msaa", "4"));
+    assert_int_equal(unlink("brief.nrrd"), 0);
+    export_as("orphan.png");
+    close_window();
+    assert_in_range(png_difference("orphan.png", "expected.png"), 0, 1);
+
+    open_window(WORDS(VIEW));
+    export_as("demo.png");
+    const image shown = screenshot();
+    close_window();
+    assert_true(pixel_at(shown, 410, 350)[0] > 60);
+    assert_in_range(compare_and_free(load_png("demo.png"), shown), 0, 1);
+    free(shown.pixels);
+}
+
 static bool shows(const char *name)
 {
     const image expected = load_png(name);
@@ -178,6 +227,8 @@ int main(int argc, char **argv)
         window_test(a_click_finds_what_shows_and_two_orbit_it),
         window_test(the_editor_and_a_drag_change_the_function),
         window_test(handles_cut_and_every_edit_can_be_undone),
+        window_test(adding_and_closing_a_volume_can_be_undone),
+        window_test(an_export_needs_no_files),
         window_test(tab_leaves_what_render_draws_and_a_scene_can_be_dropped),
         window_test(keys_go_to_a_field_and_a_file_is_replaced_only_on_purpose),
         window_test(one_button_compares_the_depth_modes),

@@ -254,6 +254,35 @@ static void an_implant_goes_with_the_scan_that_it_is_dropped_with(void **state)
     close_window();
 }
 
+static void undo_goes_back_to_the_scene_before_and_saves_to_its_own_file(void **state)
+{
+    save_plan("plan.json");
+    assert_runs("render", "slab.nrrd", SMALL, "--save-scene", "other.json");
+    copy_file("other.json", "other.original");
+    open_window(WORDS("plan.json"));
+    xdotool("key", EDIT, "Left");
+    const image edited = screenshot();
+    drop_file(scratch_path("other.json"));
+    click_on("Discard");
+    await_title("slab.nrrd (other.json)");
+    xdotool("key", "ctrl+z");
+    await_title("*ball.nrrd (plan.json)");
+    assert_in_range(compare_and_free(screenshot(), edited), 0, 1);
+    free(edited.pixels);
+    xdotool("key", "ctrl+s");
+    assert_false(is_marked());
+    assert_true(has_cut("plan.json") && are_equal_files("other.json", "other.original"));
+
+    drop_file(scratch_path("slab.nrrd"));
+    await_title("slab.nrrd - ");
+    xdotool("key", "ctrl+z");
+    await_title("- ball.nrrd (plan.json)");
+    xdotool("key", "ctrl+shift+z", "ctrl+s");
+    assert_true(is_shown("Write")); // that scan still has no file
+    xdotool("key", "Escape");
+    close_window();
+}
+
 static void a_failed_save_keeps_the_window_open(void **state)
 {
     assert_int_equal(mkdir("stick", 0700), 0);
@@ -298,6 +327,7 @@ int main(int argc, char **argv)
         window_test(the_target_follows_save_as_and_open),
         window_test(opening_another_scan_asks_and_leaves_the_implant_behind),
         window_test(an_implant_goes_with_the_scan_that_it_is_dropped_with),
+        window_test(undo_goes_back_to_the_scene_before_and_saves_to_its_own_file),
         window_test(a_failed_save_keeps_the_window_open),
         window_test(older_frames_are_replaced_only_on_purpose),
     };

@@ -15,7 +15,7 @@ set(environment "CC=${CMAKE_C_COMPILER}" "LIBDIR=${CMAKE_INSTALL_LIBDIR}")
 if(OPALRAY_HAVE_CUDA)
   list(APPEND environment "NVCC=${CMAKE_CUDA_COMPILER}")
 endif()
-foreach(name prefix headers examples deb fetch)
+foreach(name prefix headers examples deb fetch without_opengl)
   opalray_test_run(install-${name} env ${environment}
                    "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh" "${PROJECT_BINARY_DIR}")
 endforeach()

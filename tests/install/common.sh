@@ -54,6 +54,11 @@ use_prefix() {
   "$CC" -std=c11 "$here/consumer.c" "${flags[@]}" -o consumer \
     "-Wl,-rpath,$(pkg-config --variable=libdir opalray)"
   ./consumer
+  read -ra flags < <(pkg-config --cflags --libs opalray-session)
+  "$CC" -std=c11 "$root/examples/render_scene.c" "${flags[@]}" -o render_scene \
+    "-Wl,-rpath,$(pkg-config --variable=libdir opalray)"
+  ! ./render_scene absent.json absent.png 2>message || fail "a missing scene went unnoticed"
+  grep -q 'absent.json: cannot open' message || fail "the session library does not run"
   [[ $("$1/bin/opalray" --version) == *"$(pkg-config --modversion opalray)"* ]] ||
     fail "the program and opalray.pc differ in version"
 }

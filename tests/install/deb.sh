@@ -16,7 +16,7 @@ grep -qx 'activate-noawait ldconfig' control/triggers || fail "ldconfig is not t
 
 # Every library that a packaged file loads is ours, or comes from a package in Depends.
 tr , '\n' <<<"$depends" | awk '{print $1}' | xargs dpkg-query -L | sed 's|.*/||' >provided
-for file in tree/usr/bin/opalray "tree/usr/$LIBDIR"/libopalray*.so; do
+for file in tree/usr/bin/opalray{,-bench} "tree/usr/$LIBDIR"/libopalray*.so; do
   for library in $(dynamic NEEDED "$file" | grep -v '^libopalray'); do
     grep -qxF "$library" provided || fail "nothing in Depends provides $library"
   done

@@ -16,6 +16,12 @@ expect_color ball.png 0 0 80 'a == 0'
 ! built/render_png absent.nrrd absent.png 2>message || fail "a missing file went unnoticed"
 grep -q absent.nrrd message || fail "the message does not name the file"
 
+"$prefix/bin/opalray" render ball.nrrd --preset fire --legend --size 200x150 --save-scene scene.json
+built/render_scene scene.json scene.png
+"$prefix/bin/opalray" render scene.json -o program.png
+cmp scene.png program.png || fail "the example and the program draw the scene differently"
+expect_color scene.png 95 70 10 'r > 100'
+
 on_display() {
   xvfb-run -a -s '-screen 0 1280x1024x24 -noreset' "$@"
 }

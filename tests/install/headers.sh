@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each installed header compiles alone as C and C++, and so does the C in docs/embedding.md.
+# Each installed header compiles alone as C and C++, and so does the C in the manual.
 # shellcheck source=tests/install/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -21,7 +21,7 @@ blocks() {
   awk -v defining="$1" '
     /^```/ { inside = $0 == "```c"; first = 1; next }
     inside && first { wanted = (/^static /) == defining; first = 0 }
-    inside && wanted' "$root/docs/embedding.md"
+    inside && wanted' "$root/docs/${2:-embedding}.md"
 }
 cat >page.c <<END
 #include <opalray/gl.h>
@@ -36,6 +36,18 @@ opr_status page(const float *view, const float *projection, const float *field, 
                 const float *world_to_shadow_texture)
 {
 $(blocks 0)
+return OPR_OK;
+}
+END
+"$CC" -std=c11 "${strict[@]}" page.c
+
+cat >page.c <<END
+#include <opalray/session.h>
+#include <stdio.h>
+#include <stdlib.h>
+opr_status page(const opr_volume *field, const float *positions, const uint32_t *indices)
+{
+$(blocks 0 documents)
 return OPR_OK;
 }
 END

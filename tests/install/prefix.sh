@@ -23,8 +23,15 @@ check_library() {
 check_library libopalray base.h volume.h transfer.h render.h filter.h
 check_library libopalray-gl gl.h
 check_library libopalray-io io.h
+check_library libopalray-session document.h session.h
 
 ! grep -E 'GL|X11' <(ldd "$prefix/$LIBDIR/libopalray.so") || fail "the core needs a display library"
+! grep -iE 'glfw|imgui|mpi' <(dynamic NEEDED "$prefix/$LIBDIR/libopalray-session.so") ||
+  fail "the session needs a library of the program's"
+for library in "$prefix/$LIBDIR"/libopalray*.so; do
+  ! nm -Du "$library" | grep -E ' (printf|puts|perror|stdout|exit|signal|sigaction)(@|$)' ||
+    fail "$library may print, exit or catch signals"
+done
 ! grep -rIF -e "$root/" -e "$build/" -e "$work/" "$prefix" || fail "a file names a fixed folder"
 [ ! -f /usr/share/doc/fonts-dejavu-core/copyright ] ||
   grep -q Bitstream "$prefix/share/doc/opalray/DejaVu-copyright" || fail "the font's notice is missing"
@@ -44,10 +51,17 @@ configure finder finder/build "-DCMAKE_PREFIX_PATH=$prefix"
 cmake --build finder/build
 finder/build/consumer
 
+# The installed program finds the benchmark beside itself, even through a link.
+ball ball.nrrd
+ln -s "$prefix/bin/opalray" linked
+./linked bench ball.nrrd --scenes-only --size 16x16 --voxels 8 --backend cpu --json >report
+grep -q '"samples"' report || fail "the benchmark gave no report"
+
 # The program in the build folder needs nothing else from there.
 cp "$build/opalray" alone
 ! grep -E 'libopalray|libcuda' <(dynamic NEEDED alone) || fail "the program is not self-contained"
-ball ball.nrrd
 ./alone render ball.nrrd --size 64x64 --background transparent -o ball.png
 expect_color ball.png 30 30 4 'a > 50'
 expect_color ball.png 0 0 4 'a == 0'
+! ./alone bench 2>message || fail "the benchmark ran from another folder"
+grep -q opalray-bench message || fail "the message does not name the benchmark"
