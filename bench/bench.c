@@ -9,7 +9,7 @@
 #include "cli/terminal.h"
 #include "document/json.h"
 #include "document/shared.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/common.h"
 #include "cli/startup.h"
 #include "session/scene_renderer.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -45,7 +45,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-add_executable(deferred deferred/main.c deferred/flame.c deferred/stage.c)
+add_executable(deferred deferred/main.c deferred/flame.c deferred/host_renderer.c)
 target_link_libraries(deferred PRIVATE example-window)
 if(with_cuda)
   target_sources(deferred PRIVATE deferred/flame_cuda.cu)

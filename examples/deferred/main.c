@@ -1,7 +1,7 @@
-// A deferred host with a live volume. stage.c is the host's own renderer and knows nothing of
-// Opalray; flame.c is its simulation, which stays on the GPU when the volume is drawn there.
+// A deferred host with a live volume. host_renderer.c is the host's own renderer and knows nothing
+// of Opalray; flame.c is its simulation, which stays on the GPU when the volume is drawn there.
 #include "flame.h"
-#include "stage.h"
+#include "host_renderer.h"
 
 #include <opalray/gl.h>
 
@@ -45,7 +45,7 @@ static opr_transfer *create_transfer(void)
 int main(int argc, char **argv)
 {
     window w = window_open("Opalray: a deferred host", 0, argc, argv);
-    stage host = stage_create();
+    host_renderer host = host_renderer_create();
 
     opr_error err;
     opr_gl *gl = NULL;
@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 
         mat4 view, projection;
         window_camera(&w, 185, 34, view, projection);
-        stage_draw(&host, &w, view, projection);
+        host_renderer_draw(&host, &w, view, projection);
 
         // The G-buffer is still bound. Opalray reads its depth and blends into its first draw
         // buffer, which holds the lit picture; the other attachments keep their contents.
@@ -74,7 +74,7 @@ int main(int argc, char **argv)
                       .instance_count = 1, .view = view[0], .projection = projection[0]);
         check(opr_gl_draw(gl, scene, NULL, &err), &err);
 
-        stage_present(&host);
+        host_renderer_present(&host);
     }
 
     opr_gl_destroy(&gl);

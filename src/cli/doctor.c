@@ -4,7 +4,7 @@
 #include "cli/cluster/wire.h"
 #include "cli/terminal.h"
 #include "document/json.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include <opalray/gl.h>
 

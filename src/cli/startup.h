@@ -3,7 +3,7 @@
 #define CLI_STARTUP_H
 
 #include "cli/command_line.h"
-#include "viewer/loader.h"
+#include "viewer/system/loader.h"
 
 typedef struct startup {
     document *doc;

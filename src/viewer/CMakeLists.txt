@@ -3,13 +3,15 @@ pkg_check_modules(GLFW3 REQUIRED IMPORTED_TARGET glfw3)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui)
 opalray_find_font(OPALRAY_PANEL_FONT DejaVuSans.ttf "the panel")
 
-add_library(opalray-viewer STATIC annotation_layer.c display.c editor.c feedback.c
-  histogram_sample.c input.c keys.c loader.c loading_screen.c overlay.c panes.c playback.c slices.c
-  text_box.c timings.c window.c)
+add_library(opalray-viewer STATIC annotation_layer.c input.c keys.c loading_screen.c overlay.c
+  text_box.c window.c)
 opalray_add_sources(opalray-viewer files chooser.c export_job.c files.c opener.c recovery.c
   saving.c)
 opalray_add_sources(opalray-viewer panel cut.c dialog.c export.c fields.c function.c items.c mesh.c
-  panel.c property.c question.c speed.c view.c widget_list.c)
+  panel.c property.c question.c slices.c speed.c view.c widget_list.c)
+opalray_add_sources(opalray-viewer state editor.c feedback.c histogram_sample.c panes.c playback.c
+  timings.c)
+opalray_add_sources(opalray-viewer system display.c loader.c)
 opalray_add_sources(opalray-viewer tools curve.c edit_property.c edit_shapes.c handle_drag.c
   handles.c pointer.c probe.c scene_keys.c slice_tools.c)
 opalray_add_sources(opalray-viewer ui context.cpp paint.cpp text_box.cpp widgets.cpp)

@@ -2,8 +2,8 @@
 #ifndef VIEWER_LOADING_SCREEN_H
 #define VIEWER_LOADING_SCREEN_H
 
-#include "viewer/display.h"
-#include "viewer/loader.h"
+#include "viewer/system/display.h"
+#include "viewer/system/loader.h"
 
 // Until the load ends. Returns false if the user gives up.
 bool show_loading_screen(GLFWwindow *window, loader *loading, const char *name,

@@ -2,7 +2,7 @@
 #ifndef VIEWER_TEXT_BOX_H
 #define VIEWER_TEXT_BOX_H
 
-#include "viewer/feedback.h"
+#include "viewer/state/feedback.h"
 #include "viewer/ui/ui.h"
 
 enum { TEXT_BOX_LINES = 48 };

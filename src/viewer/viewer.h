@@ -5,7 +5,12 @@
 //   keys.c      what each key does
 //   overlay.c   what is drawn over the picture
 //
-// Below them lie panel/, files/ and tools/, and below those editor.h, panes.h and feedback.h.
+// Each folder includes only those below it:
+//
+//   panel/           the widgets: the tabs, the slices and the dialogs
+//   files/, tools/   opening, saving and exporting; the edits that the mouse, keys and tabs make
+//   state/           the document as it is edited, the layout, playback and timings
+//   system/, ui/     GLFW and threads; Dear ImGui
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 

@@ -3,7 +3,7 @@
 #define VIEWER_WINDOW_H
 
 #include "document/document.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include <opalray/session.h>
 

@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_HOST_H
 
 #include "support/fixtures.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include <opalray/gl.h>
 

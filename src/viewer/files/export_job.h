@@ -4,9 +4,9 @@
 #ifndef VIEWER_FILES_EXPORT_JOB_H
 #define VIEWER_FILES_EXPORT_JOB_H
 
-#include "viewer/display.h"
-#include "viewer/editor.h"
-#include "viewer/loader.h"
+#include "viewer/state/editor.h"
+#include "viewer/system/display.h"
+#include "viewer/system/loader.h"
 
 #include <opalray/session.h>
 

@@ -4,7 +4,7 @@
 
 #include "viewer/files/export_job.h"
 #include "viewer/files/saving.h"
-#include "viewer/panes.h"
+#include "viewer/state/panes.h"
 
 typedef struct file_tasks {
     editor *edit;

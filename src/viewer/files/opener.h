@@ -4,7 +4,7 @@
 #define VIEWER_FILES_OPENER_H
 
 #include "document/document.h"
-#include "viewer/loader.h"
+#include "viewer/system/loader.h"
 
 // What a volume does to the scene that shows.
 typedef enum opening {

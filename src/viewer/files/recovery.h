@@ -7,7 +7,7 @@
 #define VIEWER_FILES_RECOVERY_H
 
 #include "document/document.h"
-#include "viewer/feedback.h"
+#include "viewer/state/feedback.h"
 
 #include <limits.h>
 

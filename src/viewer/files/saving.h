@@ -3,10 +3,10 @@
 #ifndef VIEWER_FILES_SAVING_H
 #define VIEWER_FILES_SAVING_H
 
-#include "viewer/editor.h"
 #include "viewer/files/chooser.h"
 #include "viewer/files/opener.h"
 #include "viewer/files/recovery.h"
+#include "viewer/state/editor.h"
 
 // What is to happen once the scene is saved or given up.
 typedef enum departure { DEPART_NOT, DEPART_TO_QUIT, DEPART_TO_OPEN } departure;

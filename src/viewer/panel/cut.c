@@ -2,7 +2,7 @@
 
 #include "base/common.h"
 #include "viewer/panel/fields.h"
-#include "viewer/panes.h"
+#include "viewer/state/panes.h"
 #include "viewer/tools/edit_shapes.h"
 
 static void crop_box(editor *self)

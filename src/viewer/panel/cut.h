@@ -2,7 +2,7 @@
 #ifndef VIEWER_PANEL_CUT_H
 #define VIEWER_PANEL_CUT_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 void panel_cut(editor *self);
 

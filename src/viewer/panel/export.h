@@ -4,7 +4,7 @@
 
 #include "viewer/files/chooser.h"
 #include "viewer/files/export_job.h"
-#include "viewer/panes.h"
+#include "viewer/state/panes.h"
 
 void panel_export(editor *self, export_job *job, chooser *dialog, const window_layout *layout);
 

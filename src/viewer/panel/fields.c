@@ -1,7 +1,7 @@
 #include "viewer/panel/fields.h"
 
 #include "base/common.h"
-#include "viewer/panes.h"
+#include "viewer/state/panes.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef VIEWER_PANEL_FIELDS_H
 #define VIEWER_PANEL_FIELDS_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 #include "viewer/ui/ui.h"
 
 // Buttons in a row or a menu, for values that count from `first`. The names end with NULL.

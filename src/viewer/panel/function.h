@@ -2,7 +2,7 @@
 #ifndef VIEWER_PANEL_FUNCTION_H
 #define VIEWER_PANEL_FUNCTION_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 void panel_function(editor *self);
 

@@ -2,7 +2,7 @@
 #ifndef VIEWER_PANEL_MESH_H
 #define VIEWER_PANEL_MESH_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 void panel_mesh(editor *self);
 

@@ -4,9 +4,9 @@
 #define VIEWER_PANEL_PANEL_H
 
 #include "viewer/files/files.h"
-#include "viewer/playback.h"
-#include "viewer/slices.h"
-#include "viewer/timings.h"
+#include "viewer/panel/slices.h"
+#include "viewer/state/playback.h"
+#include "viewer/state/timings.h"
 #include "viewer/tools/handles.h"
 
 typedef struct panel {

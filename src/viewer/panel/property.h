@@ -2,8 +2,8 @@
 #ifndef VIEWER_PANEL_PROPERTY_H
 #define VIEWER_PANEL_PROPERTY_H
 
-#include "viewer/editor.h"
 #include "viewer/files/chooser.h"
+#include "viewer/state/editor.h"
 
 void panel_property(editor *self, chooser *dialog);
 

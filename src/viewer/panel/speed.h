@@ -2,8 +2,8 @@
 #ifndef VIEWER_PANEL_SPEED_H
 #define VIEWER_PANEL_SPEED_H
 
-#include "viewer/editor.h"
-#include "viewer/timings.h"
+#include "viewer/state/editor.h"
+#include "viewer/state/timings.h"
 
 void panel_speed(editor *self, scene_renderer *renderer, timings *times, bool *show_timings);
 

@@ -3,7 +3,7 @@
 #ifndef VIEWER_TOOLS_EDIT_PROPERTY_H
 #define VIEWER_TOOLS_EDIT_PROPERTY_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 #include "viewer/tools/curve.h"
 
 bool edits_set_options(editor *self, document_volume *item, const volume_settings *wanted);

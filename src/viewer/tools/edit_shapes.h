@@ -2,7 +2,7 @@
 #ifndef VIEWER_TOOLS_EDIT_SHAPES_H
 #define VIEWER_TOOLS_EDIT_SHAPES_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 // Those of the scene, or of the chosen volume.
 cut_settings *edits_cuts(editor *self);

@@ -3,8 +3,8 @@
 #ifndef VIEWER_TOOLS_HANDLES_H
 #define VIEWER_TOOLS_HANDLES_H
 
-#include "viewer/editor.h"
-#include "viewer/panes.h"
+#include "viewer/state/editor.h"
+#include "viewer/state/panes.h"
 
 typedef enum handle_kind {
     HANDLE_NONE,

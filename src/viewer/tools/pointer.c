@@ -1,8 +1,7 @@
 #include "viewer/tools/pointer.h"
 
 #include "document/readout.h"
-#include "viewer/display.h"
-#include "viewer/slices.h"
+#include "viewer/system/display.h"
 #include "viewer/tools/edit_property.h"
 #include "viewer/tools/edit_shapes.h"
 #include "viewer/tools/handle_drag.h"

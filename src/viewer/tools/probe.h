@@ -3,8 +3,8 @@
 #define VIEWER_TOOLS_PROBE_H
 
 #include "session/scene_renderer.h"
-#include "viewer/editor.h"
-#include "viewer/panes.h"
+#include "viewer/state/editor.h"
+#include "viewer/state/panes.h"
 
 // On a slice, its own point. In the picture, what shows there. False if there is nothing.
 bool probe_point(editor *self, scene_renderer *renderer, const pane *over, const double pixel[2],

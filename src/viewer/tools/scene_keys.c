@@ -2,7 +2,7 @@
 
 #include "base/common.h"
 #include "document/options.h"
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 #include "viewer/tools/edit_property.h"
 #include "viewer/tools/edit_shapes.h"
 

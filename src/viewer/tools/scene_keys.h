@@ -3,7 +3,7 @@
 #ifndef VIEWER_TOOLS_SCENE_KEYS_H
 #define VIEWER_TOOLS_SCENE_KEYS_H
 
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 typedef struct key_press {
     int key; // GLFW's

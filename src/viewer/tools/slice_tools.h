@@ -2,8 +2,8 @@
 #ifndef VIEWER_TOOLS_SLICE_TOOLS_H
 #define VIEWER_TOOLS_SLICE_TOOLS_H
 
-#include "viewer/editor.h"
-#include "viewer/panes.h"
+#include "viewer/state/editor.h"
+#include "viewer/state/panes.h"
 
 // With `reveal`, magnified slices move their centre there too.
 void slices_set_cursor(editor *self, const double point[3], bool reveal);

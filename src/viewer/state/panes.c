@@ -1,4 +1,4 @@
-#include "viewer/panes.h"
+#include "viewer/state/panes.h"
 
 #include <string.h>
 
@@ -90,6 +90,11 @@ bool panes_find(const window_layout *self, const double pixel[2], pane *out)
             return true;
         }
     return false;
+}
+
+ui_rect slice_title(const pane *slice)
+{
+    return (ui_rect){slice->frame.left, slice->frame.top, 5.5 * ui_em(), 1.6 * ui_em()};
 }
 
 bool pane_project(const pane *self, const double point[3], double pixel[2])

@@ -1,6 +1,6 @@
 // The stages' times in recent frames, and the comparison of all depth modes.
-#ifndef VIEWER_TIMINGS_H
-#define VIEWER_TIMINGS_H
+#ifndef VIEWER_STATE_TIMINGS_H
+#define VIEWER_STATE_TIMINGS_H
 
 #include "session/scene_renderer.h"
 

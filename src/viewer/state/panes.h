@@ -1,8 +1,8 @@
 // How the window is shared out. The picture always has the window's size, so it has the pixels that
 // `render` gives. The panel and the slices cover its sides, and it is shifted to stay in the
 // middle.
-#ifndef VIEWER_PANES_H
-#define VIEWER_PANES_H
+#ifndef VIEWER_STATE_PANES_H
+#define VIEWER_STATE_PANES_H
 
 #include "document/document.h"
 #include "viewer/ui/ui.h"
@@ -39,6 +39,9 @@ int picture_shift(const window_layout *self);
 
 int panes_list(const window_layout *self, pane out[MAX_PANES]);
 bool panes_find(const window_layout *self, const double pixel[2], pane *out);
+
+// A click here enlarges the slice, or puts it back.
+ui_rect slice_title(const pane *slice);
 
 // Pixels count from the window's top left. A point behind the eye has none.
 bool pane_project(const pane *self, const double point[3], double pixel[2]);

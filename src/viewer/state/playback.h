@@ -1,9 +1,9 @@
 // Goes through the time points. Each is read on another thread while the one before it shows.
-#ifndef VIEWER_PLAYBACK_H
-#define VIEWER_PLAYBACK_H
+#ifndef VIEWER_STATE_PLAYBACK_H
+#define VIEWER_STATE_PLAYBACK_H
 
-#include "viewer/editor.h"
-#include "viewer/loader.h"
+#include "viewer/state/editor.h"
+#include "viewer/system/loader.h"
 
 typedef struct playback {
     bool playing, seeking;

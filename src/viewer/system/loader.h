@@ -1,6 +1,6 @@
 // Runs a load or an export on another thread, so that the window keeps running.
-#ifndef VIEWER_LOADER_H
-#define VIEWER_LOADER_H
+#ifndef VIEWER_SYSTEM_LOADER_H
+#define VIEWER_SYSTEM_LOADER_H
 
 #include <opalray/io.h>
 

@@ -1,11 +1,11 @@
 // The document as the window edits it: with undo, a camera to move, and what is chosen in the
 // panel. Most tools and panels need only this.
-#ifndef VIEWER_EDITOR_H
-#define VIEWER_EDITOR_H
+#ifndef VIEWER_STATE_EDITOR_H
+#define VIEWER_STATE_EDITOR_H
 
 #include "document/history.h"
-#include "viewer/feedback.h"
-#include "viewer/histogram_sample.h"
+#include "viewer/state/feedback.h"
+#include "viewer/state/histogram_sample.h"
 
 // What the left button does, away from any handle.
 typedef enum tool { TOOL_ORBIT, TOOL_CONTRAST, TOOL_RULER } tool;

@@ -1,11 +1,11 @@
 // Paints the three slices.
-#ifndef VIEWER_SLICES_H
-#define VIEWER_SLICES_H
+#ifndef VIEWER_PANEL_SLICES_H
+#define VIEWER_PANEL_SLICES_H
 
 #include "session/drawing.h"
 #include "session/opengl.h"
-#include "viewer/editor.h"
-#include "viewer/panes.h"
+#include "viewer/state/editor.h"
+#include "viewer/state/panes.h"
 
 typedef struct slices {
     struct slice_texture {
@@ -18,8 +18,6 @@ typedef struct slices {
 
 void slices_release(slices *self);
 
-// A click here enlarges the slice, or puts it back.
-ui_rect slice_title(const pane *slice);
 void slice_paint(slices *self, const window_layout *layout, const pane *slice);
 // Brings up to date the textures that slice_paint() has named.
 void slices_refresh(slices *self, editor *edit, const window_layout *layout);

@@ -1,4 +1,4 @@
-#include "viewer/histogram_sample.h"
+#include "viewer/state/histogram_sample.h"
 
 #include "base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "viewer/editor.h"
+#include "viewer/state/editor.h"
 
 #include "base/common.h"
 

@@ -1,4 +1,4 @@
-#include "viewer/loader.h"
+#include "viewer/system/loader.h"
 
 #include "base/common.h"
 

@@ -1,6 +1,6 @@
 // What the window has to draw again, and the message that it shows.
-#ifndef VIEWER_FEEDBACK_H
-#define VIEWER_FEEDBACK_H
+#ifndef VIEWER_STATE_FEEDBACK_H
+#define VIEWER_STATE_FEEDBACK_H
 
 #include <opalray/base.h>
 

@@ -1,4 +1,4 @@
-#include "viewer/timings.h"
+#include "viewer/state/timings.h"
 
 #include "base/common.h"
 

@@ -1,4 +1,4 @@
-#include "viewer/feedback.h"
+#include "viewer/state/feedback.h"
 
 #include "base/common.h"
 #include "document/options.h"

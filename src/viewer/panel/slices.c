@@ -1,4 +1,4 @@
-#include "viewer/slices.h"
+#include "viewer/panel/slices.h"
 
 #include "base/common.h"
 #include "session/slice_picture.h"
@@ -52,11 +52,6 @@ void slices_refresh(slices *self, editor *edit, const window_layout *layout)
     for (int i = panes_list(layout, all) - 1; i >= 0; i--)
         if (all[i].axis >= 0)
             feedback_check(edit->out, refresh(self, edit, layout->scale, &all[i], &err), &err);
-}
-
-ui_rect slice_title(const pane *slice)
-{
-    return (ui_rect){slice->frame.left, slice->frame.top, 5.5 * ui_em(), 1.6 * ui_em()};
 }
 
 // Each line is where another slice crosses this one, and has that slice's colour.

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "host_renderer.h"
 
 enum { BEADS = 260, COLOR_ATTACHMENTS = STAGE_DEPTH };
 
@@ -66,11 +66,11 @@ static const char light_fragment[] =
     "    lit = vec4(mix(vec3(0.03, 0.035, 0.06), albedo.rgb * (fire + sky), clarity), 1);\n"
     "}\n";
 
-stage stage_create(void)
+host_renderer host_renderer_create(void)
 {
-    stage s = {.floor_program = link_program(floor_vertex, floor_fragment),
-               .bead_program = link_program(bead_vertex, bead_fragment),
-               .light_program = link_program(light_vertex, light_fragment)};
+    host_renderer s = {.floor_program = link_program(floor_vertex, floor_fragment),
+                       .bead_program = link_program(bead_vertex, bead_fragment),
+                       .light_program = link_program(light_vertex, light_fragment)};
     glUseProgram(s.light_program);
     glUniform1i(glGetUniformLocation(s.light_program, "albedos"), STAGE_ALBEDO);
     glUniform1i(glGetUniformLocation(s.light_program, "normals"), STAGE_NORMAL);
@@ -89,7 +89,7 @@ stage stage_create(void)
 }
 
 // Texture i stays bound to unit i.
-static void resize(stage *s, int width, int height)
+static void resize(host_renderer *s, int width, int height)
 {
     static const GLint formats[STAGE_TEXTURES] = {GL_RGBA8, GL_RGBA8, GL_RGBA16F, GL_RGBA32F,
                                                   GL_DEPTH_COMPONENT32F};
@@ -107,7 +107,7 @@ static void resize(stage *s, int width, int height)
 }
 
 // Attaches the first `count` textures and draws to them. The rest are then free to be sampled.
-static void draw_to(const stage *s, int count)
+static void draw_to(const host_renderer *s, int count)
 {
     GLenum buffers[COLOR_ATTACHMENTS];
     for (int i = 0; i < COLOR_ATTACHMENTS; i++) {
@@ -118,7 +118,7 @@ static void draw_to(const stage *s, int count)
 }
 
 // The beads spiral up, from inside the fire to well outside it.
-static void move_beads(const stage *s, float seconds)
+static void move_beads(const host_renderer *s, float seconds)
 {
     vec4 beads[BEADS];
     for (int i = 0; i < BEADS; i++) {
@@ -133,7 +133,7 @@ static void move_beads(const stage *s, float seconds)
     glBufferData(GL_ARRAY_BUFFER, sizeof beads, beads, GL_STREAM_DRAW);
 }
 
-void stage_draw(stage *s, const window *w, mat4 view, mat4 projection)
+void host_renderer_draw(host_renderer *s, const window *w, mat4 view, mat4 projection)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
     if (s->width != w->width || s->height != w->height)
@@ -158,7 +158,7 @@ void stage_draw(stage *s, const window *w, mat4 view, mat4 projection)
     draw_to(s, COLOR_ATTACHMENTS);
 }
 
-void stage_present(const stage *s)
+void host_renderer_present(const host_renderer *s)
 {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     glBlitFramebuffer(0, 0, s->width, s->height, 0, 0, s->width, s->height, GL_COLOR_BUFFER_BIT,

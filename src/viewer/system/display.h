@@ -1,6 +1,6 @@
 // An OpenGL context for the program itself: a GLFW window, or a pbuffer where there is none.
-#ifndef VIEWER_DISPLAY_H
-#define VIEWER_DISPLAY_H
+#ifndef VIEWER_SYSTEM_DISPLAY_H
+#define VIEWER_SYSTEM_DISPLAY_H
 
 #include "session/headless.h"
 

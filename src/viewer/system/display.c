@@ -1,4 +1,4 @@
-#include "viewer/display.h"
+#include "viewer/system/display.h"
 
 #include "base/common.h"
 

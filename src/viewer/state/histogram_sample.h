@@ -1,6 +1,6 @@
 // A sample of a channel's values, for its histogram and its greys on the slices.
-#ifndef VIEWER_HISTOGRAM_SAMPLE_H
-#define VIEWER_HISTOGRAM_SAMPLE_H
+#ifndef VIEWER_STATE_HISTOGRAM_SAMPLE_H
+#define VIEWER_STATE_HISTOGRAM_SAMPLE_H
 
 #include "document/volume.h"
 
