@@ -45,8 +45,8 @@ if(TARGET opalray-program)
   install(FILES "${PROJECT_BINARY_DIR}/opalray.bash" RENAME opalray OPTIONAL
           DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions")
 
-  # The licences of Dear ImGui and DejaVu, which are embedded, ask for their notices to go with every
-  # copy.
+  # The licences of Dear ImGui and DejaVu, which are embedded, ask for their notices to go with
+  # every copy.
   install(FILES /usr/share/doc/libimgui-dev/copyright RENAME ImGui-copyright OPTIONAL
           DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/opalray")
 endif()

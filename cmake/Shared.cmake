@@ -5,8 +5,8 @@
 # release to release; raise it only when a program that is already linked would break.
 set(OPALRAY_ABI 0)
 
-# opalray_add_shared(STATIC NAME [PART...]) adds STATIC-shared, known outside as opalray::NAME. PARTs
-# are other static libraries that go into it. Call it once they have all of their link libraries.
+# opalray_add_shared(STATIC NAME [PART...]) adds STATIC-shared, known outside as opalray::NAME.
+# PARTs are other static libraries that go into it. Call it once all have their link libraries.
 function(opalray_add_shared static name)
   set(shared ${static}-shared)
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")

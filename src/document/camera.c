@@ -14,7 +14,6 @@ static void turn(double a[3], double b[3], double angle)
 
 static double radius_of(bounds box)
 {
-
     const double radius = distance_between(box.high, box.low) / 2;
     return radius > 0 ? radius : 1;
 }

@@ -30,7 +30,7 @@ static double share_inside(const opr_mesh *mesh, reading as, const bounds *box)
 }
 
 // Finds the simplest reading that puts most of the mesh inside, if most of it is not. A mesh in
-// metres is a speck at the origin, which is no better for being inside.
+// metres shrinks to a speck at the origin, so a speck gets a hint even if it lies inside.
 static bool find_reading(const opr_mesh *mesh, const bounds *box, reading *best)
 {
     static const reading readings[] = {

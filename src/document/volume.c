@@ -128,11 +128,11 @@ static opr_status load(document_volume *self, const document_volume *older,
     const bool is_open =
         older->source &&
         (!settings->source.path || volume_source_is_read_as(older->source, &settings->source));
-    if (is_open)
-        self->source = shared_hold(older->source);
-    else
-        OPR_TRY(volume_source_open(&settings->source, context, &self->source, err));
-    self->volume = self->source->volume;
+    volume_source *source = is_open ? shared_hold(older->source) : NULL;
+    if (!source)
+        OPR_TRY(volume_source_open(&settings->source, context, &source, err));
+    self->source = source;
+    self->volume = source->volume;
     OPR_TRY(choose_channels(self, &context->log, err));
     const bool has_voxels = is_open && older->is_loaded &&
                             older->settings.frame == settings->frame &&

@@ -130,7 +130,6 @@ opr_status headless_open(headless_context *self, headless_request request, opr_e
 
 void headless_close(headless_context *self)
 {
-
     if (self->egl) {
         if (eglGetCurrentContext() == self->context)
             eglMakeCurrent(self->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);

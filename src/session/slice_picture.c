@@ -12,7 +12,8 @@ typedef struct shading {
     uint8_t colors[LEVELS][3];
 } shading;
 
-// A ramp keeps its colours. One that has only one gets brighter instead.
+// A colour map keeps its colours. A ramp of one colour, or a volume without a ramp, goes from black
+// to that colour or to white.
 static void choose_shading(const opr_transfer *ramp, const double greys[2], shading *out)
 {
     const opr_transfer_params *property = ramp ? opr_transfer_describe(ramp) : NULL;

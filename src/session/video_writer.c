@@ -49,7 +49,6 @@ static opr_status fail_surplus(const char *pattern, int number, int length, opr_
 static opr_status check_older_frames(output *to, const char *pattern, frame_span frames, int length,
                                      bool *replaces, opr_error *err)
 {
-
     char path[PATH_MAX];
     DIR *folder = path_beside(pattern, ".", path) ? opendir(path) : NULL;
     if (!folder)

@@ -16,7 +16,8 @@ opalray_add_sources(opalray-viewer tools curve.c edit_property.c edit_shapes.c h
   handles.c pointer.c probe.c scene_keys.c slice_tools.c)
 opalray_add_sources(opalray-viewer ui context.cpp paint.cpp text_box.cpp widgets.cpp)
 target_link_libraries(opalray-viewer
-  PUBLIC opalray-session PkgConfig::GLFW3 PRIVATE PkgConfig::IMGUI Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC opalray-session PkgConfig::GLFW3
+  PRIVATE PkgConfig::IMGUI Threads::Threads ${CMAKE_DL_LIBS})
 opalray_embed_shaders(opalray-viewer overlay.vert overlay.frag)
 opalray_embed(opalray-viewer panel_font "${OPALRAY_PANEL_FONT}")
 

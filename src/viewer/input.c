@@ -182,7 +182,7 @@ static void apply_key(viewer *self, const ui_event *event)
         tell_panel(self, event);
 }
 
-// An edit must not slip in between the user's word and the scene's end.
+// Once the user has agreed to close or replace the scene, a further edit would be lost unasked.
 static bool takes_events(const viewer *self)
 {
     return !self->wants_screenshot && !self->files.save.is_closing &&

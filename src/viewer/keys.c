@@ -12,13 +12,18 @@ typedef struct binding {
     edit_key *edit;           // in place of `act`, for a key that needs only the editor
 } binding;
 
+static view_settings *view_of(const viewer *self)
+{
+    return &self->edit.doc->settings.view;
+}
+
 static void step_depth_mode(viewer *self, key_press press)
 {
     int count = 1;
     while (opr_depth_mode_name((opr_depth_mode)count))
         count++;
     opr_error err;
-    int *mode = &self->edit.doc->settings.view.depth_mode;
+    int *mode = &view_of(self)->depth_mode;
     for (int tried = 0; tried < count; tried++) {
         *mode = (*mode + (press.shift ? count - 1 : 1)) % count;
         if (scene_renderer_check_mode(&self->renderer, (opr_depth_mode)*mode, &err) == OPR_OK)
@@ -32,23 +37,21 @@ static void step_depth_mode(viewer *self, key_press press)
 static void toggle_display(viewer *self, key_press press)
 {
     const opr_display wanted = press.key == GLFW_KEY_Z ? OPR_DISPLAY_DEPTH : OPR_DISPLAY_SAMPLES;
-    self->edit.doc->settings.view.display =
-        self->edit.doc->settings.view.display == wanted ? OPR_DISPLAY_PICTURE : wanted;
+    view_of(self)->display = view_of(self)->display == wanted ? OPR_DISPLAY_PICTURE : wanted;
 }
 
 static void toggle_skipping(viewer *self, key_press press)
 {
     (void)press;
-    const bool on = self->edit.doc->settings.view.skipping == TOGGLE_OFF;
-    self->edit.doc->settings.view.skipping = on ? TOGGLE_ON : TOGGLE_OFF;
+    const bool on = view_of(self)->skipping == TOGGLE_OFF;
+    view_of(self)->skipping = on ? TOGGLE_ON : TOGGLE_OFF;
     feedback_tell(&self->out, INK_PLAIN, "Empty-space skipping %s", on ? "on" : "off");
 }
 
 static void toggle_box(viewer *self, key_press press)
 {
     (void)press;
-    self->edit.doc->settings.view.box =
-        self->edit.doc->settings.view.box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
+    view_of(self)->box = view_of(self)->box == TOGGLE_ON ? TOGGLE_OFF : TOGGLE_ON;
 }
 
 static void toggle_filter(viewer *self, key_press press)
@@ -122,7 +125,7 @@ static void toggle_flag(viewer *self, key_press press)
 static void toggle_annotations(viewer *self, key_press press)
 {
     (void)press;
-    view_settings *view = &self->edit.doc->settings.view;
+    view_settings *view = view_of(self);
     const bool on = !(view->marker || view->scale_bar || view->legend || view->time_label);
     view->marker = view->scale_bar = view->legend = on;
     view->time_label = on && document_frame_count(self->edit.doc) > 1;

@@ -277,7 +277,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
                              self->times.downscale > 1 && !self->times.coarseness &&
                                  view_refinement(&self->edit.doc->settings.view) > 1,
                              err));
-    // It should show what was dropped or sought before it.
+    // A screenshot waits for the files and the time point that were asked for before it.
     if (self->wants_screenshot && !files_are_opening(&self->files) && !self->player.seeking) {
         if (!pace->at_rest)
             OPR_TRY(draw_resting(loop, false, false, err));

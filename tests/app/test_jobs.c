@@ -246,6 +246,27 @@ static void simulation(void **state)
                         "5\n");
 }
 
+// The export has a copy of the document, which shares its voxels with the window's.
+static void work_goes_on_during_an_export(void **state)
+{
+#define MOVIE                                                                                      \
+    "flame.nrrd", "plate.obj", "--play", "--turntable", "60", "--box", "off", "--eye", "0,-99,0"
+    assert_runs("render", MOVIE, WINDOW, "--size", "200x150", "--frames", "59,59", "-o",
+                "alone.png");
+    open_window(WORDS(MOVIE, WINDOW));
+    click_on("Export");
+    type_into("Size", 0, 2, "200");
+    type_into("Size", 1, 2, "150");
+    click_on("Export a movie");
+    type_text("busy.png");
+    xdotool("key", "Return", "p", "x", "Left");
+    click_on("Close the volume");
+    await_title("plate.obj");
+    close_window(); // which waits for the export
+    assert_int_equal(count_files("busy-*.png"), 60);
+    assert_in_range(png_difference("busy-0059.png", "alone-0059.png"), 0, 1);
+}
+
 int main(int argc, char **argv)
 {
     choose_desktop(argc, argv);
@@ -253,6 +274,7 @@ int main(int argc, char **argv)
         window_test(planning),
         window_test(microscopy),
         window_test(simulation),
+        window_test(work_goes_on_during_an_export),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);
 }

@@ -2,6 +2,8 @@
 #include "io/dicom/writer.h"
 #include "support/program.h"
 
+#include <opalray/document.h>
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,6 +91,23 @@ static void a_segmentation_keeps_its_series_too(void **state)
     assert_stops("the DICOM series 2.25.2", "render", "labels.json", "-o", "again.png");
 }
 
+static void the_library_keeps_to_a_series_too(void **state)
+{
+    opr_document *doc = NULL;
+    write_series("shelf", "IM", 4, (slice){.series = 3});
+    assert_ok(opr_document_create(NULL, &doc, &err));
+    assert_ok(opr_document_add_volume_file(doc, "shelf", &err));
+    assert_ok(opr_document_save(doc, "shelf.json", &err));
+    opr_document_destroy(&doc);
+    assert_contains(file_text("shelf.json"), "\"series\": \"2.25.3#4-");
+
+    write_series("shelf", "IM", 5, (slice){.series = 8});
+    assert_ok(opr_document_open("shelf.json", NULL, &doc, &err));
+    assert_int_not_equal(opr_document_load(doc, &err), OPR_OK);
+    assert_contains(err.message, "the DICOM series 2.25.3 (4 files)");
+    opr_document_destroy(&doc);
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -97,6 +116,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_series_that_has_gone_is_refused_by_name),
         cmocka_unit_test(a_series_that_has_grown_opens_with_a_note),
         cmocka_unit_test(a_segmentation_keeps_its_series_too),
+        cmocka_unit_test(the_library_keeps_to_a_series_too),
     };
     return cmocka_run_group_tests(tests, prepare_files, NULL);
 }

@@ -96,7 +96,7 @@ static opr_status await(const wire *self, MPI_Request *request, bool may_rest, o
     }
 }
 
-// Here the ranks wait for the slowest, which may have a use for their cores.
+// The ranks wait here for the slowest one. They sleep, since it may share their cores.
 opr_status wire_least(const wire *self, int *numbers, int count, opr_error *err)
 {
     MPI_Request request = NULL;

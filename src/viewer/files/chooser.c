@@ -86,7 +86,6 @@ static void suggest_name(chooser *self)
 
 void chooser_open(chooser *dialog, errand wanted)
 {
-
     dialog->wanted = wanted;
     if (!enter(dialog, dialog->folder) && !enter(dialog, "."))
         enter(dialog, "/");
@@ -125,7 +124,6 @@ static bool find_path(const chooser *self, char path[PATH_MAX])
 errand chooser_accept(chooser *dialog, const document *doc, const opr_export_params *movie,
                       char path[PATH_MAX])
 {
-
     const errand wanted = dialog->wanted;
     const bool writes = wanted >= CHOOSE_SCENE;
     *path = '\0';

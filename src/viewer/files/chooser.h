@@ -23,15 +23,14 @@ typedef struct chooser {
     char folder[PATH_MAX], name[PATH_MAX];
     char **entries; // folders first, each ending in a slash
     int entry_count;
-    int visit;          // changes whenever `name` is set from here
-    const char *remark; // why the name was not taken, or NULL
-    opr_error refusal;  // which the remark may point into
-    int visit_shown;    // by the dialog
-
+    int visit;                 // changes whenever `name` is set from here
+    const char *remark;        // why the name was not taken, or NULL
+    opr_error refusal;         // which the remark may point into
+    int visit_shown;           // when the dialog was last built
     char questioned[PATH_MAX]; // the file that is replaced if it is chosen once more
 } chooser;
 
-void chooser_open(chooser *self, errand wanted);
+void chooser_open(chooser *dialog, errand wanted);
 void chooser_close(chooser *self);
 void chooser_set_name(chooser *self, const char *name);
 

@@ -94,7 +94,6 @@ static opr_status write_copy(recovery_copy *copy, const char *text, opr_error *e
 
 void recovery_keep(recovery *self, const document *doc)
 {
-
     char *text = NULL;
     opr_error err;
     const bool is_kept =

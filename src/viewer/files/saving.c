@@ -8,10 +8,10 @@
 
 // ---- Edits ----
 
-// The copy is on the disk before the title shows the edit, so what was seen survives any end.
+// The recovery copy is written before the title marks the edit. So any edit that the user has seen
+// marked survives a crash.
 void saving_track(saving *self)
 {
-
     editor_store_view(self->edit);
     char *edits = scene_describe_edits(self->edit->doc);
     const bool is_new = !is_same_text(edits, self->seen_edits), was_modified = self->is_modified;
@@ -45,7 +45,6 @@ void saving_mark_recovered(saving *self)
 
 void saving_begin(saving *self)
 {
-
     self->on_closing = false;
     saving_mark_clean(self);
 }
@@ -67,7 +66,6 @@ static void ask(saving *self, question which)
 // If --save-tf fails, the window stays, so that the function can be saved from the panel.
 static void quit(saving *self)
 {
-
     const char *path = self->transfer_path;
     opr_error err;
     self->transfer_path = NULL;
@@ -91,7 +89,6 @@ static void end_departure(saving *self, bool goes)
 
 void saving_depart(saving *self, departure where)
 {
-
     chooser_close(self->dialog);
     saving_answer(self, ANSWER_CANCEL);
     saving_track(self);
@@ -108,7 +105,6 @@ void saving_depart(saving *self, departure where)
 
 void saving_save_as(saving *self, const char *path)
 {
-
     editor_store_view(self->edit);
     const opr_status status = document_save(self->edit->doc, path, false, &self->failure);
     feedback_tell_saved(self->edit->out, path, status, &self->failure);
@@ -124,7 +120,6 @@ void saving_save(saving *self)
 {
     const char *path = self->edit->doc->file->path;
     editor_store_view(self->edit);
-
     if (!path)
         chooser_open(self->dialog, CHOOSE_SCENE);
     else if (!editor_shows_demo(self->edit) && document_would_replace(self->edit->doc, path))

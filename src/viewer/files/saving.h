@@ -49,7 +49,8 @@ typedef struct saving {
 void saving_begin(saving *self);
 void saving_release(saving *self);
 
-// The present state counts as having no edits, or as having some whatever is undone.
+// The first makes the present state the saved one. After the second no state is: recovered edits
+// stay unsaved until they are written.
 void saving_mark_clean(saving *self);
 void saving_mark_recovered(saving *self);
 

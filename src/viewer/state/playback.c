@@ -52,7 +52,7 @@ static opr_status advance_or_fail(playback *self, editor *edit, opr_error *err)
         document_destroy(&self->copy);
         self->is_ready = true;
     }
-    // While a slider is dragged, whatever has been read is better than nothing.
+    // While seeking, any time point that has been read is shown, even if the slider has moved on.
     const double now_ms = opr_now_ms(), interval_ms = 1000 / doc->settings.movie.per_second;
     if (self->is_ready &&
         (self->seeking ||

@@ -36,7 +36,6 @@ static void next_mode(timings *self)
 
 int timings_mode(timings *self, scene_renderer *renderer, int chosen)
 {
-
     while (self->mode && !self->frame &&
            scene_renderer_check_mode(renderer, (opr_depth_mode)self->mode,
                                      &self->results[self->mode].failure) != OPR_OK)
@@ -46,7 +45,6 @@ int timings_mode(timings *self, scene_renderer *renderer, int chosen)
 
 void timings_count_frame(timings *self, scene_renderer *renderer)
 {
-
     const opr_gl_stats *stats = &self->stats;
     const double ms[STAGE_TIMES] = {stats->geometry_ms, stats->depth_ms, stats->march_ms,
                                     stats->composite_ms};

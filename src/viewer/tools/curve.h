@@ -17,9 +17,9 @@ curve curve_of(const opr_transfer_params *property, int levels, bool is_edited);
 
 // Returns the new point's index, or -1 if there is no room.
 int curve_insert(curve *self, double value, const double *levels);
-// The last one stays.
+// A curve keeps at least one point.
 void curve_remove(curve *self, int index);
-// It stops at its neighbours.
+// A point cannot pass its neighbours.
 void curve_move(curve *self, int index, double value);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct handle_list {
     int count;
 } handle_list;
 
-// A slice has only those that move within it.
+// A slice shows only the handles whose motion lies in its plane.
 static void add(handle_list *list, handle_kind kind, int index, const double at[3],
                 const double axis[3], const double pivot[3])
 {
@@ -184,7 +184,7 @@ static void paint_cuts(editor *self, const pane *over)
     }
 }
 
-// In the picture the annotations draw them.
+// On the slices only; in the picture, rulers are annotations.
 static void paint_rulers(const editor *self, const pane *over)
 {
     const ruler_list *rulers = &self->doc->settings.view.rulers;
