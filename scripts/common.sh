@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 
 build_packages=(build-essential cmake ninja-build pkg-config
-  libglfw3-dev libglew-dev libcglm-dev libstb-dev libegl-dev libgl-dev libopengl-dev
+  libglfw3-dev libcglm-dev libstb-dev libegl-dev libgl-dev libopengl-dev
   libegl-mesa0 libgl1-mesa-dri fonts-dejavu-core libjansson-dev libimgui-dev libgl1
   libteem-dev libnifti2-dev libtiff-dev libexpat1-dev zlib1g-dev libbz2-dev liblz4-dev liblzma-dev
   libisal-dev libdcmtk-dev libopenjp2-7-dev libblosc-dev libzstd-dev libopenmpi-dev libpng-dev)

@@ -23,6 +23,7 @@ typedef struct opr_session_params {
     uint64_t memory_budget; ///< As in opr_renderer_params.
     int gpu;                ///< Which GPU to try first, counting round from 0.
     int tile;               ///< Larger pictures are drawn in tiles. At least 128. Default 8192.
+    opr_integrator integrator;
 } opr_session_params;
 #define opr_session_params(...) OPR_SIZED(opr_session_params, __VA_ARGS__)
 

@@ -60,7 +60,7 @@ OPR_KERNEL int opr_render_pixel(const opr_launch_params *params, unsigned featur
     opr_jitter_path(&path, opr_pixel_jitter(params, x, y));
 
     opr_vec3 light = opr_vec(0, 0, 0);
-    float transmittance = 1;
+    float transmittance = 1, t_surface = FLT_MAX;
     int samples = 0;
 
     // Segments run between whole values of t, so the first and the last may be shorter than a step.
@@ -81,11 +81,18 @@ OPR_KERNEL int opr_render_pixel(const opr_launch_params *params, unsigned featur
         // The segment that ends the ray counts only as far as it takes to do so.
         const float behind = opr_max(transmittance * (1 - alpha), params->end_transmittance);
         light = opr_along(light, opr_vec(sample.r, sample.g, sample.b), transmittance - behind);
+
+        // The volume's own depth, for picking, is where transmittance falls through a threshold.
+        const float threshold = params->surface_transmittance;
+        if (transmittance > threshold && behind <= threshold)
+            t_surface = opr_mix(t, t_next, opr_fraction_to_reach(threshold / transmittance, alpha));
         transmittance = behind;
         t = t_next;
         samples++;
     }
     opr_write_pixel(params, buffer, x, y, opr_premultiplied(params, light, transmittance), samples);
+    if (params->film.surface_depth && (buffer == 0 || t_surface < FLT_MAX))
+        opr_write_surface_depth(params, x, y, t_surface);
     return samples;
 }
 

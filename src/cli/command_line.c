@@ -274,8 +274,8 @@ void command_line_release(command_line *self)
 
 opr_session_params command_line_session(const command_line *self)
 {
-    return *opr_session_params(.backend = self->run.backend, .log = stderr_log,
-                               .tile = self->run.tile,
+    return *opr_session_params(.backend = self->run.backend, .integrator = self->run.integrator,
+                               .log = stderr_log, .tile = self->run.tile,
                                .memory_budget = (uint64_t)(self->run.budget_mib * (1 << 20)));
 }
 

@@ -19,6 +19,11 @@ static const char *backends(int value)
     return opr_backend_name((opr_backend)value);
 }
 
+static const char *integrators(int value)
+{
+    return opr_integrator_name((opr_integrator)value);
+}
+
 static const char *bad_frames(const double *n, int count)
 {
     (void)count;
@@ -52,6 +57,8 @@ static const struct {
     {"depth-mode", {0, "save-tf", "FILE", "save the last volume's function as Slicer's .vp.json",
                     RUN(saved_transfer), PATH}},
     {"depth-mode", {"Pipeline", "backend", 0, "default auto", RUN(backend), CHOICE(backends, 0)}},
+    {"depth-mode", {0, "integrator", 0, "simple is the plain loop, for learning (default fast)",
+                    RUN(integrator), CHOICE(integrators, 0)}},
     {"depth-mode", {0, "memory-budget", "MIB",
                     "for voxels; more is drawn in blocks (default: what is free)", RUN(budget_mib),
                     NUMBERS(1, 0.001, 1e12)}},

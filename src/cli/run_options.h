@@ -28,6 +28,7 @@ typedef struct run_settings {
     int tile;
     int frames[2]; // the first and the last
     opr_backend backend;
+    opr_integrator integrator;
     double budget_mib; // 0 for the default
 
     const char *scans;

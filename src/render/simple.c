@@ -23,7 +23,6 @@ opr_status opr_check_simple(const opr_scene *scene, const opr_target *target, co
     const char *feature = scene->instance_count > 1 ? "several volumes or channels"
                           : plan->is_split          ? "volumes in blocks"
                           : target->layers.count    ? "translucent meshes"
-                          : target->surface_depth   ? "the volume's own depth"
                           : scene->instance_count   ? unsupported_in_instance(scene->instances)
                                                     : NULL;
     if (feature)

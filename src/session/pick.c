@@ -109,7 +109,7 @@ static opr_status bisect_projection(const picker *self, const opr_instance *inst
 {
     OPR_TRY(march(self, instances, true, opr_target(.depth = NULL), opacity, err));
     double near = 0, far = 1;
-    for (int i = 0; i<BISECTIONS && * opacity> 0; i++) {
+    for (int i = 0; *opacity > 0 && i < BISECTIONS; i++) {
         const float stop = (float)((near + far) / 2);
         double so_far = 0;
         OPR_TRY(march(self, instances, true, opr_target(.depth = &stop), &so_far, err));

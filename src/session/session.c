@@ -20,10 +20,11 @@ opr_status session_create(session *self, const opr_session_params *params, bool 
         OPR_TRY(headless_open(&self->headless, (headless_request){1, 1, params->gpu}, err));
     self->largest_tile =
         (int)fmin(params->tile ? params->tile : DEFAULT_TILE, largest_surface_side());
-    return scene_renderer_create(&self->renderer,
-                                 opr_renderer_params(.backend = params->backend, .log = params->log,
-                                                     .memory_budget = params->memory_budget),
-                                 err);
+    return scene_renderer_create(
+        &self->renderer,
+        opr_renderer_params(.backend = params->backend, .integrator = params->integrator,
+                            .log = params->log, .memory_budget = params->memory_budget),
+        err);
 }
 
 void session_release(session *self)

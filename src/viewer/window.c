@@ -465,11 +465,11 @@ static opr_status run_viewer(window_loop *loop, const camera *eye, opr_error *er
     loop->pace.ray_ms = 1e-3; // a slow first guess
     glfwSwapInterval(1);
     input_attach(self);
-    OPR_TRY(scene_renderer_create(&self->renderer,
-                                  opr_renderer_params(.backend = drawing->backend,
-                                                      .log = doc->context.log,
-                                                      .memory_budget = drawing->memory_budget),
-                                  err));
+    OPR_TRY(scene_renderer_create(
+        &self->renderer,
+        opr_renderer_params(.backend = drawing->backend, .integrator = drawing->integrator,
+                            .log = doc->context.log, .memory_budget = drawing->memory_budget),
+        err));
     char line[sizeof err->message];
     scene_renderer_describe(&self->renderer, false, line, sizeof line);
     opr_note(&self->out.terminal, "%s", line);

@@ -236,6 +236,16 @@ static void bad_files_exit_with_1_and_their_name(void **state)
     assert_contains(file_text("err.txt"), "no/folder.png");
 }
 
+static void the_simple_integrator_draws_the_same_or_says_why_not(void **state)
+{
+    assert_runs("render", "ball.nrrd", "--size", "48x48", "--plain-steps", "-o", "fast.png");
+    assert_runs("render", "ball.nrrd", "--size", "48x48", "--integrator", "simple", "-o",
+                "simple.png");
+    assert_true(png_difference("fast.png", "simple.png") <= 1);
+    assert_stops("does not draw projections", "render", "ball.nrrd", "--mode", "mip",
+                 "--integrator", "simple", "-o", "simple.png");
+}
+
 static void bad_usage_exits_with_2(void **state)
 {
     static const char *const cases[][3] = {
@@ -333,6 +343,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(with_no_display_the_picture_goes_to_a_file),
         cmocka_unit_test(info_reports_what_was_read),
         cmocka_unit_test(bad_files_exit_with_1_and_their_name),
+        cmocka_unit_test(the_simple_integrator_draws_the_same_or_says_why_not),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(help_and_version_need_nothing_else),
         cmocka_unit_test(doctor_lists_every_mode_and_format),

@@ -28,7 +28,7 @@ built/consumer
 
 [ ! -e built/compile_commands.json ] || fail "the parent was made to export its commands"
 [ ! -e built/CPackConfig.cmake ] || fail "the parent was given our package"
-! grep -iE 'glfw|glew|cglm|cmocka|OPALRAY_FONT' built/CMakeCache.txt ||
+! grep -iE 'glfw|cglm|cmocka|OPALRAY_FONT' built/CMakeCache.txt ||
   fail "a dependency of the program or the tests was looked for"
 cmake --install built --prefix installed
 [ ! -e installed ] || fail "the parent installs our files"

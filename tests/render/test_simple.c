@@ -134,6 +134,29 @@ static void preintegration_finds_what_short_steps_do(void **state)
     trial_release(&t);
 }
 
+static void both_find_the_same_surface_depth(void **state)
+{
+    static pictures out;
+    float depths[2][PIXELS];
+    trial t = {.seed = 5, .set = 1U << TWO_DEPTHS};
+    trial_create(&t);
+    t.scene.plain_steps = true;
+    for (int i = 0; i < 2; i++) {
+        opr_target target = trial_target(&t, &out);
+        target.surface_depth = depths[i];
+        target.surface_opacity = 0.25;
+        assert_ok(opr_render(i ? simple : renderer, &t.scene, &target, &err));
+    }
+    int surfaces = 0;
+    for (int i = 0; i < PIXELS; i++) {
+        assert_int_equal(!isnan(depths[0][i]), !isnan(depths[1][i]));
+        if (!isnan(depths[0][i]) && ++surfaces)
+            assert_near(depths[1][i], depths[0][i], 2e-5);
+    }
+    assert_true(surfaces > PIXELS / 10 && surfaces < PIXELS);
+    trial_release(&t);
+}
+
 static void diagnostic_displays_work(void **state)
 {
     static pictures fast, expected;
@@ -188,7 +211,7 @@ static void what_it_does_not_draw_is_refused_by_name(void **state)
 
     trial t = {.seed = 1, .least_side = 40};
     trial_create(&t);
-    opr_target target = trial_target(&t, &out);
+    const opr_target target = trial_target(&t, &out);
     opr_renderer *thrifty = NULL;
     assert_ok(opr_renderer_create(
         opr_renderer_params(.backend = backend, .integrator = OPR_INTEGRATOR_SIMPLE,
@@ -196,8 +219,6 @@ static void what_it_does_not_draw_is_refused_by_name(void **state)
         &thrifty, &err));
     assert_fails(opr_render(thrifty, &t.scene, &target, &err), OPR_ERR_UNSUPPORTED, "blocks");
     opr_renderer_destroy(&thrifty);
-    target.surface_depth = t.depths[1];
-    assert_fails(opr_render(simple, &t.scene, &target, &err), OPR_ERR_UNSUPPORTED, "own depth");
     trial_release(&t);
 
     assert_fails(opr_renderer_create(opr_renderer_params(.integrator = 2), &thrifty, &err),
@@ -213,6 +234,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(in_plain_steps_the_fast_one_matches_every_pixel),
         cmocka_unit_test(the_adaptive_step_stays_close),
         cmocka_unit_test(preintegration_finds_what_short_steps_do),
+        cmocka_unit_test(both_find_the_same_surface_depth),
         cmocka_unit_test(diagnostic_displays_work),
         cmocka_unit_test(what_it_does_not_draw_is_refused_by_name),
     };
