@@ -134,23 +134,23 @@ def make_scene(scan: Scan, folder: Path, side: int) -> Scene:
     return Scene(image, (scan.low - least) * gain, (scan.high - least) * gain, scan.top)
 
 
-def make_look(scene: Scene) -> vtk.vtkVolumeProperty:
+def make_property(scene: Scene) -> vtk.vtkVolumeProperty:
     opacity = vtk.vtkPiecewiseFunction()
     opacity.AddPoint(scene.low, 0)
     opacity.AddPoint(scene.high, scene.top)
     color = vtk.vtkColorTransferFunction()
     color.AddRGBPoint(scene.low, *COLORS[0])
     color.AddRGBPoint(scene.high, *COLORS[1])
-    look = vtk.vtkVolumeProperty()
-    look.SetScalarOpacity(opacity)
-    look.SetScalarOpacityUnitDistance(1)
-    look.SetColor(color)
-    look.SetInterpolationTypeToLinear()
-    look.ShadeOn()
-    look.SetAmbient(AMBIENT)
-    look.SetDiffuse(DIFFUSE)
-    look.SetSpecular(0)
-    return look
+    volume_property = vtk.vtkVolumeProperty()
+    volume_property.SetScalarOpacity(opacity)
+    volume_property.SetScalarOpacityUnitDistance(1)
+    volume_property.SetColor(color)
+    volume_property.SetInterpolationTypeToLinear()
+    volume_property.ShadeOn()
+    volume_property.SetAmbient(AMBIENT)
+    volume_property.SetDiffuse(DIFFUSE)
+    volume_property.SetSpecular(0)
+    return volume_property
 
 
 def make_volume(scene: Scene, threads: int) -> vtk.vtkVolume:
@@ -164,7 +164,7 @@ def make_volume(scene: Scene, threads: int) -> vtk.vtkVolume:
     mapper.IntermixIntersectingGeometryOff()
     volume = vtk.vtkVolume()
     volume.SetMapper(mapper)
-    volume.SetProperty(make_look(scene))
+    volume.SetProperty(make_property(scene))
     return volume
 
 
