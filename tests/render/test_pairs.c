@@ -43,7 +43,7 @@ static double levels_outside(const pictures *ours, const pictures *low, const pi
         const float value = ours->at[k / 4][i][k % 4];
         require(isfinite(value));
         largest = fmax(largest,
-                       fmax(low->at[k / 4][i][k % 4] - value, value - high->at[k / 4][i][k % 4]));
+                       fmaxf(low->at[k / 4][i][k % 4] - value, value - high->at[k / 4][i][k % 4]));
     }
     return largest / LEVEL;
 }

@@ -32,11 +32,12 @@ enum { WIDTH = 19, HEIGHT = 14, PIXELS = WIDTH * HEIGHT, PANES = 5, MAP = 24 };
 typedef struct trial {
     uint64_t seed;
     unsigned set, other;       // the features of the first volume and of the second
-    int least_side;            // of a grid, in voxels; 0 for 12
+    int64_t least_side;        // of a grid, in voxels; 0 for 12
     opr_volume_params keeping; // of which the volumes take the budget, the team and `streamed`
 
     size_t count;
     setup camera;
+    mat4 to_shadows;
     opr_volume *volumes[2], *segmentation;
     opr_transfer *transfers[OPR_MAX_INSTANCES];
     opr_instance instances[OPR_MAX_INSTANCES];
@@ -45,7 +46,6 @@ typedef struct trial {
     opr_clip_plane planes[OPR_MAX_CLIP_PLANES];
     float depths[2][PIXELS], layer_depths[PANES][PIXELS], shadow_depths[2][MAP * MAP];
     uint8_t layer_colors[PANES][PIXELS][4], shadow_colors[2][MAP * MAP][4];
-    mat4 to_shadows;
     opr_scene scene;
 } trial;
 
