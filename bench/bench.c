@@ -190,7 +190,7 @@ static opr_status measure_scenes(const benchmark *self, opr_error *err)
     for (int i = 0; i < self->file_count; i++) {
         const source_settings *file = &self->doc->volumes[i].settings.source;
         volume_source *opened = NULL;
-        OPR_TRY(volume_source_open(file, &self->doc->context, &opened, err));
+        OPR_TRY(volume_source_open(file, NULL, &self->doc->context, &opened, err));
         const opr_status status =
             measure_scene(self, file->path, opened->volume, NULL, i == self->file_count - 1, err);
         shared_drop(opened);

@@ -32,6 +32,7 @@ typedef struct opr_field {
     int macrocells[3];
     opr_type type;
     bool nearest, cubic;     // trilinear if neither
+    bool has_missing;        // its floats are marked as volume/missing.h describes
     opr_vec3 to_gradient[3]; // rows of the matrix from central differences to a world gradient
     union {
         opr_cpu_voxels cpu;
@@ -113,6 +114,7 @@ typedef struct opr_kernel_instance {
     opr_plane planes[OPR_MAX_PLANES]; // the faces of the volume's box, then those that clip it
     int isovalue_count;
     opr_isovalue isovalues[OPR_MAX_ISOSURFACES]; // in rising order
+    int empty_band; // how many of them lie below the background; see integrator/isosurface.h
 
     bool has_colors;
     opr_attribute colors[3];

@@ -69,14 +69,40 @@ typedef struct opr_open_params {
 
     uint64_t memory_budget; ///< These two are as in opr_volume_params.
     const opr_team *team;
+
+    /// What the file's axes are, slowest first, in letters from "tczyx". Default: as it says.
+    const char *axes;
+
+    /// The unit of the file's coordinates, origin included, in place of any that it states.
+    /// `spacing_mm` is then in this unit too.
+    opr_unit unit;
+
+    /// A file that states no geometry takes this volume's, if both have the same size. For masks.
+    const opr_volume *grid_of;
+
+    /// Set this to 1 for a volume that a scene of format 1 names. It then keeps the place and the
+    /// scale of values that such a scene was saved with, where defaults have since moved.
+    int scene_format;
+
+    /// In place of the file's own rule, if `sets_missing`.
+    bool sets_missing;
+    opr_missing missing;
+    double missing_value; ///< For OPR_MISSING_STATED, as a data value.
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 
 /// Reads a volume's header; the voxels are read when first needed (see opr_volume_load()).
+/// `path` is a file, a folder, or a pattern for files of one folder, such as `run/step_*.vti`.
 /// `params` may be NULL. Release it with opr_volume_destroy().
 /// Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_FORMAT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY.
 OPR_API opr_status opr_volume_open(const char *path, const opr_open_params *params,
                                    opr_volume **out, opr_error *err);
+
+/// How many of the first of these files are named like the steps of one series, as `step_0001.vti`
+/// is; 0 if they are not. `pattern` then becomes a path that opr_volume_open() takes for just those
+/// files, or "" if none fits.
+OPR_API size_t opr_series_pattern(const char *const *paths, size_t count, char *pattern,
+                                  size_t size);
 
 /// Calls `found` with the path of each file that opr_volume_open() would read as a slice of this
 /// folder of PNG pictures, and with none for a path of any other kind. A program that writes
@@ -98,13 +124,14 @@ typedef struct opr_mesh_params {
     size_t struct_size;
     opr_log log;     ///< Used during the call only.
     opr_space space; ///< The space that the file's coordinates are in.
-    double unit_mm;  ///< The length of the file's unit: 1000 for metres. Default 1, in any format.
+    double unit_mm;  ///< The length of the file's unit: 1000 for metres. Default: the format's.
 
     /// Moves the mesh within LPS millimetres: column-major, affine and invertible. If it mirrors,
     /// the triangles are turned over, so that their fronts stay outside. Default: the identity.
     double transform[16];
 
     opr_progress progress; ///< Used during the call only.
+    opr_unit default_unit; ///< Without `unit_mm`, for a format that has no unit. Default: mm.
 } opr_mesh_params;
 #define opr_mesh_params(...) OPR_SIZED(opr_mesh_params, __VA_ARGS__)
 
@@ -121,6 +148,15 @@ typedef struct opr_mesh {
     /// Red, green and blue for each vertex, as sRGB from 0 to 1; NULL if the file has no colours.
     /// Where it colours only some vertices, the others are white.
     float *colors;
+
+    /// The same positions, less `centre_mm`. These keep their precision far from the world's
+    /// origin.
+    float *offsets;
+    double centre_mm[3];
+
+    /// What the file measures in. Without a unit, or `unit_mm`, the coordinates are its bare
+    /// numbers.
+    opr_unit unit;
 } opr_mesh;
 
 /// `params` may be NULL. Errors: as opr_volume_open().

@@ -136,6 +136,10 @@ typedef struct opr_scene {
     /// Where the volumes would be drawn in blocks, draw a coarser level of them, which is kept.
     /// For a moving picture. opr_render_stats says whether it was used.
     bool preview;
+
+    /// The point of the world that `view` takes as its origin. Floats cannot place a camera in a
+    /// scene that lies millions of times its size from the world's own.
+    double view_origin_mm[3];
 } opr_scene;
 #define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
 

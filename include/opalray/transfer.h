@@ -43,7 +43,8 @@ typedef enum opr_mode {
 
 enum { OPR_MAX_ISOSURFACES = 4 };
 
-/// The boundary of the solid in which values are at least `value`. Cuts through it are capped.
+/// The boundary of the solid in which values are at least `value`, unless `iso_background` turns it
+/// around. Cuts through it are capped.
 typedef struct opr_isosurface {
     double value;
     double transparency; ///< 0..1
@@ -82,6 +83,11 @@ typedef struct opr_transfer_params {
     /// Colour and opacity are linear in the logarithm of the value, so that a function can span
     /// many decades. The points of a curve that has several must lie above 0.
     bool logarithmic;
+
+    /// A value of the empty space around isosurfaces. The solid of a surface below it holds
+    /// the lower values, so two surfaces around a background of 0 give the two lobes of an orbital.
+    /// Copied; see opr_volume_find_background(). Default: below every surface.
+    const double *iso_background;
 } opr_transfer_params;
 #define opr_transfer_params(...) OPR_SIZED(opr_transfer_params, __VA_ARGS__)
 
@@ -93,7 +99,34 @@ typedef struct opr_transfer opr_transfer;
 OPR_API opr_status opr_transfer_create(const opr_transfer_params *params, opr_transfer **out,
                                        opr_error *err);
 
-/// Makes a function that suits a volume, from its histogram. Errors: as opr_volume_load().
+/// In the place of a frame, for what is fitted to a volume: a few frames from the first to the
+/// last.
+enum { OPR_ALL_FRAMES = -1 };
+
+/// A transfer function tells labels apart up to this one. Draw a volume with greater ones as its
+/// own opr_label_map too.
+enum { OPR_MAX_TABLE_LABEL = 4000 };
+
+typedef struct opr_default_params {
+    size_t struct_size;
+    int channel, frame;
+    opr_content content; ///< Default: opr_volume_find_content().
+    opr_mode mode;       ///< Default: whichever suits the content.
+    double range[2];     ///< As in opr_ramp_params.
+    bool logarithmic;
+
+    /// The volume's other channels are shown too, so this one needs a colour of its own.
+    bool is_one_of_several;
+} opr_default_params;
+#define opr_default_params(...) OPR_SIZED(opr_default_params, __VA_ARGS__)
+
+/// Makes the function that suits a volume's content and values. `params` may be NULL.
+/// Errors: as opr_volume_load().
+OPR_API opr_status opr_transfer_create_default(const opr_volume *volume,
+                                               const opr_default_params *params, opr_transfer **out,
+                                               opr_error *err);
+
+/// The same with all else left to its default.
 OPR_API opr_status opr_transfer_create_automatic(const opr_volume *volume, int channel, int frame,
                                                  opr_transfer **out, opr_error *err);
 
@@ -102,7 +135,7 @@ typedef struct opr_colormap {
     const char *summary;
 } opr_colormap;
 
-/// The colour maps built in, from index 0; NULL past the last. Lightness changes evenly along each.
+/// The colour maps built in, from index 0; NULL past the last.
 OPR_API const opr_colormap *opr_colormap_at(size_t index);
 
 typedef struct opr_ramp_params {
@@ -113,7 +146,8 @@ typedef struct opr_ramp_params {
     const char *colormap; ///< By name. Default: one colour.
     double rgb[3];        ///< That colour. Default white.
 
-    /// The values at the two ends. Default: percentiles of what this mode shows.
+    /// The values at the two ends. Default: a microscope's own, or percentiles of what this mode
+    /// shows.
     double range[2];
     bool logarithmic;
 } opr_ramp_params;

@@ -2,7 +2,7 @@
 #ifndef OPALRAY_VOLUME_H
 #define OPALRAY_VOLUME_H
 
-#include <opalray/base.h>
+#include <opalray/facts.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -52,6 +52,9 @@ enum { OPR_MAX_INSTANCES = 8 }; ///< Volumes and channels in one scene.
 /// Stands for channels 0, 1 and 2 as red, green and blue, wherever a channel is taken, except in a
 /// region. Its value is their brightness: the greatest of the three.
 enum { OPR_CHANNEL_RGB = -3 };
+
+/// Likewise for the length of the vector whose components are the first two or three channels.
+enum { OPR_CHANNEL_MAGNITUDE = -4 };
 
 /// Processes that draw one picture together, each from its own slab of the voxels. The functions
 /// do what MPI's of the same names do, on bytes; no call passes more than 1 GiB. If one member
@@ -119,6 +122,10 @@ typedef struct opr_volume_params {
     /// Which DICOM series this is, for `opr_open_params.series` to open it again; otherwise NULL.
     /// It holds no patient's name or ID. It is not copied, so it must outlive the volume.
     const char *series;
+
+    /// Copied, with all that it points to; opr_volume_describe() gives them back. Default:
+    /// millimetres if a spacing or a matrix is given, and anatomical axes if a matrix is.
+    const opr_volume_facts *facts;
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -138,8 +145,11 @@ OPR_API void opr_volume_destroy(opr_volume **volume);
 OPR_API opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err);
 
 /// The header with every default filled in; `spacing_mm` holds the lengths of the matrix's
-/// columns. Lasts as long as the volume.
+/// columns, and `facts` is NULL. Lasts as long as the volume.
 OPR_API const opr_volume_params *opr_volume_header(const opr_volume *volume);
+
+/// What the volume's axes, units and values mean. Lasts as long as the volume.
+OPR_API const opr_volume_facts *opr_volume_describe(const opr_volume *volume);
 
 /// The world-aligned box around the volume, which fills indices -0.5 .. size - 0.5.
 OPR_API void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3]);
@@ -160,12 +170,16 @@ OPR_API opr_status opr_volume_load(const opr_volume *volume, int channel, int fr
 OPR_API opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame,
                                        opr_error *err);
 
-/// In data units, over the finite voxels. With none of those, min, max and mean are 0.
+/// In data units, over the voxels that are finite and not missing. With none of those, min, max and
+/// mean are 0.
 typedef struct opr_statistics {
     size_t struct_size;
     uint64_t finite_count;
     double min, max, mean;
     double centroid_lps[3]; ///< Weighted by value - min; the centre where all are equal.
+
+    uint64_t missing_count; ///< All the other voxels.
+    double sentinel;        ///< The missing value that OPR_MISSING_DETECT found, or NaN.
 } opr_statistics;
 
 /// Fills `out`, whose `struct_size` the caller sets. Errors: as opr_volume_load().
@@ -177,6 +191,22 @@ OPR_API opr_status opr_volume_statistics(const opr_volume *volume, int channel, 
 OPR_API opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame,
                                         double low, double high, uint64_t *counts, size_t bins,
                                         opr_error *err);
+
+/// What a channel holds: what the volume's facts say, and otherwise what its values suggest, which
+/// is CT, labels, a vector field or a scalar field. Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_find_content(const opr_volume *volume, int channel, int frame,
+                                           opr_content *out, opr_error *err);
+
+/// A data value that three quarters of the volume's faces reach, and so that of the space around
+/// what it shows. It is -DBL_MAX if the faces are missing, unless the values have both signs.
+/// Errors: as opr_volume_load().
+OPR_API opr_status opr_volume_find_background(const opr_volume *volume, int channel, int frame,
+                                              double *out, opr_error *err);
+
+/// Gives a label's colour: the volume's own for it, or else opr_label_color(). Returns its name, or
+/// NULL. Threads: any.
+OPR_API const char *opr_volume_label(const opr_volume *volume, int channel, int64_t label,
+                                     double rgb[3]);
 
 typedef enum opr_sampling {
     OPR_SAMPLING_DEFAULT = 0,

@@ -19,21 +19,28 @@
 OPR_KERNEL void opr_classify_segments(const opr_transfer_table *table, unsigned features,
                                       int stride, float start, opr_batch *batch)
 {
-    float near[OPR_SPAN], below[OPR_SPAN], above[OPR_SPAN];
+    float near[OPR_SPAN], below[OPR_SPAN], above[OPR_SPAN], lengths[OPR_SPAN];
     int first[OPR_SPAN], end[OPR_SPAN];
     opr_shift_in(start, batch->value, near);
     OPR_EACH_SAMPLE (i) {
-        const int a = opr_nearest_entry(table, features, near[i]);
-        const int b = opr_nearest_entry(table, features, batch->value[i]);
-        const bool empty =
-            !(features & OPR_FEATURE_FINITE) & (opr_max_int(a, b) == OPR_TABLE_EMPTY);
+        // A segment with one end missing has the other end's value, for half of its length.
+        const bool finite = features & OPR_FEATURE_FINITE;
+        const bool has_near = finite | opr_is_finite(near[i]);
+        const bool has_far = finite | opr_is_finite(batch->value[i]);
+        const float first_value = has_near ? near[i] : batch->value[i];
+        const float last_value = has_far ? batch->value[i] : near[i];
+        lengths[i] = has_near & has_far ? (float)stride : (float)stride / 2;
+
+        const int a = opr_nearest_entry(table, features, first_value);
+        const int b = opr_nearest_entry(table, features, last_value);
+        const bool empty = !(has_near | has_far);
         first[i] = empty ? 0 : opr_min_int(a, b);
         end[i] = empty ? 0 : opr_max_int(a, b) + 1;
 
         // Beyond the table, the function keeps the entry at that end. These are the numbers of
         // entries that the segment crosses out there.
-        const float from = opr_table_position(table, near[i]), last = OPR_TABLE_SIZE - 1;
-        const float to = opr_table_position(table, batch->value[i]);
+        const float from = opr_table_position(table, first_value), last = OPR_TABLE_SIZE - 1;
+        const float to = opr_table_position(table, last_value);
         below[i] = empty ? 0 : fabsf(opr_min(from, 0) - opr_min(to, 0));
         above[i] = empty ? 0 : fabsf(opr_max(from, last) - opr_max(to, last));
     }
@@ -47,7 +54,7 @@ OPR_KERNEL void opr_classify_segments(const opr_transfer_table *table, unsigned 
         batch->b[i] = (batch->b[i] + below[i] * low.b + above[i] * high.b) * per_sum;
         const float entries = opr_max((float)(end[i] - first[i]) + below[i] + above[i], 1);
         batch->alpha[i] =
-            1 - opr_exp2(-sum / entries * (table->optical_depth_per_sum * (float)stride));
+            1 - opr_exp2(-sum / entries * (table->optical_depth_per_sum * lengths[i]));
     }
 }
 

@@ -56,8 +56,8 @@ OPR_KERNEL void opr_save_fresh_ray(const opr_launch_params *params, opr_stops *s
     while (opr_next_layer(params, stops->x, stops->y, &stops->layers_passed) < range.low)
         stops->layers_passed++;
     const opr_saved_ray ray = {{0, 0, 0}, 1, FLT_MAX, stops->layers_passed, 0};
-    const opr_saved_instance instance = {{0, 0, {0, 0, 0, 0}},
-                                         range.low > -OPR_MAX_STEPS ? OPR_INSIDE_UNKNOWN : 0};
+    const opr_saved_instance instance = {
+        {0, 0, {0, 0, 0, 0}}, range.low > -OPR_MAX_STEPS ? OPR_BAND_UNKNOWN : OPR_BAND_EMPTY};
     opr_saved_ray *saved = opr_saved_ray_of(params, stops);
     *saved = ray;
     const size_t instances = ((size_t)params->block.record_bytes - sizeof ray) / sizeof instance;
@@ -85,17 +85,17 @@ OPR_KERNEL bool opr_has_work_in(const opr_launch_params *params, unsigned featur
 // Confines the search for isosurfaces to the block. A ray that does not know which solids it is in
 // finds out as it would at the near plane. It then starts a little early, since a surface that two
 // processes both draw shows less than one that both miss.
-OPR_KERNEL void opr_resume_search(const opr_block_pass *block, opr_range range, int inside,
+OPR_KERNEL void opr_resume_search(const opr_block_pass *block, opr_range range, int band,
                                   opr_instance_ray *own)
 {
-    if (inside == OPR_INSIDE_UNKNOWN && range.low - block->overlap > own->path.t_min) {
+    if (band == OPR_BAND_UNKNOWN && range.low - block->overlap > own->path.t_min) {
         own->path.t_min = range.low - block->overlap;
         own->hit.starts_uncapped = true;
     }
     own->path.t_max = opr_min(own->path.t_max, range.high + block->overlap);
     own->hit.t_interval =
-        inside == OPR_INSIDE_UNKNOWN ? own->path.t_min : opr_max(own->path.t_min, range.low);
-    own->hit.inside = opr_max_int(inside, 0);
+        band == OPR_BAND_UNKNOWN ? own->path.t_min : opr_max(own->path.t_min, range.low);
+    own->hit.band = band < 0 ? own->hit.band : band;
     own->hit.t = block->kind == OPR_PASS_MARCH ? -FLT_MAX : FLT_MAX;
 }
 
@@ -116,7 +116,7 @@ OPR_KERNEL void opr_load_ray(const opr_launch_params *params, unsigned features,
         const opr_saved_instance *own = &opr_saved_instances_of(saved)[n];
         instance_rays[n].reduction = own->reduction;
         if (params->instances[n].features & OPR_FEATURE_ISOSURFACE)
-            opr_resume_search(&params->block, range, own->inside, &instance_rays[n]);
+            opr_resume_search(&params->block, range, own->band, &instance_rays[n]);
     }
 }
 
@@ -150,10 +150,10 @@ OPR_KERNEL void opr_resume_ray(const opr_launch_params *params, unsigned feature
 }
 
 // The search may already have found a surface beyond this block. The next block will find it again,
-// so it is taken out of the count.
-OPR_KERNEL int opr_inside_at_end(const opr_hit *hit)
+// so that step is taken back.
+OPR_KERNEL int opr_band_at_end(const opr_hit *hit)
 {
-    return fabsf(hit->t) < FLT_MAX ? hit->inside + (hit->rising ? -1 : 1) : hit->inside;
+    return fabsf(hit->t) < FLT_MAX ? hit->band + (hit->rising ? -1 : 1) : hit->band;
 }
 
 // For a ray that has reached the block's far side, or its depth.
@@ -170,7 +170,7 @@ OPR_KERNEL void opr_save_ray(const opr_launch_params *params, unsigned features,
     saved->layers_passed = stops->layers_passed;
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_PROJECTION | OPR_FEATURE_ISOSURFACE) {
         const opr_saved_instance own = {instance_rays[n].reduction,
-                                        opr_inside_at_end(&instance_rays[n].hit)};
+                                        opr_band_at_end(&instance_rays[n].hit)};
         opr_saved_instances_of(saved)[n] = own;
     }
 }

@@ -44,8 +44,9 @@ OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, con
         path.t_max = is_wanted ? path.t_max : path.t_min;
 
         const opr_reduction nothing = {0, 0, {0, 0, 0, 0}};
-        const opr_hit unknown = {-FLT_MAX, path.t_min, 0,
-                                 0,        false,      path.t_min <= ray->t_near - jitter};
+        const opr_hit unknown = {-FLT_MAX, path.t_min,
+                                 0,        instance->empty_band,
+                                 false,    path.t_min <= ray->t_near - jitter};
         const opr_instance_ray started = {path, nothing, unknown};
         instance_rays[n] = started;
         if (!opr_path_is_empty(&path) && !(instance->features & OPR_FEATURE_ISOSURFACE)) {

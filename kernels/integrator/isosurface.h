@@ -5,8 +5,9 @@
 // crosses an isovalue at most once, so bisection finds the first crossing (Marmitt and others,
 // "Fast and Accurate Ray-Voxel Intersection Techniques for Iso-Surface Ray Tracing", 2004).
 //
-// Each isovalue bounds a solid, in which values are at least as high. The solids are nested, so a
-// count says which of them a ray is in.
+// The isovalues cut the values into bands: band n lies above n of them. The band that holds the
+// background is empty space. Each isovalue bounds a solid on its side away from that, so the solids
+// are nested, and a ray's band says which of them it is in.
 #ifndef OPR_KERNELS_INTEGRATOR_ISOSURFACE_H
 #define OPR_KERNELS_INTEGRATOR_ISOSURFACE_H
 
@@ -21,8 +22,8 @@ typedef struct opr_hit {
     float t;              // FLT_MAX if there is none, and -FLT_MAX if it is yet to be found
     float t_interval;     // where the interval with the hit starts
     float fraction;       // how far into that interval the hit lies
-    int inside;           // how many of the solids the ray is in behind the hit
-    bool rising;          // the ray enters a solid there
+    int band;             // that the ray is in behind the hit
+    bool rising;          // it comes from the band below
     bool starts_uncapped; // a solid that the path starts in has no cap, as at the near plane
 } opr_hit;
 
@@ -62,10 +63,10 @@ OPR_KERNEL float opr_polynomial_at(const opr_polynomial *f, float s)
     return f->c[0] + s * (f->c[1] + s * (f->c[2] + s * f->c[3]));
 }
 
-// Through the values at s = 0, 1/3, 2/3 and 1. Returns false if one of them is missing, or is large
-// enough to overflow the polynomial.
-OPR_KERNEL bool opr_fit_between(const opr_kernel_instance *instance, unsigned features,
-                                const opr_path *path, float from, float to, opr_polynomial *out)
+// Through the values at s = 0, 1/3, 2/3 and 1. An interval in a missing voxel is empty space, as is
+// one whose values are large enough to overflow the polynomial.
+OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
+                                           const opr_path *path, float from, float to)
 {
     const opr_field *field = &instance->medium.field;
     opr_batch batch;
@@ -73,31 +74,26 @@ OPR_KERNEL bool opr_fit_between(const opr_kernel_instance *instance, unsigned fe
         const float s = field->nearest ? 0.5F : (float)(i % 4) * (1 / 3.0F);
         opr_set_position(&batch, i, opr_point_at(path, from + (to - from) * s));
     }
-    opr_sample_values(field, features, &batch);
+    opr_filter_values(field, features, &batch);
     const float *v = batch.value, sign = instance->sign;
     const float a = (v[1] - v[0]) * sign, b = (v[2] - v[0]) * sign, c = (v[3] - v[0]) * sign;
-    const opr_polynomial fitted = {{v[0] * sign, 9 * a - 4.5F * b + c,
-                                    -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
+    const opr_polynomial cubic = {{v[0] * sign, 9 * a - 4.5F * b + c,
+                                   -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
+    // A GPU's filter weights have eight bits, so across a short interval values move in stairs. A
+    // cubic through those would swing, and cross a surface three times where a line crosses once.
+    const opr_polynomial line = {{v[0] * sign, c, 0, 0}};
+    const bool is_short = (to - from) * (to - from) * opr_dot(path->step, path->step) < 1 / 64.0F;
+    const opr_polynomial fitted = is_short ? line : cubic;
     const float *k = fitted.c;
-    *out = fitted;
-    return opr_is_finite(fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]));
-}
-
-// An interval with a missing voxel counts as outside every solid. But rounding can put the end of a
-// sound interval just inside such a neighbour, so a fit that fails is tried again clear of the
-// ends.
-OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
-                                           const opr_path *path, float from, float to)
-{
-    opr_polynomial f;
-    OPR_ROLLED
-    for (int attempt = 0; attempt < 2; attempt++) {
-        const float inset = (float)attempt * (to - from) * (1 / 256.0F);
-        if (opr_fit_between(instance, features, path, from + inset, to - inset, &f))
-            return f;
+    bool is_valid = opr_is_finite(fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]));
+    if (field->has_missing) {
+        float nearest[OPR_SPAN];
+        opr_fetch_nearest(field, &batch, nearest);
+        is_valid &= !opr_is_missing(nearest[1]); // well inside the interval
     }
-    const opr_polynomial outside = {{-FLT_MAX, 0, 0, 0}};
-    return outside;
+    const int band = instance->empty_band;
+    const opr_polynomial empty = {{band ? instance->isovalues[band - 1].value : -FLT_MAX, 0, 0, 0}};
+    return is_valid ? fitted : empty;
 }
 
 // The first s from `from` on at which the polynomial is below `low` or reaches `high`. Above 1 if
@@ -144,19 +140,21 @@ OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned featur
 {
     const opr_medium *medium = &instance->medium;
     const opr_isovalue *isovalues = instance->isovalues;
-    const float low = hit->inside > 0 ? isovalues[hit->inside - 1].value : -INFINITY;
-    const float high =
-        hit->inside < instance->isovalue_count ? isovalues[hit->inside].value : INFINITY;
-    const opr_grid_planes voxels = {medium->field.nearest ? 0 : 0.5F, 1, 1e-3F};
+    const float low = hit->band > 0 ? isovalues[hit->band - 1].value : -INFINITY;
+    const float high = hit->band < instance->isovalue_count ? isovalues[hit->band].value : INFINITY;
+    const bool is_in_solid = hit->band != instance->empty_band;
+    // Missing voxels end at their faces, so there an interval must end as well.
+    const opr_grid_planes voxels = {medium->field.nearest ? 0 : 0.5F,
+                                    medium->field.has_missing ? 0.5F : 1, 1e-3F};
     const opr_grid_planes macrocells = {0.5F, OPR_MACROCELL_SIDE, -1e-2F};
     float from = hit->t_interval, fraction = hit->fraction;
-    bool rising = false;
+    bool rising = hit->band < instance->empty_band; // as at a cap
     int samples = 0;
     while (from < path->t_max) {
         float to = opr_next_plane(path, voxels, from, 1);
         const float middle = (from + to) / 2;
         const int clear =
-            medium->skip_empty && !hit->inside ? opr_clearance(medium, path, middle) : 0;
+            medium->skip_empty && !is_in_solid ? opr_clearance(medium, path, middle) : 0;
         if (clear) {
             to = opr_max(to, opr_next_plane(path, macrocells, middle, clear));
         } else {
@@ -173,11 +171,12 @@ OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned featur
         fraction = 0;
     }
     if (from >= path->t_max)
-        hit->t = hit->inside > 0 ? path->t_max : FLT_MAX;
+        hit->t = is_in_solid ? path->t_max : FLT_MAX;
     hit->t_interval = from;
     hit->fraction = fraction;
     hit->rising = rising;
-    hit->inside = opr_max_int(hit->inside + (rising ? 1 : -1), 0);
+    if (hit->t < FLT_MAX)
+        hit->band += rising ? 1 : -1;
     return samples;
 }
 
@@ -198,17 +197,18 @@ OPR_KERNEL opr_rgba opr_hit_color(const opr_light *light, const opr_kernel_insta
                                   unsigned features, const opr_path *path, const opr_hit *hit)
 {
     const opr_medium *medium = &instance->medium;
-    const opr_isovalue isovalue = instance->isovalues[hit->inside - hit->rising];
+    const opr_isovalue isovalue = instance->isovalues[hit->band - hit->rising];
+    const bool enters = hit->rising == (hit->band - hit->rising >= instance->empty_band);
     const bool is_cap = hit->t <= path->t_min || hit->t >= path->t_max;
     // One point, as a batch. It lies just inside, so that a nearest voxel or label is the solid's.
-    const opr_segments at = {hit->t + (hit->rising ? 1 : -1) / 64.0F, 0};
+    const opr_segments at = {hit->t + (enters ? 1 : -1) / 64.0F, 0};
     opr_batch batch;
     OPR_EACH_SAMPLE (i) {
         opr_set_position(&batch, i, opr_point_at(path, at.start));
         batch.value[i] = isovalue.value * instance->sign;
     }
     if (is_cap || medium->field.nearest)
-        opr_sample_values(&medium->field, features, &batch);
+        opr_filter_values(&medium->field, features, &batch);
     opr_to_table_scale(&medium->table, features, &batch);
     opr_classify_points(&medium->table, features, 1, &batch);
     OPR_EACH_SAMPLE (i)

@@ -22,11 +22,12 @@ typedef struct opr_reduction {
     opr_rgba tint; // an opr_tint, with `untinted` in the place of alpha
 } opr_reduction;
 
-enum { OPR_INSIDE_UNKNOWN = -1 };
+// A fresh ray is in empty space, unless it starts part of the way along.
+enum { OPR_BAND_EMPTY = -1, OPR_BAND_UNKNOWN = -2 };
 
 typedef struct opr_saved_instance {
     opr_reduction reduction;
-    int inside; // how many isosurfaces enclose the ray, or OPR_INSIDE_UNKNOWN
+    int band; // as in opr_hit, or one of those two
 } opr_saved_instance;
 
 #endif

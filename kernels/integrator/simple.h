@@ -23,7 +23,7 @@
 // The transfer function at a value: its colour, and its opacity per unit of length.
 OPR_KERNEL opr_rgba opr_classify(const opr_transfer_table *table, float value)
 {
-    if (!opr_is_finite(value)) // a missing voxel is near
+    if (!opr_is_finite(value)) // the voxel is missing
         return opr_color(0, 0, 0, 0);
     const float position = opr_clamp(opr_table_position(table, value), 0, OPR_TABLE_SIZE - 1);
     const int i = (int)position;

@@ -58,8 +58,10 @@ OPR_KERNEL void opr_add_isosurfaces(const opr_kernel_instance *instance, const o
     for (int l = 0; l < instance->isovalue_count; l++) {
         const opr_isovalue isovalue = instance->isovalues[l];
         float inside[OPR_SPAN];
+        const float side = l < instance->empty_band ? -1.0F : 1.0F;
         OPR_EACH_SAMPLE (i)
-            inside[i] = batch->value[i] * instance->sign >= isovalue.value ? kept[i] : 0;
+            inside[i] =
+                batch->value[i] * instance->sign * side >= isovalue.value * side ? kept[i] : 0;
         const float share = opr_sum(inside) / OPR_SPAN;
         const float shell = 4 * share * (1 - share) * opr_optical_depth(isovalue.opacity);
         OPR_EACH_SAMPLE (i)

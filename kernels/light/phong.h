@@ -13,7 +13,7 @@ OPR_KERNEL float opr_gradient_squared(opr_vec3 g)
     return 1e-12F + g.x * g.x + g.y * g.y + g.z * g.z;
 }
 
-// Beside a missing voxel the gradient is NaN, which opr_min() turns into full light.
+// A missing sample's gradient may be NaN, which opr_min() keeps out of the colour.
 OPR_KERNEL float opr_headlight_cosine(opr_vec3 gradient, opr_vec3 direction)
 {
     const float per_length = opr_rsqrt(opr_gradient_squared(gradient));

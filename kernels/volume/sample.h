@@ -17,8 +17,7 @@ OPR_KERNEL void opr_find_tap(const float position[OPR_SPAN], bool upper, float t
         const float between = opr_floor(position[i] + 0.5F); // the two nearest voxels
         const float f = 0.5F + side * (position[i] - between), outer = f * f * f * (1 / 6.0F);
         const float weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
-        // A texture unit would round a smaller share to nothing, and overlook a missing voxel.
-        tap[i] = between + side * (0.5F + opr_max(outer / weight, 1 / 256.0F));
+        tap[i] = between + side * (0.5F + outer / weight);
         weights[i] *= weight;
     }
 }
@@ -33,8 +32,8 @@ OPR_KERNEL void opr_place_taps(const opr_batch *batch, int corner, opr_batch *ta
     opr_find_tap(batch->z, corner & 4, taps->z, weights);
 }
 
-// With OPR_FEATURE_FUSED, the gradients come along.
-OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr_batch *batch)
+// Takes stand-ins for missing voxels as they are. With OPR_FEATURE_FUSED, the gradients come along.
+OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
     if (!(features & OPR_FEATURE_CUBIC)) {
         opr_fetch_values(field, features & OPR_FEATURE_FUSED, batch);
@@ -54,6 +53,18 @@ OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr
         OPR_EACH_SAMPLE (i)
             batch->value[i] += weights[i] * (taps.value[i] - first[i]);
     }
+}
+
+// The same, but a sample that lies in a missing voxel is NaN. See missing.h.
+OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr_batch *batch)
+{
+    opr_filter_values(field, features, batch);
+    if ((features & OPR_FEATURE_FINITE) || !field->has_missing)
+        return;
+    float nearest[OPR_SPAN];
+    opr_fetch_nearest(field, batch, nearest);
+    OPR_EACH_SAMPLE (i)
+        batch->value[i] = opr_is_missing(nearest[i]) ? NAN : batch->value[i];
 }
 
 // For the samples whose alpha is above 0.
@@ -87,7 +98,7 @@ OPR_KERNEL float opr_value_at(const opr_field *field, unsigned features, opr_vec
     opr_batch batch;
     OPR_EACH_SAMPLE (i)
         opr_set_position(&batch, i, p);
-    opr_sample_values(field, features & OPR_FEATURE_CUBIC, &batch);
+    opr_sample_values(field, features & (OPR_FEATURE_CUBIC | OPR_FEATURE_FINITE), &batch);
     return batch.value[0];
 }
 

@@ -159,6 +159,29 @@ static opr_status add_file(parser *self, const char *word, opr_error *err)
                               : document_add_volume(doc, word, err);
 }
 
+// The steps of one series, as a shell's wildcard lists them, are one volume. Moves past them.
+static opr_status add_files(parser *self, char **argv, int *index, bool only_files, opr_error *err)
+{
+    const char *const *words = (const char *const *)argv + *index;
+    size_t count = 1;
+    while (words[count] && (only_files || *words[count] != '-'))
+        count++;
+    char pattern[PATH_MAX];
+    const opr_format *format = NULL;
+    count = opr_series_pattern(words, count, pattern, sizeof pattern);
+    if (!count || opr_file_identify(*words, &format, NULL) != OPR_OK ||
+        format->kind != OPR_FILE_VOLUME)
+        return add_file(self, *words, err);
+    if (!*pattern)
+        return USAGE(
+            err,
+            "%s to %s are steps of one series, but no pattern names just those; name their "
+            "folder, or to draw them together put an option between them",
+            *words, words[count - 1]);
+    *index += (int)count - 1;
+    return add_file(self, pattern, err);
+}
+
 // Starts a new document, from the scene file if there is one.
 static opr_status parse_words(command_line *out, int argc, char **argv, command implied,
                               const char *scene, opr_error *err)
@@ -182,7 +205,7 @@ static opr_status parse_words(command_line *out, int argc, char **argv, command 
         else if (!only_files && out->named_volumes == inherited && take_command(&out->run, argv[i]))
             out->command_word = i;
         else
-            OPR_TRY(add_file(&self, argv[i], err));
+            OPR_TRY(add_files(&self, argv, &i, only_files, err));
     }
     return OPR_OK;
 }

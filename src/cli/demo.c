@@ -111,7 +111,7 @@ static opr_status add_electrodes(document *doc, opr_error *err)
     document_mesh *item = doc->meshes;
     item->settings.source.path = path;
     const opr_status status = write(file, demo_mesh, demo_mesh_size) == (ssize_t)demo_mesh_size
-                                  ? document_mesh_load(item, &doc->context, err)
+                                  ? document_mesh_load(item, doc->mesh_units, &doc->context, err)
                                   : opr_fail_memory(err, demo_mesh_size, "the demonstration");
     close(file);
     item->settings.source.path = NULL;

@@ -5,6 +5,7 @@
 #include "document/json.h"
 #include "document/paths.h"
 #include "document/shared.h"
+#include "document/world.h"
 
 static json_t *matrix_rows(const double m[16])
 {
@@ -15,16 +16,78 @@ static json_t *matrix_rows(const double m[16])
     return rows;
 }
 
+// Names come from files, and need not be UTF-8.
+static json_t *text_or_null(const char *text)
+{
+    json_t *string = text ? json_string(text) : NULL;
+    return string ? string : json_null();
+}
+
+static void add_channels(json_t *report, const opr_volume_params *header,
+                         const opr_volume_facts *facts)
+{
+    json_t *names = json_array(), *units = json_array();
+    bool has_names = false, has_units = false;
+    for (int c = 0; facts->channels && c < header->channels; c++) {
+        json_array_append_new(names, text_or_null(facts->channels[c].name));
+        json_array_append_new(units, text_or_null(facts->channels[c].unit));
+        has_names |= facts->channels[c].name != NULL;
+        has_units |= facts->channels[c].unit != NULL;
+    }
+    if (has_names)
+        json_object_set(report, "channel_names", names);
+    if (has_units)
+        json_object_set(report, "value_units", units);
+    json_decref(names);
+    json_decref(units);
+}
+
+// The patient's name is left out, since reports get passed on.
+static void add_facts(json_t *report, const opr_volume *volume, const opr_statistics *stats,
+                      opr_content content)
+{
+    static const char *const orientations[] = {"plain", "anatomical", "pictures"};
+    const opr_volume_params *header = opr_volume_header(volume);
+    opr_volume_facts facts = *opr_volume_describe(volume);
+    facts.assumed |= facts.content ? 0 : OPR_ASSUMED_CONTENT;
+    json_object_set_new(report, "unit", text_or_null(facts.unit ? "mm" : NULL));
+    json_object_set_new(report, "orientation", json_string(orientations[facts.orientation]));
+    json_object_set_new(report, "content", json_string(opr_content_name(content)));
+    const char *assumed[MAX_ASSUMPTIONS];
+    json_t *list = json_array();
+    for (size_t i = 0, count = list_assumptions(&facts, assumed); i < count; i++)
+        json_array_append_new(list, json_string(assumed[i]));
+    json_object_set_new(report, "assumed", list);
+    json_object_set_new(report, "missing_voxels", json_integer((json_int_t)stats->missing_count));
+    if (facts.missing == OPR_MISSING_STATED || !isnan(stats->sentinel))
+        json_object_set_new(
+            report, "missing_value",
+            json_number(isnan(stats->sentinel) ? facts.missing_range[0] : stats->sentinel));
+    add_channels(report, header, &facts);
+    if (facts.frame_times) {
+        json_object_set_new(report, "frame_times",
+                            json_numbers(facts.frame_times, (size_t)header->frames));
+        json_object_set_new(report, "time_unit",
+                            text_or_null(facts.times_are_seconds ? "s" : NULL));
+    }
+    if (facts.description)
+        json_object_set_new(report, "description", text_or_null(facts.description));
+}
+
 static opr_status describe_volume(const volume_settings *file, const load_context *context,
                                   json_t **out, opr_error *err)
 {
     volume_source *source = NULL;
-    OPR_TRY(volume_source_open(&file->source, context, &source, err));
+    OPR_TRY(volume_source_open(&file->source, NULL, context, &source, err));
     const opr_volume *volume = source->volume;
     const bool is_one = file->channel != CHANNEL_DEFAULT && file->channel != CHANNEL_ALL;
     const int channel = is_one ? file->channel : 0;
     opr_statistics stats = {.struct_size = sizeof stats};
-    const opr_status status = opr_volume_statistics(volume, channel, file->frame, &stats, err);
+    const int frame = file->frame == FRAME_OF_SCENE ? 0 : file->frame;
+    opr_content content = file->content;
+    opr_status status = opr_volume_statistics(volume, channel, frame, &stats, err);
+    if (status == OPR_OK && !content)
+        status = opr_volume_find_content(volume, channel, frame, &content, err);
     const opr_volume_params *h = opr_volume_header(volume);
     if (!stats.finite_count)
         stats.min = stats.max = stats.mean = NAN;
@@ -43,25 +106,24 @@ static opr_status describe_volume(const volume_settings *file, const load_contex
             "mean", json_number(stats.mean),
             "centroid_lps", json_numbers(stats.centroid_lps, 3));
     // clang-format on
+    if (status == OPR_OK)
+        add_facts(*out, volume, &stats, content);
     shared_drop(source);
     return status == OPR_OK ? OPR_OK : blame_file(file->source.path, err);
 }
 
-// The box in the file's own coordinates. A turned box cannot be turned back, so after a transform
-// the file is read again.
+// The box in the file's own coordinates. A turned box cannot be turned back, so the file is read
+// again unless it was taken as it stands.
 static opr_status file_bounds(const mesh_source *file, const opr_mesh *mesh, bounds *box,
                               opr_error *err)
 {
     opr_mesh *plain = NULL;
-    if (transform_is_set(&file->transform))
-        OPR_TRY(opr_mesh_load(file->path, NULL, &plain, err));
-    const opr_mesh *from = plain ? plain : mesh;
-    const double unit = plain ? 1 : file->scale;
-    for (int axis = 0; axis < 3; axis++) {
-        const bool turned = from->file_space == OPR_SPACE_RAS && axis < 2;
-        box->low[axis] = (turned ? -from->high_mm[axis] : from->low_mm[axis]) / unit;
-        box->high[axis] = (turned ? -from->low_mm[axis] : from->high_mm[axis]) / unit;
-    }
+    if (transform_is_set(&file->transform) || file->scale > 0 || mesh->unit ||
+        mesh->file_space == OPR_SPACE_RAS)
+        OPR_TRY(opr_mesh_load(file->path, opr_mesh_params(.space = OPR_SPACE_LPS, .unit_mm = 1),
+                              &plain, err));
+    memcpy(box->low, (plain ? plain : mesh)->low_mm, sizeof box->low);
+    memcpy(box->high, (plain ? plain : mesh)->high_mm, sizeof box->high);
     opr_mesh_destroy(&plain);
     return OPR_OK;
 }
@@ -72,7 +134,7 @@ static opr_status describe_mesh(const char *path, mesh_source file, const load_c
     opr_mesh *mesh = NULL;
     bounds box;
     file.path = path;
-    OPR_TRY(open_mesh(&file, context, &mesh, err));
+    OPR_TRY(open_mesh(&file, (mesh_units){0}, context, &mesh, err));
     const opr_status status = file_bounds(&file, mesh, &box, err);
     // clang-format off
     if (status == OPR_OK)
@@ -127,10 +189,12 @@ static void print_plainly(json_t *report)
     json_t *value = NULL;
     json_object_foreach (report, key, value) {
         printf("%-14s", key);
-        if (!json_is_array(value))
+        if (!json_is_array(value) || !json_array_size(value))
             print_scalar(value);
         for (size_t i = 0; i < json_array_size(value); i++) {
             const json_t *item = json_array_get(value, i);
+            if (i > 0 && !json_is_array(item) && !json_is_number(item))
+                putchar(',');
             if (!json_is_array(item))
                 print_scalar(item);
             else if (i > 0)

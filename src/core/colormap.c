@@ -1,8 +1,10 @@
-// Colour maps and label colours, laid out in Ottosson's Oklab (2020), where equal distances look
-// about equal. Lightness is a straight line; where sRGB lacks a colour, chroma gives way.
+// Colour maps and label colours. Our own are laid out in Ottosson's Oklab (2020), where equal
+// distances look about equal. Lightness is a straight line; where sRGB lacks a colour, chroma gives
+// way.
 #include "core/colormap.h"
 
 #include "base/common.h"
+#include "core/colormap_tables.h"
 
 #include <math.h>
 
@@ -12,26 +14,46 @@ enum { KNOTS = 5 };
 typedef struct colormap {
     opr_colormap about; // first, so that a pointer to it is one to this
     double lightness[KNOTS], chroma[KNOTS], hue[KNOTS];
+    const uint32_t *samples; // in place of those
+    bool diverges;
 } colormap;
 
 static const colormap maps[] = {
-    {{"grey", "black to white"}, {0, 0.25, 0.5, 0.75, 1}, {0}, {0}},
+    {{"grey", "black to white"}, {0, 0.25, 0.5, 0.75, 1}, {0}, {0}, NULL, false},
     {{"ember", "night blue, through purple, red and orange, to pale yellow"},
      {0.18, 0.38, 0.58, 0.78, 0.98},
      {0.07, 0.16, 0.19, 0.16, 0.07},
-     {275, 318, 375, 425, 465}},
+     {275, 318, 375, 425, 465},
+     NULL,
+     false},
     {{"lagoon", "violet, through blue and green, to yellow"},
      {0.30, 0.455, 0.61, 0.765, 0.92},
      {0.13, 0.10, 0.10, 0.15, 0.18},
-     {305, 255, 200, 153, 106}},
+     {305, 255, 200, 153, 106},
+     NULL,
+     false},
     {{"ice", "deep blue to white"},
      {0.18, 0.38, 0.58, 0.78, 0.98},
      {0.06, 0.13, 0.13, 0.10, 0.02},
-     {280, 268, 248, 220, 195}},
+     {280, 268, 248, 220, 195},
+     NULL,
+     false},
     {{"balance", "blue, white and red, for values on both sides of zero"},
      {0.45, 0.70, 0.95, 0.70, 0.45},
      {0.17, 0.10, 0, 0.13, 0.17},
-     {262, 245, 240, 38, 22}},
+     {262, 245, 240, 38, 22},
+     NULL,
+     true},
+    {{"viridis", "purple, through teal, to yellow"}, .samples = viridis},
+    {{"inferno", "black, through purple and orange, to pale yellow"}, .samples = inferno},
+    {{"magma", "black, through purple and pink, to cream"}, .samples = magma},
+    {{"plasma", "blue, through magenta and orange, to yellow"}, .samples = plasma},
+    {{"cividis", "blue to yellow, alike with and without colour vision"}, .samples = cividis},
+    {{"turbo", "a rainbow from blue to red"}, .samples = turbo},
+    {{"coolwarm", "blue, grey and red, for values on both sides of zero"},
+     .samples = coolwarm,
+     .diverges = true},
+    {{"hot", "black, through red and yellow, to white"}, .samples = hot},
 };
 
 // Returns whether sRGB has the colour.
@@ -80,13 +102,26 @@ const opr_colormap *opr_colormap_named(const char *name)
 
 bool opr_colormap_diverges(const opr_colormap *map)
 {
-    const double *lightness = ((const colormap *)map)->lightness;
-    return lightness[KNOTS / 2] > lightness[KNOTS - 1];
+    return ((const colormap *)map)->diverges;
+}
+
+static void sampled_color(const uint32_t samples[SAMPLES], double t, double rgb[3])
+{
+    const int i = (int)fmin(t * (SAMPLES - 1), SAMPLES - 2);
+    const double after = t * (SAMPLES - 1) - i;
+    for (int c = 0; c < 3; c++)
+        rgb[c] = ((1 - after) * (samples[i] >> (16 - 8 * c) & 0xff) +
+                  after * (samples[i + 1] >> (16 - 8 * c) & 0xff)) /
+                 255;
 }
 
 void opr_colormap_color(const opr_colormap *map, double t, double rgb[3])
 {
     const colormap *self = (const colormap *)map;
+    if (self->samples) {
+        sampled_color(self->samples, t, rgb);
+        return;
+    }
     const int i = (int)fmin(t * (KNOTS - 1), KNOTS - 2);
     const double after = t * (KNOTS - 1) - i, before = 1 - after;
     // A neutral knot has no hue of its own.

@@ -38,7 +38,11 @@ static inline void opr_outline_add(opr_outline *self, const opr_scene *scene, co
     const opr_matrix view = opr_matrix_of_floats(scene->view);
     const opr_matrix projection = opr_matrix_of_floats(scene->projection);
     double in_eye[4], point[4];
-    opr_matrix_apply(&view, world, in_eye);
+    const double *origin = scene->view_origin_mm, w = world[3];
+    opr_matrix_apply(
+        &view,
+        (double[]){world[0] - w * origin[0], world[1] - w * origin[1], world[2] - w * origin[2], w},
+        in_eye);
     opr_matrix_apply(&projection, in_eye, point);
     self->is_ahead |= !(point[3] <= 0);
     self->is_behind |= !(point[3] > 0);

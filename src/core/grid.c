@@ -1,6 +1,8 @@
 #include "core/grid.h"
 
 #include "base/common.h"
+#include "base/memory.h"
+#include "core/missing.h"
 
 #include <float.h>
 #include <math.h>
@@ -122,33 +124,51 @@ static void store(opr_type type, void *voxels, size_t index, double value)
         memcpy(bytes + index * sizeof real, &real, sizeof real);
 }
 
-// Narrows the voxels in place. Integers that span at most 16 bits stay exact. The rest become
-// floats, after taking off an offset and a power of two that a float could not carry.
-static void narrow(opr_grid *grid)
+static void convert_run(const opr_grid *from, size_t first, const opr_grid *to, double offset,
+                        double unit)
+{
+    double run[OPR_RUN];
+    const double *missing = from->stored.missing;
+    const size_t length = opr_run_length(first, from->count);
+    opr_voxels_widen(from->type, from->voxels, first, length, run);
+    for (size_t i = 0; i < length; i++)
+        store(to->type, to->owned, first + i,
+              run[i] >= missing[0] && run[i] <= missing[1] ? NAN : (run[i] - offset) / unit);
+}
+
+// Gives the voxels a type that the marcher can sample, in place where that is possible. Integers
+// that span at most 16 bits stay exact. Wider values become floats, after taking off an offset and
+// a power of two that a float could not carry. Only floats can mark a voxel as missing.
+static opr_status convert(opr_grid *grid, opr_error *err)
 {
     const double span = grid->high - grid->low;
     const double magnitude = fmax(fabs(grid->low), fabs(grid->high));
-    opr_type type = OPR_F32;
-    if (grid->type != OPR_F64 && span <= UINT16_MAX)
-        type = span <= UINT8_MAX ? OPR_U8 : OPR_U16;
-    const double offset = type != OPR_F32 || span < magnitude / 16 ? grid->low : 0;
-    const double unit = type == OPR_F32 && magnitude > 0 ? ldexp(1, ilogb(magnitude)) : 1;
+    const bool fits_float = opr_type_is_native(grid->type);
+    opr_grid to = {.type = OPR_F32, .owned = grid->owned};
+    if (grid->type != OPR_F64 && span <= UINT16_MAX && !grid->stored.has_missing)
+        to.type = span <= UINT8_MAX ? OPR_U8 : OPR_U16;
+    const double offset =
+        to.type != OPR_F32 || (!fits_float && span < magnitude / 16) ? grid->low : 0;
+    const double unit =
+        to.type == OPR_F32 && !fits_float && magnitude > 0 ? ldexp(1, ilogb(magnitude)) : 1;
 
-    for (size_t first = 0; first < grid->count; first += OPR_RUN) {
-        double run[OPR_RUN];
-        const size_t length = opr_run_length(first, grid->count);
-        opr_voxels_widen(grid->type, grid->owned, first, length, run);
-        for (size_t i = 0; i < length; i++)
-            store(type, grid->owned, first + i, (run[i] - offset) / unit);
-    }
-    const size_t bytes = grid->count * opr_type_size(type);
-    void *shrunk = bytes ? realloc(grid->owned, bytes) : NULL;
-    grid->voxels = grid->owned = shrunk ? shrunk : grid->owned;
-    grid->type = type;
+    const size_t bytes = grid->count * opr_type_size(to.type);
+    const bool in_place = grid->owned && opr_type_size(to.type) <= opr_type_size(grid->type);
+    if (!in_place && bytes && !(to.owned = opr_allocate_large(bytes)))
+        return opr_fail_memory(err, bytes, "the voxels");
+#pragma omp parallel for if (!in_place && grid->count > 1 << 16)
+    for (size_t first = 0; first < grid->count; first += OPR_RUN)
+        convert_run(grid, first, &to, offset, unit);
+    void *shrunk = in_place && bytes ? realloc(to.owned, bytes) : NULL;
+    if (to.owned != grid->owned)
+        free(grid->owned);
+    grid->voxels = grid->owned = shrunk ? shrunk : to.owned;
+    grid->type = to.type;
     grid->intercept += grid->slope * offset;
     grid->slope *= unit;
     grid->low = (grid->low - offset) / unit;
     grid->high = (grid->high - offset) / unit;
+    return OPR_OK;
 }
 
 opr_status opr_grid_like(const opr_grid *model, const int size[3], void *owned, opr_grid **out,
@@ -175,31 +195,34 @@ opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, vo
     const opr_grid model = {.type = header->type,
                             .memory = header->memory,
                             .slope = header->slope,
-                            .intercept = header->intercept};
+                            .intercept = header->intercept,
+                            .stored.missing = {INFINITY, -INFINITY}};
     OPR_TRY(
         opr_grid_like(&model, (int[]){(int)size[0], (int)size[1], (int)size[2]}, owned, out, err));
     (*out)->voxels = voxels;
     return OPR_OK;
 }
 
-void opr_grid_fit(opr_grid *grid, const double stored[2])
+opr_status opr_grid_fit(opr_grid *grid, const opr_value_ranges *whole, opr_error *err)
 {
-    const bool is_empty = !(stored[0] <= stored[1]);
-    grid->stored[0] = grid->low = is_empty ? 0 : stored[0];
-    grid->stored[1] = grid->high = is_empty ? 0 : stored[1];
-    if (!opr_type_is_native(grid->type))
-        narrow(grid);
+    const bool is_empty = !(whole->valid[0] <= whole->valid[1]);
+    grid->stored = *whole;
+    grid->low = is_empty ? 0 : whole->valid[0];
+    grid->high = is_empty ? 0 : whole->valid[1];
+    return opr_type_is_native(grid->type) && !opr_ranges_mask(whole) ? OPR_OK : convert(grid, err);
 }
 
 opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
                            opr_grid **out, opr_error *err)
 {
-    double stored[2] = {0, 0};
     OPR_TRY(opr_grid_wrap(header, voxels, owned, out, err));
-    if (header->memory == OPR_MEMORY_HOST)
-        opr_grid_find_range(*out, stored);
-    opr_grid_fit(*out, stored);
-    return OPR_OK;
+    if (header->memory != OPR_MEMORY_HOST)
+        return OPR_OK;
+    const opr_value_ranges ranges = opr_find_value_ranges(header, *out);
+    const opr_status status = opr_grid_fit(*out, &ranges, err);
+    if (status != OPR_OK)
+        opr_grid_release(out);
+    return status;
 }
 
 void opr_grid_copy_row(const opr_grid *grid, int x, int y, int z, int count, int stride, void *out)

@@ -3,34 +3,48 @@
 #ifndef OPR_CORE_GRID_H
 #define OPR_CORE_GRID_H
 
+#include "base/numbers.h"
+
 #include <opalray/opalray.h>
 
 #include <stdatomic.h>
 
+// Of the values as a volume stores them. An empty range has its higher end first.
+typedef struct opr_value_ranges {
+    double valid[2];
+    double missing[2]; // empty unless a finite voxel lies in it
+    bool has_missing;  // in that range, or not finite
+} opr_value_ranges;
+
+// Whether some finite voxels have to be replaced by NaN.
+static inline bool opr_ranges_mask(const opr_value_ranges *ranges)
+{
+    return ranges->missing[0] <= ranges->missing[1];
+}
+
+// Missing voxels are NaN or infinite in a grid, whatever the volume stores for them.
 typedef struct opr_grid {
     atomic_int references;
     int size[3];
     size_t count;
     opr_type type;     // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
-    opr_memory memory; // on a device, `low` and `high` are left for the back end to find
+    opr_memory memory; // on a device, the back end has to find `low`, `high` and `has_missing`
     const void *voxels;
     void *owned;               // the allocation behind `voxels`, unless they are the volume's
     double slope, intercept;   // data value = slope x voxel + intercept
     double low, high;          // the range of the finite voxels; 0 and 0 if there are none
-    double stored[2];          // the same before any conversion
+    opr_value_ranges stored;   // of the whole frame, before any conversion
     struct opr_minmax *minmax; // may be NULL
 } opr_grid;
 
 // Wraps voxels of the header's size and type, converting them if need be. `owned` is NULL or the
-// allocation behind `voxels`, which the grid takes over even on failure. Types that need
-// converting must be owned.
+// allocation behind `voxels`, which the grid takes over even on failure.
 opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
                            opr_grid **out, opr_error *err);
 // The same in two steps, for a part of a volume that is to be converted as the whole would be.
-// `stored` is the range of the whole; an empty one has its higher end first.
 opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, void *owned,
                          opr_grid **out, opr_error *err);
-void opr_grid_fit(opr_grid *grid, const double stored[2]);
+opr_status opr_grid_fit(opr_grid *grid, const opr_value_ranges *whole, opr_error *err);
 
 // Takes over other voxels of the same type, scale and range, even on failure.
 opr_status opr_grid_like(const opr_grid *model, const int size[3], void *owned, opr_grid **out,
@@ -59,6 +73,12 @@ void opr_grid_data_range(const opr_grid *grid, double *min, double *max);
 
 // Widens `count` voxels, from index `first` on, to doubles.
 void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out);
+
+// The data value of the voxel at an index.
+static inline double opr_grid_value(const opr_grid *grid, size_t index)
+{
+    return grid->slope * opr_load_number(grid->voxels, grid->type, index) + grid->intercept;
+}
 
 // Passes over a grid widen this many voxels at a time, so that each is written once for all types.
 enum { OPR_RUN = 1024 };

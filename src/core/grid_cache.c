@@ -2,7 +2,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "core/brightness.h"
+#include "core/derived.h"
 #include "core/overview.h"
 
 static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
@@ -10,7 +10,7 @@ static opr_status read_grid(const opr_volume *volume, int channel, int frame, op
 {
     const opr_volume_params *header = &volume->header;
     if (header->streamed)
-        return opr_overview_create(volume, channel, frame, out, err);
+        return opr_overview_create(volume, channel, frame, NULL, out, err);
     if (header->voxels && opr_type_is_native(header->type))
         return opr_grid_create(header, opr_voxels_in_memory(header, channel, frame), NULL, out,
                                err);
@@ -72,44 +72,62 @@ static opr_status read_ahead(opr_volume *self, int channel, int frame, opr_error
     return status;
 }
 
+// A derived channel needs its last component to exist, and its voxels on the host.
+static opr_status check_channel(const opr_volume *volume, int channel, int frame, opr_error *err)
+{
+    if (!volume || !opr_is_derived(channel))
+        return opr_volume_check_grid(volume, channel, frame, err);
+    const int count = opr_component_count(&volume->header, channel);
+    if (volume->header.channels < count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%s needs %d channels, but the volume has %d; choose one by its number",
+                        channel == OPR_CHANNEL_RGB ? "RGB" : "a magnitude", count,
+                        volume->header.channels);
+    OPR_TRY(opr_volume_check_grid(volume, 0, frame, err));
+    return opr_volume_check_on_host(volume, err);
+}
+
 opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame, opr_error *err)
 {
-    const bool is_rgb = channel == OPR_CHANNEL_RGB;
-    OPR_TRY(opr_volume_check_grid(volume, is_rgb ? 2 : channel, frame, err));
+    OPR_TRY(check_channel(volume, channel, frame, err));
     OPR_TRY(opr_volume_check_on_host(volume, err));
-    for (int i = 0; i < (is_rgb ? 3 : 1); i++)
-        OPR_TRY(read_ahead(opr_volume_insides(volume), is_rgb ? i : channel, frame, err));
+    if (!opr_is_derived(channel))
+        return read_ahead(opr_volume_insides(volume), channel, frame, err);
+    for (int c = 0; c < opr_component_count(&volume->header, channel); c++)
+        OPR_TRY(read_ahead(opr_volume_insides(volume), c, frame, err));
     return OPR_OK;
 }
 
-static opr_status keep_brightness(opr_volume *self, int frame, opr_error *err)
+static opr_status keep_derived(opr_volume *self, int channel, int frame, opr_error *err)
 {
     opr_kept_grid *kept = self->kept;
-    if (is_kept(&kept[OPR_KEPT_BRIGHTNESS], OPR_CHANNEL_RGB, frame))
+    opr_grid **out = &kept[OPR_KEPT_DERIVED].grid;
+    if (is_kept(&kept[OPR_KEPT_DERIVED], channel, frame))
         return OPR_OK;
-    if (self->header.streamed)
-        return opr_overview_create(self, OPR_CHANNEL_RGB, frame, &kept[OPR_KEPT_BRIGHTNESS].grid,
-                                   err);
-    for (int channel = 0; channel < 3; channel++)
-        OPR_TRY(keep_channel(self, channel, frame, err));
-    const opr_grid *const colors[3] = {kept[0].grid, kept[1].grid, kept[2].grid};
-    return opr_grid_of_brightness(&self->header, colors, &kept[OPR_KEPT_BRIGHTNESS].grid, err);
+    if (self->header.streamed) {
+        const bool has_rule = self->facts->missing != OPR_MISSING_NONE;
+        OPR_TRY(has_rule ? keep_channel(self, 0, frame, err) : OPR_OK);
+        return opr_overview_create(self, channel, frame, has_rule ? kept[0].grid : NULL, out, err);
+    }
+    for (int c = 0; c < opr_component_count(&self->header, channel); c++)
+        OPR_TRY(keep_channel(self, c, frame, err));
+    return opr_grid_derive(&self->header, channel,
+                           (opr_grid *[]){kept[0].grid, kept[1].grid, kept[2].grid}, NULL, out,
+                           err);
 }
 
 opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
                                     opr_grid **out, opr_error *err)
 {
-    const bool is_rgb = channel == OPR_CHANNEL_RGB;
-    OPR_TRY(opr_volume_check_grid(volume, is_rgb ? 2 : channel, frame, err));
-    if (is_rgb)
-        OPR_TRY(opr_volume_check_on_host(volume, err));
+    OPR_TRY(check_channel(volume, channel, frame, err));
+    const bool is_derived = opr_is_derived(channel);
     opr_volume *self = opr_volume_insides(volume);
     pthread_mutex_lock(&self->lock);
-    const opr_status status =
-        is_rgb ? keep_brightness(self, frame, err) : keep_channel(self, channel, frame, err);
+    const opr_status status = is_derived ? keep_derived(self, channel, frame, err)
+                                         : keep_channel(self, channel, frame, err);
     if (status == OPR_OK)
         *out = opr_grid_retain(
-            self->kept[is_rgb ? OPR_KEPT_BRIGHTNESS : channel % OPR_MAX_INSTANCES].grid);
+            self->kept[is_derived ? OPR_KEPT_DERIVED : channel % OPR_MAX_INSTANCES].grid);
     pthread_mutex_unlock(&self->lock);
     return status;
 }
@@ -167,9 +185,9 @@ opr_status opr_volume_region_grid(const opr_volume *volume, int channel, int fra
     const int coarseness = opr_volume_coarseness(volume);
     const opr_grid_region held = opr_whole_region(volume, coarseness);
     opr_status status = OPR_OK;
-    if (memcmp(region, &held, sizeof held) == 0 && !opr_volume_header(volume)->team)
+    if (memcmp(region, &held, sizeof held) == 0 && !opr_full_header(volume)->team)
         *out = opr_grid_retain(kept);
-    else if (!opr_volume_header(volume)->team && (region->stride > 1 || coarseness == 1))
+    else if (!opr_full_header(volume)->team && (region->stride > 1 || coarseness == 1))
         status = copy_region(kept, region, region->stride / coarseness, out, err);
     else
         status = opr_scan_read(&(opr_scan){volume, channel, frame, .kept = kept}, region, out, err);

@@ -44,8 +44,9 @@ static opr_status index_label(opr_label_list *list, double value, uint16_t *inde
     return OPR_OK;
 }
 
-static opr_status index_labels(const opr_grid *grid, opr_label_list *list, uint16_t *indices,
-                               opr_error *err)
+// A missing voxel has label 0. With `is_stored`, those have not been replaced by NaN.
+static opr_status index_labels(const opr_grid *grid, bool is_stored, opr_label_list *list,
+                               uint16_t *indices, opr_error *err)
 {
     double last = 0, run[OPR_RUN];
     uint16_t index = 0;
@@ -54,7 +55,10 @@ static opr_status index_labels(const opr_grid *grid, opr_label_list *list, uint1
         const size_t length = opr_run_length(first, grid->count);
         opr_voxels_widen(grid->type, grid->voxels, first, length, run);
         for (size_t i = 0; i < length; i++) {
-            const double value = grid->slope * run[i] + grid->intercept;
+            const double *missing = grid->stored.missing;
+            const double value = is_stored && run[i] >= missing[0] && run[i] <= missing[1]
+                                     ? 0
+                                     : grid->slope * run[i] + grid->intercept;
             if (value != last)
                 OPR_TRY(index_label(list, value, &index, err));
             last = value;
@@ -70,9 +74,9 @@ static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
                                 const opr_grid *grid, opr_label_list *list, uint16_t *indices,
                                 opr_error *err)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
-    if (grid->type != OPR_F32 || header->type == OPR_F32 || !all)
-        return index_labels(grid, list, indices, err);
+    const opr_volume_params *header = opr_full_header(volume);
+    if (grid->type != OPR_F32 || opr_type_is_native(header->type) || !all)
+        return index_labels(grid, false, list, indices, err);
     const size_t bytes = grid->count * opr_type_size(header->type);
     void *voxels = opr_allocate_large(bytes);
     if (!voxels)
@@ -81,10 +85,11 @@ static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
                             .type = header->type,
                             .voxels = voxels,
                             .slope = header->slope,
-                            .intercept = header->intercept};
+                            .intercept = header->intercept,
+                            .stored = grid->stored};
     opr_status status = opr_volume_read(volume, all, voxels, err);
     if (status == OPR_OK)
-        status = index_labels(&exact, list, indices, err);
+        status = index_labels(&exact, true, list, indices, err);
     free(voxels);
     return status;
 }
@@ -127,14 +132,14 @@ opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
 static opr_status list_slab(void *list, const opr_grid *slab, int y, int z, opr_error *err)
 {
     (void)y, (void)z;
-    return index_labels(slab, list, NULL, err);
+    return index_labels(slab, false, list, NULL, err);
 }
 
 static opr_status list_all(const opr_label_map *map, opr_label_list *list, opr_error *err)
 {
     if (!map->volume)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
-    if (opr_volume_header(map->volume)->streamed) {
+    if (opr_full_header(map->volume)->streamed) {
         OPR_TRY(start_list(list, err));
         return opr_scan_run(&(opr_scan){map->volume, map->channel, map->frame, .alone = true},
                             list_slab, list, err);

@@ -1,45 +1,37 @@
 #include "core/overview.h"
 
 #include "base/common.h"
-#include "core/brightness.h"
+#include "core/derived.h"
+#include "core/missing.h"
 #include "core/tally.h"
 #include "core/team.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void widen_doubles(const void *context, void *into, const void *next)
-{
-    (void)context;
-    double *range = into;
-    range[0] = fmin(range[0], ((const double *)next)[0]);
-    range[1] = fmax(range[1], ((const double *)next)[1]);
-}
-
-static opr_status widen_by_slab(void *range, const opr_grid *slab, int y, int z, opr_error *err)
+static opr_status add_extremes(void *extremes, const opr_grid *slab, int y, int z, opr_error *err)
 {
     (void)y, (void)z, (void)err;
-    double own[2];
-    opr_grid_find_range(slab, own);
-    widen_doubles(NULL, range, own);
+    opr_extremes_add(extremes, slab);
     return OPR_OK;
 }
 
-// How a wide type is narrowed depends on its range, so that takes a pass of its own.
-static opr_status create_overview(const opr_scan *scan, opr_grid **out, opr_error *err)
+static opr_status share_extremes(const opr_volume_params *header, opr_extremes *extremes,
+                                 opr_value_ranges *out, opr_error *err)
 {
-    opr_volume_params header = *opr_volume_header(scan->volume);
-    if (scan->channel == OPR_CHANNEL_RGB)
-        header = opr_header_of_brightness(&header);
-    double stored[2] = {INFINITY, -INFINITY};
-    if (!opr_type_is_native(header.type)) {
-        OPR_TRY(opr_scan_run(scan, widen_by_slab, stored, err));
-        OPR_TRY(opr_team_fold(header.team,
-                              &(opr_fold){stored, 1, sizeof stored, .merge = widen_doubles}, err));
-    }
-    opr_grid shape = {.type = header.type, .slope = header.slope, .intercept = header.intercept};
-    opr_grid_fit(&shape, stored);
-    const opr_grid_region all = opr_whole_region(scan->volume, opr_volume_coarseness(scan->volume));
+    OPR_TRY(opr_team_fold(header->team,
+                          &(opr_fold){extremes, 1, sizeof *extremes, .merge = opr_extremes_merge},
+                          err));
+    *out = opr_extremes_finish(extremes, header);
+    return OPR_OK;
+}
+
+static opr_status allocate(const opr_volume *volume, const opr_volume_params *header,
+                           const opr_value_ranges *ranges, opr_grid **out, opr_error *err)
+{
+    opr_grid shape = {.type = header->type, .slope = header->slope, .intercept = header->intercept};
+    OPR_TRY(opr_grid_fit(&shape, ranges, err));
+    const opr_grid_region all = opr_whole_region(volume, opr_volume_coarseness(volume));
     const size_t bytes = opr_region_voxels(&all) * opr_type_size(shape.type);
     void *voxels = calloc(1, bytes);
     return voxels ? opr_grid_like(&shape, all.size, voxels, out, err)
@@ -50,6 +42,7 @@ typedef struct overview_job {
     opr_grid *overview;
     opr_grid_region whole;
     int stride;
+    opr_extremes *extremes; // to add the slabs to, or NULL
 } overview_job;
 
 static opr_status take_slab(void *user, const opr_grid *slab, int y0, int z0, opr_error *err)
@@ -58,6 +51,8 @@ static opr_status take_slab(void *user, const opr_grid *slab, int y0, int z0, op
     const opr_grid *overview = self->overview;
     const int *size = overview->size, stride = self->stride;
     opr_minmax_add(overview->minmax, slab, y0, z0);
+    if (self->extremes)
+        opr_extremes_add(self->extremes, slab);
 #pragma omp parallel for if (slab->count > 1 << 18)
     for (int y = y0 / stride; y <= (y0 + slab->size[1] - 1) / stride; y++)
         for (int z = z0 / stride; z <= (z0 + slab->size[2] - 1) / stride; z++) {
@@ -73,31 +68,54 @@ static opr_status take_slab(void *user, const opr_grid *slab, int y0, int z0, op
     return OPR_OK;
 }
 
-static opr_status fill(opr_scan scan, opr_grid *overview, opr_error *err)
+static opr_status fill(opr_scan scan, opr_grid *overview, opr_extremes *extremes, opr_error *err)
 {
-    const opr_volume_params *header = opr_volume_header(scan.volume);
+    const opr_team *team = opr_full_header(scan.volume)->team;
     overview_job self = {overview, opr_whole_region(scan.volume, 1),
-                         opr_volume_coarseness(scan.volume)};
+                         opr_volume_coarseness(scan.volume), extremes};
     OPR_TRY(opr_minmax_create(self.whole.size, overview->type != OPR_F32, &overview->minmax, err));
     opr_minmax *minmax = overview->minmax;
     scan.kept = overview;
     OPR_TRY(opr_scan_run(&scan, take_slab, &self, err));
-    OPR_TRY(opr_minmax_share(minmax, header->team, err));
-    OPR_TRY(opr_team_add_counts(header->team, minmax->tally, minmax->tally ? OPR_TALLY_VALUES : 0,
-                                err));
-    double range[2];
-    opr_minmax_range(minmax, &self.whole, range);
-    if (opr_type_is_native(header->type) || scan.channel == OPR_CHANNEL_RGB)
-        opr_grid_fit(overview, range);
-    return OPR_OK;
+    OPR_TRY(opr_minmax_share(minmax, team, err));
+    return opr_team_add_counts(team, minmax->tally, minmax->tally ? OPR_TALLY_VALUES : 0, err);
 }
 
-opr_status opr_overview_create(const opr_volume *volume, int channel, int frame, opr_grid **out,
-                               opr_error *err)
+// How voxels are converted depends on the range of them all, and that is known only after a pass.
+// Most need no conversion, so the first pass builds the overview as well, in that hope.
+static opr_status create(const opr_scan *scan, const opr_grid *component, opr_grid **out,
+                         opr_error *err)
 {
-    const opr_scan scan = {volume, channel, frame, .kept = NULL};
-    OPR_TRY(create_overview(&scan, out, err));
-    const opr_status status = fill(scan, *out, err);
+    const opr_volume_params header =
+        opr_header_of_channel(opr_full_header(scan->volume), scan->channel);
+    opr_extremes extremes = opr_extremes_start(&header);
+    opr_value_ranges ranges = opr_extremes_finish(&extremes, &header);
+    const bool hopes = opr_type_is_native(header.type);
+    if (hopes) {
+        OPR_TRY(allocate(scan->volume, &header, &ranges, out, err));
+        if (component)
+            memcpy((*out)->stored.missing, component->stored.missing, sizeof ranges.missing);
+    }
+    OPR_TRY(hopes ? fill(*scan, *out, &extremes, err)
+                  : opr_scan_run(scan, add_extremes, &extremes, err));
+    OPR_TRY(share_extremes(&header, &extremes, &ranges, err));
+    if (hopes && !opr_ranges_mask(&ranges)) {
+        OPR_TRY(opr_grid_fit(*out, &ranges, err));
+        if (component)
+            memcpy((*out)->stored.missing, component->stored.missing, sizeof ranges.missing);
+        return OPR_OK;
+    }
+    opr_grid_release(out);
+    OPR_TRY(allocate(scan->volume, &header, &ranges, out, err));
+    return fill(*scan, *out, NULL, err);
+}
+
+opr_status opr_overview_create(const opr_volume *volume, int channel, int frame,
+                               const opr_grid *component, opr_grid **out, opr_error *err)
+{
+    *out = NULL;
+    const opr_status status =
+        create(&(opr_scan){volume, channel, frame, .kept = NULL}, component, out, err);
     if (status != OPR_OK)
         opr_grid_release(out);
     return status;

@@ -1,127 +1,34 @@
 // A transfer function that rises across a range of values, and the range that suits a volume.
 #include "base/common.h"
 #include "core/colormap.h"
-#include "core/grid_cache.h"
-#include "core/team.h"
+#include "core/percentiles.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    POINTS = 65,
-    MOST_VALUES = 1 << 18, // that percentiles are taken from
-    LINES_A_SIDE = 48,
-    LINES = 3 * LINES_A_SIDE * LINES_A_SIDE,
-    MOST_DECADES = 6,
-};
+enum { POINTS = 65, MOST_DECADES = 6 };
 
-typedef struct values {
-    double *at;
-    size_t count;
-} values;
-
-static double value_at(const opr_grid *grid, size_t index)
-{
-    double voxel = 0;
-    opr_voxels_widen(grid->type, grid->voxels, index, 1, &voxel);
-    return grid->slope * voxel + grid->intercept;
-}
-
-// Each value is a mean over some voxels, which may lie in several slabs.
-typedef struct collector {
-    size_t size[3];
-    double (*totals)[2]; // a sum and a count
-} collector;
-
-static void add_voxel(const opr_grid *slab, size_t index, double total[2])
-{
-    const double value = value_at(slab, index);
-    if (isfinite(value)) {
-        total[0] += value;
-        total[1]++;
-    }
-}
-
-static size_t first_voxel(const collector *self, int y, int z)
-{
-    return ((size_t)z * self->size[1] + (size_t)y) * self->size[0];
-}
-
-// One from each of many equal runs, at a place that keeps in step with no row or slice.
-static opr_status collect_voxels(void *user, const opr_grid *slab, int y, int z, opr_error *err)
-{
-    (void)err;
-    const collector *self = user;
-    const size_t all = self->size[0] * self->size[1] * self->size[2],
-                 start = first_voxel(self, y, z);
-    const size_t run = (all + MOST_VALUES - 1) / MOST_VALUES;
-    for (size_t first = start / run * run; first < start + slab->count && first + run <= all;
-         first += run) {
-        const size_t index = first + (first * 0x9e3779b97f4a7c15 >> 32) % run;
-        if (index >= start && index < start + slab->count)
-            add_voxel(slab, index - start, self->totals[first / run]);
-    }
-    return OPR_OK;
-}
-
-// The mean value on lines along each axis.
-static opr_status collect_means(void *user, const opr_grid *slab, int y, int z, opr_error *err)
-{
-    (void)err;
-    const collector *self = user;
-    const size_t *size = self->size, strides[3] = {1, size[0], size[0] * size[1]};
-    const size_t first = first_voxel(self, y, z);
-    for (size_t line = 0; line < LINES; line++) {
-        const size_t axis = line % 3,
-                     places[2] = {line / 3 % LINES_A_SIDE, line / 3 / LINES_A_SIDE};
-        size_t start = 0;
-        for (size_t i = 0; i < 2; i++) {
-            const size_t across = (axis + 1 + i) % 3;
-            start += (2 * places[i] + 1) * size[across] / (2 * LINES_A_SIDE) * strides[across];
-        }
-        for (size_t i = first > start ? (first - start - 1) / strides[axis] + 1 : 0;
-             i < size[axis] && start + i * strides[axis] < first + slab->count; i++)
-            add_voxel(slab, start + i * strides[axis] - first, self->totals[line]);
-    }
-    return OPR_OK;
-}
-
-// The caller frees the values, even on failure.
-static opr_status collect(const opr_scan *source, bool means, values *found, opr_error *err)
-{
-    const opr_volume_params *header = opr_volume_header(source->volume);
-    const size_t count = means ? LINES : MOST_VALUES;
-    collector self = {{(size_t)header->size[0], (size_t)header->size[1], (size_t)header->size[2]},
-                      calloc(count, sizeof *self.totals)};
-    if (!self.totals)
-        return opr_fail_memory(err, count * sizeof *self.totals, "percentiles");
-    found->at = *self.totals;
-    OPR_TRY(opr_scan_run(source, means ? collect_means : collect_voxels, &self, err));
-    OPR_TRY(opr_team_add_sums(header->team, found->at, 2 * count, err));
-    for (size_t i = 0; i < count; i++)
-        if (found->at[2 * i + 1] > 0)
-            found->at[found->count++] = found->at[2 * i] / found->at[2 * i + 1];
-    return OPR_OK;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double percentile(values sorted, double share)
-{
-    return sorted.at[(size_t)(share * (double)(sorted.count - 1) + 0.5)];
-}
-
-static values above(values sorted, double floor)
+static opr_values above(opr_values sorted, double floor)
 {
     while (sorted.count && *sorted.at <= floor) {
         sorted.at++;
         sorted.count--;
     }
     return sorted;
+}
+
+// Turns the values around, so that the bright ones are the high ones.
+static void negate(opr_values *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        self->at[i] = -self->at[i];
+    *self = (opr_values){self->at, self->count, -self->max, -self->min};
+    opr_values_sort(self);
+}
+
+static bool is_inverted(const opr_volume *volume, const opr_ramp_params *p)
+{
+    return opr_volume_describe(volume)->low_is_bright && !p->logarithmic;
 }
 
 // Then colour tells the values, and opacity need not.
@@ -131,7 +38,8 @@ static bool has_many_colors(const opr_ramp_params *p)
 }
 
 // The upper end is taken among what stands above the background, which may be nearly everything.
-static void choose_range(const opr_ramp_params *p, bool diverges, values sorted, double range[2])
+static void choose_range(const opr_ramp_params *p, bool diverges, opr_values sorted,
+                         double range[2])
 {
     if (p->logarithmic)
         sorted = above(sorted, 0);
@@ -139,40 +47,58 @@ static void choose_range(const opr_ramp_params *p, bool diverges, values sorted,
         return;
     const bool hides_background =
         !has_many_colors(p) && p->mode != OPR_MODE_MINIMUM && p->mode != OPR_MODE_AVERAGE;
-    range[0] = percentile(sorted, hides_background ? 0.5 : 0.002);
-    const values rest = above(sorted, range[0]);
+    range[0] = opr_percentile(sorted, hides_background ? 0.5 : 0.002);
+    const opr_values rest = above(sorted, range[0]);
     if (rest.count)
-        range[1] = percentile(rest, 0.998);
+        range[1] = opr_percentile(rest, 0.998);
     if (diverges && range[0] < 0 && range[1] > 0) {
         range[1] = fmax(-range[0], range[1]);
         range[0] = -range[1];
     }
 }
 
+// Many writers give the whole range of the voxels' type, in which the data would be lost.
+static void prefer_stated_range(const opr_volume *volume, const opr_ramp_params *p, double range[2])
+{
+    const opr_volume_facts *facts = opr_volume_describe(volume);
+    if (facts->content != OPR_CONTENT_FLUORESCENCE || !facts->channels || p->channel < 0 ||
+        p->logarithmic || p->mode == OPR_MODE_AVERAGE || p->mode == OPR_MODE_MINIMUM)
+        return;
+    const double *window = facts->channels[p->channel].window;
+    if (window[0] < window[1] && range[1] - window[0] > (window[1] - window[0]) / 8)
+        memcpy(range, window, 2 * sizeof *range);
+}
+
 static opr_status find_range(const opr_volume *volume, opr_ramp_params *p, bool diverges,
                              opr_error *err)
 {
-    opr_grid *grid = NULL;
     double *range = p->range;
-    OPR_TRY(opr_volume_grid(volume, p->channel, p->frame, &grid, err));
-    opr_grid_data_range(grid, &range[0], &range[1]);
-    values found = {NULL, 0};
-    const opr_status status = collect(&(opr_scan){volume, p->channel, p->frame, .kept = grid},
-                                      p->mode == OPR_MODE_AVERAGE, &found, err);
+    opr_values found;
+    const opr_status status =
+        opr_values_collect(volume, p->channel, p->frame, p->mode == OPR_MODE_AVERAGE, &found, err);
     if (status == OPR_OK) {
-        qsort(found.at, found.count, sizeof(double), by_value);
+        if (is_inverted(volume, p))
+            negate(&found);
+        range[0] = found.min;
+        range[1] = found.max;
         choose_range(p, diverges, found, range);
     }
-    opr_grid_release(&grid);
     free(found.at);
     OPR_TRY(status);
     if (p->logarithmic && !(range[1] > 0))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "no value is above 0, so none has a logarithm; use a linear scale");
-    if (range[0] >= range[1]) // a volume of one value shows it at full strength
-        range[0] = range[1] - (range[1] != 0 ? fabs(range[1]) / 2 : 1);
+    const double width = range[1] != 0 ? fabs(range[1]) / 2 : 1;
+    // With one value there is nothing to see, unless it is the brightness of many colours.
+    if (found.min == found.max && (p->channel != OPR_CHANNEL_RGB || found.max == 0))
+        range[1] += width;
+    else if (range[0] >= range[1])
+        range[0] = range[1] - width;
     if (p->logarithmic)
         range[0] = fmax(range[0], range[1] * pow(10, -MOST_DECADES));
+    if (is_inverted(volume, p))
+        memcpy(range, (double[]){-range[1], -range[0]}, sizeof p->range);
+    prefer_stated_range(volume, p, range);
     return OPR_OK;
 }
 
@@ -184,6 +110,16 @@ static double opacity_at(const opr_ramp_params *p, bool diverges, double t)
     if (p->mode == OPR_MODE_COMPOSITE || p->mode == OPR_MODE_ISO)
         return 0.4 * strength * strength;
     return has_many_colors(p) ? fmin(12 * strength, 1) : strength;
+}
+
+// Where low values are the bright ones, the brightest along a ray is the least.
+static opr_mode mode_for(const opr_volume *volume, const opr_ramp_params *p)
+{
+    if (!is_inverted(volume, p))
+        return p->mode;
+    return p->mode == OPR_MODE_MAXIMUM   ? OPR_MODE_MINIMUM
+           : p->mode == OPR_MODE_MINIMUM ? OPR_MODE_MAXIMUM
+                                         : p->mode;
 }
 
 static opr_status create(const opr_volume *volume, const opr_ramp_params *p,
@@ -198,15 +134,16 @@ static opr_status create(const opr_volume *volume, const opr_ramp_params *p,
     for (int i = 0; i < POINTS; i++) {
         const double t = i / (POINTS - 1.0);
         const double value = p->logarithmic ? low * pow(high / low, t) : low + t * (high - low);
-        opacity[i] =
-            (opr_opacity_point){value, opacity_at(p, map && opr_colormap_diverges(map), t)};
+        const double brightness = is_inverted(volume, p) ? 1 - t : t;
+        opacity[i] = (opr_opacity_point){
+            value, opacity_at(p, map && opr_colormap_diverges(map), brightness)};
         color[i] = (opr_color_point){value, {p->rgb[0], p->rgb[1], p->rgb[2]}};
         if (map)
-            opr_colormap_color(map, t, color[i].rgb);
+            opr_colormap_color(map, brightness, color[i].rgb);
     }
     return opr_transfer_create(
         opr_transfer_params(.opacity = opacity, .opacity_count = POINTS, .color = color,
-                            .color_count = map ? POINTS : 1, .mode = p->mode,
+                            .color_count = map ? POINTS : 1, .mode = mode_for(volume, p),
                             .opacity_unit_mm = opr_volume_diagonal_mm(volume) / 300,
                             .lighting =
                                 p->mode == OPR_MODE_ISO ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,

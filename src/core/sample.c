@@ -14,20 +14,24 @@ static double voxel_at(const opr_grid *grid, const int index[3])
     return voxel;
 }
 
-// `at` counts in the grid's voxels.
+// `at` counts in the grid's voxels. A point is missing if its own voxel is; missing neighbours just
+// have no weight.
 static double voxel_near(const opr_grid *grid, const double at[3], bool nearest)
 {
-    int low[3];
+    int low[3], own[3];
     double share[3];
     for (int axis = 0; axis < 3; axis++) {
         const double last = grid->size[axis] - 1;
         const double inside = at[axis] < 0 ? 0 : at[axis] > last ? last : at[axis];
-        low[axis] = (int)(nearest ? inside + 0.5 : inside);
+        own[axis] = (int)(inside + 0.5);
+        low[axis] = (int)inside;
         share[axis] = inside - low[axis];
     }
+    if (grid->stored.has_missing && !isfinite(voxel_at(grid, own)))
+        return NAN;
     if (nearest)
-        return voxel_at(grid, low);
-    double sum = 0;
+        return voxel_at(grid, own);
+    double sum = 0, left_out = 0;
     for (int corner = 0; corner < 8; corner++) {
         int index[3];
         double weight = 1;
@@ -35,10 +39,13 @@ static double voxel_near(const opr_grid *grid, const double at[3], bool nearest)
             index[axis] = low[axis] + (corner >> axis & 1);
             weight *= corner >> axis & 1 ? share[axis] : 1 - share[axis];
         }
-        if (weight > 0) // which also keeps the index inside
-            sum += weight * voxel_at(grid, index);
+        const double voxel = weight > 0 ? voxel_at(grid, index) : 0; // the index is then inside
+        if (isfinite(voxel))
+            sum += weight * voxel;
+        else
+            left_out += weight;
     }
-    return sum;
+    return sum / (1 - left_out);
 }
 
 // False outside the volume.
@@ -74,7 +81,7 @@ opr_status opr_volume_sample(const opr_volume *volume, int channel, int frame,
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "opr_volume_sample: the sampling must be linear or nearest");
     OPR_TRY(opr_volume_load(volume, channel, frame, err));
-    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_volume_params *header = opr_full_header(volume);
     if (header->team && count > 1)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "a team's volume is sampled one point at a time");
     double at[3];

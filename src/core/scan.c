@@ -2,8 +2,10 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "core/brightness.h"
+#include "core/derived.h"
 #include "core/team.h"
+
+#include <math.h>
 
 // Of a streamed volume's budget. Larger slabs would be no faster.
 enum {
@@ -17,7 +19,7 @@ opr_grid_region opr_whole_region(const opr_volume *volume, int stride)
 {
     opr_grid_region whole = {.stride = stride};
     for (int axis = 0; axis < 3; axis++)
-        whole.size[axis] = (int)((opr_volume_header(volume)->size[axis] + stride - 1) / stride);
+        whole.size[axis] = (int)((opr_full_header(volume)->size[axis] + stride - 1) / stride);
     return whole;
 }
 
@@ -30,7 +32,7 @@ bool opr_region_is_whole(const opr_volume *volume, const opr_grid_region *region
 // A team has no use for an overview, so it is one voxel.
 int opr_volume_coarseness(const opr_volume *volume)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_volume_params *header = opr_full_header(volume);
     const uint64_t share =
         header->memory_budget / OVERVIEW_SHARE / (uint64_t)opr_kept_channels(header);
     const uint64_t most = header->team                  ? 0
@@ -48,7 +50,7 @@ int opr_volume_coarseness(const opr_volume *volume)
 static opr_status read_stored(const opr_volume *volume, int channel, int frame,
                               const opr_grid_region *region, opr_grid **out, opr_error *err)
 {
-    opr_volume_params header = *opr_volume_header(volume);
+    opr_volume_params header = *opr_full_header(volume);
     opr_region box = {.channel = channel, .frame = frame};
     for (int axis = 0; axis < 3; axis++) {
         box.origin[axis] = region->origin[axis];
@@ -65,45 +67,51 @@ static opr_status read_stored(const opr_volume *volume, int channel, int frame,
     return status;
 }
 
-static opr_status read_brightness(const opr_volume *volume, int frame,
-                                  const opr_grid_region *region, opr_grid **out, opr_error *err)
+static opr_status read_derived(const opr_scan *from, const opr_grid_region *region, opr_grid **out,
+                               opr_error *err)
 {
-    opr_volume_params header = *opr_volume_header(volume);
+    opr_volume_params header = *opr_full_header(from->volume);
     for (int axis = 0; axis < 3; axis++)
         header.size[axis] = region->size[axis];
-    opr_grid *colors[3] = {NULL, NULL, NULL};
+    opr_grid *components[OPR_MAX_COMPONENTS] = {NULL, NULL, NULL};
     opr_status status = OPR_OK;
-    for (int c = 0; c < 3 && status == OPR_OK; c++)
-        status = read_stored(volume, c, frame, region, &colors[c], err);
+    for (int c = 0; c < opr_component_count(&header, from->channel) && status == OPR_OK; c++)
+        status = read_stored(from->volume, c, from->frame, region, &components[c], err);
     if (status == OPR_OK)
-        status = opr_grid_of_brightness(
-            &header, (const opr_grid *const[]){colors[0], colors[1], colors[2]}, out, err);
-    for (int c = 0; c < 3; c++)
-        opr_grid_release(&colors[c]);
+        status = opr_grid_derive(&header, from->channel, components,
+                                 from->kept ? from->kept->stored.missing : NULL, out, err);
+    for (int c = 0; c < OPR_MAX_COMPONENTS; c++)
+        opr_grid_release(&components[c]);
     return status;
 }
 
 opr_status opr_scan_read(const opr_scan *from, const opr_grid_region *region, opr_grid **out,
                          opr_error *err)
 {
-    OPR_TRY(from->channel == OPR_CHANNEL_RGB
-                ? read_brightness(from->volume, from->frame, region, out, err)
-                : read_stored(from->volume, from->channel, from->frame, region, out, err));
-    if (from->kept)
-        opr_grid_fit(*out, from->kept->stored);
-    return OPR_OK;
+    const bool is_derived = opr_is_derived(from->channel);
+    OPR_TRY(is_derived ? read_derived(from, region, out, err)
+                       : read_stored(from->volume, from->channel, from->frame, region, out, err));
+    if (!from->kept)
+        return OPR_OK;
+    opr_value_ranges whole = from->kept->stored;
+    if (is_derived) // its missing range is that of the components
+        memcpy(whole.missing, (double[]){INFINITY, -INFINITY}, sizeof whole.missing);
+    const opr_status status = opr_grid_fit(*out, &whole, err);
+    if (status != OPR_OK)
+        opr_grid_release(out);
+    return status;
 }
 
 opr_status opr_scan_run(const opr_scan *scan, opr_visit_fn *visit, void *user, opr_error *err)
 {
-    const opr_volume_params *header = opr_volume_header(scan->volume);
+    const opr_volume_params *header = opr_full_header(scan->volume);
     if (!header->streamed)
         return visit(user, scan->kept, 0, 0, err);
     const opr_team *team = scan->alone ? NULL : header->team;
     const int height = (int)header->size[1],
               end = opr_team_share(team, opr_team_rank(team) + 1, header->size[2]);
     const uint64_t share =
-        header->memory_budget / SLAB_SHARE / (scan->channel == OPR_CHANNEL_RGB ? 7 : 1);
+        header->memory_budget / SLAB_SHARE / (opr_is_derived(scan->channel) ? 7 : 1);
     const uint64_t bytes = share < MOST_SLAB_BYTES ? share : MOST_SLAB_BYTES;
     const uint64_t fitting = bytes / ((uint64_t)header->size[0] * opr_type_size(header->type));
     const int rows = fitting < 1 ? 1 : fitting < (uint64_t)height ? (int)fitting : height;

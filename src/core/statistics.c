@@ -60,11 +60,14 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
 {
     opr_grid *grid = NULL;
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
-    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_volume_params *header = opr_full_header(volume);
     double sums[SUMS] = {0}, min = 0, max = 0;
     const opr_status status =
         opr_scan_run(&(opr_scan){volume, channel, frame, .kept = grid}, add_slab, sums, err);
     opr_grid_data_range(grid, &min, &max);
+    const bool has_sentinel =
+        header->facts->missing == OPR_MISSING_DETECT && opr_ranges_mask(&grid->stored);
+    const double sentinel = header->slope * grid->stored.missing[0] + header->intercept;
     opr_grid_release(&grid);
     OPR_TRY(status);
     OPR_TRY(opr_team_add_sums(header->team, sums, SUMS, err));
@@ -73,6 +76,9 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
     if (result.finite_count)
         result = (opr_statistics){0, result.finite_count, min, max,
                                   .mean = min + sums[WEIGHT] / sums[COUNT]};
+    result.missing_count =
+        (uint64_t)(header->size[0] * header->size[1] * header->size[2]) - result.finite_count;
+    result.sentinel = has_sentinel ? sentinel : NAN;
     double index[4] = {0, 0, 0, 1}, world[4];
     for (int axis = 0; axis < 3; axis++)
         index[axis] = sums[WEIGHT] > 0 ? sums[MOMENT + axis] / sums[WEIGHT]
@@ -87,7 +93,7 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
 
 static bool is_streamed(const opr_tally *tally)
 {
-    return opr_volume_header(tally->source.volume)->streamed;
+    return opr_full_header(tally->source.volume)->streamed;
 }
 
 opr_tally opr_tally_create(opr_scan source)
@@ -199,7 +205,7 @@ opr_status opr_tally_histogram(const opr_tally *tally, double low, double high, 
         return OPR_OK;
     }
     OPR_TRY(opr_scan_run(&tally->source, bin_slab, &(histogram){rule, counts, bins}, err));
-    return opr_team_add_counts(opr_volume_header(tally->source.volume)->team, counts, bins, err);
+    return opr_team_add_counts(opr_full_header(tally->source.volume)->team, counts, bins, err);
 }
 
 opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame, double low,

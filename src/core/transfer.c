@@ -12,7 +12,8 @@ struct opr_transfer {
     opr_transfer_params params;
     uint64_t serial;
     opr_isosurface isosurfaces[OPR_MAX_ISOSURFACES]; // rising
-    double points[];                                 // the three curves, one after another
+    double iso_background;
+    double points[]; // the three curves, one after another
 };
 
 // Both kinds of point are a value and then levels in 0..1, so one routine serves each job.
@@ -124,6 +125,10 @@ static void keep_isosurfaces(opr_transfer *transfer, opr_transfer_params *p)
         transfer->isosurfaces[p->isosurface_count++] = (opr_isosurface){half_rise(p), 0};
     }
     p->isosurfaces = p->isosurface_count ? transfer->isosurfaces : NULL;
+    if (p->iso_background) {
+        transfer->iso_background = *p->iso_background;
+        p->iso_background = &transfer->iso_background;
+    }
 }
 
 static opr_status check_isosurfaces(const opr_transfer_params *p, opr_error *err)

@@ -11,4 +11,11 @@ double opr_opacity_at(const opr_transfer_params *transfer, double value);
 void opr_color_at(const opr_transfer_params *transfer, double value, double rgb[3]);
 double opr_gradient_opacity_at(const opr_transfer_params *transfer, double steepness);
 
+// Whether the solid of this isosurface lies below its value.
+static inline bool opr_holds_lower_values(const opr_transfer_params *transfer, size_t surface)
+{
+    return transfer->iso_background &&
+           transfer->isosurfaces[surface].value < *transfer->iso_background;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/vector.h"
+#include "core/facts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -126,37 +127,54 @@ static opr_status resolve_streaming(opr_volume_params *header, opr_team *team, o
     return OPR_OK;
 }
 
+static opr_status resolve(opr_volume *volume, opr_error *err)
+{
+    opr_volume_params *header = &volume->header;
+    size_t bytes = 0;
+    OPR_TRY(resolve_shape(header, &bytes, err));
+    OPR_TRY(opr_facts_copy(header, &volume->facts, err));
+    header->facts = volume->facts;
+    OPR_TRY(resolve_matrix(header, err));
+    header->slope = header->slope != 0 ? header->slope : 1;
+    if (!isfinite(header->slope) || !isfinite(header->intercept))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
+    OPR_TRY(resolve_source(header, err));
+    OPR_TRY(resolve_streaming(header, &volume->team, err));
+    header->team = header->team ? &volume->team : NULL;
+    if (!header->voxels || header->borrow)
+        return OPR_OK;
+    volume->copy = opr_allocate_large(bytes);
+    if (!volume->copy)
+        return opr_fail_memory(err, bytes, "the voxels");
+    header->voxels = memcpy(volume->copy, header->voxels, bytes);
+    return OPR_OK;
+}
+
+// Callers copy a header to make another volume, which may outlive this one or have other channels.
+static void show_header(opr_volume *volume)
+{
+    volume->shown_header = volume->header;
+    volume->shown_header.facts = NULL;
+}
+
 opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, opr_error *err)
 {
     if (!out)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_create: `out` is NULL");
     *out = NULL;
     opr_volume_params header;
-    size_t bytes = 0;
     OPR_TRY(OPR_STRUCT_IN(opr_volume_params, &header, params, err));
-    OPR_TRY(resolve_shape(&header, &bytes, err));
-    OPR_TRY(resolve_matrix(&header, err));
-    header.slope = header.slope != 0 ? header.slope : 1;
-    if (!isfinite(header.slope) || !isfinite(header.intercept))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
-    OPR_TRY(resolve_source(&header, err));
-    opr_team team = {0};
-    OPR_TRY(resolve_streaming(&header, &team, err));
-
     opr_volume *volume = calloc(1, sizeof *volume);
     if (!volume)
         return opr_fail_memory(err, sizeof *volume, "a volume");
-    if (header.voxels && !header.borrow) {
-        volume->copy = opr_allocate_large(bytes);
-        if (!volume->copy) {
-            free(volume);
-            return opr_fail_memory(err, bytes, "the voxels");
-        }
-        header.voxels = memcpy(volume->copy, header.voxels, bytes);
-    }
-    volume->team = team;
-    header.team = header.team ? &volume->team : NULL;
     volume->header = header;
+    const opr_status status = resolve(volume, err);
+    if (status != OPR_OK) {
+        free(volume->facts);
+        free(volume);
+        return status;
+    }
+    show_header(volume);
     volume->serial = opr_next_serial();
     pthread_mutex_init(&volume->lock, NULL);
     volume->reading = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -183,6 +201,7 @@ void opr_volume_destroy(opr_volume **volume)
     pthread_mutex_destroy(&self->lock);
     pthread_mutex_destroy(&self->reading);
     free(self->copy);
+    free(self->facts);
     free(self);
     *volume = NULL;
 }
@@ -199,7 +218,7 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
         memmove(volume->copy, voxels,
                 opr_grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
     else if (voxels)
-        header->voxels = voxels;
+        header->voxels = volume->shown_header.voxels = voxels;
     forget_grids(volume);
     volume->serial = opr_next_serial();
     return OPR_OK;
@@ -207,7 +226,12 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
 
 const opr_volume_params *opr_volume_header(const opr_volume *volume)
 {
-    return volume ? &volume->header : NULL;
+    return volume ? &volume->shown_header : NULL;
+}
+
+const opr_volume_facts *opr_volume_describe(const opr_volume *volume)
+{
+    return volume ? volume->facts : NULL;
 }
 
 void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3])

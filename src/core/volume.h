@@ -12,11 +12,12 @@ typedef struct opr_kept_grid {
     int channel, frame;
 } opr_kept_grid;
 
-enum { OPR_KEPT_BRIGHTNESS = OPR_MAX_INSTANCES, OPR_KEPT_GRIDS };
+enum { OPR_KEPT_DERIVED = OPR_MAX_INSTANCES, OPR_KEPT_GRIDS };
 
 struct opr_volume {
-    opr_volume_params header;
+    opr_volume_params header, shown_header; // the second has no facts
     opr_team team;
+    opr_volume_facts *facts;
     uint64_t serial;
     void *copy; // of the caller's voxels, unless borrowed
 
@@ -24,6 +25,12 @@ struct opr_volume {
     pthread_mutex_t lock;    // guards `kept`
     opr_kept_grid kept[OPR_KEPT_GRIDS], ahead[OPR_KEPT_GRIDS]; // by channel, wrapping around
 };
+
+// The header with its facts, or NULL for no volume.
+static inline const opr_volume_params *opr_full_header(const opr_volume *volume)
+{
+    return volume ? &volume->header : NULL;
+}
 
 // To its users a volume is constant; only the locks and the grids behind them change.
 static inline opr_volume *opr_volume_insides(const opr_volume *volume)

@@ -62,8 +62,8 @@ static double fitting_distance(const camera *self, bounds box, double aspect)
     return distance;
 }
 
-opr_status camera_init(camera *self, const camera_settings *given, bounds box, double aspect,
-                       opr_error *err)
+opr_status camera_init(camera *self, const camera_settings *given, bounds box, opr_orientation axes,
+                       double aspect, opr_error *err)
 {
     *self = (camera){
         .fov = (given->fov_degrees > 0 ? given->fov_degrees : 30) * GLM_PI / 180,
@@ -75,6 +75,10 @@ opr_status camera_init(camera *self, const camera_settings *given, bounds box, d
     const double width = fmin(box.high[0] - box.low[0], box.high[1] - box.low[1]);
     double back[3] = {0.6, -1, box.high[2] - box.low[2] < width / 2 ? 1.1 : 0.3};
     const bool has_eye = given->eye.is_set, has_up = given->up.is_set;
+    // A stack of pictures as Fiji shows it, turned just enough to have depth.
+    const bool faces_pictures = axes == OPR_ORIENTATION_PICTURES && !has_eye && !has_up;
+    if (faces_pictures)
+        memcpy(back, (double[]){0.15, -0.12, -1}, sizeof back);
     for (int i = 0; i < 3; i++) {
         self->target[i] =
             given->target.is_set ? given->target.value[i] : (box.low[i] + box.high[i]) / 2;
@@ -87,7 +91,8 @@ opr_status camera_init(camera *self, const camera_settings *given, bounds box, d
     if (has_up && !set_axes(self, back, given->up.value))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "`up` is zero or lies along the line of sight; choose one across it");
-    if (!has_up && !set_axes(self, back, (double[]){0, 0, 1}))
+    if (!has_up &&
+        !set_axes(self, back, faces_pictures ? (double[]){0, -1, 0} : (double[]){0, 0, 1}))
         set_axes(self, back, (double[]){0, 1, 0});
     if (!has_eye)
         self->distance = fitting_distance(self, box, aspect);
@@ -248,14 +253,19 @@ static void find_planes(const camera *self, bounds box, double *near, double *fa
 }
 
 void camera_matrices(const camera *self, bounds box, double aspect, double near_z, double far_z,
-                     mat4 view, mat4 projection)
+                     double origin[3], mat4 view, mat4 projection)
 {
+    double target[3];
+    bounds_centre(box, origin);
+    if (!(length_of(origin) > 100 * radius_of(box)))
+        origin[0] = origin[1] = origin[2] = 0;
+    advance(self->target, origin, -1, target);
     const double *axes[3] = {self->right, self->up, self->back};
     glm_mat4_identity(view);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
             view[column][row] = (float)axes[row][column];
-        view[3][row] = (float)(-dot(axes[row], self->target) - (row == 2 ? self->distance : 0));
+        view[3][row] = (float)(-dot(axes[row], target) - (row == 2 ? self->distance : 0));
     }
     double near = 0, far = 0;
     find_planes(self, box, &near, &far);

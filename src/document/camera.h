@@ -18,8 +18,8 @@ typedef struct camera {
 } camera;
 
 // Takes what is given, and frames `box` for the rest. `aspect` is width over height.
-opr_status camera_init(camera *self, const camera_settings *given, bounds box, double aspect,
-                       opr_error *err);
+opr_status camera_init(camera *self, const camera_settings *given, bounds box, opr_orientation axes,
+                       double aspect, opr_error *err);
 
 // What camera_init() makes this camera from.
 camera_settings camera_describe(const camera *self);
@@ -49,8 +49,9 @@ void camera_ray(const camera *self, const double place[2], double origin[3], dou
 
 // The distances from the eye between which everything in `box` lies.
 void camera_distance_range(const camera *self, bounds box, double range[2]);
-// Clip z runs from `near_z` at the near plane to `far_z` at the far one.
+// Clip z runs from `near_z` at the near plane to `far_z` at the far one. The view takes points less
+// `origin`, which is the world's own unless the box lies far from that.
 void camera_matrices(const camera *self, bounds box, double aspect, double near_z, double far_z,
-                     mat4 view, mat4 projection);
+                     double origin[3], mat4 view, mat4 projection);
 
 #endif

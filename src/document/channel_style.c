@@ -95,13 +95,14 @@ static double stretched(const double from[2], const double to[2], bool logarithm
                : span_value(to, logarithmic, span_share(from, logarithmic, value));
 }
 
-opr_status style_channel(const channel_settings *styles, int channel, opr_transfer_params property,
-                         opr_transfer **out, opr_error *err)
+opr_status style_channel(const channel_settings *styles, int channel, const double *range,
+                         opr_transfer_params property, opr_transfer **out, opr_error *err)
 {
-    const channel_range *range = CHANNEL_FIND(&styles->ranges, channel);
+    const channel_range *own = CHANNEL_FIND(&styles->ranges, channel);
+    range = own ? own->ends : range;
     if (!range)
         return replace_curves(styles, channel, property, out, err);
-    if (property.logarithmic && range->ends[0] <= 0)
+    if (property.logarithmic && range[0] <= 0)
         return OPR_FAIL(
             err, OPR_ERR_ARGUMENT,
             "a logarithmic transfer function needs a `channel-range` that starts above 0");
@@ -115,11 +116,11 @@ opr_status style_channel(const channel_settings *styles, int channel, opr_transf
     transfer_span(&property, span);
     for (size_t i = 0; i < property.opacity_count; i++) {
         opacity[i] = property.opacity[i];
-        opacity[i].value = stretched(span, range->ends, property.logarithmic, opacity[i].value);
+        opacity[i].value = stretched(span, range, property.logarithmic, opacity[i].value);
     }
     for (size_t i = 0; i < property.color_count; i++) {
         color[i] = property.color[i];
-        color[i].value = stretched(span, range->ends, property.logarithmic, color[i].value);
+        color[i].value = stretched(span, range, property.logarithmic, color[i].value);
     }
     property.opacity = opacity;
     property.color = color;

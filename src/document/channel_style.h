@@ -11,7 +11,8 @@ void transfer_span(const opr_transfer_params *property, double span[2]);
 double span_share(const double span[2], bool logarithmic, double value);
 double span_value(const double span[2], bool logarithmic, double share);
 
-opr_status style_channel(const channel_settings *styles, int channel, opr_transfer_params property,
-                         opr_transfer **out, opr_error *err);
+// `range` is NULL, or what to stretch the function over unless the channel has a range of its own.
+opr_status style_channel(const channel_settings *styles, int channel, const double *range,
+                         opr_transfer_params property, opr_transfer **out, opr_error *err);
 
 #endif

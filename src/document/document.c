@@ -4,6 +4,7 @@
 #include "document/paths.h"
 #include "document/placement.h"
 #include "document/shared.h"
+#include "document/world.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -184,6 +185,25 @@ static opr_status check_channel_room(int count, const char *name, opr_error *err
     return OPR_OK;
 }
 
+static opr_status load_meshes(document *self, bool has_new_volume, opr_error *err)
+{
+    if (self->volume_count)
+        self->mesh_units = (mesh_units){.are_bare = !document_has_unit(self)};
+    for (int i = self->volume_count - 1; i >= 0; i--)
+        if (self->volumes[i].settings.source.unit)
+            self->mesh_units.given = self->volumes[i].settings.source.unit;
+    if (has_new_volume)
+        *self->hint = '\0';
+    for (document_mesh *item = self->meshes; item < self->meshes + self->mesh_count; item++) {
+        const bool is_new = !document_mesh_is_loaded(item, self->mesh_units);
+        if (is_new)
+            OPR_TRY(document_mesh_load(item, self->mesh_units, &self->context, err));
+        if (is_new || has_new_volume)
+            check_placement(self, item);
+    }
+    return OPR_OK;
+}
+
 opr_status document_take_volume(document *self, const document_volume *item, opr_error *err)
 {
     OPR_TRY(
@@ -191,10 +211,9 @@ opr_status document_take_volume(document *self, const document_volume *item, opr
     self->volumes[self->volume_count++] = *item;
     document_volume_hold(item);
     self->settings.solo = 0;
-    *self->hint = '\0';
-    for (int i = 0; i < self->mesh_count; i++)
-        check_placement(self, &self->meshes[i]);
-    return OPR_OK;
+    OPR_TRY(document_volume_set_frame(&self->volumes[self->volume_count - 1], document_frame(self),
+                                      err));
+    return load_meshes(self, true, err);
 }
 
 opr_status document_take_mesh(document *self, const document_mesh *item, opr_error *err)
@@ -208,8 +227,12 @@ opr_status document_take_mesh(document *self, const document_mesh *item, opr_err
 
 void document_remove_volume(document *self, int index)
 {
+    const bool names_time = self->volumes[index].settings.frame != FRAME_OF_SCENE;
     document_volume_release(&self->volumes[index]);
     list_remove(self->volumes, sizeof *self->volumes, &self->volume_count, index);
+    for (int i = 0; i < self->volume_count && names_time; i++) // the others stay where they are
+        if (self->volumes[i].frame)
+            self->volumes[i].settings.frame = self->volumes[i].frame;
     self->settings.solo = 0;
 }
 
@@ -261,19 +284,40 @@ static opr_status load_filter(document *self, opr_error *err)
     return status;
 }
 
+static int named_frame(const document *self)
+{
+    for (int i = self->volume_count - 1; i >= 0; i--) {
+        const volume_settings *settings = &self->volumes[i].settings;
+        if (settings->frame != FRAME_OF_SCENE && !settings->pins_frame)
+            return settings->frame;
+    }
+    return 0;
+}
+
 // Sets `has_opened` if any file was read.
 static opr_status load_volumes(document *self, bool *has_opened, opr_error *err)
 {
     int channels = 0;
+    const int time = named_frame(self);
     for (document_volume *item = self->volumes; item < self->volumes + self->volume_count; item++) {
         OPR_TRY(settings_check_volume(&self->settings, &item->settings, err));
         const volume_source *older = item->source;
+        if (item->settings.frame == FRAME_OF_SCENE && !item->settings.pins_frame) {
+            item->is_loaded &= !item->volume || item->frame == nearest_frame(item->volume, time);
+            item->frame = item->is_loaded ? item->frame : time;
+        }
         if (!item->is_loaded)
             OPR_TRY(document_volume_load(item, &item->settings, &self->context, self->texts, err));
         *has_opened |= item->source != older;
         channels += item->channels.count;
         OPR_TRY(check_channel_room(channels, item->name, err));
     }
+    const int count = document_frame_count(self);
+    for (int i = 0; i < self->volume_count; i++)
+        if (self->volumes[i].settings.frame >= count)
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "%s: there is no frame %d; choose one from 0 to %d",
+                            self->volumes[i].name, self->volumes[i].settings.frame, count - 1);
     if (self->settings.solo > channels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "`solo` is %d, but the scene has %d volumes and channels",
@@ -287,16 +331,7 @@ opr_status document_load(document *self, opr_error *err)
     OPR_TRY(settings_check_camera(&self->settings.camera, err));
     OPR_TRY(load_filter(self, err));
     OPR_TRY(load_volumes(self, &has_new_volume, err));
-    if (has_new_volume)
-        *self->hint = '\0';
-    for (document_mesh *item = self->meshes; item < self->meshes + self->mesh_count; item++) {
-        const bool is_new = !document_mesh_is_loaded(item);
-        if (is_new)
-            OPR_TRY(document_mesh_load(item, &self->context, err));
-        if (is_new || has_new_volume)
-            check_placement(self, item);
-    }
-    return OPR_OK;
+    return load_meshes(self, has_new_volume, err);
 }
 
 void document_unload(document *self)
@@ -345,24 +380,30 @@ int document_frame_count(const document *self)
 
 int document_frame(const document *self)
 {
-    int latest = 0;
-    for (int i = 0; i < self->volume_count; i++)
-        latest =
-            self->volumes[i].settings.frame > latest ? self->volumes[i].settings.frame : latest;
-    return latest;
+    return (int)fmin(named_frame(self), document_frame_count(self) - 1);
 }
 
+// The first of the longest series names the time, and the others follow it.
 opr_status document_set_frame(document *self, int frame, opr_error *err)
 {
-    for (int i = 0; i < self->volume_count; i++)
-        OPR_TRY(document_volume_set_frame(&self->volumes[i], frame, err));
+    document_volume *leader = NULL;
+    for (document_volume *item = self->volumes; item < self->volumes + self->volume_count; item++) {
+        if (item->settings.pins_frame)
+            continue;
+        OPR_TRY(document_volume_set_frame(item, frame, err));
+        leader = !leader || item->frame > leader->frame ? item : leader;
+    }
+    for (document_volume *item = self->volumes; item < self->volumes + self->volume_count; item++)
+        if (!item->settings.pins_frame)
+            item->settings.frame = item == leader && item->frame ? item->frame : FRAME_OF_SCENE;
     return OPR_OK;
 }
 
 opr_status document_prefetch(const document *self, int frame, opr_error *err)
 {
     for (int i = 0; i < self->volume_count; i++)
-        OPR_TRY(document_volume_prefetch(&self->volumes[i], frame, err));
+        if (!self->volumes[i].settings.pins_frame)
+            OPR_TRY(document_volume_prefetch(&self->volumes[i], frame, err));
     return OPR_OK;
 }
 
@@ -393,6 +434,6 @@ opr_status document_camera(const document *self, camera *out, opr_error *err)
 {
     int width = 0, height = 0;
     settings_size(&self->settings, &width, &height);
-    return camera_init(out, &self->settings.camera, document_bounds(self), (double)width / height,
-                       err);
+    return camera_init(out, &self->settings.camera, document_bounds(self),
+                       document_orientation(self), (double)width / height, err);
 }

@@ -26,6 +26,7 @@ typedef struct opr_document {
     document_mesh meshes[MAX_MESHES];
     int volume_count, mesh_count;
 
+    mesh_units mesh_units;        // as the volumes had them, when there last were any
     struct loaded_filter *filter; // NULL for none
     char hint[512];               // about the last mesh that misses the volumes; empty if none does
 
@@ -91,8 +92,9 @@ int document_find_channel(const document *self, int *place);
 
 // The number of time points of the longest series.
 int document_frame_count(const document *self);
+// The scene's time point: that of the last volume that names one and does not pin it.
 int document_frame(const document *self);
-// Shorter series stay at their last.
+// Shorter series stay at their last, and pinned ones where they are.
 opr_status document_set_frame(document *self, int frame, opr_error *err);
 opr_status document_prefetch(const document *self, int frame, opr_error *err);
 

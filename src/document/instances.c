@@ -32,9 +32,10 @@ void document_list_instances(const document *self, instance_list *out)
         const bool cropped = intersect_crops(&own->crop, &common->crop, &out->crops[v]);
         const size_t planes = add_planes(&common->planes, out->planes[v],
                                          add_planes(&own->planes, out->planes[v], 0));
-        if (item->labels) {
-            out->labels[v] = item->labels->map;
-            out->labels[v].frame = nearest_frame(out->labels[v].volume, item->settings.frame);
+        const label_map *labels = item->labels ? item->labels : item->own_labels;
+        if (labels) {
+            out->labels[v] = labels->map;
+            out->labels[v].frame = nearest_frame(out->labels[v].volume, item->frame);
         }
         for (int c = 0; c < item->channels.count; c++) {
             const int channel = item->channels.numbers[c];
@@ -42,10 +43,10 @@ void document_list_instances(const document *self, instance_list *out)
                 (!solo && !CHANNEL_FIND(&item->settings.channels.hidden, channel)))
                 out->instances[out->count++] =
                     *opr_instance(.volume = item->volume, .transfer = item->transfers->of[c],
-                                  .channel = channel, .frame = item->settings.frame,
+                                  .channel = channel, .frame = item->frame,
                                   .crop = cropped ? &out->crops[v] : NULL,
                                   .clip_planes = out->planes[v], .clip_plane_count = planes,
-                                  .labels = item->labels ? &out->labels[v] : NULL);
+                                  .labels = labels ? &out->labels[v] : NULL);
         }
     }
 }

@@ -83,6 +83,7 @@ opr_status mesh_data_copy(const opr_mesh_arrays *from, mesh_data **out, opr_erro
                        copy_of(from->indices, 3 * from->triangle_count * sizeof(uint32_t)),
                        .file_space = OPR_SPACE_LPS,
                        .colors = copy_of(from->colors, bytes)};
+    mesh->offsets = mesh->positions;
     const bool is_whole = mesh->positions && (mesh->indices || !mesh->triangle_count) &&
                           (mesh->colors || !from->colors);
     return finish(made,
@@ -90,29 +91,31 @@ opr_status mesh_data_copy(const opr_mesh_arrays *from, mesh_data **out, opr_erro
                   out, err);
 }
 
-bool document_mesh_is_loaded(const document_mesh *self)
+bool document_mesh_is_loaded(const document_mesh *self, mesh_units beside)
 {
     const mesh_source *wanted = &self->settings.source;
     if (!self->data || !wanted->path)
         return self->data;
     const mesh_source *own = &self->data->read_as;
     bool is_same = is_same_text(own->path, wanted->path) && own->space == wanted->space &&
-                   own->scale == wanted->scale &&
+                   self->data->scale == mesh_scale(wanted, beside, self->data->mesh.unit) &&
                    is_same_text(own->transform.file, wanted->transform.file);
     for (int i = 0; i < 16; i++)
         is_same &= own->transform.matrix[i] == wanted->transform.matrix[i];
     return is_same;
 }
 
-opr_status document_mesh_load(document_mesh *self, const load_context *context, opr_error *err)
+opr_status document_mesh_load(document_mesh *self, mesh_units beside, const load_context *context,
+                              opr_error *err)
 {
     mesh_data *made = shared_create(sizeof *made, destroy), *older = self->data;
     if (!made)
         return opr_fail_memory(err, sizeof *made, "a mesh");
     made->read_as = self->settings.source;
-    const opr_status status = open_mesh(&made->read_as, context, &made->from_file, err);
+    const opr_status status = open_mesh(&made->read_as, beside, context, &made->from_file, err);
     if (status == OPR_OK)
         made->mesh = *made->from_file;
+    made->scale = mesh_scale(&made->read_as, beside, made->mesh.unit);
     if (finish(made, status, &self->data, err) != OPR_OK)
         return status == OPR_OK ? blame_file(self->settings.source.path, err) : status;
     shared_drop(older);
@@ -140,14 +143,15 @@ static bounds box_as_read(const document_mesh *self)
 opr_matrix document_mesh_pose(const document_mesh *self)
 {
     opr_matrix pose = OPR_IDENTITY;
-    double centre[3], turned[3];
+    double centre[3], arm[3], turned[3];
     bounds_centre(box_as_read(self), centre);
     for (int axis = 0; axis < 3; axis++)
         for (int about = 0; about < 3; about++)
             rotate(pose.m + 4 * axis, world_axes[about], self->settings.turn[about] * degree);
-    opr_matrix_map_point(&pose, centre, turned);
+    advance(self->data->mesh.centre_mm, centre, -1, arm);
+    opr_matrix_map_point(&pose, arm, turned);
     for (int i = 0; i < 3; i++)
-        pose.m[12 + i] = centre[i] - turned[i] + self->settings.move[i];
+        pose.m[12 + i] = centre[i] + turned[i] + self->settings.move[i];
     return pose;
 }
 
@@ -182,9 +186,10 @@ bounds document_mesh_bounds(const document_mesh *self)
     const opr_matrix now = document_mesh_pose(self);
     bounds box = empty_bounds;
     for (int corner = 0; corner < 8; corner++) {
-        double p[3];
-        bounds_corner(box_as_read(self), corner, p);
-        map_vertex(&now, (float[]){(float)p[0], (float)p[1], (float)p[2]}, p);
+        double offset[3], p[3];
+        bounds_corner(box_as_read(self), corner, offset);
+        advance(offset, self->data->mesh.centre_mm, -1, offset);
+        opr_matrix_map_point(&now, offset, p);
         bounds_include(&box, p);
     }
     return box;

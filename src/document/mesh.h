@@ -15,6 +15,7 @@ typedef struct mesh_data {
     shaded_vertex *corners; // NULL for points
     opr_mesh *from_file;    // owns the arrays; without it they are this struct's own
     mesh_source read_as;
+    double scale; // as mesh_scale() gave it
 } mesh_data;
 
 typedef struct document_mesh {
@@ -28,9 +29,10 @@ typedef struct document_mesh {
 opr_status mesh_data_copy(const opr_mesh_arrays *from, mesh_data **out, opr_error *err);
 
 // Whether its data agree with its settings.
-bool document_mesh_is_loaded(const document_mesh *self);
+bool document_mesh_is_loaded(const document_mesh *self, mesh_units beside);
 // Reads its file. A failure changes nothing.
-opr_status document_mesh_load(document_mesh *self, const load_context *context, opr_error *err);
+opr_status document_mesh_load(document_mesh *self, mesh_units beside, const load_context *context,
+                              opr_error *err);
 
 static inline bool document_mesh_is_visible(const document_mesh *self)
 {
@@ -41,7 +43,7 @@ static inline bool document_mesh_is_visible(const document_mesh *self)
 // vertices' own colours show instead.
 bool document_mesh_color(const document_mesh *self, int place, double rgb[3]);
 
-// The rigid motion that its `turn` and `move` describe.
+// Takes the `offsets` of its vertices to the world, after its `turn` and `move`.
 opr_matrix document_mesh_pose(const document_mesh *self);
 
 // Maps one of its vertices.

@@ -17,7 +17,8 @@ static opr_status add_key(movie *self, const keyframe *key, bounds box, opr_erro
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there are two keyframes at frame %d; remove one",
                         frame);
     self->keys[place].frame = frame;
-    if (camera_init(&self->keys[place].eye, &described, box, 1, err) != OPR_OK)
+    if (camera_init(&self->keys[place].eye, &described, box, OPR_ORIENTATION_PLAIN, 1, err) !=
+        OPR_OK)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "keyframe %d: %s", frame, err->message);
     return OPR_OK;
 }

@@ -24,7 +24,7 @@ typedef struct corner_lists {
 
 static float *position_of(const opr_mesh *mesh, size_t corner)
 {
-    return &mesh->positions[3 * (size_t)mesh->indices[corner]];
+    return &mesh->offsets[3 * (size_t)mesh->indices[corner]];
 }
 
 static uint32_t *head_for(const corner_lists *lists, const opr_mesh *mesh, size_t corner)

@@ -88,13 +88,12 @@ static opr_status parse_background(const option *o, const char *text, double *rg
 
 static opr_status parse_channel(const option *o, const char *text, int *channel, opr_error *err)
 {
-    if (strcasecmp(text, "all") == 0)
-        *channel = CHANNEL_ALL;
-    else if (strcasecmp(text, "rgb") == 0)
-        *channel = OPR_CHANNEL_RGB;
-    else
-        return store_numbers(o, text, channel, err);
-    return OPR_OK;
+    for (int named = CHANNEL_ALL; channel_name(named); named--)
+        if (strcasecmp(text, channel_name(named)) == 0) {
+            *channel = named;
+            return OPR_OK;
+        }
+    return store_numbers(o, text, channel, err);
 }
 
 static opr_status parse_choice(const option *o, const char *text, int *value, opr_error *err)
@@ -158,6 +157,11 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
                           o->name, MAX_LISTED_LABELS, text);
         *(const char **)field = text;
         break;
+    case OPTION_MISSING:
+        if (!settings_parse_missing(text, &(opr_missing){0}, &(double){0}))
+            return REFUSE(err, "`%s` needs a number or none, not \"%s\"", o->name, text);
+        *(const char **)field = text;
+        break;
     case OPTION_TEXT:
     case OPTION_PATH:
         *(const char **)field = text;
@@ -204,7 +208,7 @@ opr_status option_parse(const option *o, const char *text, void *settings, text_
     if (!*text && o->kind != OPTION_FLAG)
         return REFUSE(err, "`%s` needs a value: %s", o->name, o->help);
     if (option_takes_file(o) || o->kind == OPTION_TEXT || o->kind == OPTION_LABEL_LIST ||
-        o->kind == OPTION_FILTER)
+        o->kind == OPTION_FILTER || o->kind == OPTION_MISSING)
         OPR_TRY(text_pool_keep(texts, text, &text, err));
     return store(o, text, (char *)settings + o->offset, err);
 }

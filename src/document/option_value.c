@@ -87,6 +87,7 @@ option_value option_value_at(const option *o, const void *settings, int index)
         return (option_value){VALUE_FLAG, .is_on = *(const bool *)field, .text = ""};
     case OPTION_TEXT:
     case OPTION_LABEL_LIST:
+    case OPTION_MISSING:
         return text_value(VALUE_TEXT, *(const char *const *)field);
     case OPTION_PATH:
         return text_value(VALUE_PATH, *(const char *const *)field);
@@ -98,8 +99,8 @@ option_value option_value_at(const option *o, const void *settings, int index)
         return ((const double *)field)[3] == 0 ? text_value(VALUE_TEXT, "transparent")
                                                : numbers_value(o, field);
     case OPTION_CHANNEL:
-        if (*(const int *)field == CHANNEL_ALL || *(const int *)field == OPR_CHANNEL_RGB)
-            return text_value(VALUE_TEXT, *(const int *)field == CHANNEL_ALL ? "all" : "rgb");
+        if (channel_name(*(const int *)field))
+            return text_value(VALUE_TEXT, channel_name(*(const int *)field));
         return numbers_value(o, field);
     case OPTION_CHOICE:
         return text_value(VALUE_TEXT, o->choice(*(const int *)field));

@@ -23,6 +23,8 @@ CHOICES(modes, NULL, "composite", "mip", "minip", "average", "iso")
 CHOICES(spaces, NULL, "lps", "ras")
 CHOICES(displays, "picture", "depth", "samples")
 CHOICES(depth_formats, NULL, "d16", "d24", "d24s8", "d32f", "d32fs8")
+CHOICES(contents, NULL, "ct", "mr", "pet", "dose", "labels", "fluorescence", "scalar", "vector",
+        "photograph")
 CHOICES(byte_orders, "little", "big")
 // As opr_depth_mode_name() has them. That needs OpenGL, which the document must not.
 CHOICES(depth_modes, "auto", "shader", "shared", "image", "depth-to-color", "pbo-packed",
@@ -31,6 +33,19 @@ CHOICES(depth_modes, "auto", "shader", "shared", "image", "depth-to-color", "pbo
 static const char *voxel_types(int value)
 {
     return opr_type_name((opr_type)value);
+}
+
+static const char *units(int value)
+{
+    return opr_unit_name((opr_unit)value);
+}
+
+const char *channel_name(int channel)
+{
+    return channel == CHANNEL_ALL             ? "all"
+           : channel == OPR_CHANNEL_RGB       ? "rgb"
+           : channel == OPR_CHANNEL_MAGNITUDE ? "magnitude"
+                                              : NULL;
 }
 
 static const char *presets(int value)
@@ -169,18 +184,18 @@ const option options[] = {
     {0, "slice-range", "LOW,HIGH", "black and white on the last volume's slices",
      VOLUME(slice_range), NUMBERS(2, -1e38, 1e38), .fault = bad_range},
 
-    {"Annotations", "marker", 0, "which way is left, posterior and superior", SCENE(view.marker),
+    {"Annotations", "marker", 0, "which way the axes point", SCENE(view.marker),
      .kind = OPTION_FLAG},
     {0, "scale-bar", 0, "true at the distance of the camera's target", SCENE(view.scale_bar),
      .kind = OPTION_FLAG},
     {0, "legend", 0, "each volume's colours and values", SCENE(view.legend), .kind = OPTION_FLAG},
     {0, "time-label", 0, "the frame's number or time", SCENE(view.time_label), .kind = OPTION_FLAG},
-    {0, "time-step", "SECONDS", "between a volume's frames, for that label", SCENE(view.time_step),
+    {0, "time-step", "SECONDS", "between frames, for that label (default: the file's)", SCENE(view.time_step),
      POSITIVE(1, FAR)},
     {0, "ruler", "X,Y,Z,X,Y,Z", "a line between two points, with its length; up to 8",
      SCENE(view.rulers), LIST(6, ruler)},
 
-    {"Camera, in LPS millimetres", "eye", "X,Y,Z", "default: far enough to see everything",
+    {"Camera, in the world's coordinates", "eye", "X,Y,Z", "default: far enough to see everything",
      SCENE(camera.eye), POINT, .viewing = true},
     {0, "target", "X,Y,Z", "default: the scene's centre", SCENE(camera.target), POINT,
      .viewing = true},
@@ -195,7 +210,7 @@ const option options[] = {
      POSITIVE(1, FAR), .viewing = true, .is_optional = true},
 
     {"Volume (the last one named)", "tf", "FILE",
-     "transfer function (default: from the histogram)", VOLUME(property),
+     "transfer function (default: by `content` and values)", VOLUME(property),
      .kind = OPTION_PROPERTY_FILE},
     {0, "preset", "NAME", "a built-in transfer function; see below", VOLUME(property),
      .kind = OPTION_PRESET, .choice = presets},
@@ -203,7 +218,7 @@ const option options[] = {
      .kind = OPTION_COLORMAP, .choice = colormaps},
     {0, "color", "R,G,B", "one colour, growing stronger over `range`", VOLUME(property),
      .kind = OPTION_PROPERTY_COLOR, .count = 3, .high = 1, .fault = no_color},
-    {0, "range", "LOW,HIGH", "of a colour or colour map (default: percentiles)", VOLUME(range),
+    {0, "range", "LOW,HIGH", "the values that the function spans", VOLUME(range),
      NUMBERS(2, -1e38, 1e38), .fault = bad_range},
     {0, "log", 0, "spread that range logarithmically", VOLUME(logarithmic), .kind = OPTION_FLAG},
     {0, "mode", "MODE", "composite, mip, minip, average or iso", VOLUME(mode), CHOICE(modes, 1)},
@@ -230,16 +245,28 @@ const option options[] = {
     {0, "array", "NAME", "which array of a VTK file", VOLUME(source.array), .kind = OPTION_TEXT},
     {0, "level", "N", "of an OME-Zarr pyramid; 0 is the finest", VOLUME(source.level),
      INTEGERS(1, 0, 64)},
-    {0, "channel", "N|all|rgb", "counted from 0 (default: all, or with a function the first)",
+    {0, "channel", "N|all|rgb|magnitude", "counted from 0 (default: by `content`)",
      VOLUME(channel), .kind = OPTION_CHANNEL, .count = 1, .high = INT_MAX},
     {0, "solo", "N", "show only one of all volumes and channels, counted from 1", SCENE(solo),
      INTEGERS(1, 0, OPR_MAX_INSTANCES)},
-    {0, "frame", "N", "time point, counted from 0", VOLUME(frame), INTEGERS(1, 0, INT_MAX),
-     .viewing = true},
-    {0, "fit-frame", "N", "the one that a default function or range suits (default: that)",
+    {0, "frame", "N", "time point, from 0; volumes that name none follow", VOLUME(frame),
+     INTEGERS(1, 0, INT_MAX), .viewing = true},
+    {0, "pin-frame", 0, "keep it at that time point while the others play", VOLUME(pins_frame),
+     .kind = OPTION_FLAG},
+    {0, "fit-frame", "N", "the one that a default function suits (default: all)",
      VOLUME(fit_frame), INTEGERS(1, 0, INT_MAX)},
-    {0, "spacing", "X,Y,Z", "voxel size in mm, in place of the file's", VOLUME(source.spacing_mm),
-     POSITIVE(3, FAR)},
+    {0, "content", "KIND", "ct, mr, pet, dose, labels, fluorescence, scalar, vector...",
+     VOLUME(content), CHOICE(contents, 1)},
+    {0, "axes", "LETTERS", "what its axes are, slowest first, out of tczyx", VOLUME(source.axes),
+     .kind = OPTION_TEXT},
+    {0, "unit", 0, "of its coordinates, in place of the file's", VOLUME(source.unit),
+     CHOICE(units, 1)},
+    {0, "spacing", "X,Y,Z", "voxel size in mm or `unit`, in place of the file's",
+     VOLUME(source.spacing_mm), POSITIVE(3, FAR)},
+    {0, "missing", "VALUE|none", "the value that stands for no data", VOLUME(source.missing),
+     .kind = OPTION_MISSING},
+    {0, "scene-format", "N", "1 keeps the defaults that such a scene was saved with",
+     VOLUME(source.format), INTEGERS(1, 0, 1)},
     {0, "raw-size", "XxYxZ", "read the file as bare voxels", VOLUME(source.raw_size),
      INTEGERS(3, 1, INT_MAX)},
     {0, "raw-type", "TYPE", "uint8, int16, uint16, float32, float64 and so on",
@@ -261,7 +288,7 @@ const option options[] = {
      LIST(5, color_point), .fault = bad_point},
 
     {"Cuts and labels (of the last volume named)", "crop", "X,Y,Z,X,Y,Z",
-     "keep the box between two corners, in LPS mm", VOLUME(cuts.crop), BOX},
+     "keep the box between two corners", VOLUME(cuts.crop), BOX},
     {0, "clip", "A,B,C,D", "keep Ax+By+Cz+D >= 0; up to 6 planes", VOLUME(cuts.planes),
      LIST(4, plane), .fault = no_direction},
     {0, "crop-all", "X,Y,Z,X,Y,Z", "`crop` for every volume", SCENE(cuts.crop), BOX},
@@ -292,7 +319,7 @@ const option options[] = {
      MESH(source.transform), .kind = OPTION_TRANSFORM},
     {0, "mesh-turn", "X,Y,Z", "then turn it about its centre: degrees about each axis", MESH(turn),
      NUMBERS(3, -1e6, 1e6)},
-    {0, "mesh-move", "X,Y,Z", "and move it, in mm", MESH(move), NUMBERS(3, -FAR, FAR)},
+    {0, "mesh-move", "X,Y,Z", "and move it", MESH(move), NUMBERS(3, -FAR, FAR)},
     {0, "mesh-hidden", 0, "load it, but leave it out", MESH(hidden), .kind = OPTION_FLAG},
     {0, "mesh-point-size", "PIXELS", "for a point cloud (default 3)", MESH(point_pixels),
      NUMBERS(1, 1, 63)},

@@ -28,6 +28,7 @@ typedef enum option_kind {
     OPTION_LABELS,         // label_source
     OPTION_MASK,           // label_source
     OPTION_LABEL_LIST,     // const char *
+    OPTION_MISSING,        // const char *
     OPTION_FILTER,         // filter_settings
     OPTION_TRANSFORM,      // transform_source
 } option_kind;
@@ -67,6 +68,9 @@ enum { MAX_OPTIONS = 128, MAX_OPTION_NUMBERS = 12 };
 extern const option options[];
 extern const size_t option_count;
 extern const char *const filter_names[OPR_FILTER_BLOOM + 1];
+
+// "all", "rgb" or "magnitude"; NULL for a channel that has a number.
+const char *channel_name(int channel);
 
 // NULL if there is none.
 const option *option_named(const char *name);

@@ -69,7 +69,7 @@ static void hint_at_reading(const document_mesh *item, reading better, bool spec
 {
     const char *space =
         item->data->mesh.file_space == OPR_SPACE_RAS ? " `mesh-space lps`" : " `mesh-space ras`";
-    const double unit = item->settings.source.scale * better.factor;
+    const double unit = item->data->scale * better.factor;
     char scale[64] = "";
     if (better.factor != 1)
         snprintf(scale, sizeof scale, " `mesh-scale %g`%s", unit,

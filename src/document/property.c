@@ -6,11 +6,6 @@
 #include "document/shared.h"
 #include "document/texts.h"
 
-// Green and magenta come first, since nearly everyone can tell those apart.
-static const double channel_palette[OPR_MAX_INSTANCES][3] = {
-    {0.1, 1, 0.2},   {1, 0.15, 0.9}, {0.15, 0.55, 1}, {1, 0.85, 0.1},
-    {1, 0.25, 0.15}, {0.1, 1, 1},    {1, 0.55, 0.1},  {0.85, 0.85, 0.85}};
-
 static bool has_color(const property_source *source)
 {
     return source->color[0] + source->color[1] + source->color[2] > 0;
@@ -52,60 +47,57 @@ static opr_status finish(transfer_set *made, opr_status status, transfer_set **o
 
 // ---- The base functions ----
 
-// A file's colours count only if they tell all its channels apart.
-static void find_channel_color(const opr_volume_params *header, int channel, double rgb[3])
+bool property_shows_labels(const transfer_recipe *recipe)
 {
-    const int count = header->channels < OPR_MAX_INSTANCES ? header->channels : OPR_MAX_INSTANCES;
-    bool usable = channel < count;
-    for (int i = 0; i < count; i++) {
-        const float *a = header->channel_colors[i];
-        usable &= a[0] + a[1] + a[2] > 0;
-        for (const float(*b)[3] = header->channel_colors; b < header->channel_colors + i; b++)
-            usable &= a[0] != (*b)[0] || a[1] != (*b)[1] || a[2] != (*b)[2];
-    }
-    for (int i = 0; i < 3; i++)
-        rgb[i] = usable ? header->channel_colors[channel][i]
-                        : channel_palette[channel % OPR_MAX_INSTANCES][i];
+    if (recipe->source.preset)
+        return strcmp(recipe->source.preset, "labels") == 0;
+    return recipe->content == OPR_CONTENT_LABELS && !property_has_source(&recipe->source) &&
+           !recipe->logarithmic;
 }
 
 static opr_status make_base(const transfer_recipe *recipe, const opr_volume *volume, int channel,
                             opr_transfer **out, opr_error *err)
 {
     const property_source *source = &recipe->source;
+    const double *range = recipe->range;
     if (source->file)
         return opr_transfer_load(source->file, volume, channel, out, err);
-    if (source->preset)
+    if (source->preset && !property_shows_labels(recipe))
         return opr_transfer_create_preset(source->preset, volume, channel, out, err);
-    const opr_mode mode = recipe->fitted_mode;
-    const bool is_plain = !property_has_source(source) && !recipe->logarithmic &&
-                          !(recipe->range[0] < recipe->range[1]);
-    const bool is_projection = mode != OPR_MODE_COMPOSITE && mode != OPR_MODE_ISO;
-    if (is_plain && !is_projection && recipe->channels.count == 1 && channel != OPR_CHANNEL_RGB)
-        return opr_transfer_create_automatic(volume, channel, recipe->frame, out, err);
-    opr_ramp_params *ramp =
-        opr_ramp_params(.channel = channel, .frame = recipe->frame, .mode = mode,
-                        .colormap = source->colormap, .logarithmic = recipe->logarithmic,
-                        .range = {recipe->range[0], recipe->range[1]});
-    if (has_color(source) || recipe->channels.count == 1)
+    if (source->colormap || has_color(source)) {
+        const bool projects = recipe->channels.count > 1;
+        opr_ramp_params *ramp =
+            opr_ramp_params(.channel = channel, .frame = recipe->frame,
+                            .mode = !recipe->mode && projects ? OPR_MODE_MAXIMUM : recipe->mode,
+                            .colormap = source->colormap, .logarithmic = recipe->logarithmic,
+                            .range = {range[0], range[1]});
         memcpy(ramp->rgb, source->color, sizeof ramp->rgb);
-    else
-        find_channel_color(opr_volume_header(volume), channel, ramp->rgb);
-    return opr_transfer_create_ramp(volume, ramp, out, err);
+        return opr_transfer_create_ramp(volume, ramp, out, err);
+    }
+    return opr_transfer_create_default(
+        volume,
+        opr_default_params(.channel = channel, .frame = recipe->frame,
+                           .content = source->preset ? OPR_CONTENT_LABELS : recipe->content,
+                           .mode = recipe->mode, .range = {range[0], range[1]},
+                           .logarithmic = recipe->logarithmic,
+                           .is_one_of_several = recipe->channels.count > 1),
+        out, err);
 }
 
-static transfer_recipe recipe_for(const channel_choice *channels, const volume_settings *settings)
+static transfer_recipe recipe_for(const channel_choice *channels, opr_content content,
+                                  const volume_settings *settings)
 {
     transfer_recipe recipe = {.channels = *channels, .source = settings->property};
-    if (recipe.source.file || recipe.source.preset)
+    recipe.is_fitted = !recipe.source.file && !recipe.source.preset;
+    if (!recipe.is_fitted && !property_shows_labels(&recipe))
         return recipe;
     memcpy(recipe.range, settings->range, sizeof recipe.range);
     recipe.logarithmic = settings->logarithmic;
-    recipe.frame = settings->fit_frame == FIT_PRESENT_FRAME ? settings->frame : settings->fit_frame;
-    // Several channels open in the projection that microscopists know, unless they are to be lit.
-    const bool projects = channels->count > 1 && settings->lighting <= OPR_LIGHTING_OFF;
-    recipe.fitted_mode = mode_of(settings) ? mode_of(settings)
-                         : projects        ? OPR_MODE_MAXIMUM
-                                           : OPR_MODE_COMPOSITE;
+    recipe.frame = settings->fit_frame;
+    recipe.content = content;
+    // A projection cannot be lit.
+    recipe.mode = mode_of(settings) || settings->lighting <= OPR_LIGHTING_OFF ? mode_of(settings)
+                                                                              : OPR_MODE_COMPOSITE;
     return recipe;
 }
 
@@ -116,15 +108,15 @@ static bool is_same_recipe(const transfer_recipe *a, const transfer_recipe *b)
            is_same_text(x->file, y->file) && is_same_text(x->preset, y->preset) &&
            is_same_text(x->colormap, y->colormap) && distance_between(x->color, y->color) == 0 &&
            a->range[0] == b->range[0] && a->range[1] == b->range[1] &&
-           a->logarithmic == b->logarithmic && a->frame == b->frame &&
-           a->fitted_mode == b->fitted_mode;
+           a->logarithmic == b->logarithmic && a->frame == b->frame && a->mode == b->mode &&
+           a->content == b->content;
 }
 
 opr_status property_load_base(transfer_set *older, const opr_volume *volume,
-                              const channel_choice *channels, const volume_settings *settings,
-                              transfer_set **out, opr_error *err)
+                              const channel_choice *channels, opr_content content,
+                              const volume_settings *settings, transfer_set **out, opr_error *err)
 {
-    const transfer_recipe recipe = recipe_for(channels, settings);
+    const transfer_recipe recipe = recipe_for(channels, content, settings);
     if (older && is_same_recipe(&older->recipe, &recipe))
         return finish(shared_hold(older), OPR_OK, out);
     transfer_set *made = shared_create(sizeof *made, destroy);
@@ -134,20 +126,33 @@ opr_status property_load_base(transfer_set *older, const opr_volume *volume,
     opr_status status = OPR_OK;
     for (int i = 0; i < channels->count && status == OPR_OK; i++)
         status = make_base(&recipe, volume, channels->numbers[i], &made->of[i], err);
+    for (int i = 0; i < channels->count && status == OPR_OK && property_shows_labels(&recipe);
+         i++) {
+        const opr_transfer_params *base = opr_transfer_describe(made->of[i]);
+        made->needs_label_map |=
+            channels->count == 1 && base->color[base->color_count - 1].value > OPR_MAX_TABLE_LABEL;
+        label_census_take(volume, channels->numbers[i], &made->labels[i]);
+    }
     return finish(made, status, out);
 }
 
 // ---- Edits ----
 
-static opr_status apply_edits(const opr_transfer *base, const volume_settings *settings,
-                              int channel, opr_transfer **out, opr_error *err)
+static opr_status apply_edits(const transfer_set *base, int place, const opr_volume *volume,
+                              int frame, const volume_settings *settings, opr_transfer **out,
+                              opr_error *err)
 {
-    opr_transfer_params params = *opr_transfer_describe(base);
-    params.mode = mode_of(settings) ? mode_of(settings) : params.mode;
+    const int channel = base->recipe.channels.numbers[place];
+    opr_transfer_params params = *opr_transfer_describe(base->of[place]);
+    // A ramp has the mode already, turned around if low values are the bright ones.
+    const bool has_mode = base->recipe.is_fitted && params.mode != OPR_MODE_COMPOSITE;
+    params.mode = mode_of(settings) && !has_mode ? mode_of(settings) : params.mode;
     params.lighting = settings->lighting ? settings->lighting : params.lighting;
     params.sampling = settings->sampling ? settings->sampling : params.sampling;
     if (settings->opacity_unit_mm > 0)
         params.opacity_unit_mm = settings->opacity_unit_mm;
+    if (base->needs_label_map && !settings->labels.source.file)
+        params.color_count = 0; // white, so that the map's colours show as they are
     opr_isosurface surfaces[OPR_MAX_ISOSURFACES];
     for (int i = 0; i < settings->surfaces.count; i++) {
         const isosurface *surface = &settings->surfaces.items[i];
@@ -156,19 +161,28 @@ static opr_status apply_edits(const opr_transfer *base, const volume_settings *s
         params.isosurfaces = surfaces;
         params.isosurface_count = (size_t)i + 1;
     }
-    return style_channel(&settings->channels, channel, params, out, err);
+    double background = 0;
+    if (params.mode == OPR_MODE_ISO && settings->source.format != 1 &&
+        opr_volume_header(volume)->memory == OPR_MEMORY_HOST) {
+        OPR_TRY(opr_volume_find_background(volume, channel, frame, &background, err));
+        params.iso_background = &background;
+    }
+    // A file or preset has values of its own, which a range stretches.
+    const bool stretches =
+        settings->range[0] < settings->range[1] && !(base->recipe.range[0] < base->recipe.range[1]);
+    return style_channel(&settings->channels, channel, stretches ? settings->range : NULL, params,
+                         out, err);
 }
 
-opr_status property_apply_edits(const transfer_set *base, const volume_settings *settings,
-                                transfer_set **out, opr_error *err)
+opr_status property_apply_edits(const transfer_set *base, const opr_volume *volume, int frame,
+                                const volume_settings *settings, transfer_set **out, opr_error *err)
 {
     transfer_set *made = shared_create(sizeof *made, destroy);
     if (!made)
         return opr_fail_memory(err, sizeof *made, "transfer functions");
-    const channel_choice *channels = &base->recipe.channels;
     made->recipe = base->recipe;
     opr_status status = OPR_OK;
-    for (int i = 0; i < channels->count && status == OPR_OK; i++)
-        status = apply_edits(base->of[i], settings, channels->numbers[i], &made->of[i], err);
+    for (int i = 0; i < base->recipe.channels.count && status == OPR_OK; i++)
+        status = apply_edits(base, i, volume, frame, settings, &made->of[i], err);
     return finish(made, status, out);
 }

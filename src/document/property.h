@@ -5,9 +5,9 @@
 #ifndef DOCUMENT_PROPERTY_H
 #define DOCUMENT_PROPERTY_H
 
-#include "document/settings.h"
+#include "document/labels.h"
 
-// Those that a volume shows: numbers in its file, or OPR_CHANNEL_RGB.
+// Those that a volume shows: numbers in its file, or one that is derived from several.
 typedef struct channel_choice {
     int count;
     int numbers[OPR_MAX_INSTANCES];
@@ -20,13 +20,20 @@ typedef struct transfer_recipe {
     double range[2];
     bool logarithmic;
     int frame;
-    opr_mode fitted_mode; // 0 for a file or preset, which is not fitted
+    bool is_fitted; // and not a file or preset
+    opr_mode mode;  // that it is fitted for; 0 to leave that to the content
+    opr_content content;
 } transfer_recipe;
 
 // It is shared; see shared.h.
 typedef struct transfer_set {
     opr_transfer *of[OPR_MAX_INSTANCES];
     transfer_recipe recipe;
+
+    // For labels: the first that occur in each channel. If `needs_label_map`, a transfer function
+    // cannot tell them apart.
+    label_census labels[OPR_MAX_INSTANCES];
+    bool needs_label_map;
 } transfer_set;
 
 // Whether a file, preset, colour map or colour is named.
@@ -34,11 +41,17 @@ bool property_has_source(const property_source *source);
 // The same, or a range or scale is set.
 bool property_is_chosen(const volume_settings *settings);
 
+// Whether the base functions give each label a colour.
+bool property_shows_labels(const transfer_recipe *recipe);
+
 // Gives the base functions: `older`, which may be NULL, if it still serves.
 opr_status property_load_base(transfer_set *older, const opr_volume *volume,
-                              const channel_choice *channels, const volume_settings *settings,
-                              transfer_set **out, opr_error *err);
-opr_status property_apply_edits(const transfer_set *base, const volume_settings *settings,
-                                transfer_set **out, opr_error *err);
+                              const channel_choice *channels, opr_content content,
+                              const volume_settings *settings, transfer_set **out, opr_error *err);
+
+// `frame` is the one that shows.
+opr_status property_apply_edits(const transfer_set *base, const opr_volume *volume, int frame,
+                                const volume_settings *settings, transfer_set **out,
+                                opr_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include <opalray/base.h>
 
 // A release reads every version up to its own. tests/app/scenes/ keeps a sample of each.
-enum { SCENE_VERSION = 1, SCENE_MOST_BYTES = 16 << 20 };
+enum { SCENE_VERSION = 2, SCENE_MOST_BYTES = 16 << 20 };
 #define SCENE_VERSION_KEY "opalray_scene"
 // A window's recovery copy is a scene with this key besides.
 #define SCENE_RECOVERY_KEY "recovery"

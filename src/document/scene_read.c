@@ -6,6 +6,7 @@
 #include "document/option_parse.h"
 #include "document/paths.h"
 #include "document/scene_format.h"
+#include "document/scene_migrate.h"
 
 #include <stdlib.h>
 
@@ -201,7 +202,9 @@ static opr_status read_root(const reader *self, json_t *root, opr_error *err)
             strcmp(key, "meshes") != 0 && strcmp(key, SCENE_RECOVERY_KEY) != 0)
             OPR_TRY(read_key(self, SCOPE_SCENE, key, value, err));
     OPR_TRY(read_list(*self, root, "volumes", SCOPE_VOLUME, err));
-    return read_list(*self, root, "meshes", SCOPE_MESH, err);
+    OPR_TRY(read_list(*self, root, "meshes", SCOPE_MESH, err));
+    scene_migrate(self->out, (int)version);
+    return OPR_OK;
 }
 
 static opr_status parse(const char *path, const char *text, document *out, opr_error *err)

@@ -2,11 +2,22 @@
 
 #include "base/common.h"
 
+#include <stdlib.h>
+#include <strings.h>
+
 const scene_settings default_scene_settings = {
     .view.background = {0.06, 0.07, 0.09, 1}, .supersample = 1, .movie.per_second = 30};
-const volume_settings default_volume_settings = {.channel = CHANNEL_DEFAULT,
-                                                 .fit_frame = FIT_PRESENT_FRAME};
-const mesh_settings default_mesh_settings = {.source.scale = 1, .opacity = 1, .point_pixels = 3};
+const volume_settings default_volume_settings = {
+    .channel = CHANNEL_DEFAULT, .frame = FRAME_OF_SCENE, .fit_frame = OPR_ALL_FRAMES};
+const mesh_settings default_mesh_settings = {.opacity = 1, .point_pixels = 3};
+
+bool settings_parse_missing(const char *text, opr_missing *rule, double *value)
+{
+    char *end = NULL;
+    *value = strtod(text, &end);
+    *rule = strcasecmp(text, "none") == 0 || isnan(*value) ? OPR_MISSING_NONE : OPR_MISSING_STATED;
+    return strcasecmp(text, "none") == 0 || (end != text && !*end && !isinf(*value));
+}
 
 opr_status settings_check_camera(const camera_settings *camera, opr_error *err)
 {
@@ -22,10 +33,10 @@ opr_status settings_check_volume(const scene_settings *scene, const volume_setti
 {
     const label_settings *labels = &volume->labels;
     const bool has_range = volume->range[0] < volume->range[1];
-    if ((volume->property.file || volume->property.preset) && (has_range || volume->logarithmic))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "`range` and `log` shape a `colormap` or `color`; `tf` and `preset` have "
-                        "their own values");
+    if ((volume->property.file || volume->property.preset) && volume->logarithmic)
+        return OPR_FAIL(
+            err, OPR_ERR_ARGUMENT,
+            "`log` shapes a `colormap` or `color`; `tf` and `preset` have their own scale");
     if (volume->logarithmic && has_range && volume->range[0] <= 0)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`log` needs a `range` that starts above 0");
     if (!labels->source.file &&

@@ -52,6 +52,10 @@ typedef struct source_settings {
     opr_type raw_type;
     int raw_offset;
     int raw_big_endian;
+    const char *axes;
+    const char *missing; // a number, or "none"
+    opr_unit unit;
+    int format; // 1 for a volume that came from a scene of that format; otherwise 0
 } source_settings;
 
 // Where the volume property (the transfer functions, with lighting and sampling) comes from. At
@@ -117,17 +121,20 @@ typedef struct label_settings {
     label_color_list colors;
 } label_settings;
 
-enum { CHANNEL_DEFAULT = -1, CHANNEL_ALL = -2 }; // or OPR_CHANNEL_RGB, or a number
-enum { FIT_PRESENT_FRAME = -1 };
+enum { CHANNEL_DEFAULT = -1, CHANNEL_ALL = -2 }; // or a derived channel, or a number
+enum { FRAME_OF_SCENE = -1 };
 
 typedef struct volume_settings {
     source_settings source;
-    int channel, frame;
+    int channel;
+    int frame; // the last volume to name one gives the scene its time
+    bool pins_frame;
 
+    opr_content content;
     property_source property;
     double range[2];
     bool logarithmic;
-    int fit_frame; // the time point whose values a fitted property suits
+    int fit_frame; // the time point whose values a fitted property suits, or OPR_ALL_FRAMES
     opr_mode mode;
     opr_lighting lighting;
     opr_sampling sampling;
@@ -157,7 +164,7 @@ static inline bool transform_is_set(const transform_source *transform)
 typedef struct mesh_source {
     const char *path; // NULL for a mesh from memory
     opr_space space;
-    double scale;
+    double scale; // 0 for the file's own unit, or that of the volumes
     transform_source transform;
 } mesh_source;
 
@@ -259,6 +266,9 @@ typedef struct scene_settings {
 extern const scene_settings default_scene_settings;
 extern const volume_settings default_volume_settings;
 extern const mesh_settings default_mesh_settings;
+
+// Takes `missing` apart. False if it is neither a number nor "none".
+bool settings_parse_missing(const char *text, opr_missing *rule, double *value);
 
 // Whether options that are each valid also fit together.
 opr_status settings_check_camera(const camera_settings *camera, opr_error *err);

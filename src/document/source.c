@@ -53,8 +53,8 @@ static bool relay_progress(void *user, double fraction)
     return !self->progress.report || self->progress.report(self->progress.user, fraction);
 }
 
-opr_status volume_source_open(const source_settings *file, const load_context *context,
-                              volume_source **out, opr_error *err)
+opr_status volume_source_open(const source_settings *file, const opr_volume *grid_of,
+                              const load_context *context, volume_source **out, opr_error *err)
 {
     volume_source *self = NULL;
     OPR_TRY(volume_source_wrap(NULL, NULL, &self, err));
@@ -65,7 +65,12 @@ opr_status volume_source_open(const source_settings *file, const load_context *c
                         .raw_big_endian = file->raw_big_endian, .log = context->log,
                         .series = file->series, .array = file->array, .level = file->level,
                         .progress = {relay_progress, self}, .memory_budget = context->memory_budget,
-                        .team = context->team);
+                        .team = context->team, .axes = file->axes, .unit = file->unit,
+                        .grid_of = grid_of, .scene_format = file->format);
+    params->sets_missing = file->missing && settings_parse_missing(file->missing, &params->missing,
+                                                                   &params->missing_value);
+    if (grid_of)
+        memcpy(self->model_grid, opr_volume_header(grid_of)->index_to_lps, sizeof self->model_grid);
     for (int axis = 0; axis < 3; axis++) {
         params->spacing_mm[axis] = file->spacing_mm[axis];
         params->raw_size[axis] = file->raw_size[axis];
@@ -97,7 +102,9 @@ bool volume_source_is_read_as(const volume_source *self, const source_settings *
            distance_between(own->spacing_mm, file->spacing_mm) == 0 && own->level == file->level &&
            memcmp(own->raw_size, file->raw_size, sizeof own->raw_size) == 0 &&
            own->raw_type == file->raw_type && own->raw_offset == file->raw_offset &&
-           own->raw_big_endian == file->raw_big_endian;
+           own->raw_big_endian == file->raw_big_endian && is_same_text(own->axes, file->axes) &&
+           is_same_text(own->missing, file->missing) && own->unit == file->unit &&
+           own->format == file->format;
 }
 
 opr_status volume_source_pin_series(const volume_source *self, text_pool *texts,
@@ -107,12 +114,22 @@ opr_status volume_source_pin_series(const volume_source *self, text_pool *texts,
     return identity ? text_pool_keep(texts, identity, series, err) : OPR_OK;
 }
 
-opr_status open_mesh(const mesh_source *file, const load_context *context, opr_mesh **out,
-                     opr_error *err)
+double mesh_scale(const mesh_source *file, mesh_units beside, opr_unit own)
+{
+    return file->scale > 0   ? file->scale
+           : beside.are_bare ? 1
+                             : opr_unit_length_mm(own ? own : beside.given);
+}
+
+opr_status open_mesh(const mesh_source *file, mesh_units beside, const load_context *context,
+                     opr_mesh **out, opr_error *err)
 {
     opr_mesh_params *params =
-        opr_mesh_params(.log = context->log, .space = file->space, .unit_mm = file->scale,
-                        .progress = context->progress);
+        opr_mesh_params(.log = context->log, .space = file->space,
+                        .unit_mm = file->scale > 0 || beside.are_bare
+                                       ? mesh_scale(file, beside, OPR_UNIT_NONE)
+                                       : 0,
+                        .default_unit = beside.given, .progress = context->progress);
     memcpy(params->transform, file->transform.matrix, sizeof params->transform);
     if (file->transform.file)
         OPR_TRY(opr_transform_load(file->transform.file, params->transform, err));

@@ -19,13 +19,15 @@ typedef struct volume_source {
     opr_volume *owned;       // the same, unless the volume is borrowed
     source_settings read_as; // in the pool of the documents that share it
     opr_progress progress;   // of the load that is under way
+    double model_grid[16];   // the matrix of `grid_of`; zero without one
 } volume_source;
 
 opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_error *err);
 
 // Reads only the header. Later reads report their progress too, until volume_source_end_load().
-opr_status volume_source_open(const source_settings *file, const load_context *context,
-                              volume_source **out, opr_error *err);
+// `grid_of` is as in opr_open_params.
+opr_status volume_source_open(const source_settings *file, const opr_volume *grid_of,
+                              const load_context *context, volume_source **out, opr_error *err);
 void volume_source_end_load(volume_source *self);
 
 // For a volume in memory. `owned` is NULL, or is `volume` and is taken over even on failure.
@@ -40,7 +42,16 @@ bool volume_source_is_read_as(const volume_source *self, const source_settings *
 opr_status volume_source_pin_series(const volume_source *self, text_pool *texts,
                                     const char **series, opr_error *err);
 
-opr_status open_mesh(const mesh_source *file, const load_context *context, opr_mesh **out,
-                     opr_error *err);
+// What the volumes beside a mesh mean for its coordinates, unless it has a scale of its own.
+typedef struct mesh_units {
+    bool are_bare;  // the volumes have no unit, so no mesh is converted
+    opr_unit given; // the unit that the user gave a volume, for meshes whose format has none
+} mesh_units;
+
+// The millimetres that a mesh's own unit is taken as. `own` is its format's.
+double mesh_scale(const mesh_source *file, mesh_units beside, opr_unit own);
+
+opr_status open_mesh(const mesh_source *file, mesh_units beside, const load_context *context,
+                     opr_mesh **out, opr_error *err);
 
 #endif

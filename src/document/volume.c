@@ -8,6 +8,7 @@ void document_volume_hold(const document_volume *self)
 {
     shared_hold(self->source);
     shared_hold(self->labels);
+    shared_hold(self->own_labels);
     shared_hold(self->base);
     shared_hold(self->transfers);
 }
@@ -16,6 +17,7 @@ void document_volume_release(document_volume *self)
 {
     shared_drop(self->transfers);
     shared_drop(self->base);
+    shared_drop(self->own_labels);
     shared_drop(self->labels);
     shared_drop(self->source);
     *self = (document_volume){0};
@@ -25,7 +27,8 @@ void document_volume_unload(document_volume *self)
 {
     self->is_loaded = false;
     shared_drop(self->labels);
-    self->labels = NULL;
+    shared_drop(self->own_labels);
+    self->labels = self->own_labels = NULL;
     if (!self->settings.source.path)
         return;
     shared_drop(self->source);
@@ -66,6 +69,33 @@ static int find_missing_channel(const channel_settings *edits, int count)
     return found;
 }
 
+// A scene of format 1 knew only CT apart from all else.
+static opr_status find_content(document_volume *self, opr_error *err)
+{
+    const opr_volume_params *header = opr_volume_header(self->volume);
+    const volume_settings *settings = &self->settings;
+    self->content =
+        settings->content ? settings->content : opr_volume_describe(self->volume)->content;
+    if (self->content || header->memory == OPR_MEMORY_DEVICE)
+        return OPR_OK;
+    const int channel = settings->channel >= 0 ? settings->channel : 0;
+    OPR_TRY(
+        opr_volume_find_content(self->volume, channel, settings->fit_frame, &self->content, err));
+    if (settings->source.format == 1 && self->content != OPR_CONTENT_CT)
+        self->content = OPR_CONTENT_SCALAR_FIELD;
+    return OPR_OK;
+}
+
+// One component of a vector is a scalar.
+static opr_content content_shown(const document_volume *self)
+{
+    const bool is_component =
+        self->content == OPR_CONTENT_VECTOR_FIELD && self->channels.numbers[0] >= 0;
+    return is_component                                         ? OPR_CONTENT_SCALAR_FIELD
+           : self->channels.numbers[0] == OPR_CHANNEL_MAGNITUDE ? OPR_CONTENT_VECTOR_FIELD
+                                                                : self->content;
+}
+
 static opr_status choose_channels(document_volume *self, const opr_log *log, opr_error *err)
 {
     const opr_volume_params *header = opr_volume_header(self->volume);
@@ -76,9 +106,13 @@ static opr_status choose_channels(document_volume *self, const opr_log *log, opr
                         name_for_messages(self), missing, header->channels - 1);
     int chosen = self->settings.channel;
     if (chosen == CHANNEL_DEFAULT)
-        chosen = header->is_rgb                                  ? OPR_CHANNEL_RGB
-                 : property_has_source(&self->settings.property) ? 0
-                                                                 : CHANNEL_ALL;
+        chosen =
+            header->is_rgb && self->content == OPR_CONTENT_PHOTOGRAPH ? OPR_CHANNEL_RGB
+            : self->content == OPR_CONTENT_VECTOR_FIELD && header->channels > 1
+                ? OPR_CHANNEL_MAGNITUDE
+            : property_has_source(&self->settings.property) && self->content != OPR_CONTENT_LABELS
+                ? 0
+                : CHANNEL_ALL;
     if (header->channels > 1)
         self->settings.channel = chosen;
     const int before = self->channels.count;
@@ -107,20 +141,20 @@ static opr_status load_voxels(const document_volume *self, int frame, opr_error 
 
 static opr_status load_property(document_volume *self, transfer_set *older_base, opr_error *err)
 {
-    volume_settings *settings = &self->settings;
-    if (property_load_base(older_base, self->volume, &self->channels, settings, &self->base, err) !=
-        OPR_OK)
+    const volume_settings *settings = &self->settings;
+    if (property_load_base(older_base, self->volume, &self->channels, content_shown(self), settings,
+                           &self->base, err) != OPR_OK)
         return settings->property.file ? err->status : blame_file(name_for_messages(self), err);
-    if (property_apply_edits(self->base, settings, &self->transfers, err) != OPR_OK)
+    if (property_apply_edits(self->base, self->volume, self->frame, settings, &self->transfers,
+                             err) != OPR_OK)
         return blame_file(name_for_messages(self), err);
-    if (opr_volume_header(self->volume)->frames == 1)
-        settings->fit_frame = FIT_PRESENT_FRAME;
-    else if (settings->fit_frame == FIT_PRESENT_FRAME)
-        settings->fit_frame = settings->frame;
-    return OPR_OK;
+    return self->base->needs_label_map
+               ? label_map_of_itself(self->source, self->channels.numbers[0], &self->own_labels,
+                                     err)
+               : OPR_OK;
 }
 
-// Fills `self`, which has only its settings and name so far.
+// Fills `self`, which has only its settings, name and frame so far.
 static opr_status load(document_volume *self, const document_volume *older,
                        const load_context *context, text_pool *texts, opr_error *err)
 {
@@ -130,19 +164,27 @@ static opr_status load(document_volume *self, const document_volume *older,
         (!settings->source.path || volume_source_is_read_as(older->source, &settings->source));
     volume_source *source = is_open ? shared_hold(older->source) : NULL;
     if (!source)
-        OPR_TRY(volume_source_open(&settings->source, context, &source, err));
+        OPR_TRY(volume_source_open(&settings->source, NULL, context, &source, err));
     self->source = source;
     self->volume = source->volume;
-    OPR_TRY(choose_channels(self, &context->log, err));
-    const bool has_voxels = is_open && older->is_loaded &&
-                            older->settings.frame == settings->frame &&
-                            older->settings.channel == settings->channel;
-    if (!has_voxels && load_voxels(self, settings->frame, err) != OPR_OK)
+    self->frame = nearest_frame(self->volume, settings->frame >= 0 ? settings->frame : self->frame);
+    if (opr_volume_header(self->volume)->frames == 1)
+        settings->fit_frame = OPR_ALL_FRAMES;
+    // After an unload the same file is read again, and what was found in it still holds.
+    const bool is_known = (is_open || !older->source) && older->base;
+    self->content = older->content;
+    self->content_set_as = settings->content;
+    if ((!is_known || older->content_set_as != settings->content) &&
+        find_content(self, err) != OPR_OK)
         return blame_file(name_for_messages(self), err);
-    // After an unload the same file is read again, and the base functions still suit it.
-    OPR_TRY(load_property(self, is_open || !older->source ? older->base : NULL, err));
+    OPR_TRY(choose_channels(self, &context->log, err));
+    // Fitting a series reads other frames, so the one that shows comes last.
+    OPR_TRY(load_property(self, is_known ? older->base : NULL, err));
+    if (load_voxels(self, self->frame, err) != OPR_OK)
+        return blame_file(name_for_messages(self), err);
     volume_source_end_load(self->source);
-    OPR_TRY(label_map_load(older->labels, self->volume, settings, context, &self->labels, err));
+    OPR_TRY(label_map_load(older->labels, self->volume, self->frame, settings, context,
+                           &self->labels, err));
     if (self->labels)
         OPR_TRY(
             volume_source_pin_series(self->labels->source, texts, &settings->labels.series, err));
@@ -152,7 +194,11 @@ static opr_status load(document_volume *self, const document_volume *older,
 opr_status document_volume_load(document_volume *self, const volume_settings *wanted,
                                 const load_context *context, text_pool *texts, opr_error *err)
 {
-    document_volume next = {*wanted, self->id, self->name, .is_loaded = true,
+    document_volume next = {*wanted,
+                            self->id,
+                            self->name,
+                            .is_loaded = true,
+                            .frame = self->frame,
                             .channels = self->channels};
     const opr_status status = load(&next, self, context, texts, err);
     document_volume_release(status == OPR_OK ? self : &next);
@@ -165,8 +211,14 @@ opr_status document_volume_load(document_volume *self, const volume_settings *wa
 
 bool document_volume_has_ramp(const document_volume *self)
 {
-    return self->base->recipe.fitted_mode &&
-           (property_is_chosen(&self->settings) || self->channels.count > 1);
+    const transfer_recipe *recipe = &self->base->recipe;
+    const opr_transfer_params *first = opr_transfer_describe(self->base->of[0]);
+    const bool is_colored =
+        recipe->content == OPR_CONTENT_PET || recipe->content == OPR_CONTENT_DOSE ||
+        recipe->content == OPR_CONTENT_VECTOR_FIELD ||
+        (recipe->content == OPR_CONTENT_FLUORESCENCE && first->color_count == 1);
+    return recipe->is_fitted && !property_shows_labels(recipe) &&
+           (property_is_chosen(&self->settings) || self->channels.count > 1 || is_colored);
 }
 
 volume_settings document_volume_with_property(const document_volume *self, property_source source)
@@ -179,7 +231,7 @@ volume_settings document_volume_with_property(const document_volume *self, prope
     wanted.property = source;
     if (!source.file) {
         wanted.opacity_unit_mm = 0;
-        wanted.fit_frame = FIT_PRESENT_FRAME;
+        wanted.fit_frame = OPR_ALL_FRAMES;
     }
     if (source.file || source.preset || !property_has_source(&source)) {
         wanted.range[0] = wanted.range[1] = 0;
@@ -200,7 +252,7 @@ opr_status document_volume_set_frame(document_volume *self, int frame, opr_error
 {
     const int own = nearest_frame(self->volume, frame);
     OPR_TRY(load_voxels(self, own, err));
-    self->settings.frame = own;
+    self->frame = own;
     return OPR_OK;
 }
 

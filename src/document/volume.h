@@ -14,8 +14,12 @@ typedef struct document_volume {
     // read when drawing, and need no load.
     bool is_loaded;
     volume_source *source;
-    const opr_volume *volume; // the source's
-    label_map *labels;        // may be NULL
+    const opr_volume *volume;   // the source's
+    label_map *labels;          // may be NULL
+    label_map *own_labels;      // NULL, unless it holds labels that only a map can tell apart
+    int frame;                  // that shows
+    opr_content content;        // as set, stated or guessed
+    opr_content content_set_as; // the setting that it was found under
     channel_choice channels;
     transfer_set *base, *transfers; // without and with the edits
 } document_volume;
@@ -25,7 +29,7 @@ void document_volume_hold(const document_volume *self);
 void document_volume_release(document_volume *self);
 
 // Takes these settings, and reads or computes whatever they need that it lacks. What it chose for
-// them (the series, the channels and the frame to fit) is written into them, so that later edits
+// them (the series and the channels) is written into them, so that later edits
 // and a saved scene keep it. A failure changes nothing.
 opr_status document_volume_load(document_volume *self, const volume_settings *wanted,
                                 const load_context *context, text_pool *texts, opr_error *err);
@@ -42,7 +46,8 @@ bool document_volume_has_ramp(const document_volume *self);
 // except that a colour map keeps the range of a ramp before it.
 volume_settings document_volume_with_property(const document_volume *self, property_source source);
 
-// Reads that time point, or the last if there are fewer. The transfer functions stay as they are.
+// Reads that time point, or the last if there are fewer. Its settings and transfer functions stay
+// as they are.
 opr_status document_volume_set_frame(document_volume *self, int frame, opr_error *err);
 // Reads it ahead.
 opr_status document_volume_prefetch(const document_volume *self, int frame, opr_error *err);

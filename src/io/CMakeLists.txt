@@ -22,9 +22,12 @@ find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
 add_library(opalray-io STATIC foreign.c formats.c)
 opalray_add_sources(opalray-io common input.c stream.c support.c tasks.c text.c write.c)
-opalray_add_sources(opalray-io volume adapt.c header.c ome.c payload.c payload_files.c slices.c
-  dat.c metaimage.c mrc.c nifti.c npy.c nrrd.c png_slices.c raw.c)
-opalray_add_sources(opalray-io volume/tiff file.c imagej.c ome.c read.c shaped.c stack.c tiff.c xml.c)
+opalray_add_sources(opalray-io volume adapt.c correct.c facts.c header.c label_table.c ome.c open.c
+  payload.c payload_files.c
+  dat.c metaimage.c mrc.c nifti.c npy.c nrrd.c nrrd_keys.c png_slices.c raw.c)
+opalray_add_sources(opalray-io volume/series fields.c grid.c list.c pattern.c pvd.c volumes.c)
+opalray_add_sources(opalray-io volume/tiff file.c imagej.c imagej_facts.c ome.c read.c shaped.c
+  stack.c tags.c tiff.c xml.c)
 opalray_add_sources(opalray-io mesh mesh.c obj.c ply.c stl.c transform.c triangulate.c)
 opalray_add_sources(opalray-io image kernel.c png_read.c png_write.c)
 target_include_directories(opalray-io PRIVATE "${PROJECT_SOURCE_DIR}/src")

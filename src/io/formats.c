@@ -1,10 +1,8 @@
 // The table of formats, and the public functions that choose from it.
 #include "io/formats.h"
 
-#include "base/vector.h"
 #include "io/mesh/mesh.h"
-
-#include <math.h>
+#include "io/volume/open.h"
 
 enum { MAX_TRANSFER_BYTES = 256 << 20 };
 
@@ -33,7 +31,7 @@ typedef struct format {
 
 // Formats are tried in this order, so those with the most reliable signatures come first. CMake
 // defines OPR_*_MISSING as the packages that an optional format lacks, or as NULL.
-enum { DICOM = 1, PNG = 10, RAW = 12 };
+enum { DICOM = 1, SERIES, TIFF = 10, PNG = 12, RAW = 14 };
 
 // clang-format off
 static const format formats[] = {
@@ -41,6 +39,9 @@ static const format formats[] = {
      .fills_folder = opr_zarr_fills},
     [DICOM] = {VOLUME("DICOM", ".dcm .dicom .ima", OPR_DICOM_MISSING), opr_dicom_sniff,
      .open_volume = opr_dicom_open, .fills_folder = opr_dicom_fills},
+    [SERIES] = {VOLUME("Numbered volumes", "", NULL), .open_volume = opr_series_open,
+     .fills_folder = opr_series_fills},
+    {VOLUME("ParaView collection", ".pvd", NULL), opr_pvd_sniff, .open_volume = opr_pvd_open},
     {VOLUME("NRRD", ".nrrd .nhdr", NULL), opr_nrrd_sniff, .open_volume = opr_nrrd_open},
     {VOLUME("NumPy", ".npy", NULL), opr_npy_sniff, .open_volume = opr_npy_open},
     {VOLUME("Legacy VTK", ".vtk", NULL), opr_vtk_sniff, .open_volume = opr_vtk_open},
@@ -49,7 +50,7 @@ static const format formats[] = {
      .open_volume = opr_nifti_open},
     {VOLUME("MetaImage", ".mha .mhd", NULL), opr_metaimage_sniff,
      .open_volume = opr_metaimage_open},
-    {VOLUME("TIFF", ".tif .tiff .btf .tf8", NULL), opr_tiff_sniff, .open_volume = opr_tiff_open,
+    [TIFF] = {VOLUME("TIFF", ".tif .tiff .btf .tf8", NULL), opr_tiff_sniff, .open_volume = opr_tiff_open,
      .fills_folder = opr_tiff_fills},
     {VOLUME("MRC", ".mrc .map .ccp4 .rec .st .mrcs .mrc.gz .map.gz", NULL), opr_mrc_sniff,
      .open_volume = opr_mrc_open},
@@ -94,7 +95,7 @@ static const format *find_by_content(const opr_input *input, opr_file_kind kind)
 static const format *find_for_folder(const opr_input *folder)
 {
     for (const format *f = formats; f < formats + OPR_COUNT(formats); f++)
-        if (f->fills_folder && f->fills_folder(folder))
+        if (f->fills_folder && !(folder->pattern && f == formats) && f->fills_folder(folder))
             return f;
     return &formats[PNG];
 }
@@ -112,7 +113,7 @@ static opr_status fail_unknown(opr_file_kind kind, opr_error *err)
 {
     char names[512] = "";
     for (size_t i = 0, used = 0; i < OPR_COUNT(formats) && used < sizeof names; i++)
-        if (!kind || formats[i].about.kind == kind)
+        if (i != SERIES && (!kind || formats[i].about.kind == kind))
             used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
                                      formats[i].about.name);
     return OPR_FAIL(err, OPR_ERR_FORMAT, "is of an unknown format; convert it to one of: %s",
@@ -154,8 +155,7 @@ static opr_status check_built_in(const format *found, opr_error *err)
                     found->about.name, found->about.missing);
 }
 
-static opr_status check_call(const char *function, const char *path, const void *out,
-                             opr_error *err)
+opr_status opr_check_call(const char *function, const char *path, const void *out, opr_error *err)
 {
     if (!path || !out)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s: `path` or `out` is NULL", function);
@@ -181,7 +181,7 @@ opr_status opr_file_identify(const char *path, const opr_format **out, opr_error
 {
     if (out)
         *out = NULL;
-    OPR_TRY(check_call(__func__, path, out, err));
+    OPR_TRY(opr_check_call(__func__, path, out, err));
     opr_input input;
     opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
     if (status == OPR_OK)
@@ -192,129 +192,30 @@ opr_status opr_file_identify(const char *path, const opr_format **out, opr_error
 
 // ---- Volumes ----
 
-// Wraps a format's reader. It puts the file's name in error messages, and scales the progress of
-// each slab to that of the whole volume.
-typedef struct named_reader {
-    opr_volume_params inner;
-    opr_progress progress;
-    double start, share; // of the region being read
-    char name[];
-} named_reader;
-
-static opr_status read_named(void *user, const opr_region *region, void *voxels, opr_error *err)
+opr_status opr_find_volume_reader(const opr_input *input, const opr_open_params *params,
+                                  opr_open_fn **out, opr_error *err)
 {
-    named_reader *self = user;
-    const bool is_slab = !self->inner.sequential && region->size[1] == self->inner.size[1];
-    self->start = is_slab ? (double)region->origin[2] / (double)self->inner.size[2] : 0;
-    self->share = is_slab ? (double)region->size[2] / (double)self->inner.size[2] : 1;
-    return opr_blame(self->name, self->inner.read(self->inner.user, region, voxels, err), err);
-}
-
-static bool report_named(void *user, double fraction)
-{
-    const named_reader *self = user;
-    return self->progress.report(self->progress.user,
-                                 fmin(self->start + fraction * self->share, 1));
-}
-
-static void release_named(void *user)
-{
-    named_reader *self = user;
-    if (self->inner.release)
-        self->inner.release(self->inner.user);
-    free(self);
-}
-
-static void replace_spacing(double *matrix, const double spacing_mm[3])
-{
-    for (int axis = 0; axis < 3; axis++) {
-        double *column = matrix + 4 * axis;
-        const double length = length_of(column);
-        for (int row = 0; row < 3 && spacing_mm[axis] > 0 && length > 0; row++)
-            column[row] = column[row] / length * spacing_mm[axis];
-    }
-}
-
-static opr_status create_volume(const opr_input *input, const opr_open_params *params,
-                                named_reader *reader, opr_volume **out, opr_error *err)
-{
-    const format *found = &formats[RAW];
-    const int64_t *size = params->raw_size;
+    const format *found = &formats[input->folder ? SERIES : RAW];
     if (opr_dicom_is_identity(params->series)) // even if other files now fill the folder
         found = &formats[DICOM];
-    else if (!params->raw_type && !size[0] && !size[1] && !size[2])
+    else if (!opr_asks_for_raw(params))
         OPR_TRY(find_format(input, OPR_FILE_VOLUME, &found, err));
     // PNG slices have no series, so a request for a series must mean the DICOM files in the same
     // folder.
     if (found == &formats[PNG] && input->folder && params->series && opr_dicom_is_among(input))
         found = &formats[DICOM];
-    reader->inner = *opr_volume_params(.index_to_lps = {[0] = 1, [5] = 1, [10] = 1, [15] = 1});
-    OPR_TRY(check_built_in(found, err));
-    OPR_TRY(found->open_volume(input, params, &reader->inner, err));
-
-    opr_volume_params header = reader->inner;
-    replace_spacing(header.index_to_lps, params->spacing_mm);
-    header.read = read_named;
-    header.release = release_named;
-    header.user = reader;
-    header.memory_budget = params->memory_budget;
-    header.team = params->team;
-    // The header came from the file, so an invalid one is a format error.
-    return opr_restate(opr_volume_create(&header, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, err);
+    *out = found->open_volume;
+    return check_built_in(found, err);
 }
 
-static opr_status check_open_params(const opr_open_params *params, opr_error *err)
+bool opr_is_named_as_volume(const char *path)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        if (!(params->spacing_mm[axis] >= 0) || !isfinite(params->spacing_mm[axis]))
-            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a spacing of %g mm was given; make it positive",
-                            params->spacing_mm[axis]);
-        if (params->raw_size[axis] < 0)
-            return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw size is negative; make it positive");
-    }
-    if (params->raw_offset < 0)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw offset is negative; give 0 or more bytes");
-    if (params->raw_type && !opr_type_size(params->raw_type))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the raw type %d is unknown; use an opr_type",
-                        (int)params->raw_type);
-    return OPR_OK;
-}
-
-static opr_status open_volume(const char *path, const opr_open_params *theirs, opr_volume **out,
-                              opr_error *err)
-{
-    opr_open_params params = {0};
-    if (theirs)
-        OPR_TRY(OPR_STRUCT_IN(opr_open_params, &params, theirs, err));
-    OPR_TRY(check_open_params(&params, err));
-    const size_t name_size = strlen(path) + 1;
-    named_reader *reader = calloc(1, sizeof *reader + name_size);
-    if (!reader)
-        return opr_fail_memory(err, sizeof *reader + name_size, "a volume");
-    memcpy(reader->name, path, name_size);
-    reader->progress = params.progress;
-    reader->share = 1;
-    if (params.progress.report)
-        params.progress = (opr_progress){report_named, reader};
-
-    opr_input input;
-    opr_status status = opr_input_open(path, &params.log, &input, err);
-    input.progress = params.progress;
-    if (status == OPR_OK)
-        status = create_volume(&input, &params, reader, out, err);
-    opr_input_close(&input);
-    if (status != OPR_OK)
-        release_named(reader);
-    return status;
-}
-
-opr_status opr_volume_open(const char *path, const opr_open_params *params, opr_volume **out,
-                           opr_error *err)
-{
-    if (out)
-        *out = NULL;
-    OPR_TRY(check_call(__func__, path, out, err));
-    return opr_blame(path, open_volume(path, params, out, err), err);
+    for (const format *f = formats; f < formats + OPR_COUNT(formats); f++)
+        if (f->open_volume && f->open_volume != opr_pvd_open && f != &formats[DICOM] &&
+            f != &formats[TIFF] && f != &formats[PNG] &&
+            opr_has_extension(path, f->about.extensions))
+            return true;
+    return false;
 }
 
 opr_status opr_png_slices_list(const char *folder, void (*found)(void *user, const char *path),
@@ -396,7 +297,7 @@ opr_status opr_mesh_load(const char *path, const opr_mesh_params *params, opr_me
 {
     if (out)
         *out = NULL;
-    OPR_TRY(check_call(__func__, path, out, err));
+    OPR_TRY(opr_check_call(__func__, path, out, err));
     return opr_blame(path, load_mesh(path, params, out, err), err);
 }
 
@@ -405,7 +306,7 @@ opr_status opr_transfer_load(const char *path, const opr_volume *volume, int cha
 {
     if (out)
         *out = NULL;
-    OPR_TRY(check_call(__func__, path, out, err));
+    OPR_TRY(opr_check_call(__func__, path, out, err));
     whole_file file;
     OPR_TRY(opr_blame(path, load_whole(path, OPR_FILE_TRANSFER, &file, err), err));
     const opr_status status = file.format->read_transfer(file.contents, volume, channel, out, err);

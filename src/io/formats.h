@@ -32,8 +32,11 @@ opr_sniff_fn opr_dicom_sniff, opr_vti_sniff, opr_vtk_sniff, opr_mrc_sniff, opr_n
 opr_open_fn opr_dicom_open, opr_vti_open, opr_vtk_open, opr_mrc_open, opr_npy_open, opr_dat_open,
     opr_zarr_open;
 
+opr_sniff_fn opr_pvd_sniff;
+opr_open_fn opr_pvd_open, opr_series_open;
+
 // Whether a folder is best read as this format.
-opr_sniff_fn opr_zarr_fills, opr_dicom_fills, opr_tiff_fills;
+opr_sniff_fn opr_zarr_fills, opr_dicom_fills, opr_series_fills, opr_tiff_fills;
 // Whether a folder holds at least one DICOM file.
 opr_sniff_fn opr_dicom_is_among;
 
@@ -50,6 +53,15 @@ opr_sniff_fn opr_vp_sniff, opr_vp_json_sniff, opr_paraview_sniff, opr_clut_sniff
     opr_color_image_sniff;
 opr_transfer_fn opr_vp_read, opr_vp_json_read, opr_paraview_read, opr_clut_read,
     opr_color_image_read;
+
+opr_status opr_check_call(const char *function, const char *path, const void *out, opr_error *err);
+
+// The reader of the format that the input has, or that the parameters ask for.
+opr_status opr_find_volume_reader(const opr_input *input, const opr_open_params *params,
+                                  opr_open_fn **out, opr_error *err);
+
+// Whether its extension is that of a whole volume, and not of slices or of a list of files.
+bool opr_is_named_as_volume(const char *path);
 
 // Fails for a file that is recognisably of a format not built in.
 opr_status opr_refuse_foreign(const opr_input *input, opr_error *err);

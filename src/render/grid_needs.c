@@ -1,6 +1,7 @@
 #include "render/grid_needs.h"
 
-#include "core/brightness.h"
+#include "core/derived.h"
+#include "core/missing.h"
 
 #include <string.h>
 
@@ -49,11 +50,12 @@ void opr_list_grid_needs(const opr_scene *scene, const opr_selection *regions, o
 // Other types are converted on loading, to the narrowest that their range allows.
 static opr_type widest_type(const opr_grid_need *need)
 {
-    const opr_volume_params *header = opr_volume_header(need->volume);
+    const opr_volume_params *header = opr_full_header(need->volume);
     if (need->key.is_labels)
         return OPR_U16;
-    const opr_type type =
-        need->key.channel == OPR_CHANNEL_RGB ? opr_header_of_brightness(header).type : header->type;
+    if (opr_states_missing(header))
+        return OPR_F32;
+    const opr_type type = opr_header_of_channel(header, need->key.channel).type;
     return opr_type_is_native(type) ? type : type == OPR_I8 ? OPR_U8 : OPR_F32;
 }
 

@@ -1,6 +1,7 @@
 #include "render/kernel_instance.h"
 
 #include "base/matrix.h"
+#include "core/transfer.h"
 #include "render/transforms.h"
 
 #include <float.h>
@@ -31,7 +32,7 @@ static void add_planes(opr_kernel_instance *out, const opr_instance *instance,
     for (int face = 0; face < OPR_BOX_FACES; face++) {
         const int axis = face / 2;
         const double sign = face % 2 ? -1 : 1;
-        const double end = face % 2 ? (double)opr_volume_header(volume)->size[axis] : 0;
+        const double end = face % 2 ? (double)opr_full_header(volume)->size[axis] : 0;
         add_plane(out, volume, grid,
                   (opr_clip_plane){{sign * m[axis], sign * m[4 + axis], sign * m[8 + axis]},
                                    sign * m[12 + axis] + end});
@@ -46,7 +47,7 @@ static void add_planes(opr_kernel_instance *out, const opr_instance *instance,
         add_plane(out, volume, grid, instance->clip_planes[i]);
 }
 
-// An isovalue is lowered by a rounding error, so that voxels of exactly its value are inside.
+// An isovalue is moved by a rounding error, so that voxels of exactly its value are inside.
 static void add_isovalues(opr_kernel_instance *out, const opr_transfer_params *transfer,
                           const opr_cache_entry *values)
 {
@@ -55,7 +56,10 @@ static void add_isovalues(opr_kernel_instance *out, const opr_transfer_params *t
         const opr_isosurface surface = transfer->isosurfaces[i];
         const double voxel = (surface.value - grid->intercept) / grid->slope;
         const double fetched = (voxel - values->units.offset) / values->units.scale * out->sign;
-        const double level = fetched - 4 * FLT_EPSILON * fabs(fetched);
+        const bool holds_lower = opr_holds_lower_values(transfer, i);
+        const double margin = 4 * FLT_EPSILON * fabs(fetched);
+        const double level = holds_lower ? fetched + margin + FLT_MIN : fetched - margin;
+        out->empty_band += holds_lower;
         out->isovalues[out->isovalue_count++] = (opr_isovalue){
             (float)fmin(fmax(level, -FLT_MAX / 2), FLT_MAX), (float)(1 - surface.transparency)};
     }
@@ -64,7 +68,7 @@ static void add_isovalues(opr_kernel_instance *out, const opr_transfer_params *t
 // The data value of full red, green or blue.
 static double white_of(const opr_volume *volume, const opr_grid *brightness)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_volume_params *header = opr_full_header(volume);
     double min = 0, max = 0;
     opr_grid_data_range(brightness, &min, &max);
     return fmax(header->type == OPR_U8 ? header->slope * UINT8_MAX + header->intercept : max, 1);

@@ -73,8 +73,10 @@ static opr_status find_optics(const opr_scene *scene, const opr_target *target,
                         "camera's eye, up, near and far");
     for (int i = 0; i < 16; i++)
         if (i % 4 < 3)
-            from_eye.m[i] = (from_eye.m[i] - space->centre_mm[i % 4] * from_eye.m[i / 4 * 4 + 3]) /
-                            space->step_mm;
+            from_eye.m[i] =
+                (from_eye.m[i] - (space->centre_mm[i % 4] - scene->view_origin_mm[i % 4]) *
+                                     from_eye.m[i / 4 * 4 + 3]) /
+                space->step_mm;
     lens->from_clip = opr_matrix_multiply(from_eye, eye_from_clip);
 
     // In perspective the plane is the one where clip w is 0, and the eye is the point that also

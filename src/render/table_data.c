@@ -240,13 +240,22 @@ void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
     // Opacity then only marks what may be solid, with a margin for rounding.
     double min = 0, max = 0;
     opr_grid_data_range(grid, &min, &max);
-    const double lowest = transfer->isosurfaces[0].value;
-    const double edge = lowest - 1e-3 * (transfer->logarithmic ? lowest : max - min);
-    const opr_opacity_point solid[] = {{edge, 0}, {edge, 1}};
-    const bool everywhere = transfer->logarithmic && lowest <= 0;
+    double below = -INFINITY, above = INFINITY; // the ends of empty space
+    for (size_t i = 0; i < transfer->isosurface_count; i++) {
+        const double value = transfer->isosurfaces[i].value;
+        const double margin = 1e-3 * (transfer->logarithmic ? fabs(value) : max - min);
+        if (opr_holds_lower_values(transfer, i))
+            below = value + margin;
+        else
+            above = fmin(above, value - margin);
+    }
+    const opr_opacity_point solid[] = {{below, 1}, {below, 0}, {above, 0}, {above, 1}};
+    const bool has_below = isfinite(below), has_above = isfinite(above);
+    const bool everywhere =
+        below >= above || (transfer->logarithmic && (has_below ? below : above) <= 0);
     opr_transfer_params marked = *transfer;
-    marked.opacity = solid + everywhere;
-    marked.opacity_count = OPR_COUNT(solid) - everywhere;
+    marked.opacity = everywhere ? &(opr_opacity_point){1, 1} : solid + (has_below ? 0 : 2);
+    marked.opacity_count = everywhere ? 1 : 2 * ((size_t)has_below + has_above);
     take(&marked, grid, table);
 }
 

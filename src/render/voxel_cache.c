@@ -26,7 +26,7 @@ static void place_region(const opr_grid_need *need, opr_cache_entry *entry)
         entry->to_world.m[i] = whole.m[i] * region->stride;
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = (float)-region->origin[axis];
-        high[axis] = (float)(opr_volume_header(need->volume)->size[axis] - region->origin[axis]) /
+        high[axis] = (float)(opr_full_header(need->volume)->size[axis] - region->origin[axis]) /
                      (float)region->stride;
     }
     entry->low = (opr_vec3){low[0], low[1], low[2]};
@@ -41,7 +41,7 @@ static void scale_gradients(const opr_grid_need *need, opr_cache_entry *entry)
     const double factor =
         range > 0 ? OPR_GRADIENT_SCALE * opr_mean_spacing(need->volume) / range / 2 : 0;
     const opr_matrix inverse =
-        opr_matrix_inverse(opr_matrix_of(opr_volume_header(need->volume)->index_to_lps));
+        opr_matrix_inverse(opr_matrix_of(opr_full_header(need->volume)->index_to_lps));
     for (int row = 0; row < 3; row++) {
         const double *m = inverse.m + 4 * row;
         entry->field.to_gradient[row] =

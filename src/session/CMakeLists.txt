@@ -4,8 +4,8 @@ find_package(ZLIB REQUIRED)
 opalray_find_font(OPALRAY_FONT DejaVuSansMono.ttf "annotations and the on-screen display")
 
 add_library(opalray-session STATIC annotations.c api.c canvas.c drawing.c export.c ffmpeg.c
-  frame_names.c geometry.c headless.c opengl.c peeler.c pick.c scene_renderer.c session.c shader.c
-  shadow_map.c slice_picture.c tiles.c video_writer.c)
+  frame_names.c geometry.c headless.c legend.c legend_keys.c opengl.c peeler.c pick.c
+  scene_renderer.c session.c shader.c shadow_map.c slice_picture.c tiles.c video_writer.c)
 target_link_libraries(opalray-session
   PUBLIC opalray-document opalray-gl PkgConfig::TRUETYPE OpenGL::OpenGL OpenGL::EGL)
 opalray_embed_shaders(opalray-session mesh.vert mesh.frag)

@@ -13,7 +13,4 @@ typedef void overlay_fn(void *user, const picture *image, int left, int bottom);
 opr_status annotate(const draw_request *request, overlay_fn *take, void *user, opr_error *err);
 opr_status annotate_picture(const draw_request *request, picture *onto, opr_error *err);
 
-// In whichever unit from nanometres to kilometres suits it.
-void describe_length(double mm, char *text, size_t size);
-
 #endif

@@ -60,7 +60,7 @@ static opr_status upload_mesh(shape *made, const mesh_data *data, opr_error *err
                         mesh->vertex_count);
 
     *made = corners ? upload(GL_TRIANGLES, corners, 3 * mesh->triangle_count)
-                    : upload(GL_POINTS, mesh->positions, mesh->vertex_count);
+                    : upload(GL_POINTS, mesh->offsets, mesh->vertex_count);
     if (mesh->colors)
         OPR_TRY(upload_colors(made, mesh, err));
     if (glGetError() == GL_OUT_OF_MEMORY)
@@ -135,31 +135,32 @@ static void draw_shape(GLuint program, const shape *drawn, mat4 to_eye, const fl
     glDrawArrays(drawn->primitive, 0, drawn->vertices);
 }
 
-static void to_floats(const double m[16], mat4 out)
+// In doubles, since a model's and the view's large shifts may cancel.
+static void find_to_eye(const geometry_pass *pass, opr_matrix model, mat4 out)
 {
+    advance(model.m + 12, pass->origin, -1, model.m + 12);
+    const opr_matrix to_eye =
+        opr_matrix_multiply(opr_matrix_of_floats((const float *)pass->view), model);
     for (int i = 0; i < 16; i++)
-        out[i / 4][i % 4] = (float)m[i];
+        out[i / 4][i % 4] = (float)to_eye.m[i];
 }
 
-static void draw_outline(const geometry *self, const opr_volume *volume, mat4 view)
+static void draw_outline(const geometry *self, const opr_volume *volume, const geometry_pass *pass)
 {
     const opr_volume_params *header = opr_volume_header(volume);
     mat4 to_eye;
-    to_floats(header->index_to_lps, to_eye);
+    find_to_eye(pass, opr_matrix_of(header->index_to_lps), to_eye);
     glm_translate(to_eye, (vec3){-0.5F, -0.5F, -0.5F});
     glm_scale(to_eye,
               (vec3){(float)header->size[0], (float)header->size[1], (float)header->size[2]});
-    glm_mat4_mul(view, to_eye, to_eye);
     draw_shape(self->program, &self->cube, to_eye, box_color);
 }
 
 static void draw_mesh(GLuint program, const shape *drawn, const document_mesh *item, int place,
-                      mat4 view)
+                      const geometry_pass *pass)
 {
-    const opr_matrix pose = document_mesh_pose(item);
     mat4 to_eye;
-    to_floats(pose.m, to_eye);
-    glm_mat4_mul(view, to_eye, to_eye);
+    find_to_eye(pass, document_mesh_pose(item), to_eye);
     double rgb[3];
     glBindVertexArray(drawn->vertex_array);
     (document_mesh_color(item, place, rgb) ? glEnableVertexAttribArray
@@ -197,8 +198,8 @@ void geometry_draw(const geometry *self, geometry_pass *pass)
             continue;
         glPointSize((float)item->settings.point_pixels * pass->magnification);
         glUniform1f(glGetUniformLocation(program, "opacity"), (float)item->settings.opacity);
-        draw_mesh(program, &self->meshes[i], item, i, pass->view);
+        draw_mesh(program, &self->meshes[i], item, i, pass);
     }
     for (int i = 0; i < doc->volume_count && pass->boxes && !translucent; i++)
-        draw_outline(self, doc->volumes[i].volume, pass->view);
+        draw_outline(self, doc->volumes[i].volume, pass);
 }

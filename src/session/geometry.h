@@ -36,6 +36,7 @@ typedef enum mesh_choice {
 typedef struct geometry_pass {
     const document *doc;
     mat4 view, projection;
+    double origin[3]; // of the world, as `view` takes it
     mesh_choice meshes;
     double least_opacity;
     bool boxes;

@@ -17,7 +17,8 @@ typedef struct picker {
 } picker;
 
 // An orthographic view along the ray, whose window depth is linear from one distance to the other.
-static void aim(const picker *self, const double range[2], int pixels, mat4 view, mat4 projection)
+static void aim(const picker *self, const double range[2], int pixels, double origin[3], mat4 view,
+                mat4 projection)
 {
     const double *d = self->ray->direction;
     camera eye = {.ortho_height = pixels * self->ray->pixel_mm,
@@ -25,7 +26,7 @@ static void aim(const picker *self, const double range[2], int pixels, mat4 view
                   .far = {true, range[1] - range[0]}};
     camera_look_from(&eye, (double[]){-d[0], -d[1], -d[2]}, world_axes[fabs(d[2]) < 0.9 ? 2 : 1]);
     advance(self->ray->origin, d, range[0], eye.target);
-    camera_matrices(&eye, document_bounds(self->doc), 1, -1, 1, view, projection);
+    camera_matrices(&eye, document_bounds(self->doc), 1, -1, 1, origin, view, projection);
 }
 
 // ---- Meshes ----
@@ -37,7 +38,7 @@ static double draw_mesh_depth(const picker *self, const double range[2], double 
                           .meshes = MESHES_FOR_PICKING,
                           .least_opacity = least_opacity,
                           .magnification = 2};
-    aim(self, range, MESH_SIDE, pass.view, pass.projection);
+    aim(self, range, MESH_SIDE, pass.origin, pass.view, pass.projection);
     glClearBufferfv(GL_DEPTH, 0, &(float){1});
     geometry_draw(&self->renderer->shapes, &pass);
     float depth = 1;
@@ -76,7 +77,8 @@ static opr_status march(const picker *self, const opr_instance *instances, bool 
                         opr_target *target, double *opacity, opr_error *err)
 {
     mat4 view, projection;
-    aim(self, self->range, 1, view, projection);
+    double origin[3];
+    aim(self, self->range, 1, origin, view, projection);
     float pixel[4] = {0};
     target->width = target->height = 1;
     target->pixel_format = OPR_PIXEL_RGBA32F;
@@ -85,7 +87,8 @@ static opr_status march(const picker *self, const opr_instance *instances, bool 
     const opr_scene *scene =
         opr_scene(.instances = instances, .instance_count = self->list.count, .view = view[0],
                   .projection = projection[0], .refinement = of_projection ? 16 : 4,
-                  .disable_jitter = of_projection, .preview = of_projection);
+                  .disable_jitter = of_projection, .preview = of_projection,
+                  .view_origin_mm = {origin[0], origin[1], origin[2]});
     const opr_status status = opr_render(opr_gl_renderer(self->renderer->gl), scene, target, err);
     target->pixels = NULL;
     *opacity = pixel[3];

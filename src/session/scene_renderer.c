@@ -121,7 +121,8 @@ static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
     const int *whole =
         request->whole[0] ? request->whole : (int[]){request->width, request->height};
     camera_matrices(request->eye, document_bounds(request->doc), (double)whole[0] / whole[1],
-                    reversed ? 1 : low_z, reversed ? low_z : 1, pass->view, pass->projection);
+                    reversed ? 1 : low_z, reversed ? low_z : 1, pass->origin, pass->view,
+                    pass->projection);
     if (request->whole[0])
         narrow_to_tile(request, pass->projection);
     if (from_zero)
@@ -170,6 +171,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
                   .count_samples = request->count_samples, .display = view->display,
                   .cancel = request->cancel, .cancel_user = request->cancel_user,
                   .preview = request->preview);
+    memcpy(volumes->view_origin_mm, pass.origin, sizeof pass.origin);
     diagnostic_range(request, volumes->display_range);
     OPR_TRY(opr_gl_draw(
         self->gl, volumes,

@@ -76,6 +76,8 @@ static opr_status add_instance(const slice_request *request, opr_instance what, 
     for (int part = 0; part < (is_rgb ? 3 : 1); part++) {
         shading shade;
         choose_shading(has_ramp ? what.transfer : NULL, request->greys[index], &shade);
+        if (!has_ramp && opr_volume_describe(what.volume)->low_is_bright)
+            memcpy(shade.span, (double[]){shade.span[1], shade.span[0]}, sizeof shade.span);
         what.channel = is_rgb ? part : what.channel;
         for (int level = 0; level < LEVELS && is_rgb; level++)
             shade.colors[level][(part + 1) % 3] = shade.colors[level][(part + 2) % 3] = 0;
@@ -108,14 +110,14 @@ static void add_outline(const slice_request *request, int index, const picture *
     double color[4] = {0, 0, 0, 1}, p[3][3], ends[2][2];
     document_mesh_color(item, index, color);
     for (size_t i = 0; i < mesh->vertex_count && !mesh->triangle_count; i++) {
-        map_vertex(&to_slice, mesh->positions + 3 * i, *p);
+        map_vertex(&to_slice, mesh->offsets + 3 * i, *p);
         if (fabs(p[0][2]) < request->line_pixels)
             draw_line(out, *p, *p, 2 * request->line_pixels, color);
     }
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         int found = 0;
         for (size_t i = 0; i < 3; i++)
-            map_vertex(&to_slice, mesh->positions + 3 * (size_t)mesh->indices[3 * t + i], p[i]);
+            map_vertex(&to_slice, mesh->offsets + 3 * (size_t)mesh->indices[3 * t + i], p[i]);
         for (int i = 0; i < 3; i++) {
             const double *a = p[i], *b = p[(i + 1) % 3];
             if ((a[2] > 0) == (b[2] > 0))

@@ -34,9 +34,12 @@ static void describe_notices(const viewer *self, text_box *box)
     double range[2];
     const draw_request frame = viewer_request(self);
     diagnostic_range(&frame, range);
-    if (self->edit.doc->settings.view.display == OPR_DISPLAY_DEPTH)
-        text_line(box, INK_ACCENT, "Eye distance: white is %.4g mm, black %.4g mm or more",
-                  range[0], range[1]);
+    if (self->edit.doc->settings.view.display == OPR_DISPLAY_DEPTH) {
+        char ends[2][48];
+        for (int i = 0; i < 2; i++)
+            describe_length(self->edit.doc, range[i], ends[i], sizeof ends[i]);
+        text_line(box, INK_ACCENT, "Eye distance: white is %s, black %s or more", ends[0], ends[1]);
+    }
     if (self->edit.doc->settings.view.display == OPR_DISPLAY_SAMPLES)
         text_line(box, INK_ACCENT,
                   "Samples per pixel: black is 0, red %.0f, yellow %.0f, white %.0f or more",

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const char scene_version_1[], function_version_1[];
+extern const char scene_version_1[], scene_version_2[], function_version_1[];
 
 #define SMALL "--size", "64x48"
 
@@ -41,17 +41,41 @@ static void every_field_survives_saving_and_loading(void **state)
         char key[64];
         snprintf(key, sizeof key, "\"%s\": ", o->name);
         if (o->kind != OPTION_PATH)
-            assert_contains(scene_version_1, key);
+            assert_contains(scene_version_2, key);
     }
-    assert_ok(read_scene(scene_version_1));
+    assert_ok(read_scene(scene_version_2));
     assert_ok(document_save(given, scratch_path("again.json"), true, &err));
-    assert_string_equal(file_text("again.json"), scene_version_1);
+    assert_string_equal(file_text("again.json"), scene_version_2);
+}
+
+static void assert_has_all_of(json_t *newer, json_t *older)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (older, key, value)
+        if (!json_is_object(json_array_get(value, 0)) && strcmp(key, "opalray_scene") != 0)
+            assert_true(json_equal(value, json_object_get(newer, key)));
+}
+
+static void a_scene_of_version_1_keeps_every_key(void **state)
+{
+    assert_ok(read_scene(scene_version_1));
+    assert_ok(document_save(given, scratch_path("migrated.json"), true, &err));
+    json_t *older = json_loads(scene_version_1, 0, NULL), *newer = file_json("migrated.json");
+    assert_has_all_of(newer, older);
+    for (const char *const *name = WORDS("volumes", "meshes"); *name; name++)
+        for (size_t i = 0; i < json_array_size(json_object_get(older, *name)); i++)
+            assert_has_all_of(json_array_get(json_object_get(newer, *name), i),
+                              json_array_get(json_object_get(older, *name), i));
+    assert_near(json_number_at(newer, "opalray_scene"), 2, 0);
+    json_decref(older);
+    json_decref(newer);
 }
 
 // The last volume is left out, since OME-Zarr is optional.
 static void they_survive_being_shown_too(void **state)
 {
-    assert_ok(read_scene(scene_version_1));
+    assert_ok(read_scene(scene_version_2));
     const int solo = given->settings.solo;
     document_remove_volume(given, given->volume_count - 1);
     given->settings.solo = solo;
@@ -122,10 +146,10 @@ static void a_mistake_names_its_line_and_key(void **state)
     scratch_text("wrong.json", cases[1][0]);
     assert_stops("wrong.json:3: \"fov\": --fov 300 is out of range", "render", "wrong.json", "-o",
                  "a.png");
-    scratch_text("new.json", "{\"opalray_scene\": 2, \"hologram\": true}");
+    scratch_text("new.json", "{\"opalray_scene\": 3, \"hologram\": true}");
     assert_int_equal(opalray("render", "new.json", "-o", "a.png"), 1);
     assert_contains(file_text("err.txt"),
-                    "new.json: is a scene of version 2, from a newer Opalray");
+                    "new.json: is a scene of version 3, from a newer Opalray");
     scratch_text("lost.json", SCENE("\"volumes\": [{\"path\": \"gone.nrrd\"}]"));
     assert_int_equal(opalray("render", "lost.json", "-o", "a.png"), 1);
     assert_contains(file_text("err.txt"), "gone.nrrd");
@@ -168,6 +192,7 @@ int main(int argc, char **argv)
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_survives_saving_and_loading),
+        cmocka_unit_test(a_scene_of_version_1_keeps_every_key),
         cmocka_unit_test(they_survive_being_shown_too),
         cmocka_unit_test(a_scene_gives_the_pixels_of_its_options_wherever_it_is_moved),
         cmocka_unit_test(options_override_a_scene_wherever_they_stand),

@@ -73,11 +73,13 @@ static double lightness(const double rgb[3])
     return y > 0.008856 ? 116 * cbrt(y) - 16 : 903.3 * y;
 }
 
-static void lightness_changes_evenly_along_every_map(void **state)
+enum { OWN_MAPS = 5 };
+
+static void lightness_changes_evenly_along_our_own_maps(void **state)
 {
     constant = 1;
     opr_volume *volume = make_volume(OPR_U8, (int[]){1, 1, 1}, (double[]){1, 1, 1}, uniform);
-    for (size_t i = 0; opr_colormap_at(i); i++) {
+    for (size_t i = 0; i < OWN_MAPS; i++) {
         opr_transfer *transfer = NULL;
         assert_ok(opr_transfer_create_ramp(volume,
                                            opr_ramp_params(.colormap = opr_colormap_at(i)->name,
@@ -97,12 +99,37 @@ static void lightness_changes_evenly_along_every_map(void **state)
     opr_volume_destroy(&volume);
 }
 
+// At 0.3 of the way, as Matplotlib has them.
+static void familiar_maps_have_their_colours(void **state)
+{
+    static const struct {
+        const char *name;
+        double rgb[3];
+    } maps[] = {{"viridis", {0.207, 0.372, 0.553}},  {"inferno", {0.416, 0.090, 0.433}},
+                {"magma", {0.390, 0.100, 0.502}},    {"plasma", {0.563, 0.052, 0.642}},
+                {"cividis", {0.310, 0.340, 0.425}},  {"turbo", {0.098, 0.837, 0.803}},
+                {"coolwarm", {0.619, 0.744, 0.999}}, {"hot", {0.824, 0.000, 0.000}}};
+    opr_volume *volume = make_volume(OPR_U8, (int[]){1, 1, 1}, (double[]){1, 1, 1}, uniform);
+    for (size_t i = 0; i < COUNT(maps); i++) {
+        opr_transfer *transfer = NULL;
+        double rgb[3];
+        assert_ok(opr_transfer_create_ramp(
+            volume, opr_ramp_params(.colormap = maps[i].name, .range = {0, 1}), &transfer, &err));
+        opr_color_at(opr_transfer_describe(transfer), 0.3, rgb);
+        for (int c = 0; c < 3; c++)
+            assert_near(rgb[c], maps[i].rgb[c], 3 * LEVEL);
+        opr_transfer_destroy(&transfer);
+    }
+    opr_volume_destroy(&volume);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_range_comes_from_percentiles),
         cmocka_unit_test(any_volume_gets_a_range_or_a_reason),
-        cmocka_unit_test(lightness_changes_evenly_along_every_map),
+        cmocka_unit_test(lightness_changes_evenly_along_our_own_maps),
+        cmocka_unit_test(familiar_maps_have_their_colours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

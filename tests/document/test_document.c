@@ -155,9 +155,9 @@ static void loading_reads_only_what_has_changed(void **state)
 
     assert_int_equal(unlink("bare.bin"), 0);
     set_option(doc, "preset", "fire");
-    set_option(doc, "range", "0,1");
-    assert_fails(opr_document_load(doc, &err), OPR_ERR_ARGUMENT, "`range` and `log` shape");
-    set_option(doc, "range", NULL);
+    set_option(doc, "log", "on");
+    assert_fails(opr_document_load(doc, &err), OPR_ERR_ARGUMENT, "`log` shapes");
+    set_option(doc, "log", NULL);
     set_option(doc, "mode", "mip");
     assert_ok(opr_document_load(doc, &err));
     assert_int_equal(opr_transfer_describe(doc->volumes->transfers->of[0])->mode, OPR_MODE_MAXIMUM);
@@ -203,7 +203,7 @@ static void what_is_saved_opens_again(void **state)
     assert_int_equal(opr_document_mesh_count(doc), 1);
     assert_string_equal(get_option(doc, "mesh-move"), "0,0.1,0");
     assert_string_equal(get_option(doc, "channel"), "all");
-    assert_string_equal(get_option(doc, "fit-frame"), "2");
+    assert_string_equal(get_option(doc, "frame"), "2");
     assert_string_not_equal(get_option(doc, "eye"), "");
     opr_document_destroy(&doc);
     assert_fails(opr_document_open("absent.json", NULL, &doc, &err), OPR_ERR_IO, "absent.json");

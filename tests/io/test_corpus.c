@@ -16,6 +16,9 @@ typedef struct entry {
     const json_t *expected;
 } entry;
 
+// The other readers count padding as data.
+static const opr_open_params keeps_padding = {sizeof keeps_padding, .sets_missing = true};
+
 static double number(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
@@ -31,11 +34,15 @@ static void assert_close(double actual, double expected, double scale)
     assert_near(actual, expected, 1e-5 * (fabs(expected) + scale));
 }
 
-static void check_geometry(const opr_volume_params *header, const json_t *expected)
+static void check_geometry(const opr_volume *volume, const json_t *expected)
 {
+    const opr_volume_params *header = opr_volume_header(volume);
     const json_t *matrix = json_object_get(expected, "index_to_lps");
     const json_t *spacing = json_object_get(expected, "spacing");
     for (int column = 0; column < 4; column++) {
+        if (column == 2 && header->size[2] == 1 &&
+            opr_volume_describe(volume)->assumed & OPR_ASSUMED_SLICE_SPACING)
+            continue; // each reader has its own guess
         const double step = column < 3 && json_is_array(spacing) ? item(spacing, column) : 1;
         if (column < 3)
             assert_close(header->spacing_mm[column], step, 0);
@@ -53,7 +60,7 @@ static void check_resampled(const char *path, const json_t *expected)
 {
     opr_volume *volume = NULL;
     opr_statistics found = {.struct_size = sizeof found};
-    assert_ok(opr_volume_open(path, NULL, &volume, &err));
+    assert_ok(opr_volume_open(path, &keeps_padding, &volume, &err));
     assert_ok(opr_volume_statistics(volume, 0, 0, &found, &err));
     assert_close(found.min, number(expected, "min"), 0);
     assert_near(found.mean, number(expected, "mean"), 0.01 * fabs(found.mean));
@@ -67,13 +74,13 @@ static void check_resampled(const char *path, const json_t *expected)
 static void check_volume(const char *path, const json_t *expected)
 {
     opr_volume *volume = NULL;
-    assert_ok(opr_volume_open(path, NULL, &volume, &err));
+    assert_ok(opr_volume_open(path, &keeps_padding, &volume, &err));
     const opr_volume_params *header = opr_volume_header(volume);
     assert_int_equal(header->channels, number(expected, "channels"));
     assert_int_equal(header->frames, number(expected, "frames"));
     assert_string_equal(opr_type_name(header->type),
                         json_string_value(json_object_get(expected, "type")));
-    check_geometry(header, expected);
+    check_geometry(volume, expected);
 
     opr_statistics found = {.struct_size = sizeof found};
     assert_ok(opr_volume_statistics(volume, 0, 0, &found, &err));
@@ -94,7 +101,8 @@ static void check_mesh(const char *path, const json_t *expected)
 {
     // The bounds are in the file's own coordinates, whatever its tag says.
     opr_mesh *mesh = NULL;
-    assert_ok(opr_mesh_load(path, opr_mesh_params(.space = OPR_SPACE_LPS), &mesh, &err));
+    assert_ok(
+        opr_mesh_load(path, opr_mesh_params(.space = OPR_SPACE_LPS, .unit_mm = 1), &mesh, &err));
     assert_int_equal(mesh->triangle_count, number(expected, "triangles"));
     const json_t *bounds = json_object_get(expected, "bounds");
     for (int axis = 0; axis < 3; axis++) {

@@ -132,7 +132,7 @@ static void spaces_and_units_become_lps_millimetres(void **state)
                             PLAIN),
                   (double[]){0, 30, 0, 50, 2000, 0, 1000, 6000, 0, 0, 0.004, 0.007});
     assert_matrix(save_ramp("a.nrrd", RAW "spacings: 0.5 nan 2\n\n", PLAIN),
-                  (double[]){0.5, 0, 0, 0, 0, 1, 0, 0, 0, 0, 2, 0});
+                  (double[]){0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 2, 0});
     assert_matrix(save_ramp("a.nrrd",
                             RAW "centers: cell node cell\naxis mins: 0 1 0\naxis maxs: 10 10 3\n\n",
                             PLAIN),
@@ -141,7 +141,7 @@ static void spaces_and_units_become_lps_millimetres(void **state)
                             START "dimension: 2\nsizes: 5 12\nencoding: raw\nspace: LPS\n"
                                   "space directions: (0,2,0) (0,0,3)\n\n",
                             PLAIN),
-                  (double[]){0, 0, 1, 0, 2, 0, 0, 0, 0, 3, 0, 0});
+                  (double[]){0, 0, 2, 0, 2, 0, 0, 0, 0, 3, 0, 0});
 }
 
 static void further_axes_are_channels_and_frames(void **state)

@@ -30,6 +30,8 @@ static void content_counts_before_the_name(void **state)
     assert_format(scratch_text("a.ply", VP), "Slicer volume property");
     for (size_t i = 0; opr_format_at(i); i++) {
         const opr_format *format = opr_format_at(i);
+        if (!*format->extensions) // it is a folder
+            continue;
         blob name = {0};
         add_text(&name, "junk%.*s", (int)strcspn(format->extensions, " "), format->extensions);
         const char *path = scratch_text(name.bytes, "This is not what its name says.\n");

@@ -63,9 +63,13 @@ static void colours_are_channels_and_gaps_are_noted(void **state)
     const char *folder = make_folder("rgb");
     save_slice("rgb/1.png", 0, NX, 3);
     save_slice("rgb/2.png", 1, NX, 3);
-    save_slice("rgb/4.png", 2, NX, 3);
+    save_slice("rgb/3.png", 2, NX, 3);
     assert_ramp(open_volume(folder), 3, 1);
-    assert_contains(heard.last, "uneven");
+    save_slice("rgb/5.png", 2, NX, 3);
+    opr_volume *volume = open_volume(folder);
+    assert_int_equal(opr_volume_header(volume)->size[2], 5);
+    assert_contains(heard.last, "1 of its 5 slices have no file");
+    opr_volume_destroy(&volume);
 }
 
 static void grey_stored_as_rgb_reads_as_grey(void **state)

@@ -203,7 +203,7 @@ static void ome_dimension_orders(void **state)
                                 "<TiffData IFD='6' FirstC='1' PlaneCount='3'/>"
                                 "<TiffData IFD='9' FirstC='1' FirstT='1' PlaneCount='3'/>");
     assert_ramp(open_volume(path), 2, 2);
-    assert_matrix(path, (double[]){5e-4, 0, 0, 0, 0, 1, 0, 0, 0, 0, 2e-6, 0});
+    assert_matrix(path, (double[]){5e-4, 0, 0, 0, 0, 5e-4, 0, 0, 0, 0, 2e-6, 0});
     assert_survives_damage(path, path, OPR_FILE_VOLUME, 0);
 }
 

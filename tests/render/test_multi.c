@@ -81,7 +81,7 @@ static void rgb_voxels_keep_their_colour_and_are_read_once(void **state)
     s.instance.channel = OPR_CHANNEL_RGB;
     assert_fails(opr_render(renderer, scene_of(&s),
                             opr_target(.width = 1, .height = 1, .pixels = &(uint32_t){0}), &err),
-                 OPR_ERR_ARGUMENT, "no channel 2");
+                 OPR_ERR_ARGUMENT, "RGB needs 3 channels");
     opr_volume_destroy(&s.volume);
     assert_ok(opr_volume_create(&header, &s.volume, &err));
     for (opr_mode mode = OPR_MODE_COMPOSITE; mode <= OPR_MODE_AVERAGE; mode++) {

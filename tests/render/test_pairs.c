@@ -24,8 +24,8 @@ static void draw_reference(trial *t, double right, double up, const bool *only, 
 {
     // The reference needs short steps to see a peak or an edge.
     const unsigned all = t->set | t->other;
-    const bool has_edges =
-        HAS(all, COLORING) || HAS(all, MASK) || HAS(all, NEAREST) || HAS(all, SHELLS);
+    const bool has_edges = HAS(all, COLORING) || HAS(all, MASK) || HAS(all, NEAREST) ||
+                           HAS(all, SHELLS) || HAS(all, LOBES) || HAS(all, HOLES);
     const int steps = only ? 128 : HAS(all, THIN_PEAK) ? 48 : has_edges ? 16 : 6;
     setup camera = t->camera;
     mat4 shift;
@@ -82,14 +82,9 @@ static double unexplained(trial *t, const pictures *ours, const pictures *expect
             high.at[buffer][i][c] = fmaxf(high.at[buffer][i][c], nearby.at[buffer][i][c]);
         }
     }
-    // A GPU's filter weights have eight bits, so a ray that just touches a translucent isosurface
-    // can cross it four times for twice. That may change the pixel by as much as the jump again.
-    const bool may_repeat = backend == OPR_BACKEND_CUDA && HAS(t->set | t->other, SHELLS);
     double worst = 0;
-    for (int i = 0; i < PIXELS; i++) {
-        const double jump = may_repeat ? levels_outside(&high, &low, &low, i) : 0;
-        worst = d->is_off[i] ? fmax(worst, levels_outside(ours, &low, &high, i) - jump) : worst;
-    }
+    for (int i = 0; i < PIXELS; i++)
+        worst = d->is_off[i] ? fmax(worst, levels_outside(ours, &low, &high, i)) : worst;
     return worst;
 }
 

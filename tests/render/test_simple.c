@@ -184,6 +184,7 @@ static void what_it_does_not_draw_is_refused_by_name(void **state)
                                                      [AVERAGE] = "projections",
                                                      [SOLID] = "isosurfaces",
                                                      [SHELLS] = "isosurfaces",
+                                                     [LOBES] = "isosurfaces",
                                                      [SHADOWS] = "shadows",
                                                      [MESH_SHADOWS] = "shadows",
                                                      [CUBIC] = "cubic sampling",

@@ -132,7 +132,7 @@ static void voxels_that_are_not_finite_are_empty(void **state)
                                                      fabs(r.origin[1] - flaws[i][1])));
         if (voxels_away > 2)
             assert_memory_equal(actual.at[y][x], expected.at[y][x], sizeof actual.at[y][x]);
-        if (voxels_away < 0.9)
+        if (voxels_away < 0.45)
             assert_true(actual.at[y][x][3] < expected.at[y][x][3] - 0.01);
     }
     release_setup(&clean);
@@ -163,7 +163,7 @@ static void empty_and_constant_volumes_have_defined_pictures(void **state)
     s = slab_of(OPR_F32, constant);
     opr_transfer_destroy(&s.transfer);
     assert_ok(opr_transfer_create_automatic(s.volume, 0, 0, &s.transfer, &err));
-    assert_true(centre_alpha(render(&s, NULL)) > 0.1);
+    assert_near(centre_alpha(render(&s, NULL)), 0, 0);
     opr_transfer_destroy(&s.transfer);
     s.transfer = ramp_transfer(0, 42, 0.5, (opr_transfer_params){.lighting = OPR_LIGHTING_PHONG});
     p = render(&s, NULL);

@@ -111,11 +111,12 @@ static opr_transfer *random_transfer(trial *t, unsigned set)
 {
     opr_transfer_params p = {
         .struct_size = sizeof p, .opacity_unit_mm = 0.35, .logarithmic = HAS(set, LOGARITHMIC)};
-    p.mode = HAS(set, MAXIMUM)                     ? OPR_MODE_MAXIMUM
-             : HAS(set, MINIMUM)                   ? OPR_MODE_MINIMUM
-             : HAS(set, AVERAGE)                   ? OPR_MODE_AVERAGE
-             : HAS(set, SOLID) || HAS(set, SHELLS) ? OPR_MODE_ISO
-                                                   : OPR_MODE_COMPOSITE;
+    const bool has_shells = HAS(set, SHELLS) || HAS(set, LOBES);
+    p.mode = HAS(set, MAXIMUM)               ? OPR_MODE_MAXIMUM
+             : HAS(set, MINIMUM)             ? OPR_MODE_MINIMUM
+             : HAS(set, AVERAGE)             ? OPR_MODE_AVERAGE
+             : HAS(set, SOLID) || has_shells ? OPR_MODE_ISO
+                                             : OPR_MODE_COMPOSITE;
     p.lighting = HAS(set, PHONG)                               ? OPR_LIGHTING_PHONG
                  : HAS(set, SHADOWS) || HAS(set, MESH_SHADOWS) ? OPR_LIGHTING_SHADOWS
                                                                : OPR_LIGHTING_OFF;
@@ -137,9 +138,10 @@ static opr_transfer *random_transfer(trial *t, unsigned set)
     p.gradient_opacity = by_gradient;
     p.gradient_opacity_count = HAS(set, GRADIENT_OPACITY) ? COUNT(by_gradient) : 0;
     const opr_isosurface surfaces[] = {
-        {between(t, 70, 110), HAS(set, SHELLS) ? 0.4 : 0}, {40.5, 0.7}, {160.5, 0.2}};
+        {between(t, 70, 110), has_shells ? 0.4 : 0}, {40.5, 0.7}, {160.5, 0.2}};
     p.isosurfaces = surfaces;
-    p.isosurface_count = HAS(set, SHELLS) ? COUNT(surfaces) : 1;
+    p.isosurface_count = has_shells ? COUNT(surfaces) : 1;
+    p.iso_background = HAS(set, LOBES) ? &(const double){130} : NULL;
     opr_transfer *transfer = NULL;
     assert_ok(opr_transfer_create(&p, &transfer, &err));
     return transfer;

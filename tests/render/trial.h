@@ -14,7 +14,7 @@
     X(COLORING, LABELS) X(MASK, LABELS)                                                            \
     X(LOGARITHMIC, ANY) X(GRADIENT_OPACITY, ANY) X(THIN_PEAK, ANY) X(CROP, ANY) X(PLANES, ANY)     \
     X(OTHER_VOLUME, ANY) X(LAYERS, ANY) X(WALL, ANY) X(TWO_DEPTHS, ANY) X(ORTHOGRAPHIC, ANY)       \
-    X(EYE_INSIDE, ANY)
+    X(EYE_INSIDE, ANY) X(LOBES, MODE)
 // clang-format on
 
 typedef enum group { ANY, MODE, LIGHT, SAMPLING, VOXELS, LABELS } group;

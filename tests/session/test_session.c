@@ -149,7 +149,7 @@ static void a_movie_is_written_whole_or_not_at_all(void **state)
     params->first_frame = 1;
     assert_ok(opr_session_export(session, doc, "m.png", params, &err));
     assert_int_equal(count_files("m-*"), 2);
-    assert_string_equal(get_option(doc, "frame"), "0");
+    assert_string_equal(get_option(doc, "frame"), "");
     set_option(doc, "frame", "2");
     assert_ok(
         opr_session_export(session, doc, "still.png", opr_export_params(.still = true), &err));

@@ -200,6 +200,14 @@ OPR_CALLED void opr_fetch_values(const opr_field *field, unsigned features, opr_
         OPR_BY_TYPE(opr_fetch_values_of, field, batch);
 }
 
+// The voxels that the samples lie in, of a field of floats.
+OPR_CALLED void opr_fetch_nearest(const opr_field *field, const opr_batch *batch,
+                                  float voxels[OPR_SPAN])
+{
+    const opr_taps taps = opr_find_taps(field, OPR_F32, true, batch);
+    opr_put_floats(voxels, (opr_floats)opr_gather(&taps, 0));
+}
+
 OPR_KERNEL uint32_t *opr_texel_address(const opr_texture3d *texture, int x, int y, int z)
 {
     return texture->cpu.words + (z * texture->size[1] + y) * texture->size[0] + x;

@@ -5,6 +5,9 @@
 #include "kernels/passes.h"
 
 void opr_cpu_find_ranges(const opr_field *field, opr_range *ranges);
+
+// Copies a field of floats, with the marks and stand-ins of volume/missing.h.
+void opr_cpu_add_stand_ins(const opr_field *field, const opr_range *ranges, float *voxels);
 void opr_cpu_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps);
 
 // Neighbouring tiles read the same voxels, so a thread takes a square of this many pixels a side.

@@ -80,6 +80,11 @@ OPR_KERNEL float opr_divide_exactly(float a, float b)
     return __fdiv_rn(a, b);
 }
 
+OPR_KERNEL float opr_float_of(uint32_t bits)
+{
+    return __uint_as_float(bits);
+}
+
 OPR_KERNEL uint32_t opr_bits_of(float x)
 {
     return __float_as_uint(x);

@@ -55,6 +55,14 @@ OPR_KERNEL void opr_fetch_values(const opr_field *field, unsigned features, opr_
                               : opr_fetch_value(field, {batch->x[i], batch->y[i], batch->z[i]});
 }
 
+// The voxels that the samples lie in, of a field of floats.
+OPR_KERNEL void opr_fetch_nearest(const opr_field *field, const opr_batch *batch,
+                                  float voxels[OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i)
+        voxels[i] = opr_texel<float>(field->cuda.point, opr_position(batch, i));
+}
+
 // For the samples that are visible.
 OPR_KERNEL void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
 {

@@ -10,15 +10,15 @@
 extern "C" {
 #endif
 
-enum { OPR_CUDA_GRADIENT_BYTES = 8 };
+enum { OPR_CUDA_GRADIENT_BYTES = 8, OPR_CUDA_SCRATCH_BYTES = 12 };
 
 // Succeeds if this build has code that the current device can run.
 cudaError_t opr_cuda_check_kernels(void);
 
-// Waits for the range of the finite voxels; without any, low is above high. `range` is on the host,
-// and `scratch` is eight bytes on the device.
+// Waits for the range of the finite voxels; without any, low is above high. The results are on the
+// host, and `scratch` is OPR_CUDA_SCRATCH_BYTES on the device.
 cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
-                                opr_range *range, cudaStream_t stream);
+                                opr_range *range, bool *has_missing, cudaStream_t stream);
 
 // Replaces integer voxels by the unsigned (voxel - low) x gain.
 cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_type type, int low,
@@ -26,6 +26,10 @@ cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_
 cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t gradients,
                                      cudaStream_t stream);
 cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream);
+
+// Gives a field of floats the marks and stand-ins of volume/missing.h. `ranges` serves as scratch.
+cudaError_t opr_cuda_add_stand_ins(const opr_field *field, opr_range *ranges,
+                                   cudaSurfaceObject_t voxels, cudaStream_t stream);
 
 cudaError_t opr_cuda_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps,
                                      cudaStream_t stream);

@@ -4,9 +4,10 @@
 #include "kernels/device/cuda/fetch.h"
 #include "kernels/device/cuda/launch.h"
 
-#include "kernels/accel/macrocell.h"
+#include "kernels/volume/missing.h"
 
-// `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum.
+// `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum. A
+// third word is set if any voxel is not finite.
 template <typename T>
 static __global__ void find_range(const void *voxels, size_t count, unsigned *ranks)
 {
@@ -16,6 +17,8 @@ static __global__ void find_range(const void *voxels, size_t count, unsigned *ra
         if (opr_is_finite(value)) {
             low = fminf(low, value);
             high = fmaxf(high, value);
+        } else {
+            ranks[2] = 1;
         }
     }
     for (int lanes = 16; lanes > 0; lanes /= 2) {
@@ -29,13 +32,13 @@ static __global__ void find_range(const void *voxels, size_t count, unsigned *ra
 }
 
 cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
-                                opr_range *range, cudaStream_t stream)
+                                opr_range *range, bool *has_missing, cudaStream_t stream)
 {
     const auto kernel = type == OPR_U8    ? find_range<uint8_t>
                         : type == OPR_I16 ? find_range<int16_t>
                         : type == OPR_U16 ? find_range<uint16_t>
                                           : find_range<float>;
-    unsigned ranks[2] = {0, 0};
+    unsigned ranks[OPR_CUDA_SCRATCH_BYTES / sizeof(unsigned)] = {0, 0, 0};
     cudaError_t result = cudaMemsetAsync(scratch, 0, sizeof ranks, stream);
     if (result == cudaSuccess)
         result = opr_launch(kernel, dim3(1 << 18), dim3(256), stream, voxels, count,
@@ -45,6 +48,7 @@ cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type,
     if (result == cudaSuccess)
         result = cudaStreamSynchronize(stream);
     *range = {-opr_float_of_rank(ranks[0]), opr_float_of_rank(ranks[1])};
+    *has_missing = ranks[2];
     return result;
 }
 
@@ -110,6 +114,32 @@ static __global__ void find_ranges(const __grid_constant__ opr_field field, opr_
 cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream)
 {
     return launch_over(find_ranges, field->macrocells, stream, *field, ranges);
+}
+
+// Valid voxels are marked in a first launch. The second then writes only missing ones and reads
+// only valid ones, so it can work in place.
+static __global__ void add_stand_ins(const __grid_constant__ opr_field field,
+                                     const opr_range *ranges, bool is_marked,
+                                     cudaSurfaceObject_t voxels)
+{
+    const int3 at = opr_thread_position();
+    if (!within(at, field.size))
+        return;
+    const int byte = at.x * (int)sizeof(float);
+    const float voxel = surf3Dread<float>(voxels, byte, at.y, at.z);
+    if (!is_marked)
+        surf3Dwrite(opr_marked_valid(voxel), voxels, byte, at.y, at.z);
+    else if (!opr_is_finite(voxel))
+        surf3Dwrite(opr_stand_in(&field, ranges, true, at.x, at.y, at.z), voxels, byte, at.y, at.z);
+}
+
+cudaError_t opr_cuda_add_stand_ins(const opr_field *field, opr_range *ranges,
+                                   cudaSurfaceObject_t voxels, cudaStream_t stream)
+{
+    cudaError_t result = opr_cuda_find_ranges(field, ranges, stream);
+    for (int pass = 0; pass < 2 && result == cudaSuccess; pass++)
+        result = launch_over(add_stand_ins, field->size, stream, *field, ranges, pass == 1, voxels);
+    return result;
 }
 
 static __global__ void mark(const __grid_constant__ opr_medium medium, const opr_range *ranges,

@@ -1,8 +1,10 @@
 // Opens and reads input files, and builds the paths of the files that they name.
 #include "io/common/input.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -147,13 +149,68 @@ static opr_status make_absolute(const char *name, char **path, opr_error *err)
     return opr_fail_memory(err, strlen(name), "a path");
 }
 
+// Writes a pattern as fnmatch() takes it. `out` holds nine bytes for each of the name's, and one.
+static bool translate_pattern(const char *name, char *out)
+{
+    bool is_pattern = strpbrk(name, "*?[") || strstr(name, "@(");
+    while (*name) {
+        const size_t width = *name == '%' ? strspn(name + 1, "0123456789") : 0;
+        const size_t number =
+            *name == '%' && name[width + 1] == 'd' ? width + 2 : strspn(name, "#");
+        if (number) {
+            out = stpcpy(out, "+([0-9])");
+            name += number;
+            is_pattern = true;
+            continue;
+        }
+        if (*name == '\\' && name[1])
+            *out++ = *name++;
+        *out++ = *name++;
+    }
+    *out = '\0';
+    return is_pattern;
+}
+
+bool opr_input_takes(const opr_input *folder, const char *path)
+{
+    return !folder->pattern || fnmatch(folder->pattern, opr_base_name(path), FNM_EXTMATCH) == 0;
+}
+
+// Makes the input the pattern's folder, if the name is a pattern and any file there matches it.
+static opr_status take_pattern(opr_input *input, opr_error *err)
+{
+    char *name = strrchr(input->path, '/') + 1;
+    input->pattern = malloc(9 * strlen(name) + 1);
+    if (!input->pattern)
+        return opr_fail_memory(err, 9 * strlen(name) + 1, "a path");
+    const char first = *name;
+    const bool is_pattern = translate_pattern(name, input->pattern);
+    *name = '\0';
+    DIR *folder = is_pattern ? opendir(input->path) : NULL;
+    for (const struct dirent *entry; folder && !input->folder && (entry = readdir(folder));)
+        input->folder = *entry->d_name != '.' && opr_input_takes(input, entry->d_name);
+    if (folder)
+        closedir(folder);
+    if (input->folder) {
+        name[name - 1 == input->path ? 0 : -1] = '\0';
+        return OPR_OK;
+    }
+    *name = first;
+    free(input->pattern);
+    input->pattern = NULL;
+    return OPR_OK;
+}
+
 opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input, opr_error *err)
 {
     *input = (opr_input){.name = name, .log = *log, .file.descriptor = -1};
     input->text = opr_text_string("");
     OPR_TRY(make_absolute(name, &input->path, err));
     struct stat info;
-    input->folder = stat(input->path, &info) == 0 && S_ISDIR(info.st_mode);
+    const bool exists = stat(input->path, &info) == 0;
+    input->folder = exists && S_ISDIR(info.st_mode);
+    if (!exists)
+        OPR_TRY(take_pattern(input, err));
     if (input->folder)
         return OPR_OK;
     OPR_TRY(opr_file_open(input->path, &input->file, err));
@@ -172,6 +229,7 @@ void opr_input_close(opr_input *input)
 {
     opr_file_close(&input->file);
     free(input->path);
+    free(input->pattern);
 }
 
 void opr_input_note(const opr_input *input, const char *format, ...)

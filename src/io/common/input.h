@@ -38,15 +38,20 @@ typedef struct opr_input {
     opr_log log;
     opr_progress progress; // readers copy this for later reads
     bool folder;
+    char *pattern; // NULL, or which of the folder's files count, as fnmatch() takes it
     opr_file file;
     char head[OPR_HEAD_BYTES];                     // zero past the end of the file
     opr_text text;                                 // the head as text
     char head_utf8[OPR_UTF8_ROOM(OPR_HEAD_BYTES)]; // holds `text` if the file is UTF-16
 } opr_input;
 
-// Call opr_input_close() afterwards, whether or not this succeeds.
+// A name that does not exist is a pattern if its last part has a shell's wildcards, or %d, %04d or
+// #### for a number. Call opr_input_close() afterwards, whether or not this succeeds.
 opr_status opr_input_open(const char *name, const opr_log *log, opr_input *input, opr_error *err);
 void opr_input_close(opr_input *input);
+
+// Whether a file of the folder belongs to the input.
+bool opr_input_takes(const opr_input *folder, const char *path);
 
 // Passes a note about the input to the caller's log.
 __attribute__((format(printf, 2, 3))) void opr_input_note(const opr_input *input,

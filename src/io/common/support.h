@@ -5,6 +5,7 @@
 #include <opalray/io.h>
 
 #include "base/common.h"
+#include "base/numbers.h"
 
 #include <stdlib.h>
 

@@ -38,7 +38,7 @@ static void on_warning(png_structp png, png_const_charp message)
 static opr_png_layout stored_layout(png_structp png, png_infop info)
 {
     const int color_type = png_get_color_type(png, info);
-    return (opr_png_layout){
+    opr_png_layout layout = {
         .width = png_get_image_width(png, info),
         .height = png_get_image_height(png, info),
         .type = png_get_bit_depth(png, info) == 16 ? OPR_U16 : OPR_U8,
@@ -46,9 +46,14 @@ static opr_png_layout stored_layout(png_structp png, png_infop info)
         .color = color_type & PNG_COLOR_MASK_COLOR,
         .alpha = color_type & PNG_COLOR_MASK_ALPHA,
     };
+    png_colorp colors = NULL;
+    if (color_type == PNG_COLOR_TYPE_PALETTE &&
+        png_get_PLTE(png, info, &colors, &layout.palette_size))
+        memcpy(layout.palette, colors, (size_t)layout.palette_size * sizeof *colors);
+    return layout;
 }
 
-static void read_rows(png_structp png, png_infop info, const opr_png_layout *to, uint8_t *pixels)
+static void widen_to(png_structp png, const opr_png_layout *to)
 {
     png_set_expand(png); // palettes, grey below 8 bits, and tRNS
     if (to->type == OPR_U16)
@@ -59,6 +64,14 @@ static void read_rows(png_structp png, png_infop info, const opr_png_layout *to,
         png_set_add_alpha(png, 0xFFFF, PNG_FILLER_AFTER);
     else
         png_set_strip_alpha(png);
+}
+
+static void read_rows(png_structp png, png_infop info, const opr_png_layout *to, uint8_t *pixels)
+{
+    if (to->indexed)
+        png_set_packing(png);
+    else
+        widen_to(png, to);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
 

@@ -12,11 +12,15 @@ typedef struct opr_png_layout {
     int stored_bits; // of a sample in the file
     bool color;      // RGB or a palette; otherwise grey
     bool alpha;      // an alpha channel, which a tRNS chunk is not
+
+    int palette_size; // 0 without one
+    uint8_t palette[256][3];
+    bool indexed; // set this to read the palette's indices, and not its colours
 } opr_png_layout;
 
 static inline int opr_png_channels(const opr_png_layout *layout)
 {
-    return (layout->color ? 3 : 1) + layout->alpha;
+    return layout->indexed ? 1 : (layout->color ? 3 : 1) + layout->alpha;
 }
 
 bool opr_is_png(const void *bytes, size_t size);

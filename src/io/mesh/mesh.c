@@ -10,8 +10,8 @@ static opr_status store_position(opr_mesh_builder *mesh, size_t vertex, const do
                                  opr_error *err)
 {
     for (int axis = 0; axis < 3; axis++) {
-        mesh->positions[vertex][axis] = (float)position[axis];
-        if (!isfinite(mesh->positions[vertex][axis]))
+        mesh->positions[vertex][axis] = position[axis];
+        if (!isfinite((float)position[axis]))
             return OPR_FAIL(err, OPR_ERR_FORMAT,
                             "vertex %zu has a coordinate that is not finite; repair the mesh",
                             vertex + 1);
@@ -111,8 +111,6 @@ opr_status opr_mesh_check_params(opr_mesh_params *params, opr_error *err)
     if (!(params->unit_mm >= 0) || !isfinite(params->unit_mm))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a unit of %g mm was given; make it positive",
                         params->unit_mm);
-    if (params->unit_mm == 0)
-        params->unit_mm = 1;
     opr_matrix map = OPR_IDENTITY;
     bool given = false;
     for (int i = 0; i < 16; i++)
@@ -156,14 +154,19 @@ static opr_status finish_colors(opr_mesh_builder *mesh, opr_error *err)
 static opr_status place(opr_mesh_builder *mesh, const opr_mesh_params *params, opr_space space,
                         opr_error *err)
 {
-    const double unit = params->unit_mm, across = space == OPR_SPACE_RAS ? -unit : unit;
+    static const double upright[16] = {[0] = 1, [6] = 1, [9] = -1, [15] = 1};
+    const double unit = params->unit_mm > 0
+                            ? params->unit_mm
+                            : opr_unit_length_mm(mesh->unit ? mesh->unit : params->default_unit);
+    const double across = space == OPR_SPACE_RAS ? -unit : unit;
     opr_matrix map = opr_matrix_of(params->transform);
     const bool mirrors = opr_matrix_determinant(&map) < 0; // RAS to LPS never mirrors
     map = opr_matrix_multiply(map, opr_matrix_scaling((double[]){across, across, unit}));
+    if (mesh->is_y_up)
+        map = opr_matrix_multiply(map, opr_matrix_of(upright));
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        const float *from = mesh->positions[i];
         double to[3];
-        opr_matrix_map_point(&map, (double[]){from[0], from[1], from[2]}, to);
+        opr_matrix_map_point(&map, mesh->positions[i], to);
         if (store_position(mesh, i, to, NULL) != OPR_OK)
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "the unit or transform takes it out of range; use a smaller one");
@@ -177,21 +180,40 @@ static opr_status place(opr_mesh_builder *mesh, const opr_mesh_params *params, o
 }
 
 // The bounding box of a surface leaves out vertices that no triangle uses.
-static void measure(opr_mesh *mesh)
+static void measure(const opr_mesh_builder *mesh, opr_mesh *out)
 {
-    float low[] = {INFINITY, INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY, -INFINITY};
-    const size_t count = mesh->indices ? 3 * mesh->triangle_count : mesh->vertex_count;
+    const uint32_t *indices = (const uint32_t *)mesh->triangles;
+    const size_t count = indices ? 3 * mesh->triangle_count : mesh->vertex_count;
+    double low[] = {INFINITY, INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
-        const float *position = mesh->positions + 3 * (mesh->indices ? mesh->indices[i] : i);
+        const double *position = mesh->positions[indices ? indices[i] : i];
         for (int axis = 0; axis < 3; axis++) {
             low[axis] = position[axis] < low[axis] ? position[axis] : low[axis];
             high[axis] = position[axis] > high[axis] ? position[axis] : high[axis];
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        mesh->low_mm[axis] = low[axis];
-        mesh->high_mm[axis] = high[axis];
+        out->low_mm[axis] = low[axis];
+        out->high_mm[axis] = high[axis];
+        out->centre_mm[axis] = (low[axis] + high[axis]) / 2;
     }
+}
+
+// Rounds to floats last of all, so that the offsets lose nothing to the distance from the origin.
+static opr_status round_positions(const opr_mesh_builder *mesh, opr_mesh *out, opr_error *err)
+{
+    const size_t bytes = 3 * mesh->vertex_count * sizeof(float);
+    out->positions = malloc(bytes);
+    out->offsets = malloc(bytes);
+    if (!out->positions || !out->offsets)
+        return opr_fail_memory(err, 2 * bytes, "a mesh");
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        for (size_t axis = 0; axis < 3; axis++) {
+            const double position = mesh->positions[i][axis];
+            out->positions[3 * i + axis] = (float)position;
+            out->offsets[3 * i + axis] = (float)(position - out->centre_mm[axis]);
+        }
+    return OPR_OK;
 }
 
 opr_status opr_mesh_finish(opr_mesh_builder *mesh, const opr_mesh_params *params, opr_mesh **out,
@@ -199,6 +221,8 @@ opr_status opr_mesh_finish(opr_mesh_builder *mesh, const opr_mesh_params *params
 {
     const opr_space stated = params->space ? params->space : mesh->tagged;
     const opr_space space = stated ? stated : OPR_SPACE_LPS;
+    // A space that was asked for says what the file's own axes are.
+    mesh->is_y_up &= !stated;
     OPR_TRY(finish_faces(mesh, err));
     OPR_TRY(finish_colors(mesh, err));
     OPR_TRY(place(mesh, params, space, err));
@@ -207,14 +231,17 @@ opr_status opr_mesh_finish(opr_mesh_builder *mesh, const opr_mesh_params *params
         return opr_fail_memory(err, sizeof **out, "a mesh");
     **out = (opr_mesh){.vertex_count = mesh->vertex_count,
                        .triangle_count = mesh->triangle_count,
-                       .positions = (float *)mesh->positions,
                        .indices = (uint32_t *)mesh->triangles,
                        .file_space = space,
-                       .colors = (float *)mesh->colors};
-    measure(*out);
-    mesh->positions = mesh->colors = NULL;
+                       .colors = (float *)mesh->colors,
+                       .unit = mesh->unit};
+    measure(mesh, *out);
+    mesh->colors = NULL;
     mesh->triangles = NULL;
-    return OPR_OK;
+    const opr_status status = round_positions(mesh, *out, err);
+    if (status != OPR_OK)
+        opr_mesh_destroy(out);
+    return status;
 }
 
 void opr_mesh_builder_free(opr_mesh_builder *mesh)
@@ -230,6 +257,7 @@ void opr_mesh_destroy(opr_mesh **mesh)
     if (!mesh || !*mesh)
         return;
     free((*mesh)->positions);
+    free((*mesh)->offsets);
     free((*mesh)->colors);
     free((*mesh)->indices);
     free(*mesh);

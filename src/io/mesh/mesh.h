@@ -19,7 +19,7 @@ typedef struct opr_mesh_builder {
     opr_progress progress;
     unsigned steps; // counts calls of opr_mesh_advance()
 
-    float (*positions)[3];
+    double (*positions)[3];
     size_t vertex_count, vertex_capacity;
     float (*colors)[3]; // up to the last vertex that has one; NaN for those that have none
     size_t color_count, color_capacity;
@@ -31,6 +31,8 @@ typedef struct opr_mesh_builder {
     size_t corners;       // the corners so far of the face being added
     uint32_t first, last; // the vertices at its first and latest corners
     opr_space tagged;     // what a SPACE= tag said
+    opr_unit unit;        // what the format measures in
+    bool is_y_up;         // and z to the front, where LPS has z up and y to the back
     bool is_cloud;        // a point cloud: the vertices are drawn as points
 } opr_mesh_builder;
 
@@ -66,7 +68,7 @@ void opr_mesh_read_tag(opr_mesh_builder *mesh, opr_text comment);
 
 void opr_mesh_note(const opr_mesh_builder *mesh, const char *text);
 
-// Checks a caller's parameters, and fills in the default unit and transform.
+// Checks a caller's parameters, and fills in the default transform.
 opr_status opr_mesh_check_params(opr_mesh_params *params, opr_error *err);
 
 // Checks and triangulates what was added, and moves it into a mesh in LPS.

@@ -9,7 +9,7 @@ enum { MAX_CONCAVE_CORNERS = 4096 };
 // A polygon's projection onto the coordinate plane in which its area is largest. The axes u and v
 // are ordered so that it winds counter-clockwise.
 typedef struct view {
-    float (*positions)[3];
+    double (*positions)[3];
     int u, v;
 } view;
 
@@ -21,13 +21,12 @@ static uint32_t fan_corner(uint32_t (*fan)[3], size_t corner)
 // Twice the signed area of a triangle.
 static double turn(const view *seen, uint32_t a, uint32_t b, uint32_t c)
 {
-    const float *p = seen->positions[a], *q = seen->positions[b], *r = seen->positions[c];
+    const double *p = seen->positions[a], *q = seen->positions[b], *r = seen->positions[c];
     const int u = seen->u, v = seen->v;
-    return ((double)q[u] - p[u]) * ((double)r[v] - p[v]) -
-           ((double)q[v] - p[v]) * ((double)r[u] - p[u]);
+    return (q[u] - p[u]) * (r[v] - p[v]) - (q[v] - p[v]) * (r[u] - p[u]);
 }
 
-static view choose_view(float (*positions)[3], uint32_t (*fan)[3], size_t triangles)
+static view choose_view(double (*positions)[3], uint32_t (*fan)[3], size_t triangles)
 {
     view best = {positions, 0, 1};
     double largest = 0;
@@ -46,7 +45,7 @@ static view choose_view(float (*positions)[3], uint32_t (*fan)[3], size_t triang
 
 static bool coincide(const view *seen, uint32_t a, uint32_t b)
 {
-    const float *p = seen->positions[a], *q = seen->positions[b];
+    const double *p = seen->positions[a], *q = seen->positions[b];
     return p[seen->u] == q[seen->u] && p[seen->v] == q[seen->v];
 }
 

@@ -65,7 +65,7 @@ void opr_rgb_to_lab(const double rgb[3], double lab[3])
     lab[2] = 200 * (f[1] - f[2]);
 }
 
-static void lab_to_rgb(const double lab[3], double rgb[3])
+void opr_lab_to_rgb(const double lab[3], double rgb[3])
 {
     static const double from_xyz[3][3] = {
         {3.2406, -1.5372, -0.4986}, {-0.9689, 1.8758, 0.0415}, {0.0557, -0.2040, 1.0570}};
@@ -89,7 +89,7 @@ static void blend_lab(const double from[3], const double to[3], double t, double
     opr_rgb_to_lab(from, a);
     opr_rgb_to_lab(to, b);
     mix(a, b, t, lab);
-    lab_to_rgb(lab, rgb);
+    opr_lab_to_rgb(lab, rgb);
 }
 
 // ---- Msh (Moreland, "Diverging color maps for scientific visualization") ----
@@ -141,7 +141,7 @@ static void blend_diverging(const double from[3], const double to[3], double t, 
     }
     const double m = a.magnitude + t * (b.magnitude - a.magnitude);
     const double s = a.saturation + t * (b.saturation - a.saturation), h = a.hue + t * turn;
-    lab_to_rgb((double[]){m * cos(s), m * sin(s) * cos(h), m * sin(s) * sin(h)}, rgb);
+    opr_lab_to_rgb((double[]){m * cos(s), m * sin(s) * cos(h), m * sin(s) * sin(h)}, rgb);
 }
 
 void opr_blend_colors(opr_blend blend, const double from[3], const double to[3], double t,

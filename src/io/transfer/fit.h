@@ -20,8 +20,11 @@ static inline double opr_span_at(opr_span span, double t)
     return t >= 1 || value > span.high ? span.high : value;
 }
 
-// The values of a channel's first frame. Where all are equal, the span is widened upwards.
-// A NULL volume fails with a message for the user.
+// Fails for NULL, with a message for the user. So do the next two.
+opr_status opr_fit_check(const opr_volume *volume, opr_error *err);
+
+// The values of a channel, in the first, the middle and the last frame. Where all are equal, the
+// span is widened upwards.
 opr_status opr_fit_range(const opr_volume *volume, int channel, opr_span *out, opr_error *err);
 
 // The same, without the brightest few values.

@@ -6,13 +6,7 @@
 
 #include <opalray/io.h>
 
-#include <math.h>
-#include <stdlib.h>
-
-enum {
-    MAX_POINTS = 32,
-    MAX_LABELS = 4000, // with distinct colours: about the size of a transfer table
-};
+enum { MAX_POINTS = 32 };
 
 typedef struct preset {
     opr_preset about;
@@ -47,30 +41,6 @@ static double unit_for(const opr_volume *volume)
     double from[3], to[3];
     opr_volume_bounds(volume, from, to);
     return distance_between(to, from) / 300;
-}
-
-static opr_status create_for_labels(const opr_volume *volume, int channel, opr_transfer **out,
-                                    opr_error *err)
-{
-    opr_span range;
-    OPR_TRY(opr_fit_range(volume, channel, &range, err));
-    const size_t count = (size_t)fmin(fmax(ceil(range.high), 1), MAX_LABELS);
-    opr_color_point *colors = malloc(count * sizeof *colors);
-    if (!colors)
-        return opr_fail_memory(err, count * sizeof *colors, "the labels' colours");
-    for (size_t i = 0; i < count; i++) {
-        colors[i].value = (double)i + 1;
-        opr_label_color((int64_t)i + 1, colors[i].rgb);
-    }
-    const opr_opacity_point opacity[] = {{0.25, 0}, {0.75, 0.6}};
-    const opr_status status = opr_transfer_create(
-        opr_transfer_params(.opacity = opacity, .opacity_count = OPR_COUNT(opacity),
-                            .color = colors, .color_count = count,
-                            .opacity_unit_mm = unit_for(volume), .lighting = OPR_LIGHTING_PHONG,
-                            .sampling = OPR_SAMPLING_NEAREST, .material = {0.45, 0.6, 0.1, 20}),
-        out, err);
-    free(colors);
-    return status;
 }
 
 static opr_status stretch(const opr_transfer *unit, const opr_volume *volume, int channel,
@@ -114,8 +84,13 @@ opr_status opr_transfer_create_preset(const char *name, const opr_volume *volume
     if (p == presets + OPR_COUNT(presets))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "there is no preset \"%s\"; opr_preset_at() lists them", name);
+    OPR_TRY(p->relative ? opr_fit_check(volume, err) : OPR_OK);
     if (!p->text)
-        return create_for_labels(volume, channel, out, err);
+        return opr_transfer_create_default(volume,
+                                           opr_default_params(.channel = channel,
+                                                              .frame = OPR_ALL_FRAMES,
+                                                              .content = OPR_CONTENT_LABELS),
+                                           out, err);
     if (!p->relative)
         return opr_vp_parse(name, p->text, strlen(p->text), out, err);
     opr_transfer *unit = NULL;

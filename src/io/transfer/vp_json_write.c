@@ -17,12 +17,13 @@ enum { MOST_PIECES = 256 };
 
 // Interpolates a control point at `t` from `a` to `b`. A point is a data value followed by `levels`
 // numbers: an opacity or a colour.
-static json_t *point_between(const double *a, const double *b, size_t levels, double t)
+static json_t *point_between(const double *a, const double *b, size_t levels, double t,
+                             double least_x)
 {
     double y[3] = {0};
     for (size_t i = 0; i < levels; i++)
         y[i] = a[1 + i] + t * (b[1 + i] - a[1 + i]);
-    const double x = t > 0 ? *a * pow(*b / *a, t) : *a;
+    const double x = fmax(t > 0 ? *a * pow(*b / *a, t) : *a, least_x);
     return levels == 1
                ? json_pack("{sf sf sf sf}", "x", x, "y", y[0], "midpoint", 0.5, "sharpness", 0.0)
                : json_pack("{sf s[fff] sf sf}", "x", x, "color", y[0], y[1], y[2], "midpoint", 0.5,
@@ -33,14 +34,20 @@ static json_t *curve_of(const void *points, size_t count, size_t levels, bool lo
 {
     json_t *list = json_array();
     int failed = 0;
+    // Slicer keeps only one point at each value, so the top of a step moves up by a hair.
+    const double *first = points, *last = first + (count - 1) * (1 + levels);
+    const double hair = 1e-7 * fmax(*last - *first, 1e-2 * fmax(fabs(*first), 1e-20));
+    double least_x = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         const double *a = (const double *)points + i * (1 + levels);
         const double *b = i + 1 < count ? a + 1 + levels : a;
         const double wanted = logarithmic && *b > *a ? ceil(log(*b / *a) / log(piece_ratio)) : 1;
         const int pieces = (int)fmin(fmax(wanted, 1), MOST_PIECES);
         for (int piece = 0; piece < pieces; piece++)
-            failed |=
-                json_array_append_new(list, point_between(a, b, levels, (double)piece / pieces));
+            failed |= json_array_append_new(
+                list, point_between(a, b, levels, (double)piece / pieces, least_x));
+        least_x = fmax(least_x, *a);
+        least_x += *b <= least_x ? hair : 0;
     }
     if (failed) {
         json_decref(list);

@@ -1,16 +1,22 @@
 #include "io/volume/adapt.h"
 
 enum { SLAB_BYTES = 32 << 20 };
+enum { X, Y, Z, CHANNEL, FRAME, AXES };
 
 typedef struct adapter {
     opr_volume_params inner;
     opr_progress progress;
+    float *table;
+    opr_file_grid grid;
+    int outer_axis[AXES]; // of each inner one
 } adapter;
 
 static void release(void *user)
 {
     adapter *self = user;
     self->inner.release(self->inner.user);
+    free(self->table);
+    opr_file_grid_free(&self->grid);
     free(self);
 }
 
@@ -86,51 +92,173 @@ opr_status opr_adapt_nibbles(opr_volume_params *header, int64_t width, opr_error
     return OPR_OK;
 }
 
-// Transposes a slab: its slices become columns of `out`, whose rows have `width` voxels.
-static void turn(const char *slab, const int64_t extent[3], char *out, size_t width, size_t size)
-{
-    const size_t depth = (size_t)extent[0], height = (size_t)extent[1];
-#pragma omp parallel for if (depth * height > 4096)
-    for (size_t y = 0; y < height; y++)
-        for (size_t z = 0; z < depth; z++)
-            opr_gather(out + (z * height + y) * width * size, slab + (y * depth + z) * size,
-                       (size_t)extent[2], depth * height, size);
-}
+// ---- To floats ----
 
-static opr_status read_transposed(void *user, const opr_region *region, void *voxels,
-                                  opr_error *err)
+static opr_status read_by_table(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
     const adapter *self = user;
-    const size_t size = opr_type_size(self->inner.type), width = (size_t)region->size[0];
-    const size_t slice_bytes = (size_t)(region->size[1] * region->size[2]) * size;
-    const size_t step = opr_min(width, SLAB_BYTES / slice_bytes + 1);
-    char *slab = malloc(step * slice_bytes);
-    if (!slab)
-        return opr_fail_memory(err, step * slice_bytes, "reordering voxels");
-    opr_region stored = *region;
-    stored.origin[0] = region->origin[2];
-    stored.size[0] = region->size[2];
+    OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
+    const size_t size = opr_type_size(self->inner.type);
+    for (size_t i = voxel_count(region); i-- > 0;) {
+        const uint64_t index = opr_unpack((char *)voxels + i * size, size, OPR_HOST_BIG_ENDIAN);
+        memcpy((char *)voxels + i * sizeof(float), &self->table[index], sizeof(float));
+    }
+    return OPR_OK;
+}
+
+opr_status opr_adapt_by_table(opr_volume_params *header, float *table, opr_error *err)
+{
+    const opr_status status = wrap(header, read_by_table, err);
+    if (status != OPR_OK) {
+        free(table);
+        return status;
+    }
+    ((adapter *)header->user)->table = table;
+    header->type = OPR_F32;
+    return OPR_OK;
+}
+
+static opr_type float_type_for(opr_type type)
+{
+    return type == OPR_F32 || opr_type_size(type) < 4 ? OPR_F32 : OPR_F64;
+}
+
+static opr_status read_gaps(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const adapter *self = user;
+    OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
+    const opr_type from = self->inner.type, to = float_type_for(from);
+    const size_t area = (size_t)(region->size[0] * region->size[1]);
+    const int64_t channel = region->channel / (self->inner.channels / self->grid.count[OPR_GRID_C]);
+    for (size_t z = (size_t)region->size[2]; z-- > 0;) {
+        const bool is_gap = opr_file_grid_at(&self->grid, region->origin[2] + (int64_t)z, channel,
+                                             region->frame) == OPR_NO_FILE;
+        for (size_t i = (z + 1) * area; i-- > z * area;) {
+            const double value = is_gap ? (double)NAN : opr_load_number(voxels, from, i);
+            const float single = (float)value;
+            memcpy((char *)voxels + i * opr_type_size(to),
+                   to == OPR_F32 ? (const void *)&single : &value, opr_type_size(to));
+        }
+    }
+    return OPR_OK;
+}
+
+opr_status opr_adapt_gaps(opr_volume_params *header, const opr_file_grid *grid, opr_error *err)
+{
+    OPR_TRY(wrap(header, read_gaps, err));
+    header->type = float_type_for(header->type);
+    return opr_file_grid_copy(grid, &((adapter *)header->user)->grid, err);
+}
+
+// ---- Other axes ----
+
+// A part of the inner volume that has been read, and where its voxels go.
+typedef struct slab {
+    const char *voxels;
+    size_t size[3], from_stride[3], to_stride[3]; // by inner axis, in voxels
+    char *to;
+} slab;
+
+// Copies in runs along the inner axis that becomes x, so that at least the writes are in order.
+static void scatter(const slab *part, size_t voxel_bytes)
+{
+    int along = X;
+    for (int axis = X; axis <= Z; axis++)
+        along = part->to_stride[axis] == 1 && part->size[axis] > 1 ? axis : along;
+    const int a = along == X ? Y : X, b = along == Z ? Y : Z;
+    const size_t run = part->to_stride[along] == 1 ? part->size[along] : 1;
+#pragma omp parallel for if (part->size[a] * part->size[b] > 4096)
+    for (size_t j = 0; j < part->size[b]; j++)
+        for (size_t i = 0; i < part->size[a]; i++)
+            for (size_t k = 0; k < part->size[along]; k += run) {
+                const size_t *to = part->to_stride, *from = part->from_stride;
+                opr_gather(part->to + (j * to[b] + i * to[a] + k * to[along]) * voxel_bytes,
+                           part->voxels +
+                               (j * from[b] + i * from[a] + k * from[along]) * voxel_bytes,
+                           run, from[along], voxel_bytes);
+            }
+}
+
+// The box that a region covers in the inner volume, and the strides of its axes in the region.
+typedef struct inner_box {
+    int64_t origin[AXES], size[AXES];
+    size_t stride[AXES];
+} inner_box;
+
+static inner_box box_within(const adapter *self, const opr_region *region)
+{
+    const int64_t *o = region->origin, *n = region->size;
+    const int64_t origin[AXES] = {o[0], o[1], o[2], region->channel, region->frame};
+    const int64_t size[AXES] = {n[0], n[1], n[2], 1, 1};
+    const size_t stride[AXES] = {1, (size_t)n[0], (size_t)(n[0] * n[1]), 0, 0};
+    inner_box box;
+    for (int axis = 0; axis < AXES; axis++) {
+        box.origin[axis] = origin[self->outer_axis[axis]];
+        box.size[axis] = size[self->outer_axis[axis]];
+        box.stride[axis] = stride[self->outer_axis[axis]];
+    }
+    return box;
+}
+
+static opr_status read_renamed(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const adapter *self = user;
+    const inner_box box = box_within(self, region);
+    // Reading a file voxel by voxel would be slow, so rows are read whole if only one is wanted.
+    const int64_t width = self->outer_axis[X] > Z ? self->inner.size[X] : box.size[X];
+    const int64_t skipped = self->outer_axis[X] > Z ? box.origin[X] : 0;
+    const size_t size = opr_type_size(self->inner.type), area = (size_t)(width * box.size[Y]);
+    const size_t depth = (size_t)box.size[Z], step = opr_min(depth, SLAB_BYTES / area / size + 1);
+    const size_t slabs = (depth + step - 1) / step, channels = (size_t)box.size[CHANNEL];
+    const size_t count = slabs * channels * (size_t)box.size[FRAME];
+    char *room = malloc(step * area * size);
+    if (!room)
+        return opr_fail_memory(err, step * area * size, "reordering voxels");
     opr_status status = OPR_OK;
-    for (size_t x = 0; x < width && status == OPR_OK; x += step) {
-        stored.origin[2] = region->origin[0] + (int64_t)x;
-        stored.size[2] = (int64_t)opr_min(step, width - x);
-        status = self->inner.read(self->inner.user, &stored, slab, err);
+    for (size_t i = 0; i < count && status == OPR_OK; i++) {
+        const size_t z = i % slabs * step, c = i / slabs % channels, t = i / slabs / channels;
+        const opr_region stored = {
+            {box.origin[X] - skipped, box.origin[Y], box.origin[Z] + (int64_t)z},
+            {width, box.size[Y], (int64_t)opr_min(step, depth - z)},
+            (int)box.origin[CHANNEL] + (int)c,
+            (int)box.origin[FRAME] + (int)t,
+            0};
+        status = self->inner.read(self->inner.user, &stored, room, err);
         if (status != OPR_OK)
             break;
-        turn(slab, stored.size, (char *)voxels + x * size, width, size);
-        status = opr_advance(&self->progress, opr_min(x + step, width), width, err);
+        const size_t first = z * box.stride[Z] + c * box.stride[CHANNEL] + t * box.stride[FRAME];
+        scatter(&(slab){room + (size_t)skipped * size,
+                        {(size_t)box.size[X], (size_t)box.size[Y], (size_t)stored.size[Z]},
+                        {1, (size_t)width, area},
+                        {box.stride[X], box.stride[Y], box.stride[Z]},
+                        (char *)voxels + first * size},
+                size);
+        status = opr_advance(&self->progress, i + 1, count, err);
     }
-    free(slab);
+    free(room);
     return status;
 }
 
-opr_status opr_adapt_transposed(opr_volume_params *header, const opr_progress *progress,
-                                opr_error *err)
+opr_status opr_adapt_axes(opr_volume_params *header, const char *from, const char *to,
+                          const opr_progress *progress, opr_error *err)
 {
-    OPR_TRY(wrap(header, read_transposed, err));
+    static const char letters[] = "xyzct";
+    if (!strcmp(from, to))
+        return OPR_OK;
+    OPR_TRY(wrap(header, read_renamed, err));
     adapter *self = header->user;
     self->progress = *progress;
-    header->size[0] = self->inner.size[2];
-    header->size[2] = self->inner.size[0];
-    return OPR_OK;
+    const int64_t inner[AXES] = {header->size[X], header->size[Y], header->size[Z],
+                                 header->channels, header->frames};
+    int64_t outer[AXES];
+    // The axes that neither names have a length of 1, and pair off in order.
+    const char *spare = letters;
+    for (int axis = 0; axis < AXES; axis++) {
+        const char *named = strchr(from, letters[axis]);
+        spare += named ? 0 : strspn(spare, to);
+        self->outer_axis[axis] =
+            (int)((named ? strchr(letters, to[named - from]) : spare++) - letters);
+        outer[self->outer_axis[axis]] = inner[axis];
+    }
+    return opr_header_set_shape(header, outer, err);
 }

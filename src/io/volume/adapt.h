@@ -4,6 +4,7 @@
 #define OPR_IO_VOLUME_ADAPT_H
 
 #include "io/volume/header.h"
+#include "io/volume/series/grid.h"
 
 // From half floats, read as OPR_U16, to OPR_F32.
 opr_status opr_adapt_halves(opr_volume_params *header, opr_error *err);
@@ -11,8 +12,17 @@ opr_status opr_adapt_halves(opr_volume_params *header, opr_error *err);
 // From bytes that hold two voxels each, the low bits first, to rows of `width` bytes.
 opr_status opr_adapt_nibbles(opr_volume_params *header, int64_t width, opr_error *err);
 
-// Exchanges x and z.
-opr_status opr_adapt_transposed(opr_volume_params *header, const opr_progress *progress,
-                                opr_error *err);
+// To floats that are looked up in a table, for OPR_U8 or OPR_U16. Takes the table over, even on
+// failure.
+opr_status opr_adapt_by_table(opr_volume_params *header, float *table, opr_error *err);
+
+// To floats, with NaN in the planes that have no file. The inner reader may leave those unwritten.
+// A plane may hold several channels.
+opr_status opr_adapt_gaps(opr_volume_params *header, const opr_file_grid *grid, opr_error *err);
+
+// Renames the axes: the one called from[i] becomes to[i]. Both have the same length, and their
+// letters are out of "tczyx". The matrix stays as it is.
+opr_status opr_adapt_axes(opr_volume_params *header, const char *from, const char *to,
+                          const opr_progress *progress, opr_error *err);
 
 #endif

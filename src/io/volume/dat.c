@@ -2,6 +2,7 @@
 // and MegaMol.
 #include "io/formats.h"
 #include "io/volume/adapt.h"
+#include "io/volume/header.h"
 #include "io/volume/payload.h"
 
 #include <unistd.h>
@@ -146,7 +147,8 @@ static opr_status set_geometry(const opr_input *input, const opr_text *values,
     OPR_TRY(get_doubles(values[SPACING], header->size[2] > 1 ? 3 : 2, 3, spacing, err));
     opr_header_set_spacing(header, spacing);
     // Inviwo gives the edges of the whole box, and its corner.
-    if (values[BASIS_X].at && values[BASIS_Y].at && values[BASIS_Z].at) {
+    const bool has_basis = values[BASIS_X].at && values[BASIS_Y].at && values[BASIS_Z].at;
+    if (has_basis) {
         OPR_TRY(get_doubles(values[CORNER], 3, 3, m + 12, err));
         for (int axis = 0; axis < 3; axis++) {
             double edge[3] = {0};
@@ -157,8 +159,12 @@ static opr_status set_geometry(const opr_input *input, const opr_text *values,
             }
         }
     }
-    const double unit = values[UNIT].at ? opr_unit_mm(input, values[UNIT]) : 1;
+    const double unit = values[UNIT].at ? opr_header_take_unit(input, values[UNIT], header) : 1;
     opr_header_scale_world(header, unit, unit, unit);
+    bool stated[3];
+    for (int axis = 0; axis < 3; axis++)
+        stated[axis] = has_basis || opr_is_spacing(spacing[axis]);
+    opr_header_state_geometry(header, stated, has_basis);
     return OPR_OK;
 }
 

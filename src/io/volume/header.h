@@ -2,7 +2,9 @@
 #ifndef OPR_IO_VOLUME_HEADER_H
 #define OPR_IO_VOLUME_HEADER_H
 
-#include "io/common/input.h"
+#include "io/volume/facts.h"
+
+#include <math.h>
 
 // The most voxels along an axis that the core takes. Channels, frames and files share the limit.
 enum { OPR_MAX_COUNT = 1 << 20 };
@@ -18,6 +20,27 @@ opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5
 static inline void opr_header_guess_rgb(opr_volume_params *header)
 {
     header->is_rgb = header->type == OPR_U8 && (header->channels == 3 || header->channels == 4);
+}
+
+// For formats that store a vector's components as channels. Images with several channels are
+// integers.
+static inline void opr_header_guess_vectors(opr_volume_params *header)
+{
+    if ((header->type == OPR_F32 || header->type == OPR_F64) && !header->is_rgb &&
+        (header->channels == 2 || header->channels == 3))
+        opr_header_facts(header)->content = OPR_CONTENT_VECTOR_FIELD;
+}
+
+// For a microscope's formats, once the colours are set. One grey channel could be anything.
+static inline void opr_header_guess_fluorescence(opr_volume_params *header)
+{
+    const float *rgb = header->channel_colors[0];
+    opr_volume_facts *facts = opr_header_facts(header);
+    if (!facts->content && !header->is_rgb &&
+        (header->channels > 1 || rgb[0] != rgb[1] || rgb[1] != rgb[2])) {
+        facts->content = OPR_CONTENT_FLUORESCENCE;
+        facts->assumed |= OPR_ASSUMED_CONTENT;
+    }
 }
 
 // From 0xRRGGBB.
@@ -39,7 +62,29 @@ void opr_header_scale_world(opr_volume_params *header, double x, double y, doubl
 // Gives a single slice a third axis: 1 mm along its normal.
 void opr_header_complete_plane(opr_volume_params *header);
 
-// Millimetres in a named unit. An empty one counts as 1; so does an unknown one, with a note.
-double opr_unit_mm(const opr_input *input, opr_text unit);
+// Writers leave zero or NaN for a spacing that they do not know.
+static inline bool opr_is_spacing(double spacing)
+{
+    return isfinite(spacing) && spacing != 0;
+}
+
+// Notes along which axes the file gave a spacing, and whether it gave an origin or directions.
+void opr_header_state_geometry(opr_volume_params *header, const bool has_spacing[3],
+                               bool is_placed);
+
+// Returns the millimetres in a named unit of length. The first such unit becomes the volume's. Any
+// other name counts as 1, and an unknown one gets a note.
+double opr_header_take_unit(const opr_input *input, opr_text name, opr_volume_params *header);
+
+// For a format that is in millimetres by convention. A unit that was taken before holds.
+void opr_header_assume_mm(opr_volume_params *header);
+
+// The seconds in a named unit of time, or 0 for any other name.
+double opr_unit_seconds(opr_text name);
+
+// Takes what a table of `count` colours says of the values that index it. One that changes smoothly
+// shows intensities; any other tells labels apart.
+void opr_header_take_palette(opr_volume_params *header, int64_t channel, const uint8_t (*colors)[3],
+                             size_t count, bool may_be_labels);
 
 #endif

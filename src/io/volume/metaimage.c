@@ -15,6 +15,8 @@ typedef enum key {
     ELEMENT_SIZE,
     ORIGIN,
     DIRECTIONS,
+    ANATOMY,
+    MODALITY,
     UNIT,
     SLOPE,
     INTERCEPT,
@@ -37,6 +39,8 @@ static const char *const key_names[KEY_COUNT] = {
     [ELEMENT_SIZE] = "ElementSize",
     [ORIGIN] = "Offset Position Origin",
     [DIRECTIONS] = "TransformMatrix Rotation Orientation",
+    [ANATOMY] = "AnatomicalOrientation",
+    [MODALITY] = "Modality",
     [UNIT] = "DistanceUnits",
     [SLOPE] = "ElementToIntensityFunctionSlope",
     [INTERCEPT] = "ElementToIntensityFunctionOffset",
@@ -150,6 +154,20 @@ static opr_status set_shape(fields *file, opr_volume_params *header, opr_error *
     return OPR_OK;
 }
 
+// The directions are ITK's, in LPS. VTK, which knows of no patient, writes the identity with the
+// letters "???". Letters alone do not move the grid, as in ITK, so only the identity's then hold.
+static bool is_anatomical(const fields *file, const double *directions)
+{
+    const opr_text letters = file->values[ANATOMY];
+    const int n = file->dimensions;
+    if (!file->values[DIRECTIONS].at)
+        return letters.at && opr_text_is(letters, "RAI");
+    bool turned = false;
+    for (int axis = 0; axis < n; axis++)
+        turned |= directions[axis * n + axis] != 1;
+    return n > 2 && (turned || !letters.at || !opr_text_is(letters, "???"));
+}
+
 static opr_status set_geometry(const opr_input *input, const fields *file,
                                opr_volume_params *header, opr_error *err)
 {
@@ -171,8 +189,14 @@ static opr_status set_geometry(const opr_input *input, const fields *file,
             m[4 * axis + row] = directions[axis * n + row] * step;
         m[12 + axis] = origin[axis];
     }
-    const double unit = values[UNIT].at ? opr_unit_mm(input, values[UNIT]) : 1;
+    const double unit = values[UNIT].at ? opr_header_take_unit(input, values[UNIT], header) : 1;
     opr_header_scale_world(header, unit, unit, unit);
+    opr_header_assume_mm(header);
+    if (is_anatomical(file, directions))
+        opr_header_facts(header)->orientation = OPR_ORIENTATION_ANATOMICAL;
+    const bool stated[] = {opr_is_spacing(spacing[0]), opr_is_spacing(spacing[1]),
+                           opr_is_spacing(spacing[2])};
+    opr_header_state_geometry(header, stated, values[ORIGIN].at || values[DIRECTIONS].at);
     return OPR_OK;
 }
 
@@ -229,6 +253,9 @@ static opr_status describe(const opr_input *input, opr_text text, opr_payload *p
             "has no ElementDataFile line, so it is cut short or no MetaImage" OPR_AGAIN);
     OPR_TRY(set_shape(&file, header, err));
     OPR_TRY(set_geometry(input, &file, header, err));
+    opr_header_guess_vectors(header);
+    if (file.values[MODALITY].at && opr_text_is(file.values[MODALITY], "MET_MOD_MR"))
+        opr_header_facts(header)->content = OPR_CONTENT_MR;
     const int64_t slices = file.dimensions == 4 ? header->frames : header->size[2];
     *payload = (opr_payload){.order = "cxyzt"};
     return locate_data(input, &file, slices, payload, err);

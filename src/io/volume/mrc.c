@@ -1,6 +1,7 @@
 // MRC and CCP4 maps: 256 words, an extended header and the voxels, perhaps all gzipped.
 #include "io/formats.h"
 #include "io/volume/adapt.h"
+#include "io/volume/header.h"
 #include "io/volume/payload.h"
 
 #include <inttypes.h>
@@ -200,9 +201,11 @@ static opr_status set_geometry(const map *file, opr_volume_params *header, opr_e
 
     // Stacks of images often leave the cell's depth at zero.
     const double usual = find_step(file, 0), unit = usual > 0 ? 1e-7 : 1;
+    bool stated[3];
     for (int axis = 0; axis < 3; axis++) {
         const int edge = ordered ? (int)integer(file, AXES + axis) - 1 : axis;
         const double own = find_step(file, edge), step = usual == 0 ? 1 : own > 0 ? own : usual;
+        stated[axis] = usual > 0 && own > 0;
         for (int row = 0; row < 3; row++) {
             m[4 * axis + row] = edges[edge][row] * step;
             if (!placed)
@@ -210,6 +213,8 @@ static opr_status set_geometry(const map *file, opr_volume_params *header, opr_e
         }
     }
     opr_header_scale_world(header, unit, unit, unit);
+    opr_header_facts(header)->unit = usual > 0 ? OPR_UNIT_ANGSTROM : OPR_UNIT_NONE;
+    opr_header_state_geometry(header, stated, usual > 0);
     return OPR_OK;
 }
 

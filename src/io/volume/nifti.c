@@ -21,9 +21,9 @@ typedef struct stored_header {
 // What the two versions share, in the wider types of the second.
 typedef struct fields {
     int64_t dim[8];
-    double pixdim[8], offset, slope, intercept;
+    double pixdim[8], offset, slope, intercept, window[2], first_time;
     double quaternion[3], translation[3], sform[3][4];
-    int datatype, units, qform_code, sform_code;
+    int datatype, units, time_units, intent, qform_code, sform_code;
     bool paired, big_endian;
 } fields;
 
@@ -37,6 +37,10 @@ typedef struct fields {
             .translation = {(from).qoffset_x, (from).qoffset_y, (from).qoffset_z},                 \
             .datatype = (from).datatype,                                                           \
             .units = XYZT_TO_SPACE((from).xyzt_units),                                             \
+            .time_units = XYZT_TO_TIME((from).xyzt_units),                                         \
+            .first_time = (from).toffset,                                                          \
+            .window = {(from).cal_min, (from).cal_max},                                            \
+            .intent = (from).intent_code,                                                          \
             .qform_code = (from).qform_code,                                                       \
             .sform_code = (from).sform_code,                                                       \
             .paired = (from).magic[1] == 'i',                                                      \
@@ -177,13 +181,27 @@ static opr_status set_shape(const fields *file, opr_payload *payload, opr_volume
     return opr_header_set_shape(header, shape, err);
 }
 
-static bool is_usable(const nifti_dmat44 *matrix)
+// Negative for a mirrored grid, and 0 for a matrix that is flat or not finite.
+static double handedness(const nifti_dmat44 *matrix)
 {
     nifti_dmat33 axes;
     for (int row = 0; row < 3; row++)
         memcpy(axes.m[row], matrix->m[row], sizeof axes.m[row]);
-    return isnormal(nifti_dmat33_determ(axes)) &&
-           isfinite(matrix->m[0][3] + matrix->m[1][3] + matrix->m[2][3]);
+    const double volume = nifti_dmat33_determ(axes);
+    const bool usable =
+        isnormal(volume) && isfinite(matrix->m[0][3] + matrix->m[1][3] + matrix->m[2][3]);
+    return usable ? copysign(1, volume) : 0;
+}
+
+static double take_unit(const fields *file, opr_volume_params *header)
+{
+    opr_volume_facts *facts = opr_header_facts(header);
+    facts->unit = file->units == NIFTI_UNITS_METER    ? OPR_UNIT_M
+                  : file->units == NIFTI_UNITS_MM     ? OPR_UNIT_MM
+                  : file->units == NIFTI_UNITS_MICRON ? OPR_UNIT_UM
+                                                      : OPR_UNIT_NONE;
+    opr_header_assume_mm(header);
+    return opr_unit_length_mm(facts->unit);
 }
 
 static void set_geometry(const opr_input *input, const fields *file, opr_volume_params *header)
@@ -192,26 +210,52 @@ static void set_geometry(const opr_input *input, const fields *file, opr_volume_
     const double *q = file->quaternion, *t = file->translation, *pixdim = file->pixdim;
     opr_header_set_spacing(header, (double[]){fabs(pixdim[1]), fabs(pixdim[2]), fabs(pixdim[3])});
 
-    nifti_dmat44 to_ras = {0};
-    memcpy(to_ras.m, file->sform, sizeof file->sform);
-    bool oriented = file->sform_code > 0 && is_usable(&to_ras);
-    if (!oriented && file->sform_code > 0)
+    nifti_dmat44 sform = {0};
+    memcpy(sform.m, file->sform, sizeof file->sform);
+    const nifti_dmat44 qform = nifti_quatern_to_dmat44(q[0], q[1], q[2], t[0], t[1], t[2], m[0],
+                                                       m[5], m[10], pixdim[0] < 0 ? -1 : 1);
+    const double s_hand = file->sform_code > 0 ? handedness(&sform) : 0;
+    const double q_hand = file->qform_code > 0 ? handedness(&qform) : 0;
+    const bool oriented = s_hand != 0 || q_hand != 0;
+    if (s_hand == 0 && file->sform_code > 0)
         opr_input_note(input, "ignoring its sform, which is flat or not finite");
-    if (!oriented && file->qform_code > 0) {
-        to_ras = nifti_quatern_to_dmat44(q[0], q[1], q[2], t[0], t[1], t[2], m[0], m[5], m[10],
-                                         pixdim[0] < 0 ? -1 : 1);
-        oriented = is_usable(&to_ras);
-        if (!oriented)
-            opr_input_note(input, "ignoring its qform, which is not finite");
-    }
+    if (!oriented && file->qform_code > 0)
+        opr_input_note(input, "ignoring its qform, which is not finite");
+    const nifti_dmat44 *to_ras = s_hand != 0 ? &sform : &qform;
     for (int row = 0; row < 3 && oriented; row++)
         for (int column = 0; column < 4; column++)
-            m[4 * column + row] = to_ras.m[row][column];
+            m[4 * column + row] = to_ras->m[row][column];
 
-    const double unit = file->units == NIFTI_UNITS_METER    ? 1e3
-                        : file->units == NIFTI_UNITS_MICRON ? 1e-3
-                                                            : 1;
+    const double unit = take_unit(file, header);
     opr_header_scale_world(header, oriented ? -unit : unit, oriented ? -unit : unit, unit);
+
+    opr_volume_facts *facts = opr_header_facts(header);
+    facts->orientation = oriented ? OPR_ORIENTATION_ANATOMICAL : OPR_ORIENTATION_PLAIN;
+    if (s_hand * q_hand < 0) {
+        facts->assumed |= OPR_ASSUMED_HANDEDNESS;
+        opr_input_note(input, "its qform and sform are mirror images, so left and right may be "
+                              "swapped; following the sform");
+    }
+    bool stated[3];
+    for (int axis = 0; axis < 3; axis++)
+        stated[axis] = s_hand != 0 || opr_is_spacing(pixdim[axis + 1]);
+    opr_header_state_geometry(header, stated, oriented);
+}
+
+static void take_facts(const fields *file, opr_volume_params *header)
+{
+    const double seconds = file->time_units == NIFTI_UNITS_SEC    ? 1
+                           : file->time_units == NIFTI_UNITS_MSEC ? 1e-3
+                           : file->time_units == NIFTI_UNITS_USEC ? 1e-6
+                                                                  : 0;
+    opr_facts_set_time_step(header, file->first_time * seconds, file->pixdim[4] * seconds, true);
+    opr_facts_set_window(header, 0, file->window[0], file->window[1]);
+    if (file->intent == NIFTI_INTENT_LABEL || file->intent == NIFTI_INTENT_NEURONAME)
+        opr_header_facts(header)->content = OPR_CONTENT_LABELS;
+    if (file->intent == NIFTI_INTENT_VECTOR || file->intent == NIFTI_INTENT_DISPVECT)
+        opr_header_guess_vectors(header);
+    if (file->intent == NIFTI_INTENT_ZSCORE || file->intent == NIFTI_INTENT_TTEST)
+        opr_facts_name_channel(header, 0, file->intent == NIFTI_INTENT_ZSCORE ? "z" : "t", NULL);
 }
 
 // Finds the other file of a pair: the first of `extensions` that exists under the same stem.
@@ -276,6 +320,7 @@ static opr_status describe(const opr_input *input, opr_payload *payload, opr_vol
     OPR_TRY(read_header(input, is_image, &file, payload, err));
     OPR_TRY(set_shape(&file, payload, header, err));
     set_geometry(input, &file, header);
+    take_facts(&file, header);
     payload->skip = (int64_t)file.offset;
     payload->big_endian = file.big_endian;
     if (file.paired && !is_image)

@@ -133,33 +133,43 @@ opr_status opr_npy_open(const opr_input *input, const opr_open_params *params,
     array stored = {0};
     opr_payload payload = {0};
     OPR_TRY(read_header(input, &stored, &payload.start.offset, err));
-    const char *axes = name_axes(&stored);
-    if (stored.dimensions > 3)
+    const char *axes = params->axes ? params->axes : name_axes(&stored);
+    if (strlen(axes) != (size_t)stored.dimensions)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "has %d axes, but \"%s\" names %zu; give one letter for each",
+                        stored.dimensions, axes, strlen(axes));
+    if (stored.dimensions > 3 && !params->axes) {
+        opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
         opr_input_note(input, "taking its axes as %s, where c is the channel and t the frame",
                        axes);
+    }
 
-    // C and Fortran order must give the same volume. In Fortran order z varies fastest, so it is
-    // read as x and the two axes are then exchanged.
+    // A payload has x, y and z in that order, fastest first. So the spatial axes are read under
+    // those names whatever they are, and then renamed.
+    static const char letters[] = "xyzct";
     int64_t shape[] = {1, 1, 1, 1, 1};
-    const char *letters = stored.fortran ? "zyxct" : "xyzct";
-    size_t used = 0;
-    if (stored.fortran && stored.dimensions == 2)
-        payload.order[used++] = 'x';
+    char renamed[sizeof letters] = "";
+    size_t spatial = 0;
     for (int i = 0; i < stored.dimensions; i++) {
         const int index = stored.fortran ? i : stored.dimensions - 1 - i;
-        const size_t axis = strcspn(letters, (char[]){axes[index], '\0'});
+        size_t axis = strcspn(letters, (char[]){axes[index], '\0'});
+        if (axis < 3) {
+            renamed[spatial] = axes[index];
+            axis = spatial++;
+        }
         shape[axis] = stored.shape[index];
-        payload.order[used++] = "xyzct"[axis];
+        payload.order[i] = letters[axis];
     }
-    if (!stored.fortran && stored.dimensions == 2)
-        payload.order[used] = 'z';
+    char read_as[sizeof letters] = "";
+    memcpy(read_as, letters, spatial);
+    memcpy(payload.order + stored.dimensions, letters + spatial, 3 - spatial);
     payload.big_endian = stored.big_endian;
     header->type = stored.type;
     OPR_TRY(opr_header_set_shape(header, shape, err));
-    if (stored.shape[stored.dimensions - 1] == header->channels)
+    if (axes[stored.dimensions - 1] == 'c')
         opr_header_guess_rgb(header);
     OPR_TRY(opr_payload_attach(&payload, input, header, err));
-    if (stored.fortran)
-        OPR_TRY(opr_adapt_transposed(header, &params->progress, err));
+    OPR_TRY(opr_adapt_axes(header, read_as, renamed, &params->progress, err));
+    snprintf(opr_header_draft(header)->axes, sizeof letters, "%s", axes);
     return stored.half ? opr_adapt_halves(header, err) : OPR_OK;
 }

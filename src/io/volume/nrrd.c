@@ -1,7 +1,7 @@
 // NRRD. Teem parses the header, and the payload reader reads the voxels, because it can read
 // regions. Teem never sees "data file": it would open pipes, and use the name as a printf format.
 #include "io/formats.h"
-#include "io/volume/header.h"
+#include "io/volume/nrrd_keys.h"
 #include "io/volume/payload.h"
 
 #include <inttypes.h>
@@ -219,8 +219,10 @@ static char stated_role(const Nrrd *nrrd, const NrrdAxisInfo *axis, bool any_dir
 }
 
 // Of four axes that all might be space, picks the one that is not.
-static void guess_fourth_axis(const opr_input *input, const Nrrd *nrrd, char *roles)
+static void guess_fourth_axis(const opr_input *input, const Nrrd *nrrd, char *roles,
+                              opr_volume_params *header)
 {
+    opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
     const NrrdAxisInfo *axes = nrrd->axis;
     const bool bare = !axes[0].kind && isnan(axes[0].spacing) && !has_direction(nrrd, axes);
     const bool channels = bare && (axes[0].size <= 4 || !isnan(axes[3].spacing));
@@ -230,17 +232,21 @@ static void guess_fourth_axis(const opr_input *input, const Nrrd *nrrd, char *ro
 }
 
 // Finds the shape, the order of the axes in the data, and the axes that are x, y and z.
-static opr_status assign_axes(const opr_input *input, const Nrrd *nrrd, int64_t shape[5],
-                              char order[6], const NrrdAxisInfo *spatial[3], opr_error *err)
+static opr_status assign_axes(const opr_input *input, opr_text text, const Nrrd *nrrd,
+                              int64_t shape[5], char order[6], const NrrdAxisInfo *spatial[3],
+                              opr_volume_params *header, opr_error *err)
 {
     char roles[NRRD_DIM_MAX + 1] = "";
     bool any_direction = false;
     for (unsigned i = 0; i < nrrd->dim; i++)
         any_direction |= has_direction(nrrd, &nrrd->axis[i]);
-    for (unsigned i = 0; i < nrrd->dim; i++)
+    for (unsigned i = 0; i < nrrd->dim; i++) {
         roles[i] = stated_role(nrrd, &nrrd->axis[i], any_direction);
+        if (roles[i] == 'c' && !opr_is_for_format_1(header) && opr_nrrd_lists_frames(text, i))
+            roles[i] = 't';
+    }
     if (!strcmp(roles, "ssss"))
-        guess_fourth_axis(input, nrrd, roles);
+        guess_fourth_axis(input, nrrd, roles, header);
 
     int spaces = 0;
     for (unsigned i = 0; i < nrrd->dim; i++) {
@@ -265,25 +271,26 @@ static opr_status assign_axes(const opr_input *input, const Nrrd *nrrd, int64_t 
 
 // ---- Geometry ----
 
-static double unit_mm(const opr_input *input, const char *unit)
+static double unit_mm(const opr_input *input, const char *unit, opr_volume_params *header)
 {
-    return opr_unit_mm(input, opr_text_string(unit ? unit : ""));
+    return opr_header_take_unit(input, opr_text_string(unit ? unit : ""), header);
 }
 
-// An axis without a direction may have a spacing, or the positions of its ends.
-static void place_plain_axis(const opr_input *input, const NrrdAxisInfo *axis, double *step,
-                             double *origin)
+// An axis without a direction may have a spacing, or the positions of its ends. Returns whether
+// it has either.
+static bool place_plain_axis(const NrrdAxisInfo *axis, double unit, double *step, double *origin)
 {
     const bool nodes = axis->center == nrrdCenterNode;
-    const double unit = unit_mm(input, axis->units);
     double spacing = axis->spacing;
     if (isnan(spacing) && axis->size > nodes)
         spacing = (axis->max - axis->min) / (double)(axis->size - nodes);
-    if (!isfinite(spacing) || spacing == 0)
+    const bool stated = opr_is_spacing(spacing);
+    if (!stated)
         spacing = 1;
     *step = spacing * unit;
     if (isfinite(axis->min))
         *origin = (axis->min + (nodes ? 0 : spacing / 2)) * unit;
+    return stated;
 }
 
 static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxisInfo *spatial[3],
@@ -292,16 +299,19 @@ static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxi
     double *m = header->index_to_lps;
     double scale[] = {1, 1, 1};
     const unsigned rows = (unsigned)opr_min(nrrd->spaceDim, 3);
+    bool stated[3] = {0};
     for (int axis = 0; axis < 3 && spatial[axis]; axis++) {
-        if (!has_direction(nrrd, spatial[axis])) {
-            place_plain_axis(input, spatial[axis], &m[5 * axis], &m[12 + axis]);
+        stated[axis] = has_direction(nrrd, spatial[axis]);
+        if (!stated[axis]) {
+            const double unit = unit_mm(input, spatial[axis]->units, header);
+            stated[axis] = place_plain_axis(spatial[axis], unit, &m[5 * axis], &m[12 + axis]);
             continue;
         }
         for (unsigned row = 0; row < 3; row++)
             m[4 * (unsigned)axis + row] = row < rows ? spatial[axis]->spaceDirection[row] : 0;
     }
     for (unsigned row = 0; row < rows; row++) {
-        scale[row] = unit_mm(input, nrrd->spaceUnits[row]);
+        scale[row] = unit_mm(input, nrrd->spaceUnits[row], header);
         if (!isnan(nrrd->spaceOrigin[row]))
             m[12 + row] = nrrd->spaceOrigin[row];
     }
@@ -313,6 +323,15 @@ static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxi
                            scale[2]);
     if (!spatial[2])
         opr_header_complete_plane(header);
+
+    const bool patient = ras || las || nrrd->space == nrrdSpaceLeftPosteriorSuperior ||
+                         nrrd->space == nrrdSpaceLeftPosteriorSuperiorTime;
+    const bool directed = has_direction(nrrd, spatial[0]);
+    if (patient)
+        opr_header_assume_mm(header);
+    if (patient && directed)
+        opr_header_facts(header)->orientation = OPR_ORIENTATION_ANATOMICAL;
+    opr_header_state_geometry(header, stated, directed || isfinite(spatial[0]->min));
 }
 
 // ---- Voxels ----
@@ -372,6 +391,25 @@ static opr_status set_skips(opr_text line_field, opr_text byte_field, const Nrrd
     return OPR_OK;
 }
 
+// What the axes that are not space say of the values and of time.
+static void take_other_axes(const Nrrd *nrrd, opr_volume_params *header)
+{
+    for (const NrrdAxisInfo *axis = nrrd->axis; axis < nrrd->axis + nrrd->dim; axis++) {
+        const int kind = axis->kind;
+        header->is_rgb |=
+            header->channels >= 3 && (kind == nrrdKindRGBColor || kind == nrrdKindRGBAColor ||
+                                      kind == nrrdKind3Color || kind == nrrdKind4Color);
+        if (kind == nrrdKindVector || kind == nrrdKindCovariantVector || kind == nrrdKindNormal ||
+            kind == nrrdKind2Vector || kind == nrrdKind3Vector || kind == nrrdKind3Gradient ||
+            kind == nrrdKind3Normal)
+            opr_header_guess_vectors(header);
+        const double seconds = opr_unit_seconds(opr_text_string(axis->units ? axis->units : ""));
+        if (kind == nrrdKindTime && (seconds > 0 || axis->spacing != 1))
+            opr_facts_set_time_step(header, 0, axis->spacing * (seconds > 0 ? seconds : 1),
+                                    seconds > 0);
+    }
+}
+
 static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrrd, NrrdIoState *io,
                                 opr_payload *payload, opr_volume_params *header, opr_error *err)
 {
@@ -388,16 +426,12 @@ static opr_status describe_with(const opr_input *input, opr_text text, Nrrd *nrr
     int64_t shape[] = {1, 1, 1, 1, 1};
     const NrrdAxisInfo *spatial[3] = {0};
     header->type = voxel_type(nrrd);
-    OPR_TRY(assign_axes(input, nrrd, shape, payload->order, spatial, err));
+    OPR_TRY(assign_axes(input, text, nrrd, shape, payload->order, spatial, header, err));
     OPR_TRY(opr_header_set_shape(header, shape, err));
     if (*payload->order == 'c')
         opr_header_guess_rgb(header);
-    for (unsigned i = 0; i < nrrd->dim; i++) {
-        const int kind = nrrd->axis[i].kind;
-        header->is_rgb |=
-            header->channels >= 3 && (kind == nrrdKindRGBColor || kind == nrrdKindRGBAColor ||
-                                      kind == nrrdKind3Color || kind == nrrdKind4Color);
-    }
+    take_other_axes(nrrd, header);
+    opr_nrrd_take_keys(text, header);
     set_geometry(input, nrrd, spatial, header);
     OPR_TRY(set_encoding(io, payload, err));
     OPR_TRY(set_skips(parts.line_skip, parts.byte_skip, io, payload, err));

@@ -1,5 +1,6 @@
 #include "io/volume/payload.h"
 
+#include "base/memory.h"
 #include "io/common/tasks.h"
 #include "io/volume/header.h"
 
@@ -25,6 +26,14 @@ typedef struct reader {
 
     opr_stream *stream; // stays open, so that reading on from the last region is cheap
     size_t current;
+
+    // A decoder cannot go back. So that playing a series decodes it only once, each channel reads
+    // on from its own place; and if the frames are interleaved, all are decoded at once and kept.
+    opr_stream *parked[OPR_MAX_INSTANCES];
+    bool parks, interleaves;
+    int channel, first_frame; // of the last region, and of the first; -1 before that
+    char *whole;
+
     bool in_use; // the region being read has bytes from the current part, which must be verified
     char gather[GATHER_BYTES];
     part parts[];
@@ -133,6 +142,10 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
 static opr_status read_run(reader *self, uint64_t first, size_t count, char *out, opr_error *err)
 {
     const size_t size = opr_type_size(self->type), stride = self->stride[0];
+    if (self->whole) {
+        opr_gather(out, self->whole + first * size, count, stride, size);
+        return OPR_OK;
+    }
     if (stride == 1)
         return read_bytes(self, first * size, out, count * size, err);
     const size_t batch = (GATHER_BYTES / size - 1) / stride + 1;
@@ -196,7 +209,36 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
     for (uint64_t z = 0; z < count[2]; z++)
         for (uint64_t y = 0; y < count[1]; y++, out += run_bytes)
             OPR_TRY(read_run(self, first + z * stride[2] + y * stride[1], count[0], out, err));
-    return verify_part(self, err);
+    return self->whole ? OPR_OK : verify_part(self, err);
+}
+
+// One frame alone is not worth the memory, and neither is a series that would crowd out the rest.
+static opr_status keep_whole(reader *self, int frame, opr_error *err)
+{
+    self->first_frame = self->first_frame < 0 ? frame : self->first_frame;
+    if (!self->interleaves || frame == self->first_frame)
+        return OPR_OK;
+    const uint64_t bytes = self->part_bytes * self->payload.files.count;
+    char *whole = bytes < opr_host_room() / 3 ? opr_allocate_large(bytes) : NULL;
+    self->done = 0;
+    self->total = bytes;
+    const opr_status status = whole ? read_bytes(self, 0, whole, bytes, err) : OPR_OK;
+    if (status == OPR_OK)
+        self->whole = whole;
+    else
+        free(whole);
+    self->interleaves = status != OPR_OK;
+    return status;
+}
+
+static void turn_to_channel(reader *self, int channel)
+{
+    if (!self->parks)
+        return;
+    self->parked[self->channel] = self->stream;
+    self->channel = channel % OPR_MAX_INSTANCES;
+    self->stream = self->parked[self->channel];
+    self->parked[self->channel] = NULL;
 }
 
 static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
@@ -204,6 +246,8 @@ static opr_status read_region(void *user, const opr_region *region, void *voxels
     reader *self = user;
     const opr_payload *payload = &self->payload;
     self->in_use = false;
+    turn_to_channel(self, region->channel);
+    OPR_TRY(blame_part(self, keep_whole(self, region->frame, err), err));
     OPR_TRY(blame_part(self, read_runs(self, region, voxels, err), err));
     if (payload->big_endian != OPR_HOST_BIG_ENDIAN && payload->encoding != OPR_ENCODING_TEXT)
         opr_swap_bytes(voxels, (size_t)(region->size[0] * region->size[1] * region->size[2]),
@@ -217,6 +261,9 @@ static void release(void *user)
 {
     reader *self = user;
     opr_stream_close(&self->stream);
+    for (int i = 0; i < OPR_MAX_INSTANCES; i++)
+        opr_stream_close(&self->parked[i]);
+    free(self->whole);
     opr_paths_free(&self->payload.files);
     free(self);
 }
@@ -238,6 +285,10 @@ static opr_status lay_out(reader *self, const opr_volume_params *header, opr_err
     self->slice_bytes = self->stride[1] * (uint64_t)shape[1] * opr_type_size(header->type);
 
     const size_t files = self->payload.files.count;
+    const bool is_raw = self->payload.encoding == OPR_ENCODING_RAW;
+    self->first_frame = -1;
+    self->interleaves = header->frames > 1 && self->stride[4] < self->stride[is_raw ? 0 : 2];
+    self->parks = header->frames > 1 && files == 1 && !is_raw;
     const uint64_t slices = opr_header_bytes(header) / self->slice_bytes;
     const uint64_t rows = slices * (uint64_t)shape[1];
     if (slices % files && files != rows)
@@ -297,6 +348,13 @@ opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
     payload->files = (opr_paths){0};
 
     OPR_TRY(lay_out(self, header, err));
+    char *axes = opr_header_draft(header)->axes;
+    for (size_t i = strlen(payload->order); i-- > 0;) {
+        const char letter = payload->order[i];
+        if ((letter != 'c' || header->channels > 1) && (letter != 't' || header->frames > 1))
+            *axes++ = letter;
+    }
+    *axes = '\0';
     for (size_t i = files; i-- > 0;)
         OPR_TRY(blame_part(self, check_part(self, i, input, err), err));
     return OPR_OK;

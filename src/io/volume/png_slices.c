@@ -3,13 +3,14 @@
 #include "io/common/tasks.h"
 #include "io/formats.h"
 #include "io/image/png_read.h"
-#include "io/volume/header.h"
-#include "io/volume/slices.h"
+#include "io/volume/adapt.h"
+#include "io/volume/series/list.h"
 
 #include <inttypes.h>
 
 typedef struct reader {
     opr_paths slices;
+    opr_file_grid grid;
     opr_png_layout layout; // with every channel that any of the slices has
     opr_progress progress;
 } reader;
@@ -70,8 +71,8 @@ static opr_status decode_slice(FILE *file, const opr_png_layout *layout, const o
     const size_t count = (size_t)region->size[0];
     for (int64_t y = 0; y < region->size[1] && status == OPR_OK; y++, out += count * size) {
         const size_t first = (size_t)((region->origin[1] + y) * layout->width + region->origin[0]);
-        opr_gather(out, pixels + (first * channels + (size_t)region->channel) * size, count,
-                   channels, size);
+        opr_gather(out, pixels + (first * channels + (size_t)region->channel % channels) * size,
+                   count, channels, size);
     }
     free(pixels);
     return status;
@@ -103,7 +104,14 @@ static opr_status read_task(const void *user, size_t z, void *scratch, opr_error
     const opr_region *region = r->region;
     const size_t bytes =
         (size_t)(region->size[0] * region->size[1]) * opr_type_size(r->self->layout.type);
-    const char *path = r->self->slices.items[(size_t)region->origin[2] + z];
+    const int samples = opr_png_channels(&r->self->layout);
+    const size_t file = opr_file_grid_at(&r->self->grid, region->origin[2] + (int64_t)z,
+                                         region->channel / samples, region->frame);
+    if (file == OPR_NO_FILE) {
+        memset(r->voxels + z * bytes, 0, bytes);
+        return OPR_OK;
+    }
+    const char *path = r->self->slices.items[file];
     return opr_blame(opr_base_name(path),
                      read_slice(r->self, path, region, r->voxels + z * bytes, err), err);
 }
@@ -126,8 +134,8 @@ opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_er
         return opr_paths_add(slices, "", opr_text_string(input->path), err);
     }
     OPR_TRY(opr_folder_list_slices(input, slices, err));
-    opr_slices_sort(slices);
-    return opr_slices_select(input, slices, err);
+    opr_series_sort(slices);
+    return opr_series_select(input, slices, err);
 }
 
 static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
@@ -138,6 +146,14 @@ static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
     fclose(file);
     if (index == 0)
         self->layout = layout;
+    // Indices mean the same in all slices only under one palette, of which a slice may have a part.
+    opr_png_layout *all = &self->layout;
+    const size_t shared = opr_min((size_t)layout.palette_size, (size_t)all->palette_size);
+    if (!shared || memcmp(layout.palette, all->palette, shared * sizeof *all->palette))
+        all->palette_size = 0;
+    else if (layout.palette_size > all->palette_size)
+        memcpy(all->palette, layout.palette,
+               (size_t)(all->palette_size = layout.palette_size) * sizeof *all->palette);
     // Optimisers store each slice in the smallest colour type that fits it.
     self->layout.color |= layout.color;
     self->layout.alpha |= layout.alpha;
@@ -148,7 +164,20 @@ static void release(void *user)
 {
     reader *self = user;
     opr_paths_free(&self->slices);
+    opr_file_grid_free(&self->grid);
     free(self);
+}
+
+// A segmentation's palette has distinct colours. One of greys is only a way to save space.
+static void take_palette(opr_png_layout *layout, opr_volume_params *header)
+{
+    bool has_hue = false;
+    for (int i = 0; i < layout->palette_size; i++)
+        has_hue |= memcmp(layout->palette[i], layout->palette[i] + 1, 2) != 0;
+    if (has_hue && !opr_is_for_format_1(header))
+        opr_header_take_palette(header, 0, (const uint8_t(*)[3])layout->palette,
+                                (size_t)layout->palette_size, true);
+    layout->indexed = opr_header_facts(header)->content == OPR_CONTENT_LABELS;
 }
 
 opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
@@ -158,16 +187,22 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
     reader *self = header->user;
     self->progress = params->progress;
     OPR_TRY(opr_png_find_slices(input, &self->slices, err));
+    OPR_TRY(opr_file_grid_arrange(input, params, &self->slices, true, &self->grid, err));
     for (size_t i = 0; i < self->slices.count; i++) {
         OPR_TRY(opr_advance(&self->progress, i, self->slices.count, err));
         OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));
     }
 
     const opr_png_layout *layout = &self->layout;
+    const int64_t *count = self->grid.count;
+    take_palette(&self->layout, header);
     header->type = layout->type;
-    header->is_rgb = layout->color;
-    const int64_t depth = (int64_t)self->slices.count;
-    return opr_header_set_shape(
-        header, (int64_t[]){layout->width, layout->height, depth, opr_png_channels(layout), 1},
-        err);
+    header->is_rgb = layout->color && !layout->indexed && count[OPR_GRID_C] == 1;
+    opr_header_facts(header)->orientation = OPR_ORIENTATION_PICTURES;
+    opr_file_grid_describe(&self->grid, params, header);
+    const int64_t shape[] = {layout->width, layout->height, count[OPR_GRID_Z],
+                             count[OPR_GRID_C] * opr_png_channels(layout), count[OPR_GRID_T]};
+    OPR_TRY(opr_header_set_shape(header, shape, err));
+    return self->grid.has_gaps && !layout->indexed ? opr_adapt_gaps(header, &self->grid, err)
+                                                   : OPR_OK;
 }

@@ -108,8 +108,6 @@ bool opr_raw_is_named(const opr_input *input)
 opr_status opr_raw_open(const opr_input *input, const opr_open_params *params,
                         opr_volume_params *header, opr_error *err)
 {
-    if (input->folder)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "is a folder; a raw size or type needs a file");
     const raw_name name = parse_name(input->name);
     int64_t shape[] = {1, 1, 1, 1, 1};
     bool sized = true, all_given = params->raw_type != 0;

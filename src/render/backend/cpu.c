@@ -118,8 +118,19 @@ static opr_status cpu_set_grid(opr_device *device, int slot, opr_grid *grid, opr
     device->voxel_bytes += held->bricks.bytes;
     field->cpu.rows = grid->voxels;
     field->cpu.bricks = held->bricks.memory;
+    field->has_missing = grid->stored.has_missing;
+    float *marked = NULL;
+    if (field->has_missing) {
+        marked = opr_allocate_large(grid->count * sizeof *marked);
+        if (!marked)
+            return opr_fail_memory(err, grid->count * sizeof *marked, "the voxels");
+        opr_cpu_find_ranges(field, held->ranges.memory);
+        opr_cpu_add_stand_ins(field, held->ranges.memory, marked);
+        field->cpu.rows = marked;
+    }
     opr_cpu_fill_bricks(field, held->bricks.memory);
     opr_cpu_find_ranges(field, held->ranges.memory);
+    free(marked);
     field->cpu.rows = NULL;
     *units = (opr_units){1, 0};
     return OPR_OK;

@@ -85,7 +85,7 @@ static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const 
                                                  .f = kind_of(grid->type)};
     OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, format, "the voxels", err));
     void *memory = NULL;
-    const size_t bytes = opr_ranges_bytes(field);
+    const size_t bytes = opr_ranges_bytes(field) + OPR_CUDA_SCRATCH_BYTES;
     OPR_TRY(opr_cuda_check_memory(cudaMalloc(&memory, bytes), bytes, "the min-max grid", err));
     volume->ranges = memory;
     volume->type = grid->type;
@@ -112,9 +112,10 @@ static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cud
     if (!on_device)
         return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
     opr_range range;
-    OPR_TRY(opr_cuda_check(
-        opr_cuda_find_range(grid->voxels, grid->count, grid->type, volume->ranges, &range, stream),
-        "measure the voxels", err));
+    OPR_TRY(
+        opr_cuda_check(opr_cuda_find_range(grid->voxels, grid->count, grid->type, volume->ranges,
+                                           &range, &grid->stored.has_missing, stream),
+                       "measure the voxels", err));
     grid->low = range.low <= range.high ? range.low : 0;
     grid->high = range.low <= range.high ? range.high : 0;
     return OPR_OK;
@@ -131,6 +132,11 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_f
     if (grid->type != OPR_F32)
         OPR_TRY(stretch_integers(volume, grid, units, stream, err));
     field->cuda = (opr_cuda_voxels){.linear = volume->voxels.linear, .point = volume->voxels.point};
+    field->has_missing = grid->stored.has_missing;
+    if (field->has_missing)
+        OPR_TRY(opr_cuda_check(
+            opr_cuda_add_stand_ins(field, volume->ranges, volume->voxels.surface, stream),
+            "prepare the voxels", err));
     return opr_cuda_check(opr_cuda_find_ranges(field, volume->ranges, stream), "map empty space",
                           err);
 }

@@ -47,7 +47,7 @@ opr_status opr_check_splitting(const opr_scene *scene, const opr_target *target,
         absorbs |= is_absorbing;
         if (is_absorbing && transfer->lighting == OPR_LIGHTING_SHADOWS)
             return refuse(plan, "lighting with shadows", "use phong lighting", err);
-        if (opr_volume_header(one->volume)->memory != OPR_MEMORY_HOST)
+        if (opr_full_header(one->volume)->memory != OPR_MEMORY_HOST)
             return refuse(plan, "a volume in device memory", "keep it on the host", err);
     }
     if (plan->team && projects && absorbs)

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "core/derived.h"
 #include "core/team.h"
 #include "render/fingerprint.h"
 #include "render/transforms.h"
@@ -33,12 +34,12 @@ static cost cost_of(const opr_device *device, const opr_scene *scene, const opr_
     opr_list_grid_needs(scene, regions, &needs);
     cost total = {0};
     for (const opr_grid_need *need = needs.list; need < needs.list + needs.count; need++) {
-        const opr_volume_params *header = opr_volume_header(need->volume);
+        const opr_volume_params *header = opr_full_header(need->volume);
         const opr_grid_region *region = &need->key.region;
         const uint64_t bytes = opr_grid_need_bytes(device, need);
         const bool is_copied = header->streamed || !opr_region_is_whole(need->volume, region);
-        // Brightness is made from the three colours, so all four are in memory at once.
-        const uint64_t grids = need->key.channel == OPR_CHANNEL_RGB ? 4 : 1;
+        // A derived channel is made from up to three others, and all are in memory at once.
+        const uint64_t grids = opr_is_derived(need->key.channel) ? 4 : 1;
         const uint64_t passing =
             is_copied * opr_region_voxels(region) * grids * opr_type_size(header->type);
         total.exceeds_texture |= bytes == UINT64_MAX;
@@ -86,7 +87,7 @@ static opr_grid_region region_around(const opr_plan *self, const opr_volume *vol
     const int apron = apron_of(self, volume);
     opr_grid_region region = {.stride = 1};
     for (int axis = 0; axis < 3; axis++) {
-        const double size = (double)opr_volume_header(volume)->size[axis];
+        const double size = (double)opr_full_header(volume)->size[axis];
         const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - apron, 0), size - 1);
         region.origin[axis] = (int)low;
         region.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + apron, size) - low, 1);
@@ -143,7 +144,7 @@ opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
 
 bounds opr_plan_share_of(const opr_plan *self, int rank)
 {
-    const int64_t slices = opr_volume_header(self->lead)->size[2];
+    const int64_t slices = opr_full_header(self->lead)->size[2];
     bounds share = self->all;
     if (rank > 0)
         share.low[2] = opr_team_share(self->team, rank, slices);
@@ -178,7 +179,7 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
     self->to_world = opr_grid_space(self->lead);
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
-        const int64_t *size = opr_volume_header(one->volume)->size;
+        const int64_t *size = opr_full_header(one->volume)->size;
         const opr_matrix to_world = opr_grid_space(one->volume);
         const bounds box =
             map_box(to_world, self->to_world,
@@ -210,7 +211,7 @@ static cost cost_of_block(const opr_plan *self, const opr_device *device, const 
         const int margin = 2 * apron_of(self, volume) + (volume != self->lead);
         for (int axis = 0; axis < 3; axis++)
             region->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
-                                           (double)opr_volume_header(volume)->size[axis]);
+                                           (double)opr_full_header(volume)->size[axis]);
     }
     return cost_of(device, scene, &regions);
 }
@@ -253,8 +254,8 @@ static void find_budget(opr_budget *self, opr_device *device, const opr_scene *s
     uint64_t print = 1;
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++)
-        print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, opr_volume_header(one->volume)->size),
-                                opr_volume_header(one->volume)->type);
+        print = OPR_FINGERPRINT(OPR_FINGERPRINT(print, opr_full_header(one->volume)->size),
+                                opr_full_header(one->volume)->type);
     if (print == self->fingerprint)
         return;
     self->fingerprint = print;
@@ -270,10 +271,10 @@ static void find_budget(opr_budget *self, opr_device *device, const opr_scene *s
 
 static opr_status find_team(const opr_scene *scene, const opr_team **team, opr_error *err)
 {
-    *team = opr_volume_header(scene->instances->volume)->team;
+    *team = opr_full_header(scene->instances->volume)->team;
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
-        const opr_team *own = opr_volume_header(one->volume)->team;
+        const opr_team *own = opr_full_header(one->volume)->team;
         if (!own != !*team || (own && (own->rank != (*team)->rank || own->size != (*team)->size)))
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "a scene's volumes must all belong to one team, or to none");

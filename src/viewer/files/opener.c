@@ -5,6 +5,7 @@
 #include "document/scene_format.h"
 #include "document/scene_read.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -28,6 +29,13 @@ static bool starts_scene(const char *path)
 // A file manager lists files in any order, and an implant belongs to the scan that comes with it.
 void opener_drop(opener *self, const char *const *paths, int count)
 {
+    char pattern[PATH_MAX];
+    if (count > 1 &&
+        opr_series_pattern(paths, (size_t)count, pattern, sizeof pattern) == (size_t)count &&
+        *pattern && starts_scene(*paths)) {
+        opener_add(self, pattern, OPENING_REPLACES);
+        return;
+    }
     int leader = 0;
     while (count > 1 && leader < count && !starts_scene(paths[leader]))
         leader++;

@@ -91,6 +91,6 @@ void panel_cut(editor *self)
         ui_pop_number();
     }
     new_planes(self);
-    ui_heading(edits_plane(self) ? "Plane, in LPS mm" : "Box, in LPS mm");
+    panel_place_heading(self, edits_plane(self) ? "Plane" : "Box");
     (edits_plane(self) ? clip_plane : crop_box)(self);
 }

@@ -33,6 +33,17 @@ bool panel_menu(const char *label, const char *const *names, int first, int *val
     return *value != before;
 }
 
+void panel_place_heading(const editor *self, const char *subject)
+{
+    const bool is_anatomical = document_orientation(self->doc) == OPR_ORIENTATION_ANATOMICAL;
+    char heading[64];
+    snprintf(heading, sizeof heading, "%s%s", subject,
+             !document_has_unit(self->doc) ? ""
+             : is_anatomical               ? ", in LPS mm"
+                                           : ", in mm");
+    ui_heading(heading);
+}
+
 bool panel_lengths(const editor *self, const char *label, double *mm, int count)
 {
     const bounds box = slices_bounds(self->doc);

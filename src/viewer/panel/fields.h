@@ -18,4 +18,7 @@ bool panel_lengths(const editor *self, const char *label, double *mm, int count)
 // The check boxes for the annotations, and the background.
 void panel_annotations(editor *self);
 
+// With the unit and the axes of the scene's coordinates, if it has any.
+void panel_place_heading(const editor *self, const char *subject);
+
 #endif

@@ -42,12 +42,15 @@ static bool volume_lines(editor *self, const document_volume *item, int first, b
 {
     bool removes = false;
     for (int place = 0; place < item->channels.count; place++) {
-        char name[NAME_MAX + 32];
-        const bool is_one_of_many =
-            opr_volume_header(item->volume)->channels > 1 && item->channels.numbers[place] >= 0;
-        if (is_one_of_many)
-            snprintf(name, sizeof name, "Channel %d of %s", item->channels.numbers[place],
-                     item->name);
+        char name[NAME_MAX + 72];
+        const opr_volume_params *header = opr_volume_header(item->volume);
+        const int number = item->channels.numbers[place];
+        const bool is_one_of_many = header->channels > 1 && number >= 0;
+        const opr_channel_facts *own = opr_volume_describe(item->volume)->channels;
+        if (is_one_of_many && own && own[number].name && item->content != OPR_CONTENT_VECTOR_FIELD)
+            snprintf(name, sizeof name, "%.60s of %s", own[number].name, item->name);
+        else if (is_one_of_many)
+            snprintf(name, sizeof name, "Channel %d of %s", number, item->name);
         ui_push_number(first + place);
         channel_line(self, first + place, is_one_of_many ? name : item->name);
         removes |= !place && may_remove && ui_cross("Close the volume");

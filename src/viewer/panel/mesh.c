@@ -9,7 +9,7 @@ static void place(editor *self, document_mesh *item)
 {
     double centre[3];
     document_mesh_centre(item, centre);
-    ui_heading("Place, in LPS mm and degrees");
+    panel_place_heading(self, "Place");
     bool moved = panel_lengths(self, "Centre", centre, 3);
     const bool turned = ui_numbers("Turn", item->settings.turn, 3, 0.25, "%.1f");
     ui_row(3);
@@ -46,17 +46,19 @@ static void file(editor *self, const document_mesh *item)
     mesh_source wanted = item->settings.source;
     int unit = -1, space = (int)item->data->mesh.file_space;
     for (int i = 0; units[i]; i++)
-        unit = wanted.scale == lengths[i] ? i : unit;
+        unit = item->data->scale == lengths[i] ? i : unit;
     ui_heading("File");
     const bool new_unit = panel_buttons("Unit", units, 0, &unit);
     const bool new_space = panel_buttons("Space", spaces, OPR_SPACE_LPS, &space);
     wanted.scale = new_unit ? lengths[unit] : wanted.scale;
     wanted.space = new_space ? (opr_space)space : wanted.space;
     const opr_mesh *mesh = &item->data->mesh;
-    ui_note("%zu %s, spanning %.3g \u00d7 %.3g \u00d7 %.3g mm",
-            mesh->triangle_count ? mesh->triangle_count : mesh->vertex_count,
-            mesh->triangle_count ? "triangles" : "points", mesh->high_mm[0] - mesh->low_mm[0],
-            mesh->high_mm[1] - mesh->low_mm[1], mesh->high_mm[2] - mesh->low_mm[2]);
+    double size[3];
+    char spanned[96];
+    advance(mesh->high_mm, mesh->low_mm, -1, size);
+    describe_lengths(self->doc, size, " \u00d7 ", spanned, sizeof spanned);
+    ui_note("%zu %s, spanning %s", mesh->triangle_count ? mesh->triangle_count : mesh->vertex_count,
+            mesh->triangle_count ? "triangles" : "points", spanned);
     if (new_unit || new_space)
         edits_reread_mesh(self, &wanted);
 }

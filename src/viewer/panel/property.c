@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "document/paths.h"
+#include "document/world.h"
 #include "viewer/panel/fields.h"
 #include "viewer/panel/function.h"
 #include "viewer/tools/edit_property.h"
@@ -48,7 +49,7 @@ static void values(editor *self, chooser *dialog)
     if (ui_button("Fit"))
         edits_refit(self);
     ui_tip("Discard the edits, and fit the function to the values of this time point");
-    ui_disable_begin(!one.item->base->recipe.fitted_mode);
+    ui_disable_begin(!one.item->base->recipe.is_fitted);
     if (ui_toggle("Log", logarithmic))
         edits_set_logarithmic(self, !logarithmic);
     ui_tip("Spread a colour or colour map logarithmically");
@@ -125,6 +126,22 @@ static void style(editor *self)
     edits_set_options(self, one.item, &wanted);
 }
 
+static void about(const document *doc, const document_volume *item)
+{
+    const opr_volume_params *header = opr_volume_header(item->volume);
+    char spacing[96], assumed[128] = "";
+    describe_lengths(doc, header->spacing_mm, " \u00d7 ", spacing, sizeof spacing);
+    const char *names[MAX_ASSUMPTIONS];
+    for (size_t i = 0, used = 0, count = list_assumptions(opr_volume_describe(item->volume), names);
+         i < count; i++)
+        used += (size_t)snprintf(assumed + used, sizeof assumed - used, "%s%s",
+                                 i ? ", " : "\nassumed: ", names[i]);
+    ui_heading("Volume");
+    ui_note("%lld \u00d7 %lld \u00d7 %lld voxels of %s\neach %s%s", (long long)header->size[0],
+            (long long)header->size[1], (long long)header->size[2], opr_type_name(header->type),
+            spacing, assumed);
+}
+
 void panel_property(editor *self, chooser *dialog)
 {
     if (!self->doc->volume_count) {
@@ -137,10 +154,5 @@ void panel_property(editor *self, chooser *dialog)
     ui_heading("Transfer function");
     panel_function(self);
     values(self, dialog);
-    const opr_volume_params *header = opr_volume_header(item->volume);
-    const double *mm = header->spacing_mm;
-    ui_heading("Volume");
-    ui_note("%lld \u00d7 %lld \u00d7 %lld voxels of %s\neach %.3g \u00d7 %.3g \u00d7 %.3g mm",
-            (long long)header->size[0], (long long)header->size[1], (long long)header->size[2],
-            opr_type_name(header->type), mm[0], mm[1], mm[2]);
+    about(self->doc, item);
 }

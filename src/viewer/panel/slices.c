@@ -77,8 +77,14 @@ static void paint_crosshairs(const window_layout *layout, const pane *slice)
 
 void slice_paint(slices *self, const window_layout *layout, const pane *slice)
 {
-    static const char *const names[3] = {"Sagittal", "Coronal", "Axial"};
-    static const char *const sides[3][2] = {{"A", "S"}, {"R", "S"}, {"R", "A"}};
+    static const char *const all_names[2][3] = {{"yz", "xz", "xy"},
+                                                {"Sagittal", "Coronal", "Axial"}};
+    // At the left and at the top.
+    static const char *const all_sides[2][3][2] = {{{"-y", "+z"}, {"-x", "+z"}, {"-x", "-y"}},
+                                                   {{"A", "S"}, {"R", "S"}, {"R", "A"}}};
+    const bool is_anatomical = document_orientation(layout->doc) == OPR_ORIENTATION_ANATOMICAL;
+    const char *const *names = all_names[is_anatomical];
+    const char *const(*sides)[2] = all_sides[is_anatomical];
     const ui_ink grey = UI_INK(190, 195, 205, 255), edge = UI_INK(55, 60, 70, 255);
     const ui_rect r = slice->frame;
     const double em = ui_em();
@@ -94,7 +100,10 @@ void slice_paint(slices *self, const window_layout *layout, const pane *slice)
     snprintf(text, sizeof text, "%s %s", layout->enlarged == slice->axis + 1 ? "[-]" : "[+]",
              names[slice->axis]);
     ui_paint_text(r.left + 0.4 * em, r.top + 0.3 * em, 0, text, axis_inks[slice->axis]);
-    snprintf(text, sizeof text, "%c = %.4g", "xyz"[slice->axis], slice -> eye.target[slice->axis]);
+    const char letter = "xyz"[slice->axis];
+    char place[48];
+    describe_length(layout->doc, slice->eye.target[slice->axis], place, sizeof place);
+    snprintf(text, sizeof text, "%c = %s", letter, place);
     ui_paint_text(r.left + 0.4 * em, r.top + r.height - 1.3 * em, 0, text, grey);
     for (int i = 0; i < layout->doc->volume_count; i++)
         if (opr_volume_header(layout->doc->volumes[i].volume)->streamed)
@@ -103,7 +112,7 @@ void slice_paint(slices *self, const window_layout *layout, const pane *slice)
     ui_paint_text(r.left + 0.4 * em, r.top + (r.height - em) / 2, 0, sides[slice->axis][0], grey);
     ui_paint_text(r.left + r.width / 2, r.top + 0.3 * em, 0.5, sides[slice->axis][1], grey);
     if (ui_placed) {
-        ui_placed(slice->slot < 3 ? names[slice->axis] : "Enlarged", r);
+        ui_placed(slice->slot < 3 ? all_names[true][slice->axis] : "Enlarged", r);
         ui_placed("Slice title", slice_title(slice));
     }
 }

@@ -37,8 +37,8 @@ static void rulers(editor *self)
         ui_heading("Rulers");
     for (int i = 0; i < all->count; i++) {
         char length[48];
-        describe_length(distance_between(all->items[i].ends[0], all->items[i].ends[1]), length,
-                        sizeof length);
+        describe_length(self->doc, distance_between(all->items[i].ends[0], all->items[i].ends[1]),
+                        length, sizeof length);
         ui_push_number(i);
         if (ui_item(length, false, 2 * ui_em()))
             slices_set_cursor(self, all->items[i].ends[0], true);

@@ -110,7 +110,8 @@ void editor_go_home(editor *self)
 void editor_fit_home(editor *self)
 {
     camera_init(&self->home, &default_scene_settings.camera, document_bounds(self->doc),
-                fmax(self->size[0], 1) / fmax(self->size[1], 1), NULL);
+                document_orientation(self->doc), fmax(self->size[0], 1) / fmax(self->size[1], 1),
+                NULL);
 }
 
 // ---- Channels ----

@@ -4,6 +4,7 @@
 #define VIEWER_STATE_EDITOR_H
 
 #include "document/history.h"
+#include "document/world.h"
 #include "viewer/state/feedback.h"
 #include "viewer/state/histogram_sample.h"
 

@@ -30,11 +30,11 @@ void histogram_sample_update(histogram_sample *self, const document_volume *item
                              bool any_frame)
 {
     if (self->volume_id == item->id && self->channel == item->channels.numbers[place] &&
-        (any_frame || self->frame == item->settings.frame))
+        (any_frame || self->frame == item->frame))
         return;
     self->volume_id = item->id;
     self->channel = item->channels.numbers[place];
-    self->frame = item->settings.frame;
+    self->frame = item->frame;
     self->count = 0;
     for (int first = 0; first < HISTOGRAM_VALUES; first += BATCH) {
         double points[BATCH][3], values[BATCH];

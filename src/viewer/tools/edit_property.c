@@ -146,7 +146,7 @@ void edits_refit(editor *self)
     forget_values(&wanted, one.number);
     wanted.range[0] = wanted.range[1] = 0;
     wanted.opacity_unit_mm = 0;
-    wanted.fit_frame = FIT_PRESENT_FRAME;
+    wanted.fit_frame = one.item->frame;
     edits_set_options(self, one.item, &wanted);
 }
 

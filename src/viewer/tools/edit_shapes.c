@@ -117,7 +117,8 @@ void edits_add_ruler_end(editor *self, const double point[3])
     memcpy(line->ends[0], self->chosen.ruler_start, sizeof *line->ends);
     memcpy(line->ends[1], point, sizeof *line->ends);
     char length[48];
-    describe_length(distance_between(line->ends[0], line->ends[1]), length, sizeof length);
+    describe_length(self->doc, distance_between(line->ends[0], line->ends[1]), length,
+                    sizeof length);
     feedback_tell(self->out, INK_PLAIN, "Distance %s", length);
     self->chosen.left_tool = TOOL_ORBIT;
     editor_noted(self);

@@ -194,7 +194,7 @@ static void paint_rulers(const editor *self, const pane *over)
         const bool is_here = lies_on(over, a) && lies_on(over, b);
         pane_paint_line(over, a, b, 0.1, ruler_ink & (is_here ? white : 0x50ffffff));
         char length[48];
-        describe_length(distance_between(a, b), length, sizeof length);
+        describe_length(self->doc, distance_between(a, b), length, sizeof length);
         if (is_here && pane_project(over, b, seen))
             ui_paint_text(seen[0], seen[1] + 0.5 * ui_em(), 0.5, length, ruler_ink);
     }

@@ -98,8 +98,9 @@ static void click(mouse_state *mouse, const ui_event *event)
     } else {
         slices_set_cursor(mouse->edit, point, over->axis < 0);
         describe_values(mouse->edit->doc, point, values, sizeof values);
-        feedback_tell(mouse->edit->out, INK_PLAIN, "At %.4g, %.4g, %.4g mm%s%s", point[0], point[1],
-                      point[2], *values ? ": " : "", values);
+        char place[96];
+        describe_lengths(mouse->edit->doc, point, ", ", place, sizeof place);
+        feedback_tell(mouse->edit->out, INK_PLAIN, "At %s%s%s", place, *values ? ": " : "", values);
     }
 }
 

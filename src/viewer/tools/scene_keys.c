@@ -55,6 +55,8 @@ void keys_restyle(editor *self, key_press press)
             return;
     }
     const opr_transfer_params *now = opr_transfer_describe(range.first->transfers->of[0]);
+    char unit[48];
+    describe_length(self->doc, now->opacity_unit_mm, unit, sizeof unit);
     const char *remark =
         is_projection(now->mode) ? ", which a projection ignores; M changes the mode" : "";
     if (press.key == GLFW_KEY_M && now->mode == OPR_MODE_ISO)
@@ -68,7 +70,7 @@ void keys_restyle(editor *self, key_press press)
         feedback_tell(self->out, INK_PLAIN, "Sampling %s",
                       option_choice_name("sampling", (int)now->sampling));
     else
-        feedback_tell(self->out, INK_PLAIN, "Opacity unit %.3g mm%s", now->opacity_unit_mm, remark);
+        feedback_tell(self->out, INK_PLAIN, "Opacity unit %s%s", unit, remark);
 }
 
 void keys_step_source(editor *self, key_press press)

@@ -1,6 +1,8 @@
 // Folders of DICOM files: choosing a series, order, time and geometry.
 #include "io/dicom/writer.h"
 
+#include <math.h>
+
 #include <unistd.h>
 
 static void slices_go_by_position(void **state)
@@ -47,8 +49,16 @@ static void a_partial_acquisition_is_not_mixed_in(void **state)
     const char *folder = new_folder();
     for (int z = 1; z < NZ; z++)
         WRITE(folder, z > 1 ? "a" : "b", .acquisition = 1, .time = 1, .z = z);
-    assert_ramp(open_volume(write_ramp(folder, "", (slice){.acquisition = 2})), 1, 1);
-    assert_contains(heard.last, "fullest");
+    opr_volume *volume = open_volume(write_ramp(folder, "", (slice){.acquisition = 2}));
+    assert_contains(heard.last, "left empty: 1");
+    for (int frame = 0; frame < 2; frame++) {
+        float column[NZ];
+        assert_ok(opr_volume_read(volume, &(opr_region){.size = {1, 1, NZ}, .frame = frame}, column,
+                                  &err));
+        assert_true(frame ? column[0] == (float)ramp(0, 0, 0, 0, 0) : isnan(column[0]));
+        assert_near(column[1], ramp(0, 0, 1, 0, 1 - frame), 0);
+    }
+    opr_volume_destroy(&volume);
 }
 
 static void passes_at_shifted_positions_are_not_mixed(void **state)
@@ -145,16 +155,17 @@ static void differing_scales_are_applied(void **state)
 static void uneven_slices_are_resampled(void **state)
 {
     const char *folder = new_folder();
-    write_ramp(folder, "", (slice){0});
-    opr_volume *volume = open_volume(WRITE(folder, "far", .z = 6));
-    assert_contains(heard.last, "4 slices were resampled to 7, 2 mm apart");
+    for (int z = 0; z < 8; z += z < 2 ? 1 : 2)
+        WRITE(folder, &"abcdefg"[z], .z = z);
+    opr_volume *volume = open_volume(WRITE(folder, "far", .z = 8));
+    assert_contains(heard.last, "6 slices were resampled to 9, 2 mm apart");
     int16_t column[7];
     assert_ok(
         opr_volume_read(volume, &(opr_region){.origin = {3, 1}, .size = {1, 1, 7}}, column, &err));
     for (int z = 0; z < 7; z++)
         assert_int_equal(column[z], ramp(3, 1, z, 0, 0));
     opr_volume_destroy(&volume);
-    assert_refused(WRITE(folder, "aside", .z = 4, .position = {30}), OPR_FILE_VOLUME,
+    assert_refused(WRITE(folder, "aside", .z = 5, .position = {30}), OPR_FILE_VOLUME,
                    OPR_ERR_UNSUPPORTED, "shifted");
 }
 

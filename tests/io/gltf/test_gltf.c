@@ -41,11 +41,14 @@ static const char *save_glb(const char *name, blob *json, blob *data)
     return save(name, add_bytes(&file, data->bytes, data->size));
 }
 
+// In the file's own coordinates.
 static opr_mesh *load(const char *path)
 {
     opr_mesh *mesh = NULL;
     heard = (notes){0};
-    assert_ok(opr_mesh_load(path, opr_mesh_params(.log = {collect_note, &heard}), &mesh, &err));
+    assert_ok(opr_mesh_load(
+        path, opr_mesh_params(.log = {collect_note, &heard}, .space = OPR_SPACE_LPS, .unit_mm = 1),
+        &mesh, &err));
     require(mesh);
     return mesh;
 }

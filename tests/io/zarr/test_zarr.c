@@ -127,7 +127,7 @@ static void levels_axes_and_geometry(void **state)
         "{'type':'translation','translation':[0,0,1,3,-5]}]},{'path':'coarse'}]}]}");
     assert_ramp(open_volume(scratch_path("image/.zattrs")), 2, 1);
     assert_contains(heard.last, "has 2 levels");
-    assert_matrix(path, (double[]){4e-3, 0, 0, -5e-3, 0, 1, 0, 6, 0, 0, 20, 10});
+    assert_matrix(path, (double[]){4e-3, 0, 0, -5e-3, 0, 4e-3, 0, 6e-3, 0, 0, 20, 10});
     opr_volume *volume = NULL;
     assert_fails(opr_volume_open(path, opr_open_params(.level = 2), &volume, &err),
                  OPR_ERR_ARGUMENT, "no level 2");

@@ -76,6 +76,41 @@ static lattice read_values(const opr_volume *volume, int channel, int frame)
     return self;
 }
 
+// The mean of the valid voxels on the smallest cube around a place that has any.
+static double stand_in(const lattice *from, int x, int y, int z)
+{
+    for (int r = 1; r <= 3; r++) {
+        double sum = 0, total = 0;
+        const int n = 2 * r + 1;
+        for (int i = 0; i < n * n * n; i++) {
+            const int d[3] = {i % n - r, i / n % n - r, i / n / n - r};
+            const int at[3] = {x + d[0], y + d[1], z + d[2]};
+            bool counts = isfinite(*lattice_node(from, at[0], at[1], at[2]));
+            for (int axis = 0; axis < 3; axis++)
+                counts &= within(at[axis], from->size[axis]) == at[axis];
+            if (counts) {
+                const double weight = pow(d[0] * d[0] + d[1] * d[1] + d[2] * d[2], -2);
+                sum += weight * *lattice_node(from, at[0], at[1], at[2]);
+                total += weight;
+            }
+        }
+        if (total > 0)
+            return sum / total;
+    }
+    return NAN;
+}
+
+static lattice with_stand_ins(const lattice *from)
+{
+    const int *n = from->size;
+    const lattice self = lattice_create(n[0], n[1], n[2]);
+    for (int i = 0; i < n[0] * n[1] * n[2]; i++)
+        self.at[i] = isfinite(from->at[i])
+                         ? from->at[i]
+                         : stand_in(from, i % n[0], i / n[0] % n[1], i / n[0] / n[1]);
+    return self;
+}
+
 static void read_all(body *self)
 {
     const opr_instance *instance = self->instance;
@@ -92,6 +127,8 @@ static void read_all(body *self)
         high = fmax(high, self->values.at[i]);
     }
     self->range = high - low;
+    self->voxels = self->values;
+    self->values = with_stand_ins(&self->voxels);
     const opr_volume_params *h = opr_volume_header(instance->volume);
     self->white = fmax(h->type == OPR_U8 ? 255 * h->slope + h->intercept : high, 1);
     const opr_label_map *map = instance->labels;
@@ -170,6 +207,7 @@ body body_create(const opr_instance *instance)
 void body_release(body *self)
 {
     free(self->values.at);
+    free(self->voxels.at);
     free(self->labels.at);
     for (int i = 0; i < 3; i++) {
         free(self->gradients[i].at);
@@ -179,7 +217,16 @@ void body_release(body *self)
 
 double body_value(const body *self, point p, opr_sampling sampling)
 {
-    return lattice_sample(&self->values, mapped(self->to_index.m, p), sampling);
+    const point at = mapped(self->to_index.m, p);
+    return isfinite(lattice_sample(&self->voxels, at, OPR_SAMPLING_NEAREST))
+               ? lattice_sample(&self->values, at, sampling)
+               : NAN;
+}
+
+bool body_encloses(const body *self, double isovalue, double value)
+{
+    const double *background = self->transfer->iso_background;
+    return background && isovalue < *background ? value <= isovalue : value >= isovalue;
 }
 
 static opr_sampling at_least_linear(opr_sampling sampling)

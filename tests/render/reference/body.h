@@ -57,6 +57,7 @@ typedef struct body {
     const opr_transfer_params *transfer;
     opr_matrix to_index, to_label_index;
     double mean_spacing, range, white;
+    lattice voxels; // with the missing ones, for which `values` has stand-ins
     lattice values, gradients[3], colors[3], labels;
     side sides[2 * BOX_SIDES + OPR_MAX_CLIP_PLANES]; // of the volume's box, then the cuts
     int side_count;
@@ -72,6 +73,9 @@ static inline bool body_is_projection(const body *self)
 
 double body_value(const body *self, point p, opr_sampling sampling);
 point body_gradient(const body *self, point p, opr_sampling sampling); // per mean spacing
+
+// Whether a value lies in the solid of an isosurface.
+bool body_encloses(const body *self, double isovalue, double value);
 
 double body_opacity(const body *self, double value);
 point body_color(const body *self, double value);

@@ -44,7 +44,10 @@ static double density_of(const light *self, const body *of, point centre)
         if (!is_iso && kept > 0)
             sum += kept * fmin(body_extinction(of, p, sampling) * self->texel_mm / M_LN2, densest);
         for (size_t s = 0; is_iso && s < transfer->isosurface_count; s++)
-            inside[s] += body_value(of, p, sampling) >= transfer->isosurfaces[s].value ? kept : 0;
+            inside[s] +=
+                body_encloses(of, transfer->isosurfaces[s].value, body_value(of, p, sampling))
+                    ? kept
+                    : 0;
     }
     for (size_t s = 0; is_iso && s < transfer->isosurface_count; s++) {
         const double passes = transfer->isosurfaces[s].transparency;

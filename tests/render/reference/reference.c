@@ -79,18 +79,21 @@ static void add_hit(walk *w, const body *b, opr_isosurface level, double t, bool
     double rank = 0;
     for (size_t i = 0; i < b->transfer->isosurface_count; i++) {
         const double other = b->transfer->isosurfaces[i].value;
-        rank += entering
-                    ? other < level.value
-                    : other > level.value && other <= body_value(b, inner, b->transfer->sampling);
+        if (other != level.value)
+            rank += entering
+                        ? body_encloses(b, other, level.value)
+                        : body_encloses(b, level.value, other) &&
+                              body_encloses(b, other, body_value(b, inner, b->transfer->sampling));
     }
     add_surface(w, (surface){t + rank * 10 * same_place, tint.hidden ? 0 : 1 - level.transparency,
                              lit_color(w->lighting, b, p, w->heading, face, is_cap,
-                                       entering ? -1 : 1, color)});
+                                       entering == body_encloses(b, level.value, INFINITY) ? -1 : 1,
+                                       color)});
 }
 
 static bool is_inside(const walk *w, const body *b, opr_isosurface level, double t)
 {
-    return body_value(b, position(w, t), b->transfer->sampling) >= level.value;
+    return body_encloses(b, level.value, body_value(b, position(w, t), b->transfer->sampling));
 }
 
 static void add_hits(walk *w, const body *b, passage through, double stop, opr_isosurface level)

@@ -226,6 +226,8 @@ static opr_status read_scene(reader *self, opr_error *err)
 
 opr_status opr_gltf_parse(char *bytes, size_t size, opr_mesh_builder *mesh, opr_error *err)
 {
+    mesh->unit = OPR_UNIT_M;
+    mesh->is_y_up = true;
     reader self = {.mesh = mesh};
     opr_status status = opr_gltf_open(&self.file, mesh->path, bytes, size, err);
     if (status == OPR_OK)

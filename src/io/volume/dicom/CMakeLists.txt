@@ -22,7 +22,8 @@ endif()
 
 if(found)
   target_sources(opalray-io PRIVATE
-    decode.c describe.c jpeg.c jpeg2000.c locate.c rle.c series.c stack.c toolkit.cpp volume.c)
+    decode.c describe.c facts.c frames.c jpeg.c jpeg2000.c keys.c locate.c rle.c series.c stack.c
+    tags.c toolkit.cpp values.c volume.c)
   target_include_directories(opalray-io SYSTEM PRIVATE
     "${DCMTK_INCLUDE_DIR}" ${OPENJPEG_INCLUDE_DIRS})
   target_link_libraries(opalray-io PRIVATE ${libraries} ${OPENJPEG_LINK_LIBRARIES})

@@ -1,4 +1,5 @@
 // Turns the stored bytes of one image into plain samples.
+#include "base/memory.h"
 #include "io/volume/dicom/dicom.h"
 
 static opr_status read_deflated(const dcm_file *file, dcm_cursor *cursor, uint64_t offset,
@@ -20,12 +21,32 @@ static opr_status read_deflated(const dcm_file *file, dcm_cursor *cursor, uint64
 static opr_status read_stored(const dcm_file *file, dcm_cursor *cursor, uint64_t offset,
                               void *bytes, size_t size, opr_error *err)
 {
+    if (file->inflated) {
+        memcpy(bytes, file->inflated + (offset - file->images->offset), size);
+        return OPR_OK;
+    }
     opr_file stored;
     OPR_TRY(opr_file_open(file->path, &stored, err));
     const opr_status status = file->layout.codec == DCM_DEFLATED
                                   ? read_deflated(file, cursor, offset, bytes, size, err)
                                   : opr_file_read(&stored, offset, bytes, size, err);
     opr_file_close(&stored);
+    return status;
+}
+
+opr_status opr_dicom_keep_inflated(dcm_file *file, opr_error *err)
+{
+    const dcm_image *first = file->images, *last = first + file->count - 1;
+    const size_t size = (last->offset + last->size - first->offset + 1) / 2 * 2;
+    char *bytes = size < opr_host_room() / 3 ? malloc(size) : NULL;
+    dcm_cursor cursor = {0};
+    const opr_status status =
+        bytes ? read_stored(file, &cursor, first->offset, bytes, size, err) : OPR_OK;
+    opr_dcm_close(&cursor.source);
+    if (status == OPR_OK)
+        file->inflated = bytes;
+    else
+        free(bytes);
     return status;
 }
 

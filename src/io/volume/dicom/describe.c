@@ -1,92 +1,8 @@
 // Turns the tags of one file into a layout, and a place and a scale for each image.
 #include "base/vector.h"
-#include "io/volume/dicom/dicom.h"
+#include "io/volume/dicom/tags.h"
 
 #include <math.h>
-
-enum {
-    TRANSFER_SYNTAX = 0x00020010,
-    DIRECTORY_RECORDS = 0x00041220,
-    IMAGE_TYPE = 0x00080008,
-    SOP_CLASS = 0x00080016,
-    SOP_INSTANCE = 0x00080018,
-    SERIES_DESCRIPTION = 0x0008103E,
-    SLICE_THICKNESS = 0x00180050,
-    ECHO_NUMBER = 0x00180086,
-    SLICE_SPACING = 0x00180088,
-    FRAME_TIME = 0x00181063,
-    FRAME_TIMES = 0x00181065,
-    IMAGER_SPACING = 0x00181164,
-    SERIES_UID = 0x0020000E,
-    SERIES_NUMBER = 0x00200011,
-    ACQUISITION = 0x00200012,
-    INSTANCE_NUMBER = 0x00200013,
-    POSITION = 0x00200032,
-    ORIENTATION = 0x00200037,
-    TEMPORAL_POSITION = 0x00200100,
-    FRAME_CONTENT = 0x00209111,
-    PLANE_POSITION = 0x00209113,
-    PLANE_ORIENTATION = 0x00209116,
-    TEMPORAL_INDEX = 0x00209128,
-    SAMPLES = 0x00280002,
-    PHOTOMETRIC = 0x00280004,
-    PLANAR = 0x00280006,
-    FRAMES = 0x00280008,
-    ROWS = 0x00280010,
-    COLUMNS = 0x00280011,
-    PIXEL_SPACING = 0x00280030,
-    BITS_ALLOCATED = 0x00280100,
-    BITS_STORED = 0x00280101,
-    HIGH_BIT = 0x00280102,
-    SIGNED = 0x00280103,
-    INTERCEPT = 0x00281052,
-    SLOPE = 0x00281053,
-    MODALITY_LUT = 0x00283000,
-    PIXEL_MEASURES = 0x00289110,
-    VALUE_TRANSFORM = 0x00289145,
-    DETECTORS = 0x00540022,
-    FRAME_OFFSETS = 0x3004000C,
-    DOSE_SCALING = 0x3004000E,
-    SHARED_GROUPS = 0x52009229,
-    FRAME_GROUPS = 0x52009230,
-};
-
-static bool take_number(opr_text *text, double *value)
-{
-    opr_text word;
-    opr_text_split(text, '\\', &word);
-    return opr_parse_double(opr_text_trim(word), value) && fabs(*value) < 1e30;
-}
-
-// Leaves `values` alone unless all are there.
-static bool get_numbers(opr_dcm_item *item, uint32_t tag, double *values, size_t count)
-{
-    char text[256];
-    double found[6];
-    if (!opr_dcm_text(item, tag, text, sizeof text))
-        return false;
-    // Some writers use their locale's decimal comma, against the standard.
-    for (char *comma = text; (comma = strchr(comma, ','));)
-        *comma = '.';
-    opr_text rest = opr_text_string(text);
-    for (size_t i = 0; i < count; i++)
-        if (!take_number(&rest, &found[i]))
-            return false;
-    memcpy(values, found, count * sizeof *values);
-    return true;
-}
-
-static double get_number(opr_dcm_item *item, uint32_t tag, double otherwise)
-{
-    get_numbers(item, tag, &otherwise, 1);
-    return otherwise;
-}
-
-static unsigned get_count(opr_dcm_item *item, uint32_t tag, unsigned otherwise)
-{
-    const double value = get_number(item, tag, otherwise);
-    return value >= 0 && value <= INT32_MAX ? (unsigned)value : 0;
-}
 
 // ---- Layout ----
 
@@ -117,8 +33,8 @@ static opr_status find_codec(opr_dcm_item *meta, dcm_codec *codec, opr_error *er
 
 static opr_status read_bits(opr_dcm_item *data, dcm_layout *layout, opr_error *err)
 {
-    const unsigned bits = get_count(data, BITS_ALLOCATED, 0);
-    const bool is_signed = get_count(data, SIGNED, 0);
+    const unsigned bits = dcm_get_count(data, BITS_ALLOCATED, 0);
+    const bool is_signed = dcm_get_count(data, SIGNED, 0);
     if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "has samples of %u bits; export it with 8, 16 or 32", bits);
@@ -126,12 +42,12 @@ static opr_status read_bits(opr_dcm_item *data, dcm_layout *layout, opr_error *e
                    : bits == 16 ? (is_signed ? OPR_I16 : OPR_U16)
                    : bits == 32 ? (is_signed ? OPR_I32 : OPR_U32)
                                 : OPR_F64;
-    const unsigned stored = layout->bits_stored = get_count(data, BITS_STORED, bits);
+    const unsigned stored = layout->bits_stored = dcm_get_count(data, BITS_STORED, bits);
     if (!stored || stored > bits)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "claims to store %u bits in %u" OPR_AGAIN, stored,
                         bits);
     // JPEG decoders return the value in the low bits, so High Bit applies only to raw and RLE data.
-    const unsigned top = get_count(data, HIGH_BIT, 0) + 1;
+    const unsigned top = dcm_get_count(data, HIGH_BIT, 0) + 1;
     layout->low_bit = layout->codec < DCM_JPEG && top > stored && top <= bits ? top - stored : 0;
     return OPR_OK;
 }
@@ -145,13 +61,8 @@ static opr_status read_colour(opr_dcm_item *data, dcm_file *file, opr_error *err
     const bool is_native = layout->codec <= DCM_DEFLATED, is_colour = layout->samples == 3;
     layout->ybr = is_colour && opr_text_among(model, "YBR_FULL YBR_FULL_422");
     layout->half_chroma = layout->ybr && is_native && opr_text_is(model, "YBR_FULL_422");
-    layout->planar = is_colour && is_native && !layout->half_chroma && get_count(data, PLANAR, 0);
-    if (opr_text_is(model, "MONOCHROME1"))
-        file->caveat = "low values are meant to look bright (MONOCHROME1); they are not inverted";
-    if (opr_text_is(model, "PALETTE COLOR"))
-        file->caveat = "the palette is not applied; the values are its indices";
-    if (opr_dcm_first(data, MODALITY_LUT))
-        file->caveat = "the modality look-up table is not applied; the values are as stored";
+    layout->planar =
+        is_colour && is_native && !layout->half_chroma && dcm_get_count(data, PLANAR, 0);
     if (layout->samples == 1 || (is_colour && opr_text_among(model, "RGB YBR_ICT YBR_RCT")) ||
         (layout->ybr && layout->type == OPR_U8 && !(layout->half_chroma && layout->columns % 2)))
         return OPR_OK;
@@ -164,9 +75,11 @@ static opr_status read_layout(opr_dcm_file *source, dcm_file *file, opr_error *e
 {
     opr_dcm_item *data = opr_dcm_data(source);
     dcm_layout *layout = &file->layout;
-    layout->columns = get_count(data, COLUMNS, 0);
-    layout->rows = get_count(data, ROWS, 0);
-    layout->samples = get_count(data, SAMPLES, 1);
+    layout->columns = dcm_get_count(data, COLUMNS, 0);
+    layout->rows = dcm_get_count(data, ROWS, 0);
+    layout->width = layout->columns;
+    layout->height = layout->rows;
+    layout->samples = dcm_get_count(data, SAMPLES, 1);
     if (!layout->columns || !layout->rows || (layout->columns | layout->rows) > UINT16_MAX)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "claims images of %zu x %zu pixels" OPR_AGAIN,
                         layout->columns, layout->rows);
@@ -185,36 +98,76 @@ static opr_status read_layout(opr_dcm_file *source, dcm_file *file, opr_error *e
 
 // ---- Geometry and scale ----
 
-// A classic file has these tags at its top, and an enhanced one in functional groups.
-static opr_dcm_item *holder(opr_dcm_item *item, bool grouped, uint32_t group)
-{
-    return grouped ? opr_dcm_first(item, group) : item;
-}
-
 // Overrides what `item` states.
-static void read_plane(opr_dcm_item *item, bool grouped, dcm_image *image)
+static void read_plane(opr_dcm_item *item, bool grouped, unsigned spatial_indices, dcm_image *image)
 {
     image->placed |=
-        get_numbers(holder(item, grouped, PLANE_POSITION), POSITION, image->position, 3);
-    get_numbers(holder(item, grouped, PLANE_ORIENTATION), ORIENTATION, image->orientation, 6);
+        dcm_get_numbers(dcm_holder(item, grouped, PLANE_POSITION), POSITION, image->position, 3);
+    dcm_get_numbers(dcm_holder(item, grouped, PLANE_ORIENTATION), ORIENTATION, image->orientation,
+                    6);
 
-    opr_dcm_item *measures = holder(item, grouped, PIXEL_MEASURES);
+    opr_dcm_item *measures = dcm_holder(item, grouped, PIXEL_MEASURES);
     double pair[2];
-    if ((get_numbers(measures, PIXEL_SPACING, pair, 2) ||
-         get_numbers(measures, IMAGER_SPACING, pair, 2)) &&
+    if ((dcm_get_numbers(measures, PIXEL_SPACING, pair, 2) ||
+         dcm_get_numbers(measures, IMAGER_SPACING, pair, 2)) &&
         pair[0] > 0 && pair[1] > 0) {
         image->spacing[0] = pair[1]; // the distance between rows comes first
         image->spacing[1] = pair[0];
     }
-    const double step = get_number(measures, SLICE_SPACING, 0);
-    image->spacing[2] = step != 0 ? step : get_number(measures, SLICE_THICKNESS, image->spacing[2]);
+    const double step = dcm_get_number(measures, SLICE_SPACING, 0);
+    image->spacing[2] =
+        step != 0 ? step : dcm_get_number(measures, SLICE_THICKNESS, image->spacing[2]);
+    dcm_get_numbers(measures, SLICE_THICKNESS, &image->thickness, 1);
+    dcm_read_scale(item, grouped, image);
+    dcm_read_keys(item, grouped, spatial_indices, image);
+}
 
-    opr_dcm_item *transform = holder(item, grouped, VALUE_TRANSFORM);
-    const double slope = get_number(transform, SLOPE, 0);
-    image->slope = slope != 0 ? slope : image->slope;
-    get_numbers(transform, INTERCEPT, &image->intercept, 1);
-    get_numbers(holder(item, grouped, FRAME_CONTENT), grouped ? TEMPORAL_INDEX : TEMPORAL_POSITION,
-                &image->order[0], 1);
+// An ultrasound picture gives the size of its pixels for each region, in centimetres.
+static void read_region_spacing(opr_dcm_item *data, dcm_image *image)
+{
+    enum { TISSUE = 1, CENTIMETRES = 3 };
+    for (opr_dcm_item *region = opr_dcm_first(data, ULTRASOUND_REGIONS);
+         region && image->spacing[0] == 0; region = opr_dcm_next(region)) {
+        const double x = fabs(dcm_get_number(region, REGION_DELTA_X, 0)),
+                     y = fabs(dcm_get_number(region, REGION_DELTA_Y, 0));
+        if (dcm_get_count(region, REGION_FORMAT, TISSUE) == TISSUE && x > 0 && y > 0 &&
+            dcm_get_count(region, REGION_UNIT_X, 0) == CENTIMETRES &&
+            dcm_get_count(region, REGION_UNIT_Y, 0) == CENTIMETRES) {
+            image->spacing[0] = 10 * x;
+            image->spacing[1] = 10 * y;
+        }
+    }
+}
+
+// United Imaging puts the slices of a volume side by side in one picture, and lists their places.
+static opr_status split_tiles(opr_dcm_item *data, dcm_file *file, opr_error *err)
+{
+    enum { TILES = 0x00651051 };
+    size_t count = 0;
+    for (opr_dcm_item *tile = opr_dcm_first(data, TILES); tile; tile = opr_dcm_next(tile))
+        count++;
+    if (count < 2 || !dcm_is_among(data, MANUFACTURER, "UIH"))
+        return OPR_OK;
+    dcm_layout *layout = &file->layout;
+    const size_t across = (size_t)ceil(sqrt((double)count)), down = (count + across - 1) / across;
+    if (layout->columns % across || layout->rows % down)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "its picture does not divide into its %zu slices" OPR_AGAIN, count);
+    dcm_image *images = reallocarray(file->images, count, sizeof *images);
+    if (!images)
+        return opr_fail_memory(err, count * sizeof *images, "the list of images");
+    file->images = images;
+    file->count = count;
+    layout->width = layout->columns / across;
+    layout->height = layout->rows / down;
+    opr_dcm_item *tile = opr_dcm_first(data, TILES);
+    for (size_t i = 0; i < count; i++, tile = opr_dcm_next(tile)) {
+        images[i] = images[0];
+        images[i].first_pixel =
+            i / across * layout->height * layout->columns + i % across * layout->width;
+        read_plane(tile, false, 0, &images[i]);
+    }
+    return OPR_OK;
 }
 
 // RT dose and nuclear medicine files give only the first frame's position. The others are offset
@@ -231,8 +184,8 @@ static opr_status spread_frames(opr_dcm_item *data, dcm_file *file, opr_error *e
     double first = 0;
     for (size_t i = 0; i < file->count && complete; i++) {
         dcm_image *image = &file->images[i];
-        double offset = (double)i * (image->spacing[2] != 0 ? image->spacing[2] : 1);
-        complete = !listed || take_number(&offsets, &offset);
+        double offset = image->slice * (image->spacing[2] != 0 ? image->spacing[2] : 1);
+        complete = !listed || dcm_take_number(&offsets, &offset);
         first = i ? first : offset;
         double normal[3];
         cross(image->orientation, image->orientation + 3, normal);
@@ -245,15 +198,13 @@ static opr_status spread_frames(opr_dcm_item *data, dcm_file *file, opr_error *e
 
 static opr_status read_planes(opr_dcm_item *data, dcm_file *file, opr_error *err)
 {
-    dcm_image common = {.file = file,
-                        .orientation = {1, 0, 0, 0, 1, 0},
-                        .slope = get_number(data, DOSE_SCALING, 1),
-                        .order = {0, get_number(data, ECHO_NUMBER, 0),
-                                  get_number(data, ACQUISITION, 0),
-                                  get_number(data, INSTANCE_NUMBER, 0)}};
-    read_plane(opr_dcm_first(data, DETECTORS), false, &common);
-    read_plane(data, false, &common);
-    read_plane(opr_dcm_first(data, SHARED_GROUPS), true, &common);
+    dcm_image common = {.file = file, .orientation = {1, 0, 0, 0, 1, 0}, .slope = 1};
+    const unsigned spatial = dcm_spatial_indices(data);
+    read_plane(opr_dcm_first(data, DETECTORS), false, spatial, &common);
+    read_plane(data, false, spatial, &common);
+    read_plane(opr_dcm_first(data, SHARED_GROUPS), true, spatial, &common);
+    if (!file->is_for_format_1)
+        read_region_spacing(data, &common);
     opr_dcm_item *groups = opr_dcm_first(data, FRAME_GROUPS);
     const bool enhanced = groups != NULL;
     for (size_t i = 0; i < file->count; i++, groups = opr_dcm_next(groups)) {
@@ -261,20 +212,25 @@ static opr_status read_planes(opr_dcm_item *data, dcm_file *file, opr_error *err
             return OPR_FAIL(err, OPR_ERR_FORMAT, "describes only %zu of its %zu frames" OPR_AGAIN,
                             i, file->count);
         common.frame = i;
+        common.slice = (double)i;
         common.offset = file->images[i].offset;
         common.size = file->images[i].size;
         file->images[i] = common;
-        read_plane(groups, true, &file->images[i]);
+        read_plane(groups, true, spatial, &file->images[i]);
     }
-    if (enhanced || file->count == 1)
+    if (enhanced)
         return OPR_OK;
-    file->is_cine = get_number(data, FRAME_TIME, 0) > 0 || opr_dcm_has(data, FRAME_TIMES);
+    if (file->count == 1)
+        return file->is_for_format_1 ? OPR_OK : split_tiles(data, file, err);
+    file->is_cine = dcm_get_number(data, FRAME_TIME, 0) > 0 || opr_dcm_has(data, FRAME_TIMES);
+    if (!file->is_for_format_1)
+        dcm_read_vectors(data, file);
     return common.placed && !file->is_cine ? spread_frames(data, file, err) : OPR_OK;
 }
 
 // ---- Files ----
 
-static void keep_ascii(char *text)
+void dcm_keep_ascii(char *text)
 {
     for (; *text; text++)
         if (*text < ' ' || *text > '~')
@@ -287,9 +243,9 @@ static void read_identity(opr_dcm_item *data, dcm_file *file)
     opr_dcm_text(data, SOP_INSTANCE, file->instance, sizeof file->instance);
     opr_dcm_text(data, SOP_CLASS, file->sop_class, sizeof file->sop_class);
     opr_dcm_text(data, SERIES_DESCRIPTION, file->title, sizeof file->title);
-    keep_ascii(file->title);  // it may be in any character set
-    keep_ascii(file->series); // it goes into scene files, even if it is damaged
-    file->series_number = get_number(data, SERIES_NUMBER, NAN);
+    dcm_keep_ascii(file->title);  // it may be in any character set
+    dcm_keep_ascii(file->series); // it goes into scene files, even if it is damaged
+    file->series_number = dcm_get_number(data, SERIES_NUMBER, NAN);
 }
 
 static opr_status describe(opr_dcm_file *source, bool intact, dcm_file *file, opr_error *err)
@@ -306,7 +262,8 @@ static opr_status describe(opr_dcm_file *source, bool intact, dcm_file *file, op
     if (!has_rows)
         return OPR_OK;
     OPR_TRY(read_layout(source, file, err));
-    OPR_TRY(opr_dicom_locate(source, get_count(data, FRAMES, 1), file, err));
+    OPR_TRY(dcm_read_values(data, file, err));
+    OPR_TRY(opr_dicom_locate(source, dcm_get_count(data, FRAMES, 1), file, err));
     return read_planes(data, file, err);
 }
 

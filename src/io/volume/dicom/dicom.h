@@ -23,23 +23,56 @@ typedef struct dcm_layout {
     dcm_codec codec;
     opr_type type;
     size_t columns, rows, samples;
+    size_t width, height; // of a slice: less than that if a picture holds several
     unsigned bits_stored, low_bit;
     size_t swap; // the size of the words to put in the host's byte order, or 0
     bool planar, ybr, half_chroma;
 } dcm_layout;
 
-// A file's only image, or one of its frames.
+enum { DCM_INDICES = 7 };
+
+// What tells apart the images at one position, most significant first.
+typedef enum dcm_key {
+    DCM_KEY_COMPONENT, // magnitude, phase, real or imaginary
+    DCM_KEY_SEGMENT,
+    DCM_KEY_INDEX, // the dimension indices that tell no place, or nuclear medicine's vectors
+    DCM_KEY_TEMPORAL = DCM_KEY_INDEX + DCM_INDICES,
+    DCM_KEY_ECHO,
+    DCM_KEY_ECHO_TIME,
+    DCM_KEY_INVERSION,
+    DCM_KEY_TRIGGER,
+    DCM_KEY_REFERENCE_TIME,
+    DCM_KEY_B_VALUE,
+    DCM_KEY_GRADIENT,
+    DCM_KEY_DIRECTION, // three numbers
+    DCM_KEY_ACQUISITION = DCM_KEY_DIRECTION + 3,
+    DCM_KEY_CLOCK,
+    DCM_KEY_INSTANCE,
+    DCM_KEYS,
+} dcm_key;
+
+// A file's only image, one of its frames, or a tile of one.
 typedef struct dcm_image {
-    const struct dcm_file *file;
-    size_t frame;
+    const struct dcm_file *file; // in a stack, NULL for a slice that is missing from its frame
+    size_t frame, first_pixel;
     uint64_t offset, size; // compressed data include the headers of their fragments
     bool placed;
     double position[3], orientation[6];
     double spacing[3]; // 0 if unknown
+    double thickness;  // likewise
+    double slice;      // its number in a file that gives only the first position
     double slope, intercept;
-    double order[4]; // sort keys for the images at one position
-    double depth;    // along the stack's normal
+    bool is_mapped; // those two are of a real world value mapping
+    double keys[DCM_KEYS];
+    double depth; // along the stack's normal
 } dcm_image;
+
+// From stored values to data values, or to red, green and blue.
+typedef struct dcm_table {
+    uint16_t *entries; // NULL for none
+    size_t count, planes;
+    double first; // the stored value of the first entry
+} dcm_table;
 
 typedef struct dcm_file {
     char *path;
@@ -47,8 +80,11 @@ typedef struct dcm_file {
     char title[DCM_UID_BYTES];
     double series_number;
     bool named; // by the user
-    bool is_cine;
-    const char *caveat;
+    bool is_for_format_1;
+    bool is_cine, is_labels, has_padding;
+    double padding[2]; // the stored values that are missing
+    dcm_table table;
+    char *inflated;   // the pixels of a deflated file, if they are kept
     opr_error *fault; // why it cannot be read
     dcm_layout layout;
     dcm_image *images;
@@ -62,9 +98,11 @@ typedef struct dcm_files {
 
 // A slice of the volume lies `weight` of the way from one position of images to the next.
 typedef struct dcm_slice {
-    size_t below;
+    size_t below; // DCM_NO_POSITION in a gap
     double weight;
 } dcm_slice;
+
+#define DCM_NO_POSITION SIZE_MAX
 
 typedef struct dcm_stack {
     dcm_image *images; // once arranged, all time points of one position, then of the next
@@ -81,6 +119,14 @@ typedef struct dcm_identity {
     uint32_t witness;
 } dcm_identity;
 
+static inline const dcm_image *dcm_first_image(const dcm_stack *stack)
+{
+    const dcm_image *image = stack->images;
+    while (!image->file)
+        image++;
+    return image;
+}
+
 static inline size_t dcm_sample_count(const dcm_layout *layout)
 {
     return layout->columns * layout->rows * layout->samples;
@@ -96,6 +142,12 @@ static inline int dcm_compare(double a, double b)
     return (a > b) - (a < b);
 }
 
+// For qsort().
+static inline int dcm_rising(const void *a, const void *b)
+{
+    return dcm_compare(*(const double *)a, *(const double *)b);
+}
+
 static inline opr_status dcm_fail_damaged(const char *codec, opr_error *err)
 {
     return OPR_FAIL(err, OPR_ERR_FORMAT,
@@ -104,7 +156,8 @@ static inline opr_status dcm_fail_damaged(const char *codec, opr_error *err)
 
 // Lists the regular files in the folder that holds `path`, to `depth` levels of subfolders.
 enum { DCM_MAX_DEPTH = 8 };
-opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_error *err);
+opr_status opr_dicom_list(const opr_input *input, const char *path, int depth, opr_paths *paths,
+                          opr_error *err);
 
 typedef enum dcm_look { DCM_FOREIGN, DCM_LIKELY, DCM_MARKED } dcm_look;
 dcm_look opr_dicom_look(const char *path);
@@ -126,6 +179,17 @@ void opr_dicom_print_identity(const dcm_identity *identity, char text[DCM_IDENTI
 // For a file that has images.
 uint32_t opr_dicom_checksum(const dcm_file *file);
 
+// Orders the images by position along `normal`, and those at each position as frames. Depths that
+// differ by less than `tolerance` are one position.
+opr_status opr_dicom_order(const opr_input *input, dcm_stack *stack, const double *normal,
+                           double tolerance, opr_error *err);
+
+// Whether the positions of an ordered stack are evenly spaced.
+bool opr_dicom_is_even(const dcm_stack *stack);
+
+// For a header that has its shape.
+opr_status opr_dicom_take_facts(const dcm_stack *stack, opr_volume_params *header, opr_error *err);
+
 // Orders the images, plans the slices and fills in the matrix.
 opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double matrix[16],
                              opr_error *err);
@@ -140,6 +204,9 @@ typedef struct dcm_cursor {
 // data claim the size that the header does.
 opr_status opr_dicom_decode(const dcm_image *image, dcm_cursor *cursor, void *pixels,
                             opr_error *err);
+
+// Inflates all pixels of a deflated file and keeps them, if they leave enough memory free.
+opr_status opr_dicom_keep_inflated(dcm_file *file, opr_error *err);
 
 // Decoders for compressed frames. They work like opr_dicom_decode(), but neither mask unused bits
 // nor convert colour. They may overwrite `bytes`.

@@ -75,8 +75,8 @@ static unsigned char kind_of(DIR *folder, const struct dirent *entry)
 }
 
 // `path` ends in a slash, and so do those added to `folders`.
-static opr_status list_folder(const char *path, opr_paths *files, opr_paths *folders,
-                              opr_error *err)
+static opr_status list_folder(const opr_input *filter, const char *path, opr_paths *files,
+                              opr_paths *folders, opr_error *err)
 {
     DIR *folder = opendir(path);
     if (!folder) {
@@ -89,7 +89,8 @@ static opr_status list_folder(const char *path, opr_paths *files, opr_paths *fol
         const unsigned char kind = entry->d_name[0] == '.' ? DT_UNKNOWN : kind_of(folder, entry);
         char name[sizeof entry->d_name + 1];
         snprintf(name, sizeof name, "%s%s", entry->d_name, kind == DT_DIR ? "/" : "");
-        if (kind == DT_REG || kind == DT_DIR)
+        if ((kind == DT_REG || kind == DT_DIR) &&
+            (!filter || opr_input_takes(filter, entry->d_name)))
             status =
                 opr_paths_add(kind == DT_DIR ? folders : files, path, opr_text_string(name), err);
     }
@@ -97,7 +98,8 @@ static opr_status list_folder(const char *path, opr_paths *files, opr_paths *fol
     return status;
 }
 
-opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_error *err)
+opr_status opr_dicom_list(const opr_input *input, const char *path, int depth, opr_paths *paths,
+                          opr_error *err)
 {
     opr_paths folders = {0};
     opr_status status = opr_paths_add(&folders, path, opr_text_string(""), err);
@@ -106,7 +108,7 @@ opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_err
             break;
         if (i == level_end)
             level_end = folders.count;
-        status = list_folder(folders.items[i], paths, &folders, err);
+        status = list_folder(i ? NULL : input, folders.items[i], paths, &folders, err);
         if (i && status == OPR_ERR_IO) // such as lost+found
             status = OPR_OK;
         if (paths->count + folders.count > OPR_MAX_COUNT)
@@ -120,11 +122,11 @@ opr_status opr_dicom_list(const char *path, int depth, opr_paths *paths, opr_err
 
 // In a mixed folder, a stray DICOM file must not hide a stack of PNG or TIFF slices, and a few
 // preview images must not hide a DICOM series.
-static bool finds_files(const char *path, int depth, bool must_outnumber)
+static bool finds_files(const opr_input *folder, const char *path, int depth, bool must_outnumber)
 {
     opr_paths paths = {0};
     size_t pictures = 0, found = 0;
-    (void)opr_dicom_list(path, depth, &paths, NULL);
+    (void)opr_dicom_list(folder, path, depth, &paths, NULL);
     for (size_t i = 0; i < paths.count && must_outnumber; i++)
         pictures += !strchr(paths.items[i] + strlen(path), '/') &&
                     opr_has_extension(paths.items[i], ".png .tif .tiff");
@@ -140,8 +142,8 @@ static bool search_folder(const opr_input *folder, bool must_outnumber)
     char *path = NULL;
     if (asprintf(&path, "%s/", folder->path) < 0)
         return false;
-    const bool found =
-        finds_files(path, 0, must_outnumber) || finds_files(path, DCM_MAX_DEPTH, must_outnumber);
+    const bool found = finds_files(folder, path, 0, must_outnumber) ||
+                       finds_files(folder, path, DCM_MAX_DEPTH, must_outnumber);
     free(path);
     return found;
 }

@@ -46,7 +46,7 @@ static opr_status list_paths(const opr_input *input, bool named, opr_paths *path
     if (named)
         status = opr_paths_add(paths, inside, opr_text_string(inside), err);
     if (status == OPR_OK)
-        status = opr_dicom_list(inside, named ? 0 : DCM_MAX_DEPTH, paths, err);
+        status = opr_dicom_list(input, inside, named ? 0 : DCM_MAX_DEPTH, paths, err);
     free(inside);
     if (paths->count > 1)
         qsort(paths->items + named, paths->count - named, sizeof(char *), by_path);
@@ -77,6 +77,8 @@ void opr_dicom_free_files(dcm_files *files)
         free(files->items[i].path);
         free(files->items[i].fault);
         free(files->items[i].images);
+        free(files->items[i].table.entries);
+        free(files->items[i].inflated);
     }
     free(files->items);
 }
@@ -97,7 +99,8 @@ typedef struct groups {
 static bool belong_together(const dcm_image *a, const dcm_image *b)
 {
     const dcm_layout *p = &a->file->layout, *q = &b->file->layout;
-    bool same = p->columns == q->columns && p->rows == q->rows && p->samples == q->samples &&
+    bool same = p->width == q->width && p->height == q->height && p->samples == q->samples &&
+                (a->file->table.planes == 3) == (b->file->table.planes == 3) &&
                 a->placed == b->placed && a->file->is_cine == b->file->is_cine;
     for (int i = 0; same && i < 6; i++)
         same = fabs(a->orientation[i] - b->orientation[i]) < 1e-3;
@@ -328,6 +331,8 @@ opr_status opr_dicom_choose(const opr_input *input, const opr_open_params *param
                             dcm_stack *stack, opr_error *err)
 {
     OPR_TRY(find_files(input, files, err));
+    for (size_t i = 0; i < files->count; i++)
+        files->items[i].is_for_format_1 = params->scene_format == 1;
     OPR_TRY(
         opr_tasks_run(&(opr_tasks){files->count, files, .run = scan_file}, &params->progress, err));
     groups all = {0};

@@ -288,6 +288,22 @@ bool opr_dcm_text(opr_dcm_item *item, uint32_t tag, char *text, size_t size)
     });
 }
 
+const uint16_t *opr_dcm_words(opr_dcm_item *item, uint32_t tag, size_t *count)
+{
+    *count = 0;
+    return guarded([&]() -> const uint16_t * {
+        constexpr Uint32 most_bytes = 2 << 20;
+        DcmElement *element = nullptr;
+        Uint16 *words = nullptr;
+        if (!item || unwrap(item)->findAndGetElement(key(tag), element).bad() ||
+            element->getLengthField() > most_bytes || element->getUint16Array(words).bad() ||
+            !words)
+            return nullptr;
+        *count = element->getLengthField() / sizeof *words;
+        return words;
+    });
+}
+
 bool opr_dcm_decode(const opr_dcm_stream *stream, void *pixels, uint32_t size)
 {
     return guarded([&] {

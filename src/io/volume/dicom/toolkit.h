@@ -35,6 +35,9 @@ bool opr_dcm_has(opr_dcm_item *item, uint32_t tag);
 // All values, between backslashes. If they are absent or too long, `text` is left empty.
 bool opr_dcm_text(opr_dcm_item *item, uint32_t tag, char *text, size_t size);
 
+// The same for values of 16 bits, which last as long as the file.
+const uint16_t *opr_dcm_words(opr_dcm_item *item, uint32_t tag, size_t *count);
+
 // What a JPEG or JPEG-LS stream says of itself.
 typedef struct opr_dcm_stream {
     uint8_t *bytes;

@@ -11,6 +11,9 @@ static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
     const size_t count = opr_min((uint64_t)size, left);
     const bool failed = opr_file_read(&self->file, self->position, bytes, count, NULL) != OPR_OK;
     self->cut |= failed || count < (size_t)size;
+    if (self->position < self->header_size)
+        memcpy(bytes, self->header + self->position,
+               opr_min(count, self->header_size - self->position));
     self->position += count;
     return failed ? -1 : (tmsize_t)count;
 }
@@ -96,6 +99,29 @@ opr_status opr_tiff_file_open(const char *path, opr_tiff_file *file, opr_error *
 {
     *file = (opr_tiff_file){0};
     OPR_TRY(opr_file_open(path, &file->file, err));
+    file->tiff = open_quietly(file);
+    return opr_tiff_file_check(file, file->tiff != NULL, err);
+}
+
+opr_status opr_tiff_file_open_pages(const char *path, opr_tiff_file *file, opr_error *err)
+{
+    *file = (opr_tiff_file){0};
+    OPR_TRY(opr_file_open(path, &file->file, err));
+    return opr_file_read(&file->file, 0, file->header, sizeof file->header, err);
+}
+
+// TIFFSetSubDirectory() walks through all directories to number the one that it is given, which
+// makes playing a series quadratic. So libtiff is shown a header whose first page is that one.
+opr_status opr_tiff_file_turn_to(opr_tiff_file *file, uint64_t directory, opr_error *err)
+{
+    const bool big_endian = *file->header == 'M';
+    const size_t width = opr_unpack(file->header + 2, 2, big_endian) == TIFF_VERSION_BIG ? 8 : 4;
+    for (size_t i = 0; i < width; i++)
+        file->header[width + (big_endian ? width - 1 - i : i)] = (uint8_t)(directory >> 8 * i);
+    file->header_size = 2 * width;
+    if (file->tiff)
+        TIFFClose(file->tiff);
+    file->position = 0;
     file->tiff = open_quietly(file);
     return opr_tiff_file_check(file, file->tiff != NULL, err);
 }

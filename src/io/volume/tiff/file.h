@@ -11,6 +11,9 @@ typedef struct opr_tiff_file {
     TIFF *tiff;
     opr_file file;
     uint64_t position;
+    // What libtiff is given in place of the file's first bytes.
+    uint8_t header[16];
+    size_t header_size;
     bool cut;     // libtiff asked for bytes past the end
     bool damaged; // a decoder made up pixels
     char message[256];
@@ -18,6 +21,12 @@ typedef struct opr_tiff_file {
 
 // Call opr_tiff_file_close() afterwards, whether or not this succeeds.
 opr_status opr_tiff_file_open(const char *path, opr_tiff_file *file, opr_error *err);
+
+// The same, but `tiff` is NULL until the file is turned to the page whose directory has that
+// offset.
+opr_status opr_tiff_file_open_pages(const char *path, opr_tiff_file *file, opr_error *err);
+opr_status opr_tiff_file_turn_to(opr_tiff_file *file, uint64_t directory, opr_error *err);
+
 void opr_tiff_file_close(opr_tiff_file *file);
 
 // The current page's ImageDescription, NUL-terminated. It is valid until another page is selected.

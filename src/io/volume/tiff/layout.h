@@ -5,14 +5,15 @@
 #include "io/common/input.h"
 
 enum { OPR_TIFF_Z, OPR_TIFF_C, OPR_TIFF_T };
+#define OPR_TIFF_NO_PAGE SIZE_MAX
 
 // A plane is the page for one z, c and t. Each of its samples is a channel of the volume.
 typedef struct opr_tiff_layout {
-    int64_t count[3];                   // planes along z, c and t
-    double spacing_mm[3];               // 0 where not stated
-    uint32_t colors[OPR_MAX_INSTANCES]; // of the channels, as 0xRRGGBB; 0 where not stated
-    size_t *pages; // of each plane, or NULL if plane n is page n; the caller frees it
-    char order[4]; // of planes stored after a single page: "czt" for c fastest
+    int64_t count[3]; // planes along z, c and t
+    // Of each plane, or OPR_TIFF_NO_PAGE; NULL if plane n is page n. The caller frees it.
+    size_t *pages;
+    char order[4]; // in which the file has its planes: "czt" for c fastest
+    bool is_guessed;
 } opr_tiff_layout;
 
 // Planes are numbered as ImageJ stores them: c fastest, then z, then t.

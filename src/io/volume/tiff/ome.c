@@ -6,8 +6,6 @@
 
 #include <limits.h>
 
-#define NO_PAGE SIZE_MAX
-
 enum { MAX_COMPANION_BYTES = 256 << 20 };
 
 bool opr_tiff_is_ome_set(const char *path)
@@ -165,7 +163,7 @@ static bool place_run(const opr_tiff_layout *layout, const int order[3], opr_ome
             return false;
     for (int64_t i = 0; i < planes.count; i++) {
         size_t *page = &layout->pages[opr_tiff_plane(layout, at[0], at[1], at[2])];
-        if (*page != NO_PAGE)
+        if (*page != OPR_TIFF_NO_PAGE)
             return false;
         *page = (size_t)(planes.page + i);
         int carry = 0;
@@ -195,16 +193,33 @@ static opr_status map_planes(opr_tiff_stack *stack, const opr_ome_image *image,
     size_t capacity = 0;
     OPR_TRY(opr_reserve(&layout->pages, &capacity, planes, sizeof(size_t), err));
     for (size_t i = 0; i < planes; i++)
-        layout->pages[i] = NO_PAGE;
+        layout->pages[i] = OPR_TIFF_NO_PAGE;
 
     bool valid = true;
     for (size_t i = 0; i < run_count; i++)
         valid = valid && place_run(layout, image->order, runs[i]);
     for (size_t i = 0; i < planes; i++)
-        valid &= layout->pages[i] != NO_PAGE;
+        valid &= layout->pages[i] != OPR_TIFF_NO_PAGE;
     if (!valid)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "its OME-XML does not give every plane one page" OPR_AGAIN);
+    return OPR_OK;
+}
+
+// They count only if every frame has one.
+static opr_status keep_times(const opr_ome_xml *xml, const opr_ome_image *image,
+                             opr_tiff_stack *stack, opr_error *err)
+{
+    const size_t count = image->time_count;
+    if (count < 2 || count != (size_t)image->count[OPR_TIFF_T])
+        return OPR_OK;
+    stack->times = calloc(count, sizeof *stack->times);
+    if (!stack->times)
+        return opr_fail_memory(err, count * sizeof *stack->times, "the frames' times");
+    for (const opr_ome_time *t = xml->times + image->first_time;
+         t < xml->times + image->first_time + count; t++)
+        if ((size_t)t->frame < count)
+            stack->times[t->frame] = t->seconds;
     return OPR_OK;
 }
 
@@ -217,10 +232,10 @@ static opr_status lay_out(const opr_input *input, const char *series, const opr_
     size_t index = find_largest(xml, stack->files.items[0]);
     OPR_TRY(opr_ome_choose(input, series, xml->image_count, &index, err));
     const opr_ome_image *image = &xml->images[index];
-    for (int axis = 0; axis < 3; axis++)
-        stack->layout.spacing_mm[axis] =
-            image->spacing[axis] * opr_unit_mm(input, opr_text_string(image->units[axis]));
-    memcpy(stack->layout.colors, image->colors, sizeof image->colors);
+    stack->ome = *image;
+    for (int i = 0; i < 3; i++)
+        stack->layout.order[i] = "zct"[image->order[i]];
+    OPR_TRY(keep_times(xml, image, stack, err));
     // Without runs the first image starts at the first page; where others lie is unknown.
     opr_ome_run all = {.count = index ? 0 : INT_MAX};
     opr_ome_run *runs = image->run_count ? xml->runs + image->first_run : &all;
@@ -243,4 +258,33 @@ opr_status opr_tiff_lay_out_ome(const opr_input *input, const char *series, opr_
     opr_ome_xml_free(&parsed);
     free(other);
     return status;
+}
+
+void opr_tiff_take_ome(const opr_input *input, const opr_tiff_stack *stack,
+                       opr_volume_params *header)
+{
+    const opr_ome_image *image = &stack->ome;
+    double spacing[3];
+    bool stated[3];
+    for (int axis = 0; axis < 3; axis++) {
+        stated[axis] = opr_is_spacing(image->spacing[axis]);
+        spacing[axis] =
+            stated[axis]
+                ? image->spacing[axis] *
+                      opr_header_take_unit(input, opr_text_string(image->units[axis]), header)
+                : 0;
+    }
+    opr_header_set_spacing(header, spacing);
+    opr_header_state_geometry(header, stated, false);
+    for (size_t i = 0; i < image->color_count && opr_tiff_first_page(stack)->samples == 1; i++) {
+        opr_header_set_color(header, i, image->colors[i]);
+        opr_facts_name_channel(header, (int64_t)i, image->names[i], NULL);
+    }
+    opr_facts_set_time_step(header, 0, image->time_step, true);
+    const bool has_times = stack->times && header->frames == image->count[OPR_TIFF_T] &&
+                           stack->times[1] > stack->times[0];
+    double *times =
+        has_times && !(image->time_step > 0) ? opr_facts_frame_times(header, true) : NULL;
+    if (times)
+        memcpy(times, stack->times, (size_t)header->frames * sizeof *times);
 }

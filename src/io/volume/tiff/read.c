@@ -89,11 +89,9 @@ static opr_status turn_to(worker *self, const char *path, const opr_tiff_page *t
         if (self->path)
             opr_tiff_file_close(&self->file);
         self->path = path;
-        OPR_TRY(opr_tiff_file_open(path, &self->file, err));
+        OPR_TRY(opr_tiff_file_open_pages(path, &self->file, err));
     }
-    TIFF *tiff = self->file.tiff;
-    if (TIFFCurrentDirOffset(tiff) != to->offset)
-        OPR_TRY(opr_tiff_file_check(&self->file, TIFFSetSubDirectory(tiff, to->offset), err));
+    OPR_TRY(opr_tiff_file_turn_to(&self->file, to->offset, err));
     // The file may have been replaced since it was listed.
     opr_tiff_page found;
     OPR_TRY(opr_tiff_describe(&self->file, &found, err));
@@ -123,11 +121,17 @@ static opr_status read_task(const void *user, size_t z, void *scratch, opr_error
     const request *r = user;
     const opr_tiff_stack *stack = r->stack;
     const opr_region *region = r->region;
-    const int samples = opr_tiff_page_of(stack, 0)->samples;
+    const opr_tiff_page *first = opr_tiff_first_page(stack);
+    const int samples = first->samples;
     const size_t plane = opr_tiff_plane(&stack->layout, region->origin[2] + (int64_t)z,
                                         region->channel / samples, region->frame);
     const opr_tiff_page *from = opr_tiff_page_of(stack, plane);
-    char *out = r->voxels + z * (size_t)(region->size[0] * region->size[1]) * (from->bits / 8U);
+    const size_t bytes = (size_t)(region->size[0] * region->size[1]) * (first->bits / 8U);
+    char *out = r->voxels + z * bytes;
+    if (!from) {
+        memset(out, 0, bytes);
+        return OPR_OK;
+    }
     opr_status status = turn_to(scratch, stack->files.items[from->file], from, err);
     if (status == OPR_OK)
         status = read_page(scratch, from, region, out, err);
@@ -145,7 +149,7 @@ static void clean_up(void *scratch)
 opr_status opr_tiff_read(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
     const opr_tiff_stack *stack = user;
-    const opr_tiff_page *page = opr_tiff_page_of(stack, 0);
+    const opr_tiff_page *page = opr_tiff_first_page(stack);
     const size_t page_bytes = (size_t)page->width * page->height * (page->bits / 8U);
     const opr_tasks tasks = {.count = (size_t)region->size[2],
                              .user = &(request){stack, region, voxels},

@@ -125,7 +125,7 @@ opr_status opr_tiff_lay_out_shaped(const opr_input *input, opr_tiff_stack *stack
 
     const bool guessed = guess_roles(&axes);
     opr_tiff_layout *layout = &stack->layout;
-    *layout = (opr_tiff_layout){.count = {1, 1, 1}};
+    *layout = (opr_tiff_layout){.count = {1, 1, 1}, .is_guessed = guessed};
     for (int i = 0; i < axes.count; i++) {
         layout->count[axes.role[i]] = axes.length[i];
         layout->order[i] = letters[axes.role[i]];
@@ -133,7 +133,7 @@ opr_status opr_tiff_lay_out_shaped(const opr_input *input, opr_tiff_stack *stack
     if (guessed)
         opr_input_note(input,
                        "its axes are not named, and are taken as %d slices, %d channels and %d "
-                       "frames; save it with metadata={'axes': ...} if that is wrong",
+                       "frames; give its axes if that is wrong",
                        (int)layout->count[OPR_TIFF_Z], (int)layout->count[OPR_TIFF_C],
                        (int)layout->count[OPR_TIFF_T]);
     return axes.pages == stack->page_count ? map_pages(&axes, layout, err) : OPR_OK;

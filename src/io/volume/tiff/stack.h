@@ -2,8 +2,9 @@
 #ifndef OPR_IO_VOLUME_TIFF_STACK_H
 #define OPR_IO_VOLUME_TIFF_STACK_H
 
+#include "io/volume/header.h"
 #include "io/volume/tiff/file.h"
-#include "io/volume/tiff/layout.h"
+#include "io/volume/tiff/xml.h"
 
 // The greatest compression ratio of any libtiff codec: Zstandard's, on a constant image.
 enum { OPR_TIFF_MAX_RATIO = 1 << 15 };
@@ -23,12 +24,23 @@ typedef struct opr_tiff_stack {
     opr_tiff_page *pages;  // file after file
     size_t page_count, page_capacity;
     opr_tiff_layout layout;
+    opr_ome_image ome; // what the OME-XML says of the image; all zero without one
+    double *times;     // of its frames, in seconds, or NULL
     opr_progress progress;
 } opr_tiff_stack;
 
+// NULL for a slice that is missing from its folder.
 static inline const opr_tiff_page *opr_tiff_page_of(const opr_tiff_stack *stack, size_t plane)
 {
-    return &stack->pages[stack->layout.pages ? stack->layout.pages[plane] : plane];
+    const size_t page = stack->layout.pages ? stack->layout.pages[plane] : plane;
+    return page == OPR_TIFF_NO_PAGE ? NULL : &stack->pages[page];
+}
+
+// One that all the others must be like.
+static inline const opr_tiff_page *opr_tiff_first_page(const opr_tiff_stack *stack)
+{
+    const opr_tiff_page *first = opr_tiff_page_of(stack, 0);
+    return first ? first : stack->pages;
 }
 
 // Puts a file's name in front of a message, unless it is the one that the user named.
@@ -61,10 +73,24 @@ opr_status opr_tiff_lay_out_ome(const opr_input *input, const char *series, opr_
 
 // These lay out the stack's only file, at whose first page `tiff` is, from its description. JSON
 // that does not describe the pages changes nothing.
-opr_status opr_tiff_lay_out_imagej(const opr_input *input, opr_tiff_stack *stack, TIFF *tiff,
-                                   opr_text description, opr_error *err);
+opr_status opr_tiff_lay_out_imagej(opr_tiff_stack *stack, TIFF *tiff, opr_text description,
+                                   opr_error *err);
 opr_status opr_tiff_lay_out_shaped(const opr_input *input, opr_tiff_stack *stack, TIFF *tiff,
                                    opr_text description, opr_error *err);
+
+// These tell a header that has its shape and its reader what the first file says besides. The first
+// is for the tags of any TIFF, and comes last.
+void opr_tiff_take_tags(TIFF *tiff, bool is_plain, opr_volume_params *header);
+void opr_tiff_take_ome(const opr_input *input, const opr_tiff_stack *stack,
+                       opr_volume_params *header);
+opr_status opr_tiff_take_imagej(const opr_input *input, TIFF *tiff, opr_text description,
+                                opr_volume_params *header, opr_error *err);
+
+// The value on the line "key=value" of ImageJ's description; empty where there is none.
+opr_text opr_imagej_value(opr_text description, const char *key);
+
+// The values of a tag that libtiff may not know, or NULL.
+const void *opr_tiff_array(TIFF *tiff, uint32_t tag, TIFFDataType type, size_t *count);
 
 // Whether more planes could be stored after the stack's only page, without directories of their
 // own.

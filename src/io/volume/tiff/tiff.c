@@ -1,8 +1,9 @@
 // TIFF stacks: plain pages, ImageJ hyperstacks, tifffile's arrays, OME-TIFF and folders of slices.
 #include "io/formats.h"
-#include "io/volume/header.h"
+#include "io/volume/adapt.h"
 #include "io/volume/payload.h"
-#include "io/volume/slices.h"
+#include "io/volume/series/list.h"
+#include "io/volume/series/volumes.h"
 #include "io/volume/tiff/stack.h"
 
 #include <inttypes.h>
@@ -48,15 +49,18 @@ static size_t count_planes(const opr_tiff_stack *self)
 static opr_status check_planes(const opr_tiff_stack *self, size_t planes,
                                const opr_volume_params *header, opr_error *err)
 {
-    uint64_t ratio = 1;
+    uint64_t ratio = 1, absent = 0;
     for (size_t i = 0; i < planes; i++) {
         const opr_tiff_page *page = opr_tiff_page_of(self, i);
-        const opr_status status = opr_tiff_check_page(page, opr_tiff_page_of(self, 0), err);
+        absent += !page;
+        if (!page)
+            continue;
+        const opr_status status = opr_tiff_check_page(page, opr_tiff_first_page(self), err);
         OPR_TRY(opr_tiff_blame(self, page->file, status, err));
         if (page->compression != COMPRESSION_NONE)
             ratio = OPR_TIFF_MAX_RATIO;
     }
-    if (opr_header_bytes(header) / ratio > self->stored_bytes)
+    if (opr_header_bytes(header) / planes * (planes - absent) / ratio > self->stored_bytes)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has %" PRIu64 " bytes, too few for %" PRIu64 " bytes of voxels" OPR_AGAIN,
                         self->stored_bytes, opr_header_bytes(header));
@@ -71,7 +75,13 @@ static void release(void *user)
     opr_paths_free(&self->files);
     free(self->layout.pages);
     free(self->pages);
+    free(self->times);
     free(self);
+}
+
+static bool is_imagej(opr_text description)
+{
+    return !strncmp(description.at, "ImageJ=", strlen("ImageJ="));
 }
 
 // Leaves `file` open, for the caller to close.
@@ -84,8 +94,8 @@ static opr_status add_stack(const opr_input *input, const char *series, const ch
     if (opr_is_ome_xml(description))
         return opr_tiff_lay_out_ome(input, series, description, self, err);
     drop_thumbnails(self, 0);
-    if (!strncmp(description.at, "ImageJ=", strlen("ImageJ=")))
-        return opr_tiff_lay_out_imagej(input, self, file->tiff, description, err);
+    if (is_imagej(description))
+        return opr_tiff_lay_out_imagej(self, file->tiff, description, err);
     self->layout.count[OPR_TIFF_Z] = (int64_t)self->page_count;
     return *description.at == '{'
                ? opr_tiff_lay_out_shaped(input, self, file->tiff, description, err)
@@ -95,16 +105,14 @@ static opr_status add_stack(const opr_input *input, const char *series, const ch
 static opr_status fail_stacks(const char *path, opr_error *err)
 {
     return OPR_FAIL(err, OPR_ERR_FORMAT,
-                    "holds %s, which is a stack and not a slice; name one stack, or keep only "
-                    "slices in the folder",
+                    "holds %s, which is a stack among slices; keep only one kind in the folder",
                     opr_base_name(path));
 }
 
 // Adds the slices after the first, whose calibration applies to all of them.
-static opr_status add_slices(const opr_paths *slices, opr_tiff_stack *self, opr_error *err)
+static opr_status add_slices(const opr_paths *slices, const opr_file_grid *grid,
+                             opr_tiff_stack *self, opr_error *err)
 {
-    if (count_planes(self) > 1)
-        return fail_stacks(slices->items[0], err);
     self->pages[0] = *opr_tiff_page_of(self, 0);
     self->page_count = 1;
     free(self->layout.pages);
@@ -116,34 +124,11 @@ static opr_status add_slices(const opr_paths *slices, opr_tiff_stack *self, opr_
         if (self->page_count > i + 1)
             return fail_stacks(slices->items[i], err);
     }
-    self->layout.count[OPR_TIFF_Z] = (int64_t)slices->count;
+    opr_file_grid copy;
+    OPR_TRY(opr_file_grid_copy(grid, &copy, err));
+    self->layout = (opr_tiff_layout){.count = {copy.count[0], copy.count[1], copy.count[2]},
+                                     .pages = copy.files};
     return OPR_OK;
-}
-
-static opr_status add_listed(const opr_input *input, const char *series, opr_paths *slices,
-                             opr_tiff_stack *self, opr_tiff_file *file, opr_error *err)
-{
-    if (!slices->count)
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "no longer holds TIFF files; open it again");
-    opr_slices_sort(slices);
-    // In a multi-file OME-TIFF, the XML gives the order of the files, not their names.
-    const bool set = opr_tiff_is_ome_set(slices->items[0]);
-    if (!set)
-        OPR_TRY(opr_slices_select(input, slices, err));
-    OPR_TRY(add_stack(input, series, slices->items[0], self, file, err));
-    return set || slices->count == 1 ? OPR_OK : add_slices(slices, self, err);
-}
-
-static opr_status add_folder(const opr_input *input, const char *series, opr_tiff_stack *self,
-                             opr_tiff_file *file, opr_error *err)
-{
-    opr_paths png = {0}, slices = {0};
-    opr_status status = opr_slices_find(input, &png, &slices, err);
-    if (status == OPR_OK)
-        status = add_listed(input, series, &slices, self, file, err);
-    opr_paths_free(&png);
-    opr_paths_free(&slices);
-    return status;
 }
 
 // ImageJ beyond 4 GiB, and tifffile on request, describe the first image only and put the others
@@ -152,6 +137,7 @@ static opr_status open_contiguous(const opr_input *input, opr_tiff_stack *self, 
                                   opr_volume_params *header, opr_error *err)
 {
     const bool rgb = self->pages->samples > 1;
+    header->release = NULL; // the payload's reader takes the stack's place
     if (rgb && self->layout.count[OPR_TIFF_C] > 1)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "has several RGB channels behind one page; save it as OME-TIFF");
@@ -166,34 +152,118 @@ static opr_status open_contiguous(const opr_input *input, opr_tiff_stack *self, 
     opr_status status = opr_input_open(self->files.items[0], &input->log, &file, err);
     file.name = input->name;
     file.progress = input->progress;
-    header->release = NULL;
-    release(self);
     if (status == OPR_OK)
         status = opr_payload_attach(&payload, &file, header, err);
     opr_input_close(&file);
     return status;
 }
 
-static opr_status fill_header(const opr_input *input, opr_tiff_stack *self, TIFF *tiff,
-                              opr_volume_params *header, opr_error *err)
+static void list_axes(const opr_tiff_stack *self, opr_volume_params *header)
 {
-    const opr_tiff_page *first = opr_tiff_page_of(self, 0);
+    char *axes = opr_header_draft(header)->axes;
+    const bool has_samples = opr_tiff_first_page(self)->samples > 1;
+    if (!*self->layout.order || (has_samples && self->layout.count[OPR_TIFF_C] > 1))
+        return;
+    for (size_t i = strlen(self->layout.order); i-- > 0;) {
+        const char letter = self->layout.order[i];
+        if (letter == 'z' || self->layout.count[letter == 'c' ? OPR_TIFF_C : OPR_TIFF_T] > 1)
+            *axes++ = letter;
+    }
+    stpcpy(axes, has_samples ? "yxc" : "yx");
+}
+
+static opr_status take_facts(const opr_input *input, const opr_tiff_stack *self,
+                             const opr_tiff_file *file, opr_volume_params *header, opr_error *err)
+{
+    const opr_text description = opr_tiff_file_description(file);
+    list_axes(self, header);
+    if (self->ome.width)
+        opr_tiff_take_ome(input, self, header);
+    else if (is_imagej(description))
+        OPR_TRY(opr_tiff_take_imagej(input, file->tiff, description, header, err));
+    opr_tiff_take_tags(file->tiff, !self->ome.width && !is_imagej(description), header);
+    opr_header_guess_fluorescence(header);
+    if (self->layout.is_guessed)
+        opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
+    return OPR_OK;
+}
+
+static opr_status fill_header(const opr_input *input, opr_tiff_stack *self,
+                              const opr_tiff_file *file, opr_volume_params *header, opr_error *err)
+{
+    const opr_tiff_page *first = opr_tiff_first_page(self);
     const int64_t *count = self->layout.count;
     const int64_t shape[] = {first->width, first->height, count[OPR_TIFF_Z],
                              count[OPR_TIFF_C] * first->samples, count[OPR_TIFF_T]};
     OPR_TRY(opr_tiff_check_page(first, first, err));
     header->type = opr_tiff_type(first);
     OPR_TRY(opr_header_set_shape(header, shape, err));
-    opr_header_set_spacing(header, self->layout.spacing_mm);
     header->is_rgb =
         count[OPR_TIFF_C] == 1 && first->samples >= 3 &&
         (first->photometric == PHOTOMETRIC_RGB || first->photometric == PHOTOMETRIC_YCBCR);
-    for (size_t i = 0; i < OPR_MAX_INSTANCES && first->samples == 1; i++)
-        opr_header_set_color(header, i, self->layout.colors[i]);
     const size_t planes = count_planes(self);
-    if (planes > self->page_count)
-        return open_contiguous(input, self, tiff, header, err);
-    return check_planes(self, planes, header, err);
+    const bool is_contiguous = !self->layout.pages && planes > self->page_count;
+    opr_status status = is_contiguous ? open_contiguous(input, self, file->tiff, header, err)
+                                      : check_planes(self, planes, header, err);
+    if (status == OPR_OK)
+        status = take_facts(input, self, file, header, err);
+    if (is_contiguous)
+        release(self);
+    return status;
+}
+
+// ---- Folders ----
+
+static opr_status open_slices(const opr_input *input, const opr_open_params *params,
+                              const opr_paths *slices, const opr_tiff_file *file,
+                              opr_volume_params *header, opr_error *err)
+{
+    opr_tiff_stack *self = header->user;
+    opr_file_grid grid;
+    opr_status status = opr_file_grid_arrange(input, params, slices, true, &grid, err);
+    if (status == OPR_OK)
+        status = add_slices(slices, &grid, self, err);
+    if (status == OPR_OK)
+        status = fill_header(input, self, file, header, err);
+    opr_file_grid_describe(&grid, params, header);
+    if (status == OPR_OK && grid.has_gaps && !opr_header_facts(header)->label_count)
+        status = opr_adapt_gaps(header, &grid, err);
+    opr_file_grid_free(&grid);
+    return status;
+}
+
+static opr_status open_listed(const opr_input *input, const opr_open_params *params,
+                              opr_paths *files, opr_tiff_file *file, opr_volume_params *header,
+                              opr_error *err)
+{
+    opr_tiff_stack *self = header->user;
+    if (!files->count)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "no longer holds TIFF files; open it again");
+    opr_series_sort(files);
+    // In a multi-file OME-TIFF, the XML gives the order of the files, not their names.
+    const bool set = opr_tiff_is_ome_set(files->items[0]);
+    if (!set)
+        OPR_TRY(opr_series_select(input, files, err));
+    OPR_TRY(add_stack(input, params->series, files->items[0], self, file, err));
+    if (set || files->count == 1)
+        return fill_header(input, self, file, header, err);
+    if (count_planes(self) == 1)
+        return open_slices(input, params, files, file, header, err);
+    header->release = NULL;
+    release(self);
+    return opr_series_open_files(input, params, files, header, err);
+}
+
+static opr_status open_folder(const opr_input *input, const opr_open_params *params,
+                              opr_tiff_file *file, opr_volume_params *header, opr_error *err)
+{
+    opr_paths png = {0}, files = {0};
+    opr_status status = opr_slices_find(input, &png, &files, err);
+    if (status == OPR_OK)
+        status = open_listed(input, params, &files, file, header, err);
+    opr_paths_free(&png);
+    opr_paths_free(&files);
+    return status;
 }
 
 opr_status opr_tiff_open(const opr_input *input, const opr_open_params *params,
@@ -205,10 +275,10 @@ opr_status opr_tiff_open(const opr_input *input, const opr_open_params *params,
     self->from_folder = input->folder;
     opr_tiff_file file = {.file.descriptor = -1};
     opr_status status = input->folder
-                            ? add_folder(input, params->series, self, &file, err)
+                            ? open_folder(input, params, &file, header, err)
                             : add_stack(input, params->series, input->path, self, &file, err);
-    if (status == OPR_OK)
-        status = fill_header(input, self, file.tiff, header, err);
+    if (status == OPR_OK && !input->folder)
+        status = fill_header(input, self, &file, header, err);
     opr_tiff_file_close(&file);
     return status;
 }

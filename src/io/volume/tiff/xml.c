@@ -1,5 +1,8 @@
 #include "io/volume/tiff/xml.h"
 
+#include "io/volume/header.h"
+#include "io/volume/xml.h"
+
 #include <expat.h>
 #include <limits.h>
 
@@ -18,14 +21,6 @@ bool opr_is_ome_xml(opr_text description)
            (opr_text_contains(description, "<OME") || opr_text_contains(description, ":OME "));
 }
 
-static const char *attribute(const char **attributes, const char *name, const char *otherwise)
-{
-    for (; *attributes; attributes += 2)
-        if (!strcmp(attributes[0], name))
-            return attributes[1];
-    return otherwise;
-}
-
 static opr_status fail_attribute(const char *name, const char *value, opr_error *err)
 {
     return OPR_FAIL(err, OPR_ERR_FORMAT, "the OME-XML has %s=\"%.40s\", which is invalid" OPR_AGAIN,
@@ -36,11 +31,21 @@ static opr_status fail_attribute(const char *name, const char *value, opr_error 
 static opr_status get_count(const char **attributes, const char *name, int64_t least,
                             int64_t *count, opr_error *err)
 {
-    const char *value = attribute(attributes, name, NULL);
+    const char *value = opr_xml_attribute(attributes, name, NULL);
     if (value && (!opr_parse_integer(opr_text_trim(opr_text_string(value)), count) ||
                   *count < least || *count > INT_MAX))
         return fail_attribute(name, value, err);
     return OPR_OK;
+}
+
+// NaN if the attribute is absent or invalid.
+static double get_seconds(const char **attributes, const char *name, const char *unit_name)
+{
+    double time = 0;
+    const opr_text unit = opr_text_string(opr_xml_attribute(attributes, unit_name, "s"));
+    const bool is_valid =
+        opr_parse_double(opr_text_string(opr_xml_attribute(attributes, name, "")), &time);
+    return is_valid && opr_unit_seconds(unit) > 0 ? time * opr_unit_seconds(unit) : (double)NAN;
 }
 
 static opr_status read_pixels(parser *self, const char **attributes)
@@ -49,11 +54,17 @@ static opr_status read_pixels(parser *self, const char **attributes)
     static const char *const sizes[] = {"PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ"};
     static const char *const units[] = {"PhysicalSizeXUnit", "PhysicalSizeYUnit",
                                         "PhysicalSizeZUnit"};
-    const char *order = attribute(attributes, "DimensionOrder", "");
+    const char *order = opr_xml_attribute(attributes, "DimensionOrder", "");
     if (!opr_text_among(opr_text_string(order), "XYZCT XYZTC XYCZT XYCTZ XYTZC XYTCZ"))
         return fail_attribute("DimensionOrder", order, self->err);
     opr_ome_xml *xml = self->xml;
-    opr_ome_image image = {1, 1, {1, 1, 1}, .first_run = xml->run_count};
+    opr_ome_image image = {1,
+                           1,
+                           {1, 1, 1},
+                           .first_run = xml->run_count,
+                           .first_time = xml->time_count,
+                           .time_step =
+                               get_seconds(attributes, "TimeIncrement", "TimeIncrementUnit")};
     OPR_TRY(get_count(attributes, "SizeX", 1, &image.width, self->err));
     OPR_TRY(get_count(attributes, "SizeY", 1, &image.height, self->err));
     for (int i = 0; i < 3; i++) {
@@ -62,12 +73,12 @@ static opr_status read_pixels(parser *self, const char **attributes)
         OPR_TRY(get_count(attributes, counts[i], 1, &image.count[i], self->err));
 
         double size = 0;
-        const char *value = attribute(attributes, sizes[i], "0");
+        const char *value = opr_xml_attribute(attributes, sizes[i], "0");
         if (!opr_parse_double(opr_text_trim(opr_text_string(value)), &size) || size < 0)
             return fail_attribute(sizes[i], value, self->err);
         image.spacing[i] = size;
         snprintf(image.units[i], sizeof image.units[i], "%s",
-                 attribute(attributes, units[i], "um"));
+                 opr_xml_attribute(attributes, units[i], "um"));
     }
     OPR_TRY(opr_reserve(&xml->images, &xml->image_capacity, xml->image_count + 1, sizeof image,
                         self->err));
@@ -79,7 +90,7 @@ static opr_status read_run(parser *self, const char **attributes)
 {
     static const char *const firsts[] = {"FirstZ", "FirstC", "FirstT"};
     opr_ome_xml *xml = self->xml;
-    opr_ome_run found = {.count = attribute(attributes, "IFD", NULL) ? 1 : INT_MAX};
+    opr_ome_run found = {.count = opr_xml_attribute(attributes, "IFD", NULL) ? 1 : INT_MAX};
     for (int i = 0; i < 3; i++)
         OPR_TRY(get_count(attributes, firsts[i], 0, &found.first[i], self->err));
     OPR_TRY(get_count(attributes, "IFD", 0, &found.page, self->err));
@@ -96,10 +107,30 @@ static opr_status read_run(parser *self, const char **attributes)
 static void read_channel(opr_ome_image *image, const char **attributes)
 {
     int64_t color = 0;
-    if (!opr_parse_integer(opr_text_string(attribute(attributes, "Color", "0")), &color))
+    if (!opr_parse_integer(opr_text_string(opr_xml_attribute(attributes, "Color", "0")), &color))
         color = 0;
-    if (image->color_count < OPR_MAX_INSTANCES)
-        image->colors[image->color_count++] = (uint32_t)color >> 8;
+    if (image->color_count == OPR_MAX_INSTANCES)
+        return;
+    snprintf(image->names[image->color_count], sizeof *image->names, "%s",
+             opr_xml_attribute(attributes, "Name", opr_xml_attribute(attributes, "Fluor", "")));
+    image->colors[image->color_count++] = (uint32_t)color >> 8;
+}
+
+// A frame's time is that of its first plane.
+static opr_status read_plane(parser *self, const char **attributes)
+{
+    opr_ome_xml *xml = self->xml;
+    opr_ome_time found = {.seconds = get_seconds(attributes, "DeltaT", "DeltaTUnit")};
+    if (!isfinite(found.seconds) ||
+        get_count(attributes, "TheT", 0, &found.frame, NULL) != OPR_OK ||
+        strcmp(opr_xml_attribute(attributes, "TheZ", "0"), "0") ||
+        strcmp(opr_xml_attribute(attributes, "TheC", "0"), "0"))
+        return OPR_OK;
+    OPR_TRY(opr_reserve(&xml->times, &xml->time_capacity, xml->time_count + 1, sizeof found,
+                        self->err));
+    xml->times[xml->time_count++] = found;
+    xml->images[xml->image_count - 1].time_count++;
+    return OPR_OK;
 }
 
 static opr_status keep_name(parser *self, const char *name, char **out)
@@ -118,18 +149,21 @@ static void start_element(void *user, const char *name, const char **attributes)
     self->in_uuid = !strcmp(name, "UUID") && xml->run_count;
     *self->uuid = '\0';
     if (!strcmp(name, "OME"))
-        snprintf(self->own_uuid, sizeof self->own_uuid, "%s", attribute(attributes, "UUID", ""));
+        snprintf(self->own_uuid, sizeof self->own_uuid, "%s",
+                 opr_xml_attribute(attributes, "UUID", ""));
     else if (!strcmp(name, "BinaryOnly"))
-        self->status =
-            keep_name(self, attribute(attributes, "MetadataFile", NULL), &xml->metadata_file);
+        self->status = keep_name(self, opr_xml_attribute(attributes, "MetadataFile", NULL),
+                                 &xml->metadata_file);
     else if (!strcmp(name, "Pixels"))
         self->status = read_pixels(self, attributes);
     else if (!strcmp(name, "TiffData") && xml->image_count)
         self->status = read_run(self, attributes);
     else if (!strcmp(name, "Channel") && xml->image_count)
         read_channel(&xml->images[xml->image_count - 1], attributes);
+    else if (!strcmp(name, "Plane") && xml->image_count)
+        self->status = read_plane(self, attributes);
     else if (self->in_uuid)
-        self->status = keep_name(self, attribute(attributes, "FileName", NULL),
+        self->status = keep_name(self, opr_xml_attribute(attributes, "FileName", NULL),
                                  &xml->runs[xml->run_count - 1].file);
 }
 
@@ -186,6 +220,7 @@ void opr_ome_xml_free(opr_ome_xml *xml)
     for (size_t i = 0; i < xml->run_count; i++)
         free(xml->runs[i].file);
     free(xml->runs);
+    free(xml->times);
     free(xml->images);
     free(xml->metadata_file);
     *xml = (opr_ome_xml){0};

@@ -17,14 +17,25 @@ typedef struct opr_ome_image {
     double spacing[3];
     char units[3][32];
     uint32_t colors[OPR_MAX_INSTANCES];
+    char names[OPR_MAX_INSTANCES][64];
     size_t color_count, first_run, run_count;
+    double time_step;              // in seconds; 0 if not stated
+    size_t first_time, time_count; // of its planes' times
 } opr_ome_image;
+
+// When a plane of some frame was taken.
+typedef struct opr_ome_time {
+    int64_t frame;
+    double seconds;
+} opr_ome_time;
 
 typedef struct opr_ome_xml {
     opr_ome_image *images;
     size_t image_count, image_capacity;
     opr_ome_run *runs;
     size_t run_count, run_capacity;
+    opr_ome_time *times;
+    size_t time_count, time_capacity;
     char *metadata_file; // set if this XML only refers to a file that has the metadata
 } opr_ome_xml;
 

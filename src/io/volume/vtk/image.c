@@ -181,6 +181,13 @@ static void set_geometry(const opr_vtk_image *image, const opr_vtk_array *whole,
         }
     }
     opr_header_scale_world(header, 1, 1, 1);
+    // VTK writes its default of 1 across a plane, which has no spacing in that direction.
+    bool stated[3];
+    for (int axis = 0; axis < 3; axis++)
+        stated[axis] =
+            opr_is_spacing(image->spacing[axis]) &&
+            (image->spacing[axis] != 1 || whole->extent[2 * axis] < whole->extent[2 * axis + 1]);
+    opr_header_state_geometry(header, stated, true);
 }
 
 opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
@@ -202,6 +209,9 @@ opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
     header->type = whole.type;
     OPR_TRY(opr_header_set_shape(header, shape, err));
     opr_header_guess_rgb(header);
+    opr_header_guess_vectors(header);
+    for (int c = 0; c < header->channels && c < OPR_MAX_INSTANCES; c++)
+        opr_facts_name_channel(header, c, whole.name, NULL);
     OPR_TRY(check_pieces(image->arrays, pieces, &whole, err));
     set_geometry(image, &whole, header);
     const int64_t corner[] = {whole.extent[0], whole.extent[2], whole.extent[4]};

@@ -38,7 +38,8 @@ typedef struct opr_vtk_array {
 } opr_vtk_array;
 
 typedef struct opr_vtk_image {
-    double origin[3], spacing[3];
+    double origin[3];
+    double spacing[3];   // 0 where the file gives none
     double direction[9]; // row by row
     opr_vtk_framing framing;
     opr_vtk_array *arrays;
@@ -47,7 +48,7 @@ typedef struct opr_vtk_image {
 
 #define OPR_VTK_IMAGE_DEFAULTS                                                                     \
     {                                                                                              \
-        .spacing = {1, 1, 1}, .direction = { [0] = 1, [4] = 1, [8] = 1 }                           \
+        .direction = { [0] = 1, [4] = 1, [8] = 1 }                                                 \
     }
 
 #define OPR_VTK_RESAMPLE "resample it to image data, for example with ParaView's Resample To Image"

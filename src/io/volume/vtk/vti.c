@@ -2,6 +2,7 @@
 #include "io/formats.h"
 #include "io/volume/vtk/cursor.h"
 #include "io/volume/vtk/image.h"
+#include "io/volume/xml.h"
 
 #include <expat.h>
 
@@ -32,27 +33,19 @@ bool opr_vti_sniff(const opr_input *input)
 
 // ---- Attributes ----
 
-static const char *attribute(const char **pairs, const char *name, const char *otherwise)
-{
-    for (; *pairs; pairs += 2)
-        if (!strcmp(pairs[0], name))
-            return pairs[1];
-    return otherwise;
-}
-
 static opr_status fail_attribute(const char **pairs, const char *name, const char *wanted,
                                  opr_error *err)
 {
     return OPR_FAIL(err, OPR_ERR_FORMAT,
                     "has %s=\"%.80s\" where it needs %s; correct it or export the file again", name,
-                    attribute(pairs, name, ""), wanted);
+                    opr_xml_attribute(pairs, name, ""), wanted);
 }
 
 // Fills `doubles` or `integers`, and leaves them as they are if the attribute is absent.
 static opr_status get_numbers(const char **pairs, const char *name, int count, double *doubles,
                               int64_t *integers, opr_error *err)
 {
-    const char *value = attribute(pairs, name, NULL);
+    const char *value = opr_xml_attribute(pairs, name, NULL);
     if (!value)
         return OPR_OK;
     opr_text text = opr_text_string(value), word;
@@ -73,7 +66,7 @@ static opr_status get_numbers(const char **pairs, const char *name, int count, d
 static opr_status get_choice(const char **pairs, const char *name, const char *const *choices,
                              int count, int *choice, opr_error *err)
 {
-    const opr_text value = opr_text_string(attribute(pairs, name, choices[0]));
+    const opr_text value = opr_text_string(opr_xml_attribute(pairs, name, choices[0]));
     char wanted[160] = "";
     for (*choice = 0; *choice < count; ++*choice) {
         if (opr_text_is(value, choices[*choice]))
@@ -92,7 +85,7 @@ static opr_status begin_file(parser *self, const char **pairs, opr_error *err)
     static const char *const counts[] = {"UInt32", "UInt64"};
     static const char *const codecs[] = {"", "vtkZLibDataCompressor", "vtkLZ4DataCompressor",
                                          "vtkLZMADataCompressor"};
-    const char *kind = attribute(pairs, "type", "");
+    const char *kind = opr_xml_attribute(pairs, "type", "");
     if (strcmp(kind, "ImageData") != 0)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "is a VTK file of type \"%.40s\", which is not supported; %s", kind,
@@ -109,7 +102,7 @@ static opr_status begin_file(parser *self, const char **pairs, opr_error *err)
 
 static opr_status begin_image(parser *self, const char **pairs, opr_error *err)
 {
-    if (!attribute(pairs, "WholeExtent", NULL))
+    if (!opr_xml_attribute(pairs, "WholeExtent", NULL))
         return fail_attribute(pairs, "WholeExtent", "6 whole numbers", err);
     OPR_TRY(get_numbers(pairs, "WholeExtent", 6, NULL, self->whole_extent, err));
     OPR_TRY(get_numbers(pairs, "Origin", 3, self->image.origin, NULL, err));
@@ -126,8 +119,8 @@ static opr_status begin_array(parser *self, const char **pairs, opr_error *err)
     };
     static const char *const formats[] = {"ascii", "binary", "appended"};
     opr_vtk_array *array = &self->array;
-    snprintf(array->name, sizeof array->name, "%s", attribute(pairs, "Name", ""));
-    snprintf(array->type_name, sizeof array->type_name, "%s", attribute(pairs, "type", ""));
+    snprintf(array->name, sizeof array->name, "%s", opr_xml_attribute(pairs, "Name", ""));
+    snprintf(array->type_name, sizeof array->type_name, "%s", opr_xml_attribute(pairs, "type", ""));
     array->type = opr_type_named(opr_text_string(array->type_name), types);
     array->active = *self->scalars && !strcmp(array->name, self->scalars);
     array->components = 1;
@@ -180,7 +173,8 @@ static opr_status begin(parser *self, const char *name, const char **pairs, opr_
         return get_numbers(pairs, "Extent", 6, NULL, self->array.extent, err);
     case ATTRIBUTES:
         self->array.cells = opr_lower(*name) == 'c';
-        snprintf(self->scalars, sizeof self->scalars, "%s", attribute(pairs, "Scalars", ""));
+        snprintf(self->scalars, sizeof self->scalars, "%s",
+                 opr_xml_attribute(pairs, "Scalars", ""));
         return OPR_OK;
     default:
         return begin_array(self, pairs, err);

@@ -13,7 +13,7 @@ typedef struct opr_zarr_array {
     int rank;
     int64_t shape[OPR_ZARR_AXES];
     opr_type type;
-    char fill[8]; // in the host's byte order
+    _Alignas(double) char fill[8]; // in the host's byte order
 
     int64_t chunk[OPR_ZARR_AXES], stride[OPR_ZARR_AXES];
     size_t chunk_bytes;
@@ -35,8 +35,15 @@ opr_status opr_zarr_array_shape(const opr_zarr_node *node, opr_zarr_array *array
 opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *node,
                                 opr_zarr_array *array, opr_error *err);
 
+// The frames of one channel that lie in the same chunks, decoded.
+typedef struct opr_zarr_batch {
+    char *voxels; // NULL for none
+    int channel, first_frame, frames;
+} opr_zarr_batch;
+
 typedef struct opr_zarr_volume {
-    char *folder;     // of the array; ends in a slash
+    opr_zarr_batch batches[OPR_MAX_INSTANCES]; // by channel, wrapping around
+    char *folder;                              // of the array; ends in a slash
     size_t root_size; // the length of the prefix of `folder` that messages omit
     opr_zarr_array array;
     int dimension[OPR_ZARR_AXES]; // the dimension of x, y, z, channel and frame, or -1

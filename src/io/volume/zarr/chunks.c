@@ -1,11 +1,12 @@
 // Reading a region from the chunks that it touches.
+#include "base/memory.h"
 #include "io/common/tasks.h"
 #include "io/volume/zarr/array.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
-enum { PATH_BYTES = PATH_MAX + 128 };
+enum { PATH_BYTES = PATH_MAX + 128, FRAME = 4 };
 
 // A thread keeps its last file open, since neighbouring chunks share a shard.
 typedef struct worker {
@@ -71,10 +72,13 @@ static bool fits_in_place(const request *r, const overlap *p)
 // Copies the overlap to the caller's buffer. If `chunk` is NULL, writes the fill value instead.
 static void copy_overlap(const request *r, const overlap *p, const char *chunk)
 {
-    for (int64_t z = 0; z < p->size[2]; z++)
+    for (int64_t slice = 0; slice < p->size[FRAME] * p->size[2]; slice++)
         for (int64_t y = 0; y < p->size[1]; y++) {
-            const size_t from = (size_t)(p->first + z * r->stride[2] + y * r->stride[1]);
-            opr_gather(p->out + (size_t)((z * r->size[1] + y) * r->size[0]) * r->item,
+            const int64_t t = slice / p->size[2], z = slice % p->size[2];
+            const size_t from =
+                (size_t)(p->first + t * r->stride[FRAME] + z * r->stride[2] + y * r->stride[1]);
+            opr_gather(p->out +
+                           (size_t)(((t * r->size[2] + z) * r->size[1] + y) * r->size[0]) * r->item,
                        chunk ? chunk + from * r->item : r->volume->array.fill, (size_t)p->size[0],
                        chunk ? (size_t)r->stride[0] : 0, r->item);
         }
@@ -213,11 +217,11 @@ static void clean_up(void *scratch)
     free(self->decoded);
 }
 
-opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr_error *err)
+static opr_status read_frames(const opr_zarr_volume *volume, const opr_region *region, int frames,
+                              void *voxels, opr_error *err)
 {
-    const opr_zarr_volume *volume = user;
     request r = {volume, voxels, opr_type_size(volume->array.type),
-                 .origin = {[3] = region->channel, region->frame}, .size = {[3] = 1, 1}};
+                 .origin = {[3] = region->channel, region->frame}, .size = {[3] = 1, frames}};
     memcpy(r.origin, region->origin, sizeof region->origin);
     memcpy(r.size, region->size, sizeof region->size);
     opr_tasks tasks = {1, &r, read_task, sizeof(worker), clean_up, volume->array.chunk_bytes};
@@ -229,4 +233,41 @@ opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr
         tasks.count *= (size_t)r.chunks[axis];
     }
     return opr_tasks_run(&tasks, &volume->progress, err);
+}
+
+// Where a chunk spans several frames, playing them would decode it again for each. So once a frame
+// is wanted after the one before it, the rest of its chunks' frames are kept too.
+opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    opr_zarr_volume *self = user;
+    const opr_zarr_array *array = &self->array;
+    const int t = self->dimension[FRAME], frame = region->frame;
+    size_t bytes = opr_type_size(array->type);
+    bool is_whole = t >= 0 && array->chunk[t] > 1;
+    for (int axis = 0; axis < 3; axis++) {
+        is_whole &=
+            self->dimension[axis] < 0 || region->size[axis] == array->shape[self->dimension[axis]];
+        bytes *= (size_t)region->size[axis];
+    }
+    if (!is_whole)
+        return read_frames(self, region, 1, voxels, err);
+
+    opr_zarr_batch *batch = &self->batches[region->channel % OPR_MAX_INSTANCES];
+    const bool follows = frame == batch->first_frame + batch->frames && batch->frames;
+    if (!batch->voxels || batch->channel != region->channel || frame < batch->first_frame ||
+        frame >= batch->first_frame + batch->frames) {
+        const uint64_t left = opr_min((uint64_t)(array->chunk[t] - frame % array->chunk[t]),
+                                      (uint64_t)(array->shape[t] - frame));
+        const uint64_t frames = follows ? opr_min(left, opr_host_room() / 16 / bytes) : 1;
+        free(batch->voxels);
+        *batch =
+            (opr_zarr_batch){frames > 1 ? malloc(frames * bytes) : NULL, region->channel, frame, 1};
+        if (!batch->voxels)
+            return read_frames(self, region, 1, voxels, err);
+        batch->frames = 0;
+        OPR_TRY(read_frames(self, region, (int)frames, batch->voxels, err));
+        batch->frames = (int)frames;
+    }
+    memcpy(voxels, batch->voxels + (size_t)(frame - batch->first_frame) * bytes, bytes);
+    return OPR_OK;
 }

@@ -90,25 +90,60 @@ static opr_status apply_steps(const json_t *owner, int rank, placement *place, o
     return OPR_OK;
 }
 
+// The format requires a scale, so writers that know none give 1 and no unit.
 static opr_status set_geometry(const opr_input *input, const json_t *axes, const placement *place,
                                opr_volume_params *header, opr_error *err)
 {
     const opr_zarr_volume *self = header->user;
-    double spacing[3] = {0}, origin[3] = {0};
+    double spacing[3] = {0}, origin[3] = {0}, last_mm = 1;
+    bool stated[3] = {false, false, false};
     for (int axis = 0; axis < 3; axis++) {
         const int i = self->dimension[axis];
         if (i < 0)
             continue;
         const char *unit = opr_zarr_text(json_array_get(axes, (size_t)i), "unit");
-        const double mm = opr_unit_mm(input, opr_text_string(unit));
-        spacing[axis] = place->scale[i] * mm;
-        origin[axis] = place->shift[i] * mm;
+        if (*unit || opr_is_for_format_1(header))
+            last_mm = opr_header_take_unit(input, opr_text_string(unit), header);
+        stated[axis] = *unit || place->scale[i] != 1;
+        spacing[axis] = place->scale[i] * last_mm;
+        origin[axis] = place->shift[i] * last_mm;
         if (!isfinite(spacing[axis]) || !isfinite(origin[axis]))
             return opr_zarr_invalid(isfinite(spacing[axis]) ? "translation" : "scale", err);
     }
+    // Without any unit, a scale of 1 means as much as the others.
+    if (!opr_header_facts(header)->unit && (stated[0] || stated[1] || stated[2]))
+        stated[0] = stated[1] = stated[2] = true;
     opr_header_set_spacing(header, spacing);
     memcpy(header->index_to_lps + 12, origin, sizeof origin);
+    opr_header_state_geometry(header, stated, origin[0] != 0 || origin[1] != 0 || origin[2] != 0);
+
+    const int t = self->dimension[FRAME];
+    const double seconds =
+        opr_unit_seconds(opr_text_string(opr_zarr_text(json_array_get(axes, (size_t)t), "unit")));
+    if (t >= 0 && seconds > 0)
+        opr_facts_set_time_step(header, place->shift[t] * seconds, place->scale[t] * seconds, true);
     return OPR_OK;
+}
+
+// As xarray writes them, by the CF conventions. In Zarr 2 its fill value is the array's own.
+static void take_attributes(const opr_zarr_node *node, bool is_xarray, opr_volume_params *header)
+{
+    const opr_zarr_array *array = &((const opr_zarr_volume *)header->user)->array;
+    const json_t *all = node->attributes, *missing = json_object_get(all, "_FillValue");
+    const json_t *name = json_object_get(all, "long_name");
+    opr_facts_name_channel(header, 0, json_string_value(name),
+                           json_string_value(json_object_get(all, "units")));
+    if (!opr_is_for_format_1(header)) {
+        header->slope = json_number_value(json_object_get(all, "scale_factor"));
+        header->intercept = json_number_value(json_object_get(all, "add_offset"));
+    }
+    missing = json_is_number(missing) ? missing : json_object_get(all, "missing_value");
+    double value = json_is_number(missing) ? json_number_value(missing) : (double)NAN;
+    if (isnan(value) && is_xarray && node->version == 2 &&
+        json_is_number(json_object_get(node->metadata, "fill_value")))
+        value = opr_load_number(array->fill, array->type, 0);
+    if (value != 0 || missing) // 0 is what Zarr itself fills in
+        opr_facts_set_missing_stored(header, value, value);
 }
 
 // ---- Levels ----
@@ -160,8 +195,12 @@ static opr_status open_array(const opr_input *input, const opr_zarr_node *node, 
     OPR_TRY(opr_path_beside(node->folder, opr_text_string(""), &self->folder, err));
     OPR_TRY(place_axes(axes, self, err));
     int64_t shape[OPR_ZARR_AXES];
-    for (int axis = 0; axis < OPR_ZARR_AXES; axis++)
-        shape[axis] = self->dimension[axis] < 0 ? 1 : self->array.shape[self->dimension[axis]];
+    for (int axis = 0; axis < OPR_ZARR_AXES; axis++) {
+        const int i = self->dimension[axis];
+        shape[axis] = i < 0 ? 1 : self->array.shape[i];
+        if (i >= 0)
+            opr_header_draft(header)->axes[i] = "xyzct"[axis];
+    }
     header->type = self->array.type;
     return opr_header_set_shape(header, shape, err);
 }
@@ -204,7 +243,11 @@ opr_status opr_zarr_open_image(const opr_input *input, const opr_zarr_node *node
         const json_t *names = node->version == 2
                                   ? json_object_get(node->attributes, "_ARRAY_DIMENSIONS")
                                   : json_object_get(node->metadata, "dimension_names");
-        return open_array(input, node, names, header, err);
+        OPR_TRY(open_array(input, node, names, header, err));
+        take_attributes(node, names != NULL, header);
+        if (!names && header->channels * (int64_t)header->frames > 1)
+            opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
+        return OPR_OK;
     }
     if (json_object_get(entry, "coordinateSystems"))
         return opr_zarr_unsupported("OME-Zarr 0.6 field", "coordinateSystems", err);

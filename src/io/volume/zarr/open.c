@@ -11,15 +11,42 @@ static const json_t *ome_attribute(const opr_zarr_node *node, const char *key)
     return found ? found : json_object_get(node->attributes, key);
 }
 
-static void read_colors(const opr_zarr_node *group, opr_volume_params *header)
+static void read_channels(const opr_zarr_node *group, opr_volume_params *header)
 {
     const json_t *channels = json_object_get(ome_attribute(group, "omero"), "channels");
     for (size_t i = 0; i < json_array_size(channels); i++) {
-        const char *hex = opr_zarr_text(json_array_get(channels, i), "color");
+        const json_t *channel = json_array_get(channels, i),
+                     *window = json_object_get(channel, "window");
+        const char *hex = opr_zarr_text(channel, "color");
         hex += *hex == '#';
         if (strspn(hex, "0123456789abcdefABCDEF") == 6 && !hex[6])
             opr_header_set_color(header, i, (uint32_t)strtoul(hex, NULL, 16));
+        opr_facts_name_channel(header, (int64_t)i, opr_zarr_text(channel, "label"), NULL);
+        opr_facts_set_window(header, (int64_t)i,
+                             json_number_value(json_object_get(window, "start")),
+                             json_number_value(json_object_get(window, "end")));
     }
+}
+
+// A label's colour and its properties are in two lists.
+static void read_labels(const json_t *about, opr_volume_params *header)
+{
+    const json_t *lists[] = {json_object_get(about, "colors"),
+                             json_object_get(about, "properties")};
+    opr_header_facts(header)->content = OPR_CONTENT_LABELS;
+    for (size_t list = 0; list < 2; list++)
+        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+            const json_t *item = json_array_get(lists[list], i),
+                         *rgba = json_object_get(item, "rgba");
+            const char *name =
+                opr_zarr_text(item, json_object_get(item, "name") ? "name" : "class");
+            opr_label_facts label = {json_integer_value(json_object_get(item, "label-value")),
+                                     .has_color = json_array_size(rgba) >= 3,
+                                     .name = opr_facts_text(header, name, SIZE_MAX)};
+            for (size_t c = 0; c < 3; c++)
+                label.rgb[c] = (float)json_number_value(json_array_get(rgba, c)) / 255;
+            opr_facts_add_label(header, label);
+        }
 }
 
 static opr_status open_group(const opr_input *input, const opr_zarr_node *group, const char *series,
@@ -39,8 +66,13 @@ static opr_status open_group(const opr_input *input, const opr_zarr_node *group,
         most = size > most ? size : most;
     }
     OPR_TRY(opr_ome_choose(input, series, count, &index, err));
-    read_colors(group, header);
-    return opr_zarr_open_image(input, group, json_array_get(entries, index), level, header, err);
+    OPR_TRY(opr_zarr_open_image(input, group, json_array_get(entries, index), level, header, err));
+    opr_header_facts(header)->orientation = OPR_ORIENTATION_PICTURES;
+    read_channels(group, header);
+    if (ome_attribute(group, "image-label"))
+        read_labels(ome_attribute(group, "image-label"), header);
+    opr_header_guess_fluorescence(header);
+    return OPR_OK;
 }
 
 // ---- Collections of images ----
@@ -158,6 +190,8 @@ static void release(void *user)
 {
     opr_zarr_volume *self = user;
     free(self->folder);
+    for (int i = 0; i < OPR_MAX_INSTANCES; i++)
+        free(self->batches[i].voxels);
     free(self);
 }
 

@@ -1,4 +1,4 @@
-#include "io/volume/slices.h"
+#include "io/volume/series/list.h"
 
 #include "io/formats.h"
 
@@ -24,7 +24,7 @@ static opr_status sort_entry(const char *path, opr_paths *png, opr_paths *tiff, 
     return list ? opr_paths_add(list, "", opr_text_string(path), err) : OPR_OK;
 }
 
-opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *tiff, opr_error *err)
+opr_status opr_folder_list(const opr_input *folder, opr_paths *paths, opr_error *err)
 {
     struct dirent **entries = NULL;
     const int count = scandir(folder->path, &entries, NULL, NULL);
@@ -36,11 +36,21 @@ opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *t
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX + NAME_MAX + 2];
         snprintf(path, sizeof path, "%s/%s", folder->path, entries[i]->d_name);
-        if (status == OPR_OK && entries[i]->d_name[0] != '.')
-            status = sort_entry(path, png, tiff, err);
+        if (status == OPR_OK && entries[i]->d_name[0] != '.' && opr_input_takes(folder, path))
+            status = opr_paths_add(paths, "", opr_text_string(path), err);
         free(entries[i]);
     }
     free(entries);
+    return status;
+}
+
+opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *tiff, opr_error *err)
+{
+    opr_paths all = {0};
+    opr_status status = opr_folder_list(folder, &all, err);
+    for (size_t i = 0; i < all.count && status == OPR_OK; i++)
+        status = sort_entry(all.items[i], png, tiff, err);
+    opr_paths_free(&all);
     return status;
 }
 
@@ -51,8 +61,8 @@ opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, op
     opr_paths_free(&tiff);
     if (status == OPR_OK && !slices->count)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "is a folder without DICOM, TIFF or PNG slices; name a volume file or a "
-                        "folder of slices");
+                        "is a folder without DICOM, TIFF or PNG slices, or numbered volumes; name "
+                        "a volume file or a folder of those");
     return status;
 }
 
@@ -88,6 +98,11 @@ static int compare_series(const char *a, const char *b)
     return compare_names(opr_base_name(a), opr_base_name(b), false);
 }
 
+bool opr_named_alike(const char *a, const char *b)
+{
+    return compare_series(a, b) == 0;
+}
+
 static int compare_paths(const void *left, const void *right)
 {
     const char *a = *(char *const *)left, *b = *(char *const *)right;
@@ -98,74 +113,38 @@ static int compare_paths(const void *left, const void *right)
 }
 
 // A series is two or more names that differ only in their numbers. Beside one, the rest are strays.
-static opr_status keep_series(const opr_input *input, opr_paths *slices, opr_error *err)
+opr_status opr_series_select(const opr_input *folder, opr_paths *files, opr_error *err)
 {
-    char **items = slices->items;
+    char **items = files->items;
     size_t first = 0, count = 0;
-    for (size_t start = 0, end = 0; start < slices->count; start = end) {
-        while (end < slices->count && !compare_series(items[start], items[end]))
+    for (size_t start = 0, end = 0; start < files->count; start = end) {
+        while (end < files->count && !compare_series(items[start], items[end]))
             end++;
         if (end - start < 2)
             continue;
         if (count)
             return OPR_FAIL(err, OPR_ERR_FORMAT,
-                            "holds more than one series (%s, %s); give each a folder of its own",
+                            "holds more than one series (%s, %s); give each a folder of its own, "
+                            "or name one by a pattern such as 'a_*'",
                             opr_base_name(items[first]), opr_base_name(items[start]));
         first = start;
         count = end - start;
     }
     if (!count)
         return OPR_OK;
-    for (size_t i = 0; i < slices->count; i++)
+    for (size_t i = 0; i < files->count; i++)
         if (i < first || i >= first + count) {
-            opr_input_note(input, "ignoring %s, which is not named like the slices",
+            opr_input_note(folder, "ignoring %s, which is not named like the rest",
                            opr_base_name(items[i]));
             free(items[i]);
         }
     memmove(items, items + first, count * sizeof *items);
-    slices->count = count;
+    files->count = count;
     return OPR_OK;
 }
 
-// Finds the first number in which two names of one series differ, and returns b's minus a's.
-static double number_step(const char *a, const char *b)
+void opr_series_sort(opr_paths *files)
 {
-    for (; *a && *b; a++, b++) {
-        if (!opr_is_digit(*a))
-            continue;
-        double from = 0, to = 0;
-        opr_parse_double((opr_text){a, a + count_digits(a), a}, &from);
-        opr_parse_double((opr_text){b, b + count_digits(b), b}, &to);
-        if (from != to || !opr_is_digit(*b))
-            return to - from;
-        a += count_digits(a) - 1;
-        b += count_digits(b) - 1;
-    }
-    return 0;
-}
-
-static void note_uneven_numbers(const opr_input *input, const opr_paths *slices)
-{
-    for (size_t i = 2; i < slices->count; i++) {
-        const char *a = opr_base_name(slices->items[i - 2]);
-        const char *b = opr_base_name(slices->items[i - 1]), *c = opr_base_name(slices->items[i]);
-        if (number_step(a, b) != number_step(b, c)) {
-            opr_input_note(input, "the numbering is uneven at %s, %s, %s; is a slice missing?", a,
-                           b, c);
-            return;
-        }
-    }
-}
-
-void opr_slices_sort(opr_paths *slices)
-{
-    if (slices->count)
-        qsort(slices->items, slices->count, sizeof *slices->items, compare_paths);
-}
-
-opr_status opr_slices_select(const opr_input *folder, opr_paths *slices, opr_error *err)
-{
-    OPR_TRY(keep_series(folder, slices, err));
-    note_uneven_numbers(folder, slices);
-    return OPR_OK;
+    if (files->count)
+        qsort(files->items, files->count, sizeof *files->items, compare_paths);
 }

@@ -1,0 +1,30 @@
+// Channels that are computed from several of a volume's own: the brightness of RGB, which is the
+// greatest of the three, and the magnitude of a vector.
+#ifndef OPR_CORE_DERIVED_H
+#define OPR_CORE_DERIVED_H
+
+#include "core/grid.h"
+
+enum { OPR_MAX_COMPONENTS = 3 };
+
+static inline bool opr_is_derived(int channel)
+{
+    return channel == OPR_CHANNEL_RGB || channel == OPR_CHANNEL_MAGNITUDE;
+}
+
+// How many of the first channels a derived one is made from.
+static inline int opr_component_count(const opr_volume_params *header, int channel)
+{
+    return channel == OPR_CHANNEL_MAGNITUDE && header->channels < 3 ? 2 : 3;
+}
+
+// The header with the type and the scale of this channel's voxels.
+opr_volume_params opr_header_of_channel(const opr_volume_params *header, int channel);
+
+// A voxel is missing if any component is. Where the components are still as they are stored,
+// `missing` is the range of their missing values; otherwise it is NULL.
+opr_status opr_grid_derive(const opr_volume_params *header, int channel,
+                           opr_grid *const components[OPR_MAX_COMPONENTS], const double *missing,
+                           opr_grid **out, opr_error *err);
+
+#endif

@@ -1,0 +1,153 @@
+#include "core/missing.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_real(opr_type type)
+{
+    return type == OPR_F32 || type == OPR_F64;
+}
+
+// A fill value is often written with fewer digits than the voxels hold, such as 9.96921e36.
+opr_extremes opr_extremes_start(const opr_volume_params *header)
+{
+    opr_extremes self = {.stated = {INFINITY, -INFINITY},
+                         .ends = {{INFINITY, INFINITY, 0}, {INFINITY, INFINITY, 0}}};
+    if (!opr_states_missing(header))
+        return self;
+    const double a = (header->facts->missing_range[0] - header->intercept) / header->slope;
+    const double b = (header->facts->missing_range[1] - header->intercept) / header->slope;
+    const double low = fmin(a, b), high = fmax(a, b);
+    self.stated[0] = low - (is_real(header->type) ? 2e-7 * fabs(low) : 1e-3);
+    self.stated[1] = high + (is_real(header->type) ? 2e-7 * fabs(high) : 1e-3);
+    return self;
+}
+
+static inline void note(struct opr_end *end, double value, uint64_t count)
+{
+    if (value < end->value)
+        *end = (struct opr_end){value, end->value, count};
+    else if (value == end->value)
+        end->count += count;
+    else if (value < end->next)
+        end->next = value;
+}
+
+void opr_extremes_merge(const void *context, void *into, const void *next)
+{
+    (void)context;
+    opr_extremes *self = into;
+    const opr_extremes *other = next;
+    self->stated_count += other->stated_count;
+    self->not_finite_count += other->not_finite_count;
+    for (int i = 0; i < 2; i++) {
+        note(&self->ends[i], other->ends[i].value, other->ends[i].count);
+        note(&self->ends[i], other->ends[i].next, 0);
+    }
+}
+
+static void add_run(opr_extremes *to, const opr_grid *slab, size_t first)
+{
+    double run[OPR_RUN];
+    const size_t length = opr_run_length(first, slab->count);
+    opr_extremes self = *to;
+    opr_voxels_widen(slab->type, slab->voxels, first, length, run);
+    for (size_t i = 0; i < length; i++)
+        if (!isfinite(run[i])) {
+            self.not_finite_count++;
+        } else if (run[i] >= self.stated[0] && run[i] <= self.stated[1]) {
+            self.stated_count++;
+        } else if (run[i] < self.ends[0].next || -run[i] < self.ends[1].next) {
+            note(&self.ends[0], run[i], 1);
+            note(&self.ends[1], -run[i], 1);
+        }
+    *to = self;
+}
+
+// Most grids of integers need no more than their range, which is far quicker to find.
+static bool add_range_alone(opr_extremes *self, const opr_grid *slab)
+{
+    double range[2];
+    opr_grid_find_range(slab, range);
+    if (range[0] <= self->stated[1] && range[1] >= self->stated[0])
+        return false;
+    note(&self->ends[0], range[0], 1);
+    note(&self->ends[1], -range[1], 1);
+    return true;
+}
+
+void opr_extremes_add(opr_extremes *self, const opr_grid *slab)
+{
+    if (!is_real(slab->type) && add_range_alone(self, slab))
+        return;
+    opr_extremes start = *self;
+    start.stated_count = start.not_finite_count = start.ends[0].count = start.ends[1].count = 0;
+#pragma omp parallel if (slab->count > 1 << 16)
+    {
+        opr_extremes own = start;
+#pragma omp for nowait
+        for (size_t first = 0; first < slab->count; first += OPR_RUN)
+            add_run(&own, slab, first);
+#pragma omp critical(opr_extremes)
+        opr_extremes_merge(NULL, self, &own);
+    }
+}
+
+// As 999, 9999.9 and 9.99e8 are, or the limits of a 16-bit integer.
+static bool is_customary_fill(double magnitude)
+{
+    const double digits = magnitude / pow(10, floor(log10(magnitude)));
+    for (double last = 0.1; last > 1e-8 && magnitude >= 99; last /= 10)
+        if (fabs(digits - (10 - last)) < 2e-6)
+            return true;
+    return magnitude == INT16_MAX || magnitude == -(double)INT16_MIN || magnitude == UINT16_MAX;
+}
+
+// Whether `value`, which occurs `count` times, stands for no data beside the values from `low` to
+// `high`. Taking real data for missing would be worse than overlooking a sentinel, so the less
+// customary a number is, the further out it has to lie. A constant body in a noisy field, or a
+// point source, does not qualify.
+static bool is_sentinel(double value, uint64_t count, double low, double high)
+{
+    const double span = high - low, rest = fmax(fabs(low), fabs(high));
+    const double gap = value < low ? low - value : value - high;
+    if (fabs(value) >= 1e19)
+        return fabs(value) > 1e6 * rest;
+    if (count < 2 || fabs(value) < 99)
+        return false;
+    if (value < 0 && value < low && is_customary_fill(-value))
+        return gap > span / 2;
+    const bool is_customary = value > high && is_customary_fill(value);
+    return span > 0 && gap > (is_customary ? 5 : value < 0 ? 100 : 1e4) * fmax(span, rest);
+}
+
+opr_value_ranges opr_extremes_finish(const opr_extremes *self, const opr_volume_params *header)
+{
+    opr_value_ranges found = {.valid = {self->ends[0].value, -self->ends[1].value},
+                              .missing = {INFINITY, -INFINITY}};
+    if (self->stated_count)
+        memcpy(found.missing, self->stated, sizeof found.missing);
+    const bool detects = is_real(header->type) && header->facts &&
+                         header->facts->missing == OPR_MISSING_DETECT &&
+                         found.valid[0] < found.valid[1];
+    for (int end = 0; end < 2 && detects && !opr_ranges_mask(&found); end++) {
+        double rest[2] = {found.valid[0], found.valid[1]};
+        rest[end] = end ? -self->ends[1].next : self->ends[0].next;
+        const double a = header->slope * rest[0] + header->intercept;
+        const double b = header->slope * rest[1] + header->intercept;
+        if (is_sentinel(header->slope * found.valid[end] + header->intercept, self->ends[end].count,
+                        fmin(a, b), fmax(a, b))) {
+            found.missing[0] = found.missing[1] = found.valid[end];
+            found.valid[end] = rest[end];
+        }
+    }
+    found.has_missing = self->not_finite_count || opr_ranges_mask(&found);
+    return found;
+}
+
+opr_value_ranges opr_find_value_ranges(const opr_volume_params *header, const opr_grid *grid)
+{
+    opr_extremes extremes = opr_extremes_start(header);
+    opr_extremes_add(&extremes, grid);
+    return opr_extremes_finish(&extremes, header);
+}

@@ -1,0 +1,27 @@
+// What a loaded document's coordinates and times mean, and how to write them. No unit or anatomical
+// direction is named that its files, or the user, did not give.
+#ifndef DOCUMENT_WORLD_H
+#define DOCUMENT_WORLD_H
+
+#include "document/document.h"
+
+opr_orientation document_orientation(const document *self);
+
+// Whether its coordinates are true millimetres, and not bare numbers.
+bool document_has_unit(const document *self);
+
+// In whichever unit from angstroms to kilometres suits it; or in voxels, or as a bare number.
+void describe_length(const document *self, double length, char *text, size_t size);
+
+// Three lengths or coordinates in one unit, with `between` them.
+void describe_lengths(const document *self, const double lengths[3], const char *between,
+                      char *text, size_t size);
+
+// The scene's time, such as "t = 60 s", or the number of its frame.
+void describe_time(const document *self, char *text, size_t size);
+
+// Lists what a volume's file did not say, such as "slice spacing". Returns how many.
+enum { MAX_ASSUMPTIONS = 7 };
+size_t list_assumptions(const opr_volume_facts *facts, const char *out[MAX_ASSUMPTIONS]);
+
+#endif
