@@ -9,7 +9,9 @@ build_packages=(build-essential cmake ninja-build pkg-config
   libteem-dev libnifti2-dev libtiff-dev libexpat1-dev zlib1g-dev libbz2-dev liblz4-dev liblzma-dev
   libisal-dev libdcmtk-dev libopenjp2-7-dev libblosc-dev libzstd-dev libopenmpi-dev libpng-dev)
 test_packages=(libcmocka-dev libx11-dev xvfb xauth xdotool locales
-  git file dpkg-dev ffmpeg groff-base openmpi-bin)
+  git file dpkg-dev ffmpeg groff-base openmpi-bin
+  python3-pytest python3-numpy python3-pil python3-tifffile python3-pydicom python3-nibabel
+  python3-vtk9 python3-zarr)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {

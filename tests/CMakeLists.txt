@@ -51,7 +51,7 @@ function(opalray_backend_test name)
   endforeach()
 endfunction()
 
-foreach(folder core io render gl document session app)
+foreach(folder core io render gl document session app files)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(install)

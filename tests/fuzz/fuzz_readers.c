@@ -114,6 +114,7 @@ typedef struct target {
 static const target targets[] = {
     {"dat", load_volume, .files = {"a.dat", "data"}},
     {"dicom", load_volume, {"1.dcm", "2.dcm", "3.dcm"}, "."},
+    {"label-table", load_volume, {"a.txt", "a.nrrd"}, "a.nrrd"},
     {"metaimage", load_volume, .files = {"a.mha", "data"}},
     {"mrc", load_volume, .files = {"a.mrc"}},
     {"nifti", load_volume, .files = {"a.nii"}},
@@ -122,6 +123,7 @@ static const target targets[] = {
     {"ome-xml", load_volume, {"all.companion.ome", "a.tif", "b.tif"}, "b.tif"},
     {"ome-zarr", load_volume, {".zattrs", "0/.zarray", "zarr.json", "0/zarr.json"}, "."},
     {"png", load_volume, {"1.png", "2.png"}, "."},
+    {"pvd", load_volume, .files = {"a.pvd", "0.vti", "1.vti"}},
     {"raw-name", load_renamed, .files = {"name"}},
     {"tiff", load_volume, .files = {"a.tif"}},
     {"vti", load_volume, .files = {"a.vti"}},

@@ -7,13 +7,14 @@ declare -A sources=(
   [clut]='transfer/clut.c' [color-image]='transfer/strip_image.c' [dat]='volume/dat.c'
   [dicom]='volume/dicom/*.c' [gltf]='mesh/gltf/*.c' [kernel]='image/kernel.c'
   [metaimage]='volume/metaimage.c volume/payload_files.c' [mrc]='volume/mrc.c'
-  [nifti]='volume/nifti.c' [npy]='volume/npy.c' [nrrd]='volume/nrrd.c volume/payload_files.c'
+  [nifti]='volume/nifti.c' [npy]='volume/npy.c' [nrrd]='volume/nrrd*.c volume/payload_files.c'
   [obj]='mesh/obj.c' [ome-xml]='volume/tiff/ome.c volume/tiff/xml.c' [ome-zarr]='volume/zarr/*.c'
   [paraview]='transfer/paraview.c' [ply]='mesh/ply.c' [png]='volume/png_slices.c'
   [raw-name]='volume/raw.c' [stl]='mesh/stl.c' [tiff]='volume/tiff/*.c'
   [transform]='mesh/transform.c' [vp]='transfer/slicer_vp.c' [vp-json]='transfer/vp_json.c'
   [vti]='volume/vtk/vti.c volume/vtk/blocks.c' [vtk]='volume/vtk/vtk.c' [zarr]='volume/zarr/*.c'
-  [scene]='../app/options.c ../app/scene_read.c'
+  [scene]='../document/options.c ../document/scene_read.c'
+  [label-table]='volume/label_table.c' [pvd]='volume/series/pvd.c'
 )
 
 dictionary() {
@@ -60,6 +61,19 @@ seed_dicom() {
   seed "$1" "${others[@]:0:2}"
 }
 
+seed_collection() {
+  keep printf '<VTKFile type="Collection"><DataSet timestep="0" file="0.vti"/>%s' \
+    '<DataSet timestep="1" file="1.vti"/></VTKFile><next file>'
+  joined "$1" "$1" >>"$seeds/$seed_count"
+}
+
+seed_label_tables() {
+  local table volume='NRRD0004\ntype: uint8\ndimension: 3\nsizes: 1 1 1\nencoding: raw\n\n1'
+  for table in '1 a 2 3 4 5\n2 b' '1 2 3 4 1 1 1 "a"\n2 2 3 4 1 1 1 "b"' 'index\tname\n1\ta\t#00ff00\n2\tb'; do
+    keep printf '%b<next file>%b' "$table" "$volume"
+  done
+}
+
 # The fuzz target calls every detached file "data".
 seed_detached() {
   seed "$1"
@@ -76,6 +90,7 @@ gather_seeds() {
   dicom) each '(.*\.dcm|[^./]*[0-9])' seed_dicom ;;
   gltf) each '.*\.(gltf|glb)' seed ;;
   kernel) each '.*\.txt' seed ;;
+  label-table) seed_label_tables ;;
   metaimage) each '.*\.mh[ad]' seed_detached ;;
   mrc) each '.*\.(mrc|map)(\.gz)?' seed ;;
   nifti) each '.*\.nii(\.gz)?' seed ;;
@@ -84,8 +99,9 @@ gather_seeds() {
   ome-zarr) each '(\.zattrs|zarr\.json)' seed_zarr_group ;;
   paraview) each '.*\.json' seed ;;
   png) each '.*\.png' seed_twice ;;
+  pvd) each '.*\.vti' seed_collection ;;
   raw-name) each '.*\.raw(\.gz)?' seed_name ;;
-  scene) seed "$root/tests/app/scenes/version-1.json" ;;
+  scene) for file in "$root"/tests/app/scenes/version-?.json; do seed "$file"; done ;;
   tiff) each '.*\.tiff?' seed ;;
   transform) each '.*\.(tfm|txt)' seed ;;
   vp-json) each '.*\.vp\.json' seed ;;

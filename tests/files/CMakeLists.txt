@@ -1,0 +1,15 @@
+# Files as users' own tools write them, opened by the program. Debian's Python has those tools.
+find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
+find_program(SYSTEM_PYTHON python3)
+execute_process(COMMAND "${SYSTEM_PYTHON}" -c "import pytest" RESULT_VARIABLE lacks_pytest
+                OUTPUT_QUIET ERROR_QUIET)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  get_filename_component(name "${script}" NAME_WE)
+  string(REPLACE test_ files- name "${name}")
+  if(lacks_pytest)
+    opalray_test_run(${name} sh -c "echo 'Skipped: pytest is not installed.' && exit 77")
+  else()
+    opalray_test_run(${name} "${SYSTEM_PYTHON}" -B -m pytest -q -p no:cacheprovider "${script}")
+  endif()
+endforeach()
