@@ -29,11 +29,15 @@ enum {
     OPR_FEATURE_COMPOSITE = 1 << 12,  // emission and absorption
     OPR_FEATURE_PROJECTION = 1 << 13, // maximum, minimum or average
     OPR_FEATURE_ISOSURFACE = 1 << 14,
-    OPR_FEATURE_TINTED = 1 << 15,      // by labels or by the voxels' own colours
-    OPR_FEATURE_CUBIC = 1 << 16,       // B-spline sampling
-    OPR_FEATURE_LOGARITHMIC = 1 << 17, // the transfer table is indexed by log2 of the value
+    OPR_FEATURE_SHELLS = 1 << 15,      // an isosurface is translucent
+    OPR_FEATURE_TINTED = 1 << 16,      // by labels or by the voxels' own colours
+    OPR_FEATURE_CUBIC = 1 << 17,       // B-spline sampling
+    OPR_FEATURE_LOGARITHMIC = 1 << 18, // the transfer table is indexed by log2 of the value
 
-    // The three groups above.
+    // No instance has a missing voxel. Like FINITE this is a promise, and lets code be left out.
+    OPR_FEATURE_COMPLETE = 1 << 19,
+
+    // The first three groups above.
     OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,
     OPR_GENERAL_FEATURES = OPR_FEATURE_MULTI - OPR_FEATURE_CLIPPED,
     OPR_MULTI_FEATURES = 2 * OPR_FEATURE_LOGARITHMIC - OPR_FEATURE_MULTI,

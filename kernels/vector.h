@@ -93,7 +93,7 @@ OPR_KERNEL bool opr_is_finite(float x)
 // Of a voxel in a field that has missing ones; see volume/missing.h.
 OPR_KERNEL bool opr_is_missing(float voxel)
 {
-    return !opr_is_finite(voxel) | ((opr_bits_of(voxel) & 1) != 0);
+    return (int)!opr_is_finite(voxel) | ((opr_bits_of(voxel) & 1) != 0);
 }
 
 OPR_KERNEL opr_vec3 opr_least(opr_vec3 a, opr_vec3 b)

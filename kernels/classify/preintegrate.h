@@ -29,7 +29,7 @@ OPR_KERNEL void opr_classify_segments(const opr_transfer_table *table, unsigned 
         const bool has_far = finite | opr_is_finite(batch->value[i]);
         const float first_value = has_near ? near[i] : batch->value[i];
         const float last_value = has_far ? batch->value[i] : near[i];
-        lengths[i] = has_near & has_far ? (float)stride : (float)stride / 2;
+        lengths[i] = (has_near & has_far) ? (float)stride : (float)stride / 2;
 
         const int a = opr_nearest_entry(table, features, first_value);
         const int b = opr_nearest_entry(table, features, last_value);

@@ -16,7 +16,8 @@ typedef struct opr_instance_ray {
 // them, since the caps of isosurfaces are lit as clipped faces are.
 OPR_KERNEL unsigned opr_features_of(const opr_kernel_instance *instance, unsigned features)
 {
-    return (instance->features & features) | OPR_FEATURE_MULTI | OPR_FEATURE_CLIPPED;
+    return ((instance->features | OPR_FEATURE_COMPLETE) & features) | OPR_FEATURE_MULTI |
+           OPR_FEATURE_CLIPPED;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare

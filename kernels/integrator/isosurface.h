@@ -66,7 +66,7 @@ OPR_KERNEL float opr_polynomial_at(const opr_polynomial *f, float s)
 // Through the values at s = 0, 1/3, 2/3 and 1. An interval in a missing voxel is empty space, as is
 // one whose values are large enough to overflow the polynomial.
 OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, unsigned features,
-                                           const opr_path *path, float from, float to)
+                                           const opr_path *path, float from, float to, bool by_hand)
 {
     const opr_field *field = &instance->medium.field;
     opr_batch batch;
@@ -74,16 +74,14 @@ OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, 
         const float s = field->nearest ? 0.5F : (float)(i % 4) * (1 / 3.0F);
         opr_set_position(&batch, i, opr_point_at(path, from + (to - from) * s));
     }
-    opr_filter_values(field, features, &batch);
+    if (by_hand)
+        opr_filter_by_hand(field, opr_point_at(path, (from + to) / 2), &batch);
+    else
+        opr_filter_values(field, features, &batch);
     const float *v = batch.value, sign = instance->sign;
     const float a = (v[1] - v[0]) * sign, b = (v[2] - v[0]) * sign, c = (v[3] - v[0]) * sign;
-    const opr_polynomial cubic = {{v[0] * sign, 9 * a - 4.5F * b + c,
-                                   -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
-    // A GPU's filter weights have eight bits, so across a short interval values move in stairs. A
-    // cubic through those would swing, and cross a surface three times where a line crosses once.
-    const opr_polynomial line = {{v[0] * sign, c, 0, 0}};
-    const bool is_short = (to - from) * (to - from) * opr_dot(path->step, path->step) < 1 / 64.0F;
-    const opr_polynomial fitted = is_short ? line : cubic;
+    const opr_polynomial fitted = {{v[0] * sign, 9 * a - 4.5F * b + c,
+                                    -22.5F * a + 18 * b - 4.5F * c, 13.5F * (a - b) + 4.5F * c}};
     const float *k = fitted.c;
     bool is_valid = opr_is_finite(fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]));
     if (field->has_missing) {
@@ -147,6 +145,10 @@ OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned featur
     const opr_grid_planes voxels = {medium->field.nearest ? 0 : 0.5F,
                                     medium->field.has_missing ? 0.5F : 1, 1e-3F};
     const opr_grid_planes macrocells = {0.5F, OPR_MACROCELL_SIDE, -1e-2F};
+    // Rounded filter weights turn a ramp into stairs, which a grazing ray would cross many times.
+    // That shows in a translucent surface, so its crossings are confirmed with exact weights.
+    const bool must_confirm = !OPR_FILTERS_EXACTLY && (features & OPR_FEATURE_SHELLS) &&
+                              !medium->field.nearest && !(features & OPR_FEATURE_CUBIC);
     float from = hit->t_interval, fraction = hit->fraction;
     bool rising = hit->band < instance->empty_band; // as at a cap
     int samples = 0;
@@ -158,9 +160,14 @@ OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned featur
         if (clear) {
             to = opr_max(to, opr_next_plane(path, macrocells, middle, clear));
         } else {
-            const opr_polynomial f = opr_fit_interval(instance, features, path, from, to);
+            opr_polynomial f = opr_fit_interval(instance, features, path, from, to, false);
             samples += 4;
-            fraction = opr_first_crossing(&f, fraction, low, high);
+            const float start = fraction;
+            fraction = opr_first_crossing(&f, start, low, high);
+            if (fraction <= 1 && must_confirm) {
+                f = opr_fit_interval(instance, features, path, from, to, true);
+                fraction = opr_first_crossing(&f, start, low, high);
+            }
             if (fraction <= 1) {
                 rising = opr_polynomial_at(&f, fraction) >= high;
                 hit->t = from + (to - from) * fraction;

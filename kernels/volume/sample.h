@@ -55,11 +55,32 @@ OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr
     }
 }
 
-// The same, but a sample that lies in a missing voxel is NaN. See missing.h.
+// Trilinear values with exact weights, for samples among the eight voxel centres around `inside`.
+OPR_KERNEL void opr_filter_by_hand(const opr_field *field, opr_vec3 inside, opr_batch *batch)
+{
+    const opr_vec3 low =
+        opr_vec(opr_floor(inside.x - 0.5F) + 0.5F, opr_floor(inside.y - 0.5F) + 0.5F,
+                opr_floor(inside.z - 0.5F) + 0.5F);
+    opr_batch corners;
+    OPR_EACH_SAMPLE (i)
+        opr_set_position(
+            &corners, i,
+            opr_vec(low.x + (float)(i & 1), low.y + (float)(i >> 1 & 1), low.z + (float)(i >> 2)));
+    opr_fetch_values(field, 0, &corners);
+    const float *v = corners.value;
+    OPR_EACH_SAMPLE (i) {
+        const float x = batch->x[i] - low.x, y = batch->y[i] - low.y;
+        const float front = opr_mix(opr_mix(v[0], v[1], x), opr_mix(v[2], v[3], x), y);
+        const float back = opr_mix(opr_mix(v[4], v[5], x), opr_mix(v[6], v[7], x), y);
+        batch->value[i] = opr_mix(front, back, batch->z[i] - low.z);
+    }
+}
+
+// As opr_filter_values(), but a sample that lies in a missing voxel is NaN. See missing.h.
 OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
     opr_filter_values(field, features, batch);
-    if ((features & OPR_FEATURE_FINITE) || !field->has_missing)
+    if ((features & (OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE)) || !field->has_missing)
         return;
     float nearest[OPR_SPAN];
     opr_fetch_nearest(field, batch, nearest);

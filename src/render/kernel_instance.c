@@ -60,6 +60,7 @@ static void add_isovalues(opr_kernel_instance *out, const opr_transfer_params *t
         const double margin = 4 * FLT_EPSILON * fabs(fetched);
         const double level = holds_lower ? fetched + margin + FLT_MIN : fetched - margin;
         out->empty_band += holds_lower;
+        out->features |= surface.transparency > 0 ? OPR_FEATURE_SHELLS : 0;
         out->isovalues[out->isovalue_count++] = (opr_isovalue){
             (float)fmin(fmax(level, -FLT_MAX / 2), FLT_MAX), (float)(1 - surface.transparency)};
     }

@@ -11,10 +11,13 @@ static unsigned features_for(const opr_kernel_instance *instances, int count,
     unsigned features = (target->second_pixels ? OPR_FEATURE_TWO_DEPTHS : 0) |
                         (target->layers.count ? OPR_FEATURE_LAYERS : 0) |
                         (target->surface_depth ? OPR_FEATURE_SURFACE_DEPTH : 0);
-    for (int i = 0; i < count; i++)
+    unsigned complete = OPR_FEATURE_COMPLETE;
+    for (int i = 0; i < count; i++) {
         features |= instances[i].features;
+        complete = instances[i].medium.field.has_missing ? 0 : complete;
+    }
     const unsigned beyond_single = OPR_MULTI_FEATURES & ~(unsigned)OPR_FEATURE_COMPOSITE;
-    return count > 1 || (features & beyond_single) ? features | OPR_FEATURE_MULTI
+    return count > 1 || (features & beyond_single) ? features | OPR_FEATURE_MULTI | complete
                                                    : features & ~(unsigned)OPR_FEATURE_COMPOSITE;
 }
 

@@ -255,7 +255,7 @@ void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
         below >= above || (transfer->logarithmic && (has_below ? below : above) <= 0);
     opr_transfer_params marked = *transfer;
     marked.opacity = everywhere ? &(opr_opacity_point){1, 1} : solid + (has_below ? 0 : 2);
-    marked.opacity_count = everywhere ? 1 : 2 * ((size_t)has_below + has_above);
+    marked.opacity_count = everywhere ? 1 : has_below && has_above ? 4 : 2;
     take(&marked, grid, table);
 }
 

@@ -35,9 +35,9 @@ typedef struct trial {
     int64_t least_side;        // of a grid, in voxels; 0 for 12
     opr_volume_params keeping; // of which the volumes take the budget, the team and `streamed`
 
-    size_t count;
-    setup camera;
     mat4 to_shadows;
+    setup camera;
+    size_t count;
     opr_volume *volumes[2], *segmentation;
     opr_transfer *transfers[OPR_MAX_INSTANCES];
     opr_instance instances[OPR_MAX_INSTANCES];

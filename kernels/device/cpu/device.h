@@ -20,6 +20,8 @@
 // A thread has all the rays of its tile, and keeps a running sum for each sample of a batch.
 enum { OPR_OWN_RAYS = OPR_TILE_RAYS, OPR_SUMS = OPR_SPAN };
 
+enum { OPR_FILTERS_EXACTLY = true };
+
 // The compiler maps these to whatever vectors the target has.
 typedef float opr_floats __attribute__((vector_size(OPR_SPAN * sizeof(float))));
 typedef int32_t opr_ints __attribute__((vector_size(OPR_SPAN * sizeof(int32_t))));

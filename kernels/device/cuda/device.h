@@ -22,6 +22,9 @@
 enum { OPR_OWN_RAYS = 1, OPR_SUMS = 1 };
 constexpr unsigned opr_whole_warp = ~0U;
 
+// The texture units round their filter weights to eight bits.
+enum { OPR_FILTERS_EXACTLY = false };
+
 OPR_KERNEL float opr_min(float a, float b)
 {
     return fminf(a, b);

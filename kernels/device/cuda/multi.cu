@@ -11,15 +11,23 @@ constexpr unsigned projections = always | OPR_FEATURE_PROJECTION;
 constexpr unsigned unlit = always | OPR_FEATURE_COMPOSITE;
 constexpr unsigned lit = unlit | lighting | OPR_FEATURE_TINTED;
 constexpr unsigned anything = always | lighting | OPR_FEATURE_PREINTEGRATED | OPR_MULTI_FEATURES;
+constexpr unsigned no_shells = anything & ~OPR_FEATURE_SHELLS;
+
+template <unsigned known> static marcher with_completeness(unsigned features)
+{
+    return features & OPR_FEATURE_COMPLETE ? marcher_of<known | OPR_FEATURE_COMPLETE>()
+                                           : marcher_of<known>();
+}
 
 static marcher kernel_for(unsigned features)
 {
     const auto fits = [&](unsigned compiled) {
-        return !(features & ~(compiled | OPR_FEATURE_FINITE));
+        return !(features & ~(compiled | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE));
     };
-    return fits(projections) ? marcher_of<projections>()
-           : fits(unlit)     ? marcher_of<unlit>()
-           : fits(lit)       ? marcher_of<lit>()
+    return fits(projections) ? with_completeness<projections>(features)
+           : fits(unlit)     ? with_completeness<unlit>(features)
+           : fits(lit)       ? with_completeness<lit>(features)
+           : fits(no_shells) ? marcher_of<no_shells>()
                              : marcher_of<anything>();
 }
 

@@ -179,7 +179,7 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
     self->to_world = opr_grid_space(self->lead);
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
-        const int64_t *size = opr_full_header(one->volume)->size;
+        const int64_t *size = one->volume->header.size;
         const opr_matrix to_world = opr_grid_space(one->volume);
         const bounds box =
             map_box(to_world, self->to_world,
