@@ -41,3 +41,13 @@ function(opalray_add_sources target folder)
   list(TRANSFORM ARGN PREPEND "${folder}/")
   target_sources(${target} PRIVATE ${ARGN})
 endfunction()
+
+# opalray_find_soname(VARIABLE NAME LIBRARY...) gives what dlopen() calls the library of that name.
+function(opalray_find_soname variable name)
+  list(FILTER ARGN INCLUDE REGEX "lib${name}[^/]*$")
+  list(GET ARGN 0 library)
+  execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${library}" OUTPUT_VARIABLE headers ERROR_QUIET)
+  if(headers MATCHES "SONAME +([^\n]+)")
+    set(${variable} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+  endif()
+endfunction()

@@ -7,11 +7,12 @@ build_packages=(build-essential cmake ninja-build pkg-config
   libglfw3-dev libcglm-dev libstb-dev libegl-dev libgl-dev libopengl-dev
   libegl-mesa0 libgl1-mesa-dri fonts-dejavu-core libjansson-dev libimgui-dev libgl1
   libteem-dev libnifti2-dev libtiff-dev libexpat1-dev zlib1g-dev libbz2-dev liblz4-dev liblzma-dev
-  libisal-dev libdcmtk-dev libopenjp2-7-dev libblosc-dev libzstd-dev libopenmpi-dev libpng-dev)
+  libisal-dev libdcmtk-dev libopenjp2-7-dev libblosc-dev libzstd-dev libopenmpi-dev libpng-dev
+  libjpeg-dev libzip-dev libcharls-dev libhdf5-dev libnetcdf-dev)
 test_packages=(libcmocka-dev libx11-dev xvfb xauth xdotool locales
   git file dpkg-dev ffmpeg groff-base openmpi-bin
   python3-pytest python3-numpy python3-pil python3-tifffile python3-pydicom python3-nibabel
-  python3-vtk9 python3-zarr)
+  python3-vtk9 python3-zarr python3-h5py python3-netcdf4)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {

@@ -61,7 +61,7 @@ typedef struct opr_open_params {
     /// a DICOM series' number or UID, or an OME image's index. It may also be the `series` of an
     /// earlier volume's header: then those very images open, or nothing does.
     const char *series; ///< Default: the largest.
-    const char *array;  ///< The name of a VTK array. Default: the active scalars.
+    const char *array;  ///< The name of an array. Default: VTK's active scalars, or the largest.
     int level;          ///< Of an OME-Zarr pyramid. Default 0, the finest.
 
     /// Used while opening and in every later read of voxels, so `user` must outlive the volume.
@@ -88,6 +88,10 @@ typedef struct opr_open_params {
     bool sets_missing;
     opr_missing missing;
     double missing_value; ///< For OPR_MISSING_STATED, as a data value.
+
+    /// It is wanted as a label map. A fractional DICOM segmentation then gives labels, not
+    /// fractions.
+    bool as_labels;
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 

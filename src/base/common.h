@@ -20,7 +20,7 @@
     } while (0)
 
 // opr_fail(), in a form that shows compilers and analysers which status comes back.
-#define OPR_FAIL(err, status, ...) ((void)opr_fail(err, status, __VA_ARGS__), status)
+#define OPR_FAIL(err, status, ...) ((void)opr_fail(err, status, __VA_ARGS__), (opr_status)(status))
 
 static inline opr_status opr_fail_memory(opr_error *err, size_t bytes, const char *purpose)
 {

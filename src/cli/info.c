@@ -42,6 +42,17 @@ static void add_channels(json_t *report, const opr_volume_params *header,
     json_decref(units);
 }
 
+static void add_labels(json_t *report, const opr_volume_facts *facts)
+{
+    json_t *numbers = json_array(), *names = json_array();
+    for (size_t i = 0; i < facts->label_count; i++) {
+        json_array_append_new(numbers, json_integer(facts->labels[i].label));
+        json_array_append_new(names, text_or_null(facts->labels[i].name));
+    }
+    json_object_set_new(report, "labels", numbers);
+    json_object_set_new(report, "label_names", names);
+}
+
 // The patient's name is left out, since reports get passed on.
 static void add_facts(json_t *report, const opr_volume *volume, const opr_statistics *stats,
                       opr_content content)
@@ -64,6 +75,8 @@ static void add_facts(json_t *report, const opr_volume *volume, const opr_statis
             report, "missing_value",
             json_number(isnan(stats->sentinel) ? facts.missing_range[0] : stats->sentinel));
     add_channels(report, header, &facts);
+    if (facts.label_count)
+        add_labels(report, &facts);
     if (facts.frame_times) {
         json_object_set_new(report, "frame_times",
                             json_numbers(facts.frame_times, (size_t)header->frames));

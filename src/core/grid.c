@@ -2,7 +2,6 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "core/missing.h"
 
 #include <float.h>
 #include <math.h>
@@ -154,7 +153,7 @@ static opr_status convert(opr_grid *grid, opr_error *err)
 
     const size_t bytes = grid->count * opr_type_size(to.type);
     const bool in_place = grid->owned && opr_type_size(to.type) <= opr_type_size(grid->type);
-    if (!in_place && bytes && !(to.owned = opr_allocate_large(bytes)))
+    if (!in_place && !(to.owned = opr_allocate_large(bytes ? bytes : 1)))
         return opr_fail_memory(err, bytes, "the voxels");
 #pragma omp parallel for if (!in_place && grid->count > 1 << 16)
     for (size_t first = 0; first < grid->count; first += OPR_RUN)
@@ -210,19 +209,6 @@ opr_status opr_grid_fit(opr_grid *grid, const opr_value_ranges *whole, opr_error
     grid->low = is_empty ? 0 : whole->valid[0];
     grid->high = is_empty ? 0 : whole->valid[1];
     return opr_type_is_native(grid->type) && !opr_ranges_mask(whole) ? OPR_OK : convert(grid, err);
-}
-
-opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
-                           opr_grid **out, opr_error *err)
-{
-    OPR_TRY(opr_grid_wrap(header, voxels, owned, out, err));
-    if (header->memory != OPR_MEMORY_HOST)
-        return OPR_OK;
-    const opr_value_ranges ranges = opr_find_value_ranges(header, *out);
-    const opr_status status = opr_grid_fit(*out, &ranges, err);
-    if (status != OPR_OK)
-        opr_grid_release(out);
-    return status;
 }
 
 void opr_grid_copy_row(const opr_grid *grid, int x, int y, int z, int count, int stride, void *out)

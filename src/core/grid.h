@@ -3,7 +3,7 @@
 #ifndef OPR_CORE_GRID_H
 #define OPR_CORE_GRID_H
 
-#include "base/numbers.h"
+#include "core/numbers.h"
 
 #include <opalray/opalray.h>
 
@@ -37,13 +37,12 @@ typedef struct opr_grid {
     struct opr_minmax *minmax; // may be NULL
 } opr_grid;
 
-// Wraps voxels of the header's size and type, converting them if need be. `owned` is NULL or the
-// allocation behind `voxels`, which the grid takes over even on failure.
-opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
-                           opr_grid **out, opr_error *err);
-// The same in two steps, for a part of a volume that is to be converted as the whole would be.
+// Wraps voxels of the header's size and type. `owned` is NULL or the allocation behind `voxels`,
+// which the grid takes over even on failure.
 opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, void *owned,
                          opr_grid **out, opr_error *err);
+
+// Converts them if need be. A part of a volume is converted as the whole would be.
 opr_status opr_grid_fit(opr_grid *grid, const opr_value_ranges *whole, opr_error *err);
 
 // Takes over other voxels of the same type, scale and range, even on failure.

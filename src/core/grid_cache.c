@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "core/derived.h"
+#include "core/missing.h"
 #include "core/overview.h"
 
 static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,

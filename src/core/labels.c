@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "core/grid_cache.h"
+#include "core/missing.h"
 
 #include <math.h>
 #include <stdlib.h>

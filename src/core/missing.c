@@ -1,5 +1,7 @@
 #include "core/missing.h"
 
+#include "base/common.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -97,8 +99,8 @@ void opr_extremes_add(opr_extremes *self, const opr_grid *slab)
 static bool is_customary_fill(double magnitude)
 {
     const double digits = magnitude / pow(10, floor(log10(magnitude)));
-    for (double last = 0.1; last > 1e-8 && magnitude >= 99; last /= 10)
-        if (fabs(digits - (10 - last)) < 2e-6)
+    for (int nines = 2; nines <= 8 && magnitude >= 99; nines++)
+        if (fabs(digits - (10 - pow(10, 1 - nines))) < 2e-6)
             return true;
     return magnitude == INT16_MAX || magnitude == -(double)INT16_MIN || magnitude == UINT16_MAX;
 }
@@ -145,9 +147,22 @@ opr_value_ranges opr_extremes_finish(const opr_extremes *self, const opr_volume_
     return found;
 }
 
-opr_value_ranges opr_find_value_ranges(const opr_volume_params *header, const opr_grid *grid)
+static opr_value_ranges find_value_ranges(const opr_volume_params *header, const opr_grid *grid)
 {
     opr_extremes extremes = opr_extremes_start(header);
     opr_extremes_add(&extremes, grid);
     return opr_extremes_finish(&extremes, header);
+}
+
+opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
+                           opr_grid **out, opr_error *err)
+{
+    OPR_TRY(opr_grid_wrap(header, voxels, owned, out, err));
+    if (header->memory != OPR_MEMORY_HOST)
+        return OPR_OK;
+    const opr_value_ranges ranges = find_value_ranges(header, *out);
+    const opr_status status = opr_grid_fit(*out, &ranges, err);
+    if (status != OPR_OK)
+        opr_grid_release(out);
+    return status;
 }

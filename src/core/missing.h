@@ -25,8 +25,9 @@ void opr_extremes_merge(const void *context, void *into, const void *next);
 
 opr_value_ranges opr_extremes_finish(const opr_extremes *self, const opr_volume_params *header);
 
-// All of that, for voxels that lie in one grid.
-opr_value_ranges opr_find_value_ranges(const opr_volume_params *header, const opr_grid *grid);
+// Wraps a whole frame, runs that pass over it, and fits the grid to the result.
+opr_status opr_grid_create(const opr_volume_params *header, const void *voxels, void *owned,
+                           opr_grid **out, opr_error *err);
 
 // Whether a grid of this volume may become floats, in order to hold NaN.
 static inline bool opr_states_missing(const opr_volume_params *header)

@@ -142,6 +142,8 @@ void opr_values_sort(opr_values *self)
 opr_status opr_values_collect(const opr_volume *volume, int channel, int frame, bool means,
                               opr_values *out, opr_error *err)
 {
+    if (!volume)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
     int frames[OPR_MOST_FITTED_FRAMES];
     const size_t count = (size_t)opr_frames_to_fit(volume, frame, frames);
     const int64_t *size = opr_full_header(volume)->size;

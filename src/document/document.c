@@ -4,7 +4,6 @@
 #include "document/paths.h"
 #include "document/placement.h"
 #include "document/shared.h"
-#include "document/world.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -436,4 +435,30 @@ opr_status document_camera(const document *self, camera *out, opr_error *err)
     settings_size(&self->settings, &width, &height);
     return camera_init(out, &self->settings.camera, document_bounds(self),
                        document_orientation(self), (double)width / height, err);
+}
+
+// ---- What the files say of the world ----
+
+opr_orientation document_orientation(const document *self)
+{
+    bool is_anatomical = false;
+    for (int i = 0; i < self->volume_count; i++)
+        is_anatomical |=
+            opr_volume_describe(self->volumes[i].volume)->orientation == OPR_ORIENTATION_ANATOMICAL;
+    for (int i = 0; i < self->mesh_count && !self->volume_count; i++)
+        is_anatomical |= self->meshes[i].settings.source.space ||
+                         self->meshes[i].data->mesh.file_space == OPR_SPACE_RAS;
+    return is_anatomical        ? OPR_ORIENTATION_ANATOMICAL
+           : self->volume_count ? opr_volume_describe(self->volumes[0].volume)->orientation
+                                : OPR_ORIENTATION_PLAIN;
+}
+
+bool document_has_unit(const document *self)
+{
+    bool has_unit = false;
+    for (int i = 0; i < self->volume_count; i++)
+        has_unit |= opr_volume_describe(self->volumes[i].volume)->unit != OPR_UNIT_NONE;
+    for (int i = 0; i < self->mesh_count && !self->volume_count; i++)
+        has_unit |= self->meshes[i].settings.source.scale > 0 || self->meshes[i].data->mesh.unit;
+    return has_unit;
 }

@@ -104,4 +104,9 @@ bounds document_bounds(const document *self);
 // The camera that the settings describe. What they leave open is fitted to the scene and the size.
 opr_status document_camera(const document *self, camera *out, opr_error *err);
 
+opr_orientation document_orientation(const document *self);
+
+// Whether its coordinates are true millimetres, and not bare numbers.
+bool document_has_unit(const document *self);
+
 #endif

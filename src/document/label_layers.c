@@ -1,7 +1,7 @@
 #include "document/label_layers.h"
 
 #include "base/common.h"
-#include "base/numbers.h"
+#include "core/numbers.h"
 #include "document/shared.h"
 
 #include <stdlib.h>

@@ -66,7 +66,8 @@ opr_status volume_source_open(const source_settings *file, const opr_volume *gri
                         .series = file->series, .array = file->array, .level = file->level,
                         .progress = {relay_progress, self}, .memory_budget = context->memory_budget,
                         .team = context->team, .axes = file->axes, .unit = file->unit,
-                        .grid_of = grid_of, .scene_format = file->format);
+                        .grid_of = grid_of, .as_labels = grid_of != NULL,
+                        .scene_format = file->format);
     params->sets_missing = file->missing && settings_parse_missing(file->missing, &params->missing,
                                                                    &params->missing_value);
     if (grid_of)

@@ -148,7 +148,7 @@ static opr_status load_property(document_volume *self, transfer_set *older_base,
     if (property_apply_edits(self->base, self->volume, self->frame, settings, &self->transfers,
                              err) != OPR_OK)
         return blame_file(name_for_messages(self), err);
-    return self->base->needs_label_map
+    return self->base && self->base->needs_label_map
                ? label_map_of_itself(self->source, self->channels.numbers[0], &self->own_labels,
                                      err)
                : OPR_OK;

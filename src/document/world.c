@@ -7,29 +7,6 @@ static const opr_volume_facts *facts_of(const document *self, int index)
     return opr_volume_describe(self->volumes[index].volume);
 }
 
-opr_orientation document_orientation(const document *self)
-{
-    bool is_anatomical = false;
-    for (int i = 0; i < self->volume_count; i++)
-        is_anatomical |= facts_of(self, i)->orientation == OPR_ORIENTATION_ANATOMICAL;
-    for (int i = 0; i < self->mesh_count && !self->volume_count; i++)
-        is_anatomical |= self->meshes[i].settings.source.space ||
-                         self->meshes[i].data->mesh.file_space == OPR_SPACE_RAS;
-    return is_anatomical        ? OPR_ORIENTATION_ANATOMICAL
-           : self->volume_count ? facts_of(self, 0)->orientation
-                                : OPR_ORIENTATION_PLAIN;
-}
-
-bool document_has_unit(const document *self)
-{
-    bool has_unit = false;
-    for (int i = 0; i < self->volume_count; i++)
-        has_unit |= facts_of(self, i)->unit != OPR_UNIT_NONE;
-    for (int i = 0; i < self->mesh_count && !self->volume_count; i++)
-        has_unit |= self->meshes[i].settings.source.scale > 0 || self->meshes[i].data->mesh.unit;
-    return has_unit;
-}
-
 // ---- Lengths ----
 
 // Returns what to divide by, and names the unit with a space before it.

@@ -1,14 +1,9 @@
-// What a loaded document's coordinates and times mean, and how to write them. No unit or anatomical
-// direction is named that its files, or the user, did not give.
+// Writes a loaded document's lengths and times. No unit is named that its files, or the user, did
+// not give.
 #ifndef DOCUMENT_WORLD_H
 #define DOCUMENT_WORLD_H
 
 #include "document/document.h"
-
-opr_orientation document_orientation(const document *self);
-
-// Whether its coordinates are true millimetres, and not bare numbers.
-bool document_has_unit(const document *self);
 
 // In whichever unit from angstroms to kilometres suits it; or in voxels, or as a bare number.
 void describe_length(const document *self, double length, char *text, size_t size);

@@ -2,7 +2,6 @@
 #include "io/formats.h"
 
 #include "io/mesh/mesh.h"
-#include "io/volume/open.h"
 
 enum { MAX_TRANSFER_BYTES = 256 << 20 };
 
@@ -12,6 +11,7 @@ typedef struct format {
     opr_open_fn *open_volume;
     opr_sniff_fn *fills_folder;
     opr_mesh_fn *parse_mesh;
+    opr_surface_fn *read_mesh; // in place of that
     opr_transfer_fn *read_transfer;
     opr_sniff_fn *is_binary; // for a format whose binary files may start like UTF-16 text
 } format;
@@ -29,9 +29,24 @@ typedef struct format {
         name, extensions, OPR_FILE_TRANSFER, NULL                                                  \
     }
 
+static bool is_legacy_grid(const opr_input *input)
+{
+    return opr_vtk_is_legacy(input) && !opr_vtk_is_legacy_surface(input);
+}
+
+static bool is_xml_grid(const opr_input *input)
+{
+    return opr_vtk_is_xml(input) && !opr_vtk_is_xml_surface(input);
+}
+
+static bool is_vtk_surface(const opr_input *input)
+{
+    return opr_vtk_is_legacy_surface(input) || opr_vtk_is_xml_surface(input);
+}
+
 // Formats are tried in this order, so those with the most reliable signatures come first. CMake
 // defines OPR_*_MISSING as the packages that an optional format lacks, or as NULL.
-enum { DICOM = 1, SERIES, TIFF = 10, PNG = 12, RAW = 14 };
+enum { DICOM = 1, SERIES, TIFF = 15, PNG = 17, RAW = 19 };
 
 // clang-format off
 static const format formats[] = {
@@ -44,8 +59,15 @@ static const format formats[] = {
     {VOLUME("ParaView collection", ".pvd", NULL), opr_pvd_sniff, .open_volume = opr_pvd_open},
     {VOLUME("NRRD", ".nrrd .nhdr", NULL), opr_nrrd_sniff, .open_volume = opr_nrrd_open},
     {VOLUME("NumPy", ".npy", NULL), opr_npy_sniff, .open_volume = opr_npy_open},
-    {VOLUME("Legacy VTK", ".vtk", NULL), opr_vtk_sniff, .open_volume = opr_vtk_open},
-    {VOLUME("VTK image", ".vti", NULL), opr_vti_sniff, .open_volume = opr_vti_open},
+    {VOLUME("NumPy archive", ".npz", NULL), opr_npz_sniff, .open_volume = opr_npz_open},
+    {VOLUME("HDF5", ".h5 .hdf5 .hdf .he5 .nc4 .vtkhdf", OPR_HDF5_MISSING), opr_hdf5_sniff,
+     .open_volume = opr_arrays_open},
+    {VOLUME("NetCDF", ".nc .cdf", OPR_NETCDF_MISSING), opr_netcdf_sniff,
+     .open_volume = opr_arrays_open},
+    {VOLUME("XDMF", ".xdmf .xmf", NULL), opr_xdmf_sniff, .open_volume = opr_xdmf_open},
+    {VOLUME("MGH", ".mgh .mgz .mgh.gz", NULL), .open_volume = opr_mgh_open},
+    {VOLUME("Legacy VTK", ".vtk", NULL), is_legacy_grid, .open_volume = opr_vtk_open},
+    {VOLUME("VTK image", ".vti .vtr .pvti .pvtr", NULL), is_xml_grid, .open_volume = opr_vtk_open},
     {VOLUME("NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", NULL), opr_nifti_sniff,
      .open_volume = opr_nifti_open},
     {VOLUME("MetaImage", ".mha .mhd", NULL), opr_metaimage_sniff,
@@ -59,6 +81,10 @@ static const format formats[] = {
     [RAW] = {VOLUME("Raw", ".raw .raw.gz", NULL), .open_volume = opr_raw_open},
 
     {MESH("glTF", ".gltf .glb", NULL), opr_gltf_sniff, .parse_mesh = opr_gltf_parse},
+    {MESH("VTK surface", ".vtp .pvtp", NULL), is_vtk_surface, .read_mesh = opr_vtk_read_surface},
+    {MESH("GIFTI", ".gii .gii.gz", NULL), opr_gifti_sniff, .read_mesh = opr_gifti_read},
+    {MESH("FreeSurfer surface", ".pial .white .inflated", NULL), opr_freesurfer_sniff,
+     .parse_mesh = opr_freesurfer_parse},
     {MESH("PLY", ".ply", NULL), opr_ply_sniff, .parse_mesh = opr_ply_parse},
     {MESH("STL", ".stl", NULL), opr_stl_sniff, .parse_mesh = opr_stl_parse,
      .is_binary = opr_stl_is_binary},
@@ -133,10 +159,12 @@ static opr_status find_format(const opr_input *input, opr_file_kind kind, const 
         *out = find_for_folder(input);
         return OPR_OK;
     }
-    OPR_TRY(opr_refuse_foreign(input, err));
+    OPR_TRY(opr_refuse_foreign(input, false, err));
     *out = find_by_content(input, kind);
-    if (!*out)
+    if (!*out) {
+        OPR_TRY(opr_refuse_foreign(input, true, err));
         *out = find_by_name(input);
+    }
     if (!*out)
         return fail_unknown(kind, err);
     const opr_format *about = &(*out)->about;
@@ -246,7 +274,6 @@ typedef struct whole_file {
 static opr_status read_whole(const opr_input *input, opr_file_kind kind, whole_file *file,
                              opr_error *err)
 {
-    OPR_TRY(find_format(input, kind, &file->format, err));
     const size_t size = input->file.size;
     if (kind == OPR_FILE_TRANSFER && size > MAX_TRANSFER_BYTES)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for a transfer function" OPR_AGAIN);
@@ -264,10 +291,26 @@ static opr_status load_whole(const char *path, opr_file_kind kind, whole_file *f
     opr_input input;
     opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
     if (status == OPR_OK)
+        status = find_format(&input, kind, &file->format, err);
+    if (status == OPR_OK)
         status = read_whole(&input, kind, file, err);
     opr_input_close(&input);
     if (status != OPR_OK)
         free(file->bytes);
+    return status;
+}
+
+static opr_status build_mesh(const opr_input *input, opr_mesh_builder *builder, opr_error *err)
+{
+    whole_file file = {0};
+    OPR_TRY(find_format(input, OPR_FILE_MESH, &file.format, err));
+    if (file.format->read_mesh)
+        return file.format->read_mesh(input, builder, err);
+    opr_status status = read_whole(input, OPR_FILE_MESH, &file, err);
+    if (status == OPR_OK)
+        status = file.format->parse_mesh(file.bytes, (size_t)(file.contents.end - file.bytes),
+                                         builder, err);
+    free(file.bytes);
     return status;
 }
 
@@ -278,12 +321,12 @@ static opr_status load_mesh(const char *path, const opr_mesh_params *theirs, opr
     if (theirs)
         OPR_TRY(OPR_STRUCT_IN(opr_mesh_params, &params, theirs, err));
     OPR_TRY(opr_mesh_check_params(&params, err));
-    whole_file file;
-    OPR_TRY(load_whole(path, OPR_FILE_MESH, &file, err));
     opr_mesh_builder builder = {.path = path, .log = params.log, .progress = params.progress};
-    const size_t size = (size_t)(file.contents.end - file.bytes);
-    opr_status status = file.format->parse_mesh(file.bytes, size, &builder, err);
-    free(file.bytes);
+    opr_input input;
+    opr_status status = opr_input_open(path, &(opr_log){0}, &input, err);
+    if (status == OPR_OK)
+        status = build_mesh(&input, &builder, err);
+    opr_input_close(&input);
     if (status == OPR_OK)
         status = opr_mesh_finish(&builder, &params, out, err);
     if (status == OPR_OK && builder.tagged && builder.tagged != (*out)->file_space)

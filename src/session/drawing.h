@@ -29,4 +29,7 @@ double text_width(const char *text, double size);
 void draw_text(const picture *self, const char *text, double left, double middle, double size,
                const double color[4]);
 
+// Receives the overlay image of one annotation, and where its lower left corner goes.
+typedef void overlay_fn(void *user, const picture *image, int left, int bottom);
+
 #endif

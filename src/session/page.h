@@ -2,7 +2,8 @@
 #ifndef SESSION_PAGE_H
 #define SESSION_PAGE_H
 
-#include "session/annotations.h"
+#include "session/drawing.h"
+#include "session/scene_renderer.h"
 
 // Lengths are in `em`, the height of a line.
 #define PAGE_MARGIN 0.8

@@ -15,7 +15,7 @@ configure "$root" built -DOPALRAY_OPENGL=OFF -DOPALRAY_CUDA=OFF -DCMAKE_BUILD_TY
 cmake --build built --parallel 2
 cmake --install built --prefix prefix
 ! find prefix | grep -E 'gl\.|session|document' || fail "a part that needs OpenGL was installed"
-! grep -E 'GL|X11' <(ldd prefix/lib/libopalray-io.so) || fail "a display library is needed"
+! grep -E 'lib(E?GL|OpenGL|X11)' <(ldd prefix/lib/libopalray-io.so) || fail "a display library is needed"
 
 "$CC" -std=c11 "$root/examples/render_png.c" -Iprefix/include -Lprefix/lib -lopalray-io -lopalray \
   -lm "-Wl,-rpath,$work/prefix/lib" -o render_png

@@ -85,6 +85,14 @@ static void the_matrix_lists_one_axis_after_another(void **state)
     }
 }
 
+static void a_plane_may_have_three_spacings(void **state)
+{
+    (void)state;
+    assert_matrix(scratch_text("a.mha", "NDims = 2\nDimSize = 2 1\nElementType = MET_UCHAR\n"
+                                        "ElementSpacing = 2 2 9\n" LOCAL "ab"),
+                  (double[]){2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0});
+}
+
 static void bad_headers_name_their_fault(void **state)
 {
     (void)state;
@@ -109,6 +117,7 @@ int main(void)
         cmocka_unit_test(header_size_skips_junk),
         cmocka_unit_test(slices_come_from_lists_and_patterns),
         cmocka_unit_test(the_matrix_lists_one_axis_after_another),
+        cmocka_unit_test(a_plane_may_have_three_spacings),
         cmocka_unit_test(bad_headers_name_their_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

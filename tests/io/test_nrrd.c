@@ -176,6 +176,7 @@ static void bad_headers_name_their_fault(void **state)
         save_ramp("a.nrrd", "NRRD0004\ntype: short\ndimension: 3\nsizes: 5 4 3\nencoding: raw\n\n",
                   PLAIN),
         "endian");
+    assert_bad_volume(scratch_text("a.nrrd", "NRRD00-1\n\n1 2"), "does not start like");
     assert_bad_volume(save_ramp("a.nrrd", RAW "spacings: 0,5 0,5 0,5\n\n", PLAIN), "0,5");
     assert_bad_volume(save_ramp("a.nrrd", RAW "spacings: 1,5 1,5 2,5\n\n", PLAIN), "1,5");
     assert_bad_volume(

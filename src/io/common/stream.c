@@ -1,5 +1,7 @@
 #include "io/common/stream.h"
 
+#include "io/common/archive.h"
+
 #include <bzlib.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -22,6 +24,8 @@ struct opr_stream {
     bool in_member;               // compressed files may be several members, one after another
     struct inflate_state deflate; // ISA-L, because zlib is the slower decoder
     bz_stream bzip2;
+    opr_archive *archive;
+    uint64_t member;
     char buffer[BUFFER_BYTES];
     char discard[BUFFER_BYTES];
 };
@@ -242,7 +246,7 @@ static opr_status restart(opr_stream *stream, opr_error *err)
     stream->next = stream->end = stream->buffer;
     if (stream->encoding == OPR_ENCODING_DEFLATE || stream->encoding == OPR_ENCODING_BZIP2)
         return begin_member(stream, err);
-    return OPR_OK;
+    return stream->archive ? opr_archive_begin(stream->archive, stream->member, err) : OPR_OK;
 }
 
 // Decodes at least one byte, unless the stream has ended.
@@ -255,6 +259,8 @@ static opr_status decode(opr_stream *stream, char *out, uint64_t room, size_t *m
         status = decode_hex(stream, out, room, made, err);
     else if (stream->encoding == OPR_ENCODING_TEXT)
         status = decode_text(stream, out, room, made, err);
+    else if (stream->archive)
+        status = opr_archive_next(stream->archive, out, room, made, err);
     else
         status = decode_compressed(stream, out, room, made, err);
     // After a failure the decoder's state is unknown, so the next read has to start over.
@@ -295,6 +301,11 @@ opr_status opr_stream_open(const char *path, opr_stream_start start, opr_encodin
     stream->encoding = encoding;
     stream->type = type;
     opr_status status = opr_file_open(path, &stream->file, err);
+    if (status == OPR_OK && encoding == OPR_ENCODING_ZIP) {
+        stream->member = start.offset;
+        start.offset = 0;
+        status = opr_archive_open(path, &stream->archive, err);
+    }
     if (status == OPR_OK)
         status = find_start(stream, start, err);
     if (status != OPR_OK)
@@ -307,6 +318,7 @@ void opr_stream_close(opr_stream **stream)
     if (!*stream)
         return;
     end_member(*stream);
+    opr_archive_close(&(*stream)->archive);
     opr_file_close(&(*stream)->file);
     free(*stream);
     *stream = NULL;

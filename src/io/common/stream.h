@@ -8,6 +8,7 @@ typedef enum opr_encoding {
     OPR_ENCODING_RAW,
     OPR_ENCODING_DEFLATE, // in gzip or zlib framing
     OPR_ENCODING_BZIP2,
+    OPR_ENCODING_ZIP, // the member of an archive whose index is the start's `offset`
     OPR_ENCODING_HEX,
     OPR_ENCODING_TEXT, // decimal numbers, decoded to voxels in the host's byte order
 } opr_encoding;

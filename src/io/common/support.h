@@ -5,7 +5,7 @@
 #include <opalray/io.h>
 
 #include "base/common.h"
-#include "base/numbers.h"
+#include "core/numbers.h"
 
 #include <stdlib.h>
 
@@ -13,6 +13,9 @@
 
 // The remedy that ends most messages about damaged files.
 #define OPR_AGAIN "; copy or export the file again"
+
+// The remedy for data that lie on no regular grid.
+#define OPR_RESAMPLE "resample it to image data, for example with ParaView's Resample To Image"
 
 static inline uint64_t opr_min(uint64_t a, uint64_t b)
 {
@@ -62,6 +65,14 @@ static inline uint64_t opr_unpack(const void *bytes, size_t size, bool big_endia
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
         value = value << 8 | ((const uint8_t *)bytes)[big_endian ? i : size - 1 - i];
+    return value;
+}
+
+static inline double opr_unpack_float(const void *bytes, bool big_endian)
+{
+    float value = 0;
+    memcpy(&value, &(uint32_t){(uint32_t)opr_unpack(bytes, sizeof value, big_endian)},
+           sizeof value);
     return value;
 }
 

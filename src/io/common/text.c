@@ -148,7 +148,7 @@ bool opr_text_contains(opr_text text, const char *part)
 opr_type opr_type_named(opr_text word, const opr_type_names names)
 {
     for (opr_type type = OPR_U8; type <= OPR_F64; type++)
-        if (opr_text_among(word, names[type]))
+        if (names[type] && opr_text_among(word, names[type]))
             return type;
     return 0;
 }
@@ -232,4 +232,23 @@ opr_status opr_text_integer(opr_text *text, int64_t *value, opr_error *err)
     if (opr_text_word(text, &word) && opr_parse_integer(word, value))
         return OPR_OK;
     return opr_text_unexpected(word, "a whole number", err);
+}
+
+size_t opr_decode_base64(uint8_t *text, size_t groups)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint8_t values[256];
+    memset(values, 64, sizeof values);
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)digits[i]] = i;
+    for (size_t i = 0; i < groups; i++) {
+        const unsigned a = values[text[4 * i]], b = values[text[4 * i + 1]];
+        const unsigned c = values[text[4 * i + 2]], d = values[text[4 * i + 3]];
+        text[3 * i] = (uint8_t)(a << 2 | b >> 4);
+        text[3 * i + 1] = (uint8_t)(b << 4 | (c & 63) >> 2);
+        text[3 * i + 2] = (uint8_t)(c << 6 | d);
+        if ((a | b | c | d) & 64)
+            return 3 * i + ((a | b) & 64 ? 0 : c & 64 ? 1 : 2);
+    }
+    return 3 * groups;
 }

@@ -70,6 +70,9 @@ opr_type opr_type_named(opr_text word, const opr_type_names names);
 bool opr_parse_double(opr_text word, double *value);
 bool opr_parse_integer(opr_text word, int64_t *value);
 
+// Decodes groups of four letters in place, and counts the bytes before the first padding or fault.
+size_t opr_decode_base64(uint8_t *text, size_t groups);
+
 // These take the next word as a number, or fail with its line.
 opr_status opr_text_double(opr_text *text, double *value, opr_error *err);
 opr_status opr_text_integer(opr_text *text, int64_t *value, opr_error *err);

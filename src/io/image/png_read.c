@@ -1,11 +1,12 @@
 // Reads PNG files with libpng.
-#include "io/image/png_read.h"
+// PNG, through libpng.
+#include "io/image/picture.h"
 
 #include <png.h>
 
 typedef struct decoder {
     FILE *file;
-    opr_png_layout layout;
+    opr_picture_layout layout;
     uint8_t *pixels; // NULL to read only the layout
     opr_error *err;
 } decoder;
@@ -35,10 +36,10 @@ static void on_warning(png_structp png, png_const_charp message)
         png_error(png, message);
 }
 
-static opr_png_layout stored_layout(png_structp png, png_infop info)
+static opr_picture_layout stored_layout(png_structp png, png_infop info)
 {
     const int color_type = png_get_color_type(png, info);
-    opr_png_layout layout = {
+    opr_picture_layout layout = {
         .width = png_get_image_width(png, info),
         .height = png_get_image_height(png, info),
         .type = png_get_bit_depth(png, info) == 16 ? OPR_U16 : OPR_U8,
@@ -53,7 +54,7 @@ static opr_png_layout stored_layout(png_structp png, png_infop info)
     return layout;
 }
 
-static void widen_to(png_structp png, const opr_png_layout *to)
+static void widen_to(png_structp png, const opr_picture_layout *to)
 {
     png_set_expand(png); // palettes, grey below 8 bits, and tRNS
     if (to->type == OPR_U16)
@@ -66,7 +67,8 @@ static void widen_to(png_structp png, const opr_png_layout *to)
         png_set_strip_alpha(png);
 }
 
-static void read_rows(png_structp png, png_infop info, const opr_png_layout *to, uint8_t *pixels)
+static void read_rows(png_structp png, png_infop info, const opr_picture_layout *to,
+                      uint8_t *pixels)
 {
     if (to->indexed)
         png_set_packing(png);
@@ -76,7 +78,7 @@ static void read_rows(png_structp png, png_infop info, const opr_png_layout *to,
     png_read_update_info(png, info);
 
     const size_t height = (size_t)to->height, sample_bytes = opr_type_size(to->type);
-    const size_t row_samples = (size_t)(to->width * opr_png_channels(to));
+    const size_t row_samples = (size_t)(to->width * opr_picture_channels(to));
     const size_t row_bytes = row_samples * sample_bytes;
     if (png_get_rowbytes(png, info) != row_bytes || png_get_image_height(png, info) != height)
         png_error(png, "it changed while being read");
@@ -116,7 +118,7 @@ static opr_status decode(decoder *self)
     return status;
 }
 
-opr_status opr_png_read_layout(FILE *file, opr_png_layout *out, opr_error *err)
+opr_status opr_png_read_layout(FILE *file, opr_picture_layout *out, opr_error *err)
 {
     decoder self = {.file = file, .err = err};
     const opr_status status = decode(&self);
@@ -124,7 +126,7 @@ opr_status opr_png_read_layout(FILE *file, opr_png_layout *out, opr_error *err)
     return status;
 }
 
-opr_status opr_png_read_pixels(FILE *file, const opr_png_layout *layout, void *pixels,
+opr_status opr_png_read_pixels(FILE *file, const opr_picture_layout *layout, void *pixels,
                                opr_error *err)
 {
     return decode(&(decoder){file, *layout, pixels, err});

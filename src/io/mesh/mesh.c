@@ -203,8 +203,8 @@ static void measure(const opr_mesh_builder *mesh, opr_mesh *out)
 static opr_status round_positions(const opr_mesh_builder *mesh, opr_mesh *out, opr_error *err)
 {
     const size_t bytes = 3 * mesh->vertex_count * sizeof(float);
-    out->positions = malloc(bytes);
-    out->offsets = malloc(bytes);
+    out->positions = malloc(bytes + 1);
+    out->offsets = malloc(bytes + 1);
     if (!out->positions || !out->offsets)
         return opr_fail_memory(err, 2 * bytes, "a mesh");
     for (size_t i = 0; i < mesh->vertex_count; i++)

@@ -63,6 +63,12 @@ opr_status opr_mesh_parse_vertex(opr_mesh_builder *mesh, opr_text *text, opr_err
 opr_status opr_mesh_add_corner(opr_mesh_builder *mesh, int64_t vertex, opr_error *err);
 opr_status opr_mesh_end_face(opr_mesh_builder *mesh, opr_error *err);
 
+// For indices that were read as doubles. One that cannot be any becomes -1.
+static inline int64_t opr_mesh_index(double value)
+{
+    return value >= 0 && value < 0x1p53 ? (int64_t)value : -1;
+}
+
 // Looks for SPACE=LPS or SPACE=RAS in a comment.
 void opr_mesh_read_tag(opr_mesh_builder *mesh, opr_text comment);
 

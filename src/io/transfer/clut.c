@@ -74,8 +74,8 @@ static opr_status parse_rgba(opr_text text, double rgba[4], opr_error *err)
         opr_text word;
         int64_t level = 0;
         opr_text_split(&text, '|', &word);
-        OPR_TRY(parse_whole(word, 0, 255, "a level of R|G|B|A, from 0 to 255", &level, err));
-        rgba[i] = (double)level / 255;
+        OPR_TRY(parse_whole(word, 0, 256, "a level of R|G|B|A, from 0 to 255", &level, err));
+        rgba[i] = fmin((double)level / 255, 1); // some tables have 256 for the top
     }
     return OPR_OK;
 }

@@ -1,5 +1,6 @@
 // A colour map as a picture: a strip from left to right, or from bottom to top.
 #include "io/formats.h"
+#include "io/image/picture.h"
 #include "io/transfer/fit.h"
 #include "io/transfer/strip_image.h"
 
@@ -10,7 +11,7 @@ enum { FULL = 65535 };
 // The signatures are so short that raw voxels may start with one.
 bool opr_color_image_sniff(const opr_input *input)
 {
-    return opr_is_strip_image(input->head, sizeof input->head) &&
+    return opr_is_picture(input->head, sizeof input->head) &&
            !opr_has_extension(input->name, ".raw");
 }
 

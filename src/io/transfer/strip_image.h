@@ -9,9 +9,6 @@ typedef struct opr_strip_image {
     uint16_t *rgba; // top row first, with straight alpha
 } opr_strip_image;
 
-// Whether the bytes start like a PNG, JPEG or BMP file.
-bool opr_is_strip_image(const void *bytes, size_t size);
-
 // `out` starts zeroed. The caller frees its pixels, even after a failure.
 opr_status opr_strip_image_decode(const uint8_t *bytes, size_t size, opr_strip_image *out,
                                   opr_error *err);

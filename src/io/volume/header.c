@@ -100,7 +100,7 @@ static double size_of_unit(opr_text name, const named_unit *units, size_t count)
     return 0;
 }
 
-double opr_header_take_unit(const opr_input *input, opr_text name, opr_volume_params *header)
+double opr_unit_mm(opr_text name)
 {
     // Micro comes as the micro sign or mu in UTF-8, in Latin-1, and in ImageJ's escape.
     static const named_unit units[] = {
@@ -116,7 +116,12 @@ double opr_header_take_unit(const opr_input *input, opr_text name, opr_volume_pa
         {"in inch inches", 25.4},
         {"pixel px voxel ?", -1},
     };
-    const double mm = size_of_unit(name, units, OPR_COUNT(units));
+    return size_of_unit(name, units, OPR_COUNT(units));
+}
+
+double opr_header_take_unit(const opr_input *input, opr_text name, opr_volume_params *header)
+{
+    const double mm = opr_unit_mm(name);
     if (mm == 0 && opr_text_size(opr_text_trim(name)))
         opr_input_note(input, "the unit \"%.*s\" is unknown; its lengths are bare numbers",
                        OPR_QUOTE(name));

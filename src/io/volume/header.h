@@ -72,6 +72,9 @@ static inline bool opr_is_spacing(double spacing)
 void opr_header_state_geometry(opr_volume_params *header, const bool has_spacing[3],
                                bool is_placed);
 
+// The millimetres in a named unit of length; -1 for pixels and the like, and 0 for any other name.
+double opr_unit_mm(opr_text name);
+
 // Returns the millimetres in a named unit of length. The first such unit becomes the volume's. Any
 // other name counts as 1, and an unknown one gets a note.
 double opr_header_take_unit(const opr_input *input, opr_text name, opr_volume_params *header);

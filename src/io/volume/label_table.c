@@ -42,7 +42,7 @@ static bool parse_line(opr_text line, bool has_tabs, opr_label_facts *label, opr
     if (!opr_text_word(&line, name) || !opr_parse_integer(*name, &label->label))
         return false;
     if (take_color(&line, label))
-        return opr_text_split(&line, '"', name) && opr_text_split(&line, '"', name);
+        return opr_text_split(&line, '"', &(opr_text){0}) && opr_text_split(&line, '"', name);
     line = opr_text_trim(line);
     if (has_tabs) {
         opr_text_split(&line, '\t', name);

@@ -92,6 +92,9 @@ static opr_status get_doubles(opr_text value, int count, double *numbers, opr_er
         return OPR_OK;
     for (int i = 0; i < count; i++)
         OPR_TRY(opr_text_double(&value, &numbers[i], err));
+    opr_text rest = value;
+    if (count == 2 && opr_text_double(&rest, &(double){0}, NULL) == OPR_OK)
+        value = rest; // some writers give a plane three spacings
     return check_used_up(value, err);
 }
 

@@ -1,9 +1,12 @@
-// NumPy's .npy: a Python dictionary that describes the array after it.
+// NumPy's .npy is a Python dictionary that describes the array after it, and .npz a ZIP of those.
+#include "io/common/archive.h"
 #include "io/formats.h"
 #include "io/volume/adapt.h"
+#include "io/volume/axes.h"
+#include "io/volume/choice.h"
 #include "io/volume/payload.h"
 
-enum { MAX_DIMENSIONS = 5, MAX_HEADER_BYTES = 1 << 20, MAX_LAST_CHANNELS = 4 };
+enum { MAX_DIMENSIONS = 5, MAX_HEADER_BYTES = 1 << 20 };
 
 typedef struct array {
     opr_type type;
@@ -96,80 +99,132 @@ static opr_status parse_dictionary(opr_text text, array *out, opr_error *err)
     return parse_shape(value, out, err);
 }
 
-static opr_status read_header(const opr_input *input, array *out, uint64_t *end, opr_error *err)
+// Finds where the dictionary lies, from the first 12 bytes.
+static opr_status find_header(const char *head, uint64_t file_size, size_t *start, size_t *end,
+                              opr_error *err)
 {
-    if (!opr_npy_sniff(input) || input->file.size < 12)
+    if (file_size < 12 || memcmp(head, "\x93NUMPY", 6))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start as a NumPy file does" OPR_AGAIN);
-    const int version = (uint8_t)input->head[6];
+    const int version = (uint8_t)head[6];
     if (version < 1 || version > 3)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "is of .npy version %d, which is not supported; save it as version 1 to 3",
                         version);
-    const size_t start = version == 1 ? 10 : 12;
-    const size_t size = opr_unpack(input->head + 8, start - 8, false);
+    *start = version == 1 ? 10 : 12;
+    const size_t size = opr_unpack(head + 8, *start - 8, false);
     if (size > MAX_HEADER_BYTES)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "claims a header of %zu bytes" OPR_AGAIN, size);
-    char *bytes = NULL;
-    *end = start + size;
-    OPR_TRY(opr_file_load(&input->file, *end, &bytes, err));
-    const opr_status status = parse_dictionary(opr_text_of(bytes + start, size), out, err);
-    free(bytes);
-    return status;
+    *end = *start + size;
+    return OPR_OK;
 }
 
-// The file does not name its axes, so this follows the conventions of scikit-image and OME.
-static const char *name_axes(const array *stored)
+static opr_status attach(const opr_input *input, const opr_open_params *params, const array *stored,
+                         opr_payload *payload, opr_volume_params *header, opr_error *err)
 {
-    if (stored->dimensions < 4)
-        return stored->dimensions == 2 ? "yx" : "zyx";
-    if (stored->shape[stored->dimensions - 1] <= MAX_LAST_CHANNELS)
-        return stored->dimensions == 4 ? "zyxc" : "tzyxc";
-    return stored->dimensions == 4 ? "tzyx" : "tczyx";
+    const char *axes = opr_guess_axes(stored->dimensions, stored->shape);
+    OPR_TRY(opr_choose_axes(input, params, &axes, true, header, err));
+    const opr_axis_plan plan = opr_plan_axes(axes, stored->shape, stored->fortran);
+    for (int i = 0; i < stored->dimensions; i++)
+        payload->order[i] = plan.read_as[stored->fortran ? i : stored->dimensions - 1 - i];
+    if (!strchr(payload->order, 'z'))
+        payload->order[stored->dimensions] = 'z';
+    payload->big_endian = stored->big_endian;
+    header->type = stored->type;
+    OPR_TRY(opr_header_set_shape(header, plan.shape, err));
+    OPR_TRY(opr_payload_attach(payload, input, header, err));
+    OPR_TRY(opr_finish_axes(&plan, &params->progress, header, err));
+    return stored->half ? opr_adapt_halves(header, err) : OPR_OK;
 }
 
 opr_status opr_npy_open(const opr_input *input, const opr_open_params *params,
                         opr_volume_params *header, opr_error *err)
 {
     array stored = {0};
-    opr_payload payload = {0};
-    OPR_TRY(read_header(input, &stored, &payload.start.offset, err));
-    const char *axes = params->axes ? params->axes : name_axes(&stored);
-    if (strlen(axes) != (size_t)stored.dimensions)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "has %d axes, but \"%s\" names %zu; give one letter for each",
-                        stored.dimensions, axes, strlen(axes));
-    if (stored.dimensions > 3 && !params->axes) {
-        opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
-        opr_input_note(input, "taking its axes as %s, where c is the channel and t the frame",
-                       axes);
-    }
+    size_t start = 0, end = 0;
+    char *bytes = NULL;
+    OPR_TRY(find_header(input->head, input->file.size, &start, &end, err));
+    OPR_TRY(opr_file_load(&input->file, end, &bytes, err));
+    const opr_status status =
+        parse_dictionary(opr_text_of(bytes + start, end - start), &stored, err);
+    free(bytes);
+    OPR_TRY(status);
+    return attach(input, params, &stored, &(opr_payload){.start.offset = end}, header, err);
+}
 
-    // A payload has x, y and z in that order, fastest first. So the spatial axes are read under
-    // those names whatever they are, and then renamed.
-    static const char letters[] = "xyzct";
-    int64_t shape[] = {1, 1, 1, 1, 1};
-    char renamed[sizeof letters] = "";
-    size_t spatial = 0;
-    for (int i = 0; i < stored.dimensions; i++) {
-        const int index = stored.fortran ? i : stored.dimensions - 1 - i;
-        size_t axis = strcspn(letters, (char[]){axes[index], '\0'});
-        if (axis < 3) {
-            renamed[spatial] = axes[index];
-            axis = spatial++;
-        }
-        shape[axis] = stored.shape[index];
-        payload.order[i] = letters[axis];
+// ---- Archives ----
+
+// The name of a ZIP's first member follows 30 bytes of its header.
+bool opr_npz_sniff(const opr_input *input)
+{
+    const size_t length = opr_unpack(input->head + 26, 2, false);
+    return opr_is_zip(input->head) && length > 4 && 30 + length <= sizeof input->head &&
+           !memcmp(input->head + 30 + length - 4, ".npy", 4);
+}
+
+static opr_status describe_member(opr_archive *archive, const opr_member *member, array *out,
+                                  size_t *end, opr_error *err)
+{
+    char head[4096] = "";
+    size_t start = 0;
+    const size_t size = opr_min(member->size, sizeof head);
+    OPR_TRY(opr_archive_read(archive, member, 0, head, size, err));
+    OPR_TRY(find_header(head, size, &start, end, err));
+    *out = (array){0};
+    return parse_dictionary(opr_text_of(head + start, opr_min(*end, sizeof head) - start), out,
+                            err);
+}
+
+// Arrays that cannot be volumes are listed too, so that asking for one gives the reason.
+static opr_status choose_member(const opr_input *input, const char *wanted, opr_archive *archive,
+                                opr_candidates *all, size_t *chosen, opr_error *err)
+{
+    size_t count = 0;
+    const opr_member *members = opr_archive_members(archive, &count);
+    for (const opr_member *member = members; member < members + count; member++) {
+        array stored = {0};
+        opr_text name = opr_text_string(member->name);
+        const opr_status status = opr_text_drop(&name, ".npy")
+                                      ? describe_member(archive, member, &stored, &(size_t){0}, err)
+                                      : OPR_ERR_UNSUPPORTED;
+        if (status != OPR_OK && status != OPR_ERR_UNSUPPORTED)
+            return opr_blame(member->name, status, err);
+        OPR_TRY(opr_candidates_add(
+            all, name, status ? 0 : opr_merit_of_shape(stored.dimensions, stored.shape), err));
     }
-    char read_as[sizeof letters] = "";
-    memcpy(read_as, letters, spatial);
-    memcpy(payload.order + stored.dimensions, letters + spatial, 3 - spatial);
-    payload.big_endian = stored.big_endian;
-    header->type = stored.type;
-    OPR_TRY(opr_header_set_shape(header, shape, err));
-    if (axes[stored.dimensions - 1] == 'c')
-        opr_header_guess_rgb(header);
-    OPR_TRY(opr_payload_attach(&payload, input, header, err));
-    OPR_TRY(opr_adapt_axes(header, read_as, renamed, &params->progress, err));
-    snprintf(opr_header_draft(header)->axes, sizeof letters, "%s", axes);
-    return stored.half ? opr_adapt_halves(header, err) : OPR_OK;
+    return count == 1 && !wanted ? OPR_OK : opr_candidates_choose(all, input, wanted, chosen, err);
+}
+
+static opr_status open_member(const opr_input *input, const opr_open_params *params,
+                              opr_archive *archive, opr_candidates *all, opr_volume_params *header,
+                              opr_error *err)
+{
+    size_t chosen = 0, end = 0;
+    array stored;
+    OPR_TRY(choose_member(input, params->array, archive, all, &chosen, err));
+    const opr_member *member = opr_archive_members(archive, &(size_t){0}) + chosen;
+    OPR_TRY(opr_blame(member->name, describe_member(archive, member, &stored, &end, err), err));
+    double bytes = (double)opr_type_size(stored.type);
+    for (int i = 0; i < stored.dimensions; i++)
+        bytes *= (double)stored.shape[i];
+    if (bytes + (double)end != (double)member->size)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "%.60s has another size than its shape needs" OPR_AGAIN, member->name);
+    opr_payload payload = {
+        .start.offset = member->index, .skip = (int64_t)end, .encoding = OPR_ENCODING_ZIP};
+    OPR_TRY(attach(input, params, &stored, &payload, header, err));
+    if (header->channels == 1 && chosen < all->count)
+        opr_facts_name_channel(header, 0, all->items[chosen].name, NULL);
+    return OPR_OK;
+}
+
+opr_status opr_npz_open(const opr_input *input, const opr_open_params *params,
+                        opr_volume_params *header, opr_error *err)
+{
+    opr_archive *archive = NULL;
+    opr_candidates all = {0};
+    OPR_TRY(opr_archive_open(input->path, &archive, err));
+    const opr_status status = open_member(input, params, archive, &all, header, err);
+    opr_candidates_free(&all);
+    opr_archive_close(&archive);
+    return status;
 }

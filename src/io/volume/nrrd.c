@@ -66,11 +66,17 @@ static opr_text *withheld_field(nrrd_text *header, opr_text key)
     return opr_text_is(key, "kinds") ? &header->kinds : NULL;
 }
 
+static bool is_magic(opr_text line)
+{
+    return opr_text_skip(&line, "NRRD00") && opr_text_among(line, ".01 01 02 03 04 05");
+}
+
 static opr_status split_header(opr_text text, nrrd_text *header, opr_error *err)
 {
     opr_text line, key;
     opr_text_line(&text, &line);
-    if (!opr_text_contains(line, "NRRD00"))
+    // Teem would try any other start as one of its other formats.
+    if (!is_magic(line))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start like a NRRD file" OPR_AGAIN);
     OPR_TRY(keep_field(header, line, err));
     bool has_dimension = false;
@@ -326,12 +332,13 @@ static void set_geometry(const opr_input *input, const Nrrd *nrrd, const NrrdAxi
 
     const bool patient = ras || las || nrrd->space == nrrdSpaceLeftPosteriorSuperior ||
                          nrrd->space == nrrdSpaceLeftPosteriorSuperiorTime;
-    const bool directed = has_direction(nrrd, spatial[0]);
+    const bool directed = spatial[0] && has_direction(nrrd, spatial[0]);
     if (patient)
         opr_header_assume_mm(header);
     if (patient && directed)
         opr_header_facts(header)->orientation = OPR_ORIENTATION_ANATOMICAL;
-    opr_header_state_geometry(header, stated, directed || isfinite(spatial[0]->min));
+    opr_header_state_geometry(header, stated,
+                              directed || (spatial[0] && isfinite(spatial[0]->min)));
 }
 
 // ---- Voxels ----

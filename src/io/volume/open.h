@@ -4,11 +4,6 @@
 
 #include "io/common/input.h"
 
-static inline bool opr_asks_for_raw(const opr_open_params *params)
-{
-    return params->raw_type || params->raw_size[0] || params->raw_size[1] || params->raw_size[2];
-}
-
 // As an opr_open_fn of whichever format the input has, with `params->axes` applied.
 opr_status opr_read_header(const opr_input *input, const opr_open_params *params,
                            opr_volume_params *header, opr_error *err);

@@ -41,7 +41,8 @@ typedef struct reader {
 
 static bool is_compressed(opr_encoding encoding)
 {
-    return encoding == OPR_ENCODING_DEFLATE || encoding == OPR_ENCODING_BZIP2;
+    return encoding == OPR_ENCODING_DEFLATE || encoding == OPR_ENCODING_BZIP2 ||
+           encoding == OPR_ENCODING_ZIP;
 }
 
 static opr_status blame_part(const reader *self, opr_status status, opr_error *err)
@@ -75,7 +76,8 @@ static uint64_t allowed_surplus(const reader *self)
 {
     if (self->payload.exact || self->payload.encoding == OPR_ENCODING_TEXT)
         return 0;
-    return self->payload.encoding == OPR_ENCODING_RAW ? UINT64_MAX : self->slice_bytes - 1;
+    const bool is_free = self->payload.encoding == OPR_ENCODING_RAW || self->payload.has_trailer;
+    return is_free ? UINT64_MAX : self->slice_bytes - 1;
 }
 
 static opr_status verify_part(reader *self, opr_error *err)
@@ -118,7 +120,9 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
         const size_t wanted = opr_min(opr_min(size, self->part_bytes - offset), REPORT_BYTES);
         const uint64_t at = self->parts[index].skip + offset;
         size_t count = 0;
-        if (self->payload.encoding == OPR_ENCODING_RAW) // a decoder reports its own progress
+        // A decoder reports its own progress.
+        if (self->payload.encoding == OPR_ENCODING_RAW ||
+            self->payload.encoding == OPR_ENCODING_ZIP)
             OPR_TRY(opr_advance(&self->progress, self->done, self->total, err));
         self->done += wanted;
         if (self->in_use && index != self->current)
@@ -320,7 +324,7 @@ static opr_status check_part(reader *self, size_t index, const opr_input *input,
         OPR_TRY(verify_part(self, err));
     // Editors add a line ending, which is not worth a note.
     const uint64_t surplus = opr_stream_stored_size(self->stream) - share->skip - self->part_bytes;
-    if (raw && index == 0 && surplus > 2)
+    if (raw && index == 0 && surplus > 2 && !payload->has_trailer)
         opr_input_note(input,
                        "ignoring %" PRIu64 " bytes after the %" PRIu64 " bytes of voxels; check "
                        "the size and type if the volume looks wrong",

@@ -13,7 +13,8 @@ typedef struct opr_payload {
     int64_t skip;           // decoded bytes before the voxels, in each file
     opr_encoding encoding;
     bool big_endian;
-    bool exact;    // refuse surplus bytes, where only the file's size confirms the shape
+    bool has_trailer; // the format puts more after the voxels
+    bool exact;       // refuse surplus bytes, where only the file's size confirms the shape
     char order[6]; // the axes from fastest to slowest, out of "xyzct"; x, y and z keep their order
 } opr_payload;
 

@@ -165,12 +165,12 @@ static void the_unsupported_is_named(void **state)
         slice slice;
         const char *words;
     } cases[] = {{{RLE, .uid = ".4.102"}, "1.2.840.10008.1.2.4.102"},
-                 {{.bits = 1}, "1 bits"},
-                 {{.samples = 4, .model = "CMYK"}, "CMYK"},
-                 {{.image_type = "ORIGINAL\\MOSAIC"}, "mosaic"}};
+                 {{.samples = 4, .model = "CMYK"}, "CMYK"}};
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_refused(write_slice(new_folder(), "a", cases[i].slice), OPR_FILE_VOLUME,
                        OPR_ERR_UNSUPPORTED, cases[i].words);
+    assert_bad_volume(WRITE(new_folder(), "a", .image_type = "ORIGINAL\\MOSAIC"),
+                      "how many slices");
     assert_bad_volume(WRITE(new_folder(), "a", .no_pixels = true), "missing");
     assert_bad_volume(WRITE(new_folder(), "a", .orientation = "1\\0\\0\\1\\0\\0"), "orientation");
 }

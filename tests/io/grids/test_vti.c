@@ -181,7 +181,7 @@ static void the_active_scalars_come_first_and_steps_are_frames(void **state)
 static void bad_files_name_their_fault(void **state)
 {
     assert_unsupported(scratch_text("a.vtu", "<VTKFile type='UnstructuredGrid'/>"), "Resample");
-    assert_unsupported(scratch_text("a.pvti", "<VTKFile type='PImageData'/>"), "one piece");
+    assert_bad_volume(scratch_text("a.pvti", "<VTKFile type='PImageData'/>"), "no point or cell");
     assert_unsupported(scratch_text("a.vti", "<!DOCTYPE a [<!ENTITY b 'c'>]><VTKFile/>"),
                        "document type");
     assert_bad_volume(scratch_text("a.vti", "<VTKFile type='ImageData' compressor='x'/>"),

@@ -93,8 +93,8 @@ static void long_text_is_read_in_blocks_and_can_be_cancelled(void **state)
 
 static void bad_files_name_their_fault(void **state)
 {
-    assert_unsupported(scratch_text("a.vtk", START("ASCII") "POLYDATA\n"), "PLY or STL");
-    assert_unsupported(scratch_text("a.vtk", START("ASCII") "RECTILINEAR_GRID\n"), "Resample");
+    assert_bad_volume(scratch_text("a.vtk", START("ASCII") "POLYDATA\n"), "load it as a mesh");
+    assert_unsupported(scratch_text("a.vtk", START("ASCII") "STRUCTURED_GRID\n"), "Resample");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII")), "no point or cell data");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII") "CELL_DATA 2\n"), "does not match");
     assert_bad_volume(scratch_text("a.vtk", PAIR("ASCII") "SCALARS a char\n1 300\n"), "\"300\"");

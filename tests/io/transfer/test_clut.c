@@ -55,6 +55,14 @@ static void random_tables_come_back(void **state)
     }
 }
 
+static void a_level_of_256_is_the_top(void **state)
+{
+    (void)state;
+    load(scratch_text("a.clut", "nodergba2=256|0|0|256\n" NODES), 0);
+    assert_near(opacity_at(210), 1, 1e-9);
+    assert_color(210, 1, 0, 0, 1e-9);
+}
+
 static void mistakes_name_the_line_or_key(void **state)
 {
     (void)state;
@@ -77,6 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_window_counts_where_it_meets_the_data),
         cmocka_unit_test(random_tables_come_back),
+        cmocka_unit_test(a_level_of_256_is_the_top),
         cmocka_unit_test(mistakes_name_the_line_or_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,7 +66,7 @@ static void other_pictures_are_refused(void **state)
     size_t size = 0;
     char *bytes = read_whole_file(path, &size);
     bytes[20] = 2; // in the width
-    assert_fails(try_load(scratch_file("wide.bmp", bytes, size), 0), OPR_ERR_FORMAT, "131088x16");
+    assert_fails(try_load(scratch_file("wide.bmp", bytes, size), 0), OPR_ERR_FORMAT, "corrupt");
     free(bytes);
     assert_fails(try_load(scratch_text("text.jpg", "hello"), 0), OPR_ERR_FORMAT, "does not start");
 }

@@ -181,7 +181,7 @@ static void reading_can_be_cancelled(void **state)
 static void refusals_name_their_cause(void **state)
 {
     (void)state;
-    const char *unsupported[][2] = {{"'dtype':'<f2'", "<f2"},
+    const char *unsupported[][2] = {{"'dtype':'<c8'", "<c8"},
                                     {"'dtype':'<U2'", "<U2"},
                                     {"'filters':[{'id':'delta'}]", "delta"},
                                     {"'compressor':{'id':'lzma'}", "lzma"},

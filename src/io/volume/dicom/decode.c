@@ -85,6 +85,24 @@ static opr_status read_native(const dcm_image *image, dcm_cursor *cursor, void *
     return status;
 }
 
+// The first pixel is in the lowest bit.
+static opr_status read_bits(const dcm_image *image, dcm_cursor *cursor, uint8_t *pixels,
+                            opr_error *err)
+{
+    const dcm_layout *layout = &image->file->layout;
+    uint8_t *bytes = malloc(image->size);
+    if (!bytes)
+        return opr_fail_memory(err, image->size, "an image");
+    const opr_status status =
+        read_stored(image->file, cursor, image->offset, bytes, image->size, err);
+    const size_t lead = image->frame * layout->frame_bits % 8;
+    const size_t count = status == OPR_OK ? dcm_sample_count(layout) : 0;
+    for (size_t i = 0; i < count; i++)
+        pixels[i] = bytes[(lead + i) / 8] >> (lead + i) % 8 & 1;
+    free(bytes);
+    return status;
+}
+
 static size_t join_fragments(uint8_t *bytes, size_t size)
 {
     size_t joined = 0;
@@ -160,6 +178,8 @@ opr_status opr_dicom_decode(const dcm_image *image, dcm_cursor *cursor, void *pi
     const dcm_layout *layout = &image->file->layout;
     if (layout->codec > DCM_DEFLATED)
         OPR_TRY(read_compressed(image, cursor, pixels, err));
+    else if (pixels && layout->is_bits)
+        OPR_TRY(read_bits(image, cursor, pixels, err));
     else if (pixels)
         OPR_TRY(read_native(image, cursor, pixels, err));
     if (pixels)

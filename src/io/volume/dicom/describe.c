@@ -33,11 +33,13 @@ static opr_status find_codec(opr_dcm_item *meta, dcm_codec *codec, opr_error *er
 
 static opr_status read_bits(opr_dcm_item *data, dcm_layout *layout, opr_error *err)
 {
-    const unsigned bits = dcm_get_count(data, BITS_ALLOCATED, 0);
+    const unsigned allocated = dcm_get_count(data, BITS_ALLOCATED, 0);
+    const unsigned bits = allocated == 1 ? 8 : allocated;
+    layout->is_bits = allocated == 1 && layout->codec <= DCM_DEFLATED && layout->samples == 1;
     const bool is_signed = dcm_get_count(data, SIGNED, 0);
     if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "has samples of %u bits; export it with 8, 16 or 32", bits);
+                        "has samples of %u bits; export it with 1, 8, 16 or 32", bits);
     layout->type = bits == 8    ? (is_signed ? OPR_I8 : OPR_U8)
                    : bits == 16 ? (is_signed ? OPR_I16 : OPR_U16)
                    : bits == 32 ? (is_signed ? OPR_I32 : OPR_U32)
@@ -83,11 +85,6 @@ static opr_status read_layout(opr_dcm_file *source, dcm_file *file, opr_error *e
     if (!layout->columns || !layout->rows || (layout->columns | layout->rows) > UINT16_MAX)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "claims images of %zu x %zu pixels" OPR_AGAIN,
                         layout->columns, layout->rows);
-    char type[256];
-    opr_dcm_text(data, IMAGE_TYPE, type, sizeof type);
-    if (strstr(type, "\\MOSAIC"))
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "is a Siemens mosaic; convert the series to NIfTI with dcm2niix");
     OPR_TRY(find_codec(opr_dcm_meta(source), &layout->codec, err));
     OPR_TRY(read_bits(data, layout, err));
     OPR_TRY(read_colour(data, file, err));
@@ -147,26 +144,12 @@ static opr_status split_tiles(opr_dcm_item *data, dcm_file *file, opr_error *err
     for (opr_dcm_item *tile = opr_dcm_first(data, TILES); tile; tile = opr_dcm_next(tile))
         count++;
     if (count < 2 || !dcm_is_among(data, MANUFACTURER, "UIH"))
-        return OPR_OK;
-    dcm_layout *layout = &file->layout;
-    const size_t across = (size_t)ceil(sqrt((double)count)), down = (count + across - 1) / across;
-    if (layout->columns % across || layout->rows % down)
-        return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "its picture does not divide into its %zu slices" OPR_AGAIN, count);
-    dcm_image *images = reallocarray(file->images, count, sizeof *images);
-    if (!images)
-        return opr_fail_memory(err, count * sizeof *images, "the list of images");
-    file->images = images;
-    file->count = count;
-    layout->width = layout->columns / across;
-    layout->height = layout->rows / down;
+        return dcm_split_mosaic(data, file, err);
+    const size_t across = (size_t)ceil(sqrt((double)count));
+    OPR_TRY(dcm_split_picture(file, count, across, (count + across - 1) / across, err));
     opr_dcm_item *tile = opr_dcm_first(data, TILES);
-    for (size_t i = 0; i < count; i++, tile = opr_dcm_next(tile)) {
-        images[i] = images[0];
-        images[i].first_pixel =
-            i / across * layout->height * layout->columns + i % across * layout->width;
-        read_plane(tile, false, 0, &images[i]);
-    }
+    for (size_t i = 0; i < count; i++, tile = opr_dcm_next(tile))
+        read_plane(tile, false, 0, &file->images[i]);
     return OPR_OK;
 }
 

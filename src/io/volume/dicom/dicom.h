@@ -27,6 +27,8 @@ typedef struct dcm_layout {
     unsigned bits_stored, low_bit;
     size_t swap; // the size of the words to put in the host's byte order, or 0
     bool planar, ybr, half_chroma;
+    bool is_bits;      // one a pixel, read as OPR_U8
+    size_t frame_bits; // from one frame of those to the next
 } dcm_layout;
 
 enum { DCM_INDICES = 7 };
@@ -82,7 +84,10 @@ typedef struct dcm_file {
     bool named; // by the user
     bool is_for_format_1;
     bool is_cine, is_labels, has_padding;
-    double padding[2]; // the stored values that are missing
+    double
+        segment_top; // the value that means wholly inside, if each frame is of one segment; else 0
+    bool is_side_assumed; // a mosaic does not say which way its slices run
+    double padding[2];    // the stored values that are missing
     dcm_table table;
     char *inflated;   // the pixels of a deflated file, if they are kept
     opr_error *fault; // why it cannot be read
@@ -110,6 +115,10 @@ typedef struct dcm_stack {
     dcm_slice *slices;
     size_t slice_count;
     char identity[DCM_IDENTITY_BYTES];
+
+    // Of a segmentation, `images` has one frame at each position, and these are all, by depth.
+    dcm_image *segments;
+    size_t segment_count;
 } dcm_stack;
 
 // Which series a volume was made of; see identity.c.
@@ -186,6 +195,11 @@ opr_status opr_dicom_order(const opr_input *input, dcm_stack *stack, const doubl
 
 // Whether the positions of an ordered stack are evenly spaced.
 bool opr_dicom_is_even(const dcm_stack *stack);
+
+// Gives the header a reader for the segments of an arranged stack, which must outlive it. The
+// header's own reader is released with it.
+opr_status opr_dicom_attach_segments(const opr_input *input, const dcm_stack *stack, bool as_labels,
+                                     opr_volume_params *header, opr_error *err);
 
 // For a header that has its shape.
 opr_status opr_dicom_take_facts(const dcm_stack *stack, opr_volume_params *header, opr_error *err);

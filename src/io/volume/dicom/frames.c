@@ -117,7 +117,7 @@ static void keep_first_of_each(dcm_stack *stack)
 static opr_status find_shared_keys(const dcm_stack *stack, size_t most, unsigned *shared,
                                    opr_error *err)
 {
-    double *values = calloc(stack->count, sizeof *values);
+    double *values = calloc(stack->count + 1, sizeof *values);
     if (!values)
         return opr_fail_memory(err, stack->count * sizeof *values, "the list of images");
     *shared = 0;
@@ -205,8 +205,7 @@ static opr_status count_times(const opr_input *input, dcm_stack *stack, size_t p
                               size_t most, unsigned shared, opr_error *err)
 {
     const size_t absent = positions * most - stack->count;
-    if (absent && (4 * absent < positions * most || stack->images->keys[DCM_KEY_SEGMENT] > 0) &&
-        absent < 64 * stack->count)
+    if (absent && 4 * absent < positions * most)
         OPR_TRY(leave_gaps(stack, positions, most, shared, err));
     if (positions * most == stack->count) {
         stack->times = most;
@@ -249,6 +248,18 @@ static bool mixes_passes(const dcm_stack *stack)
     return 4 * returns > stack->count;
 }
 
+static opr_status set_segments_aside(dcm_stack *stack, opr_error *err)
+{
+    const size_t bytes = stack->count * sizeof *stack->images;
+    stack->segments = malloc(bytes + 1);
+    if (!stack->segments)
+        return opr_fail_memory(err, bytes, "the list of images");
+    memcpy(stack->segments, stack->images, bytes);
+    stack->segment_count = stack->count;
+    keep_first_of_each(stack);
+    return OPR_OK;
+}
+
 opr_status opr_dicom_order(const opr_input *input, dcm_stack *stack, const double *normal,
                            double tolerance, opr_error *err)
 {
@@ -256,6 +267,8 @@ opr_status opr_dicom_order(const opr_input *input, dcm_stack *stack, const doubl
     find_depths(stack, normal, tolerance);
     drop_copies(input, stack);
     stack->times = 1;
+    if (stack->images->file->segment_top > 0)
+        return set_segments_aside(stack, err);
     if (!is_placed && !is_cine) {
         sort(stack, by_time, 1U << DCM_KEY_INSTANCE | acquisition_keys);
         if (stack->count > 1)

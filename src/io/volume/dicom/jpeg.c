@@ -1,5 +1,7 @@
-// JPEG and JPEG-LS. The stream's own header is checked before DCMTK decodes it.
+// JPEG and JPEG-LS. The stream's own header is checked before DCMTK or CharLS decodes it.
 #include "io/volume/dicom/dicom.h"
+
+#include <charls/charls.h>
 
 enum { SOF_0 = 0xC0, SOF_1 = 0xC1, SOF_LS = 0xF7, START_OF_SCAN = 0xDA, END_OF_IMAGE = 0xD9 };
 
@@ -46,6 +48,30 @@ static bool has_end(const uint8_t *bytes, size_t size)
     return size >= 2;
 }
 
+// A scan for each colour gives planes, which are then interleaved.
+static bool decode_ls(const opr_dcm_stream *stream, void *pixels, size_t size)
+{
+    charls_jpegls_decoder *decoder = charls_jpegls_decoder_create();
+    charls_interleave_mode mode = CHARLS_INTERLEAVE_MODE_NONE;
+    bool is_decoded =
+        decoder && !charls_jpegls_decoder_set_source_buffer(decoder, stream->bytes, stream->size) &&
+        !charls_jpegls_decoder_read_header(decoder) &&
+        !charls_jpegls_decoder_get_interleave_mode(decoder, &mode);
+    const size_t count = (size_t)stream->columns * stream->rows,
+                 width = stream->precision > 8 ? 2 : 1;
+    const bool is_planar = stream->samples > 1 && mode == CHARLS_INTERLEAVE_MODE_NONE;
+    char *planes = is_planar ? malloc(size) : NULL;
+    is_decoded =
+        is_decoded && (planes || !is_planar) &&
+        !charls_jpegls_decoder_decode_to_buffer(decoder, is_planar ? planes : pixels, size, 0);
+    for (size_t i = 0; is_decoded && is_planar && i < count * stream->samples; i++)
+        memcpy((char *)pixels + i * width,
+               planes + (i % stream->samples * count + i / stream->samples) * width, width);
+    free(planes);
+    charls_jpegls_decoder_destroy(decoder);
+    return is_decoded;
+}
+
 opr_status opr_dicom_jpeg(const dcm_layout *layout, uint8_t *bytes, size_t size, void *pixels,
                           opr_error *err)
 {
@@ -58,7 +84,8 @@ opr_status opr_dicom_jpeg(const dcm_layout *layout, uint8_t *bytes, size_t size,
     if (!pixels)
         return OPR_OK;
     const size_t decoded_width = stream.precision > 8 ? 2 : 1;
-    if (!opr_dcm_decode(&stream, pixels, (uint32_t)(count * decoded_width)))
+    if (stream.is_ls ? !decode_ls(&stream, pixels, count * decoded_width)
+                     : !opr_dcm_decode(&stream, pixels, (uint32_t)(count * decoded_width)))
         return dcm_fail_damaged(stream.is_ls ? "JPEG-LS" : "JPEG", err);
     for (size_t i = count; decoded_width < width && i-- > 0;)
         ((uint16_t *)pixels)[i] = ((const uint8_t *)pixels)[i];

@@ -71,6 +71,25 @@ static opr_status locate_native(const opr_file *stored, uint64_t at, uint64_t le
     return OPR_OK;
 }
 
+// Frames of single bits follow each other without a gap, though some writers fill each to a byte.
+static opr_status locate_bits(const opr_file *stored, uint64_t at, uint64_t length, size_t frames,
+                              dcm_file *file, opr_error *err)
+{
+    dcm_layout *layout = &file->layout;
+    const uint64_t bits = dcm_sample_count(layout), filled = (bits + 7) / 8 * frames;
+    const uint64_t packed = (bits * frames + 7) / 8;
+    if (length < packed || length > filled + 1 ||
+        at + length > stored->size * (layout->codec == DCM_DEFLATED ? OPR_DEFLATE_MAX_RATIO : 1))
+        return fail_cut(err);
+    layout->frame_bits = length > packed + 1 && length >= filled ? (bits + 7) / 8 * 8 : bits;
+    OPR_TRY(make_images(file, frames, err));
+    for (size_t i = 0; i < frames; i++) {
+        const uint64_t first = i * layout->frame_bits;
+        file->images[i] = (dcm_image){.offset = at + first / 8, .size = (first % 8 + bits + 7) / 8};
+    }
+    return OPR_OK;
+}
+
 static bool starts_frame(const dcm_layout *layout, const uint8_t *bytes)
 {
     return layout->codec == DCM_RLE || !memcmp(bytes, "\xFF\xD8\xFF", 3) ||
@@ -122,7 +141,8 @@ opr_status opr_dicom_locate(opr_dcm_file *source, size_t frames, dcm_file *file,
     opr_file stored;
     OPR_TRY(opr_file_open(file->path, &stored, err));
     const opr_status status = compressed ? locate_fragments(&stored, at, frames, file, err)
-                                         : locate_native(&stored, at, length, frames, file, err);
+                                         : (file->layout.is_bits ? locate_bits : locate_native)(
+                                               &stored, at, length, frames, file, err);
     opr_file_close(&stored);
     return status;
 }

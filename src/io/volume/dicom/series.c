@@ -101,7 +101,8 @@ static bool belong_together(const dcm_image *a, const dcm_image *b)
     const dcm_layout *p = &a->file->layout, *q = &b->file->layout;
     bool same = p->width == q->width && p->height == q->height && p->samples == q->samples &&
                 (a->file->table.planes == 3) == (b->file->table.planes == 3) &&
-                a->placed == b->placed && a->file->is_cine == b->file->is_cine;
+                a->file->segment_top == b->file->segment_top && a->placed == b->placed &&
+                a->file->is_cine == b->file->is_cine;
     for (int i = 0; same && i < 6; i++)
         same = fabs(a->orientation[i] - b->orientation[i]) < 1e-3;
     for (int i = 0; same && i < 2; i++)

@@ -103,6 +103,7 @@ enum {
     SEGMENT_IDENTIFICATION = 0x0062000A,
     REFERENCED_SEGMENT = 0x0062000B,
     SEGMENT_COLOR = 0x0062000D,
+    FRACTION_TOP = 0x0062000E,
     DOSE_UNITS = 0x30040002,
     FRAME_OFFSETS = 0x3004000C,
     DOSE_SCALING = 0x3004000E,
@@ -138,6 +139,13 @@ unsigned dcm_spatial_indices(opr_dcm_item *data);
 
 // Nuclear medicine's vectors, for a file whose images are all there.
 void dcm_read_vectors(opr_dcm_item *data, dcm_file *file);
+
+// Makes an image of each slice in a file's one picture, if that is a Siemens mosaic.
+opr_status dcm_split_mosaic(opr_dcm_item *data, dcm_file *file, opr_error *err);
+
+// The same for any picture of `count` tiles, in rows of `across`. All get the picture's place.
+opr_status dcm_split_picture(dcm_file *file, size_t count, size_t across, size_t down,
+                             opr_error *err);
 
 // The look-up table and the padding, for a file that has its layout.
 opr_status dcm_read_values(opr_dcm_item *data, dcm_file *file, opr_error *err);

@@ -7,14 +7,10 @@
 #include <dcmtk/dcmdata/dcfilefo.h>
 #include <dcmtk/dcmdata/dcistrmf.h>
 #include <dcmtk/dcmdata/dcmetinf.h>
-#include <dcmtk/dcmdata/dcpixseq.h>
-#include <dcmtk/dcmdata/dcpxitem.h>
 #include <dcmtk/dcmjpeg/djcparam.h>
 #include <dcmtk/dcmjpeg/djdijg12.h>
 #include <dcmtk/dcmjpeg/djdijg16.h>
 #include <dcmtk/dcmjpeg/djdijg8.h>
-#include <dcmtk/dcmjpls/djcodecd.h>
-#include <dcmtk/dcmjpls/djcparam.h>
 
 #include <cstring>
 #include <memory>
@@ -138,34 +134,6 @@ template <typename Base> bool decode_jpeg(const opr_dcm_stream &stream, void *pi
            decoder.decode(stream.bytes, stream.size, static_cast<Uint8 *>(pixels), size, OFFalse)
                .good() &&
            !decoder.has_warned();
-}
-
-bool decode_jpeg_ls(const opr_dcm_stream &stream, void *pixels, Uint32 size)
-{
-    DcmItem tags;
-    tags.putAndInsertUint16(DCM_Columns, stream.columns);
-    tags.putAndInsertUint16(DCM_Rows, stream.rows);
-    tags.putAndInsertUint16(DCM_SamplesPerPixel, stream.samples);
-    tags.putAndInsertUint16(DCM_BitsAllocated, stream.precision > 8 ? 16 : 8);
-    tags.putAndInsertUint16(DCM_BitsStored, stream.precision);
-    tags.putAndInsertUint16(DCM_HighBit, static_cast<Uint16>(stream.precision - 1));
-    tags.putAndInsertUint16(DCM_PlanarConfiguration, 0);
-    tags.putAndInsertString(DCM_PhotometricInterpretation,
-                            stream.samples > 1 ? "RGB" : "MONOCHROME2");
-    DcmPixelSequence fragments(DCM_PixelSequenceTag);
-    for (const Uint32 length : {0U, stream.size}) { // first an empty table of offsets
-        auto item = std::make_unique<DcmPixelItem>(DCM_PixelItemTag);
-        if (item->putUint8Array(stream.bytes, length).bad() ||
-            fragments.insert(item.release()).bad())
-            return false;
-    }
-    const DJLSCodecParameter settings(EJLSUC_never, EJLSPC_colorByPixel, OFTrue);
-    const DJLSLosslessDecoder decoder;
-    Uint32 fragment = 1;
-    OFString model;
-    return static_cast<const DcmCodec &>(decoder)
-        .decodeFrame(nullptr, &fragments, &settings, &tags, 0, fragment, pixels, size, model)
-        .good();
 }
 
 } // namespace
@@ -304,11 +272,24 @@ const uint16_t *opr_dcm_words(opr_dcm_item *item, uint32_t tag, size_t *count)
     });
 }
 
+const char *opr_dcm_bytes(opr_dcm_item *item, uint32_t tag, size_t *size)
+{
+    *size = 0;
+    return guarded([&]() -> const char * {
+        constexpr Uint32 most_bytes = 2 << 20;
+        DcmElement *element = nullptr;
+        Uint8 *bytes = nullptr;
+        if (!item || unwrap(item)->findAndGetElement(key(tag), element).bad() ||
+            element->getLengthField() > most_bytes || element->getUint8Array(bytes).bad() || !bytes)
+            return nullptr;
+        *size = element->getLengthField();
+        return reinterpret_cast<const char *>(bytes);
+    });
+}
+
 bool opr_dcm_decode(const opr_dcm_stream *stream, void *pixels, uint32_t size)
 {
     return guarded([&] {
-        if (stream->is_ls)
-            return decode_jpeg_ls(*stream, pixels, size);
         if (stream->precision > 12)
             return decode_jpeg<DJDecompressIJG16Bit>(*stream, pixels, size);
         if (stream->precision > 8)

@@ -38,6 +38,9 @@ bool opr_dcm_text(opr_dcm_item *item, uint32_t tag, char *text, size_t size);
 // The same for values of 16 bits, which last as long as the file.
 const uint16_t *opr_dcm_words(opr_dcm_item *item, uint32_t tag, size_t *count);
 
+// And for a value that is plain bytes.
+const char *opr_dcm_bytes(opr_dcm_item *item, uint32_t tag, size_t *size);
+
 // What a JPEG or JPEG-LS stream says of itself.
 typedef struct opr_dcm_stream {
     uint8_t *bytes;
@@ -46,7 +49,8 @@ typedef struct opr_dcm_stream {
     bool is_ls;
 } opr_dcm_stream;
 
-// Gives interleaved samples of one byte, or of two above 8 bits. Colours are not converted.
+// For JPEG. Gives interleaved samples of one byte, or of two above 8 bits. Colours are not
+// converted.
 bool opr_dcm_decode(const opr_dcm_stream *stream, void *pixels, uint32_t size);
 
 #ifdef __cplusplus

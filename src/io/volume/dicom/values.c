@@ -69,6 +69,13 @@ opr_status dcm_read_values(opr_dcm_item *data, dcm_file *file, opr_error *err)
 {
     const dcm_layout *layout = &file->layout;
     file->is_labels = dcm_is_among(data, SEGMENTATION_TYPE, "LABELMAP");
+    if (dcm_is_among(data, SEGMENTATION_TYPE, "BINARY FRACTIONAL") && layout->type == OPR_U8 &&
+        layout->samples == 1 && !file->is_for_format_1) {
+        file->is_labels = true;
+        file->segment_top = dcm_is_among(data, SEGMENTATION_TYPE, "BINARY")
+                                ? 1
+                                : fmax(dcm_get_count(data, FRACTION_TOP, UINT8_MAX), 1);
+    }
     double value = 0;
     file->has_padding = layout->samples == 1 && !file->is_labels &&
                         (dcm_get_numbers(data, PADDING, &value, 1) ||

@@ -181,6 +181,7 @@ static void release(void *user)
     opr_dicom_free_files(&self->files);
     free(self->stack.images);
     free(self->stack.slices);
+    free(self->stack.segments);
     free(self);
 }
 
@@ -243,5 +244,12 @@ opr_status opr_dicom_open(const opr_input *input, const opr_open_params *params,
                              (int64_t)stack->slice_count, header->is_rgb ? 3 : 1,
                              (int64_t)stack->times};
     OPR_TRY(opr_header_set_shape(header, shape, err));
-    return opr_dicom_take_facts(stack, header, err);
+    OPR_TRY(opr_dicom_take_facts(stack, header, err));
+    if (first->file->is_side_assumed) {
+        opr_header_facts(header)->assumed |= OPR_ASSUMED_HANDEDNESS;
+        opr_input_note(input,
+                       "its mosaics do not say which way their slices run; taking the usual");
+    }
+    return stack->segments ? opr_dicom_attach_segments(input, stack, params->as_labels, header, err)
+                           : OPR_OK;
 }

@@ -1,6 +1,7 @@
 #include "io/volume/series/list.h"
 
 #include "io/formats.h"
+#include "io/image/picture.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,15 +9,19 @@
 
 // ---- Which files ----
 
-static opr_status sort_entry(const char *path, opr_paths *png, opr_paths *tiff, opr_error *err)
+static opr_status sort_entry(const char *path, opr_paths *png, opr_paths *tiff, opr_paths *others,
+                             opr_error *err)
 {
     opr_input entry;
     opr_input_open(path, &(opr_log){0}, &entry, NULL);
     // A broken file that is named like a slice is still listed, so that reading it fails. Skipping
     // it would silently drop a slice.
-    opr_paths *list = entry.folder                                      ? NULL
-                      : opr_png_sniff(&entry)                           ? png
-                      : opr_tiff_sniff(&entry)                          ? tiff
+    opr_paths *list = entry.folder             ? NULL
+                      : opr_png_sniff(&entry)  ? png
+                      : opr_tiff_sniff(&entry) ? tiff
+                      : opr_is_picture(entry.head, sizeof entry.head) ||
+                              opr_has_extension(path, ".jpg .jpeg .bmp")
+                          ? others
                       : opr_has_extension(path, ".png")                 ? png
                       : opr_has_extension(path, ".tif .tiff .btf .tf8") ? tiff
                                                                         : NULL;
@@ -46,10 +51,19 @@ opr_status opr_folder_list(const opr_input *folder, opr_paths *paths, opr_error 
 
 opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *tiff, opr_error *err)
 {
-    opr_paths all = {0};
+    enum { MOST_PREVIEWS = 7 };
+    opr_paths all = {0}, others = {0};
     opr_status status = opr_folder_list(folder, &all, err);
     for (size_t i = 0; i < all.count && status == OPR_OK; i++)
-        status = sort_entry(all.items[i], png, tiff, err);
+        status = sort_entry(all.items[i], png, tiff, &others, err);
+    // Beside a stack, JPEG and BMP files are most likely previews of it.
+    if (png->count < 2 && tiff->count < 2 &&
+        others.count > (png->count + tiff->count ? MOST_PREVIEWS : 0)) {
+        opr_paths_free(png);
+        *png = others;
+    } else {
+        opr_paths_free(&others);
+    }
     opr_paths_free(&all);
     return status;
 }
@@ -60,9 +74,10 @@ opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, op
     const opr_status status = opr_slices_find(folder, slices, &tiff, err);
     opr_paths_free(&tiff);
     if (status == OPR_OK && !slices->count)
-        return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "is a folder without DICOM, TIFF or PNG slices, or numbered volumes; name "
-                        "a volume file or a folder of those");
+        return OPR_FAIL(
+            err, OPR_ERR_FORMAT,
+            "is a folder without DICOM, TIFF, PNG, JPEG or BMP slices, or numbered volumes; name "
+            "a volume file or a folder of those");
     return status;
 }
 

@@ -7,7 +7,7 @@
 // Lists what a folder holds, or what matches its pattern, in no order and without hidden files.
 opr_status opr_folder_list(const opr_input *folder, opr_paths *paths, opr_error *err);
 
-// The same for the PNG and the TIFF files among those.
+// The same for the PNG and the TIFF files among those. JPEG and BMP files may take the PNGs' place.
 opr_status opr_slices_find(const opr_input *folder, opr_paths *png, opr_paths *tiff,
                            opr_error *err);
 

@@ -1,10 +1,8 @@
 // ParaView's collection: an XML list of files, each with its time.
+#include "io/common/xml_tree.h"
 #include "io/formats.h"
 #include "io/volume/header.h"
 #include "io/volume/series/volumes.h"
-#include "io/volume/xml.h"
-
-#include <expat.h>
 
 enum { MAX_BYTES = 256 << 20 };
 
@@ -18,55 +16,38 @@ typedef struct collection {
     opr_paths files;
     entry *entries;
     size_t capacity;
-    opr_status status;
-    opr_error *err;
 } collection;
 
 bool opr_pvd_sniff(const opr_input *input)
 {
-    return opr_vti_sniff(input) && (opr_text_contains(input->text, "\"Collection\"") ||
-                                    opr_text_contains(input->text, "'Collection'"));
+    return opr_vtk_is_xml(input) && (opr_text_contains(input->text, "\"Collection\"") ||
+                                     opr_text_contains(input->text, "'Collection'"));
 }
 
-static opr_status add_entry(collection *self, const char **attributes, opr_error *err)
+static opr_status add_entry(collection *self, const opr_element *set, opr_error *err)
 {
     const size_t count = self->files.count;
-    const char *time = opr_xml_attribute(attributes, "timestep", "0");
-    const char *file = opr_xml_attribute(attributes, "file", "");
+    const opr_text time = opr_xml_value(set, "timestep"), file = opr_xml_value(set, "file");
     OPR_TRY(opr_reserve(&self->entries, &self->capacity, count + 1, sizeof(entry), err));
     entry *added = &self->entries[count];
-    added->file = count;
-    if (!*file || !opr_parse_double(opr_text_trim(opr_text_string(time)), &added->time) ||
+    *added = (entry){.file = count};
+    if (!opr_text_size(file) || (opr_text_size(time) && !opr_parse_double(time, &added->time)) ||
         !isfinite(added->time))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "data set %zu lacks a file, or a time with a decimal point; correct it",
                         count + 1);
-    if (opr_has_extension(file, ".pvd"))
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "lists another collection; open that one");
-    return opr_paths_add(&self->files, self->input->path, opr_text_string(file), err);
+    return opr_paths_add(&self->files, self->input->path, file, err);
 }
 
-static void on_start(void *user, const char *name, const char **attributes)
+static opr_status parse(collection *self, opr_text text, opr_error *err)
 {
-    collection *self = user;
-    if (self->status == OPR_OK && !strcmp(name, "DataSet"))
-        self->status = add_entry(self, attributes, self->err);
-}
-
-static opr_status parse(collection *self, const char *bytes, size_t size, opr_error *err)
-{
-    XML_Parser parser = XML_ParserCreate(NULL);
-    if (!parser)
-        return opr_fail_memory(err, size, "the XML");
-    XML_SetUserData(parser, self);
-    XML_SetStartElementHandler(parser, on_start);
-    if (!XML_Parse(parser, bytes, (int)size, XML_TRUE))
-        self->status = OPR_FAIL(err, OPR_ERR_FORMAT,
-                                "its XML is cut short or damaged at line %lu (%s)" OPR_AGAIN,
-                                (unsigned long)XML_GetCurrentLineNumber(parser),
-                                XML_ErrorString(XML_GetErrorCode(parser)));
-    XML_ParserFree(parser);
-    return self->status;
+    opr_element *root = NULL;
+    opr_status status = opr_xml_parse(text, &root, err);
+    for (const opr_element *set = root; set && status == OPR_OK; set = set->following)
+        if (!strcmp(set->name, "DataSet"))
+            status = add_entry(self, set, err);
+    opr_xml_free(root);
+    return status;
 }
 
 static int by_time(const void *a, const void *b)
@@ -102,11 +83,13 @@ opr_status opr_pvd_open(const opr_input *input, const opr_open_params *params,
                         opr_volume_params *header, opr_error *err)
 {
     char *bytes = NULL;
-    const size_t size = opr_min(input->file.size, MAX_BYTES);
-    OPR_TRY(opr_file_load(&input->file, size, &bytes, err));
-    collection self = {.input = input, .err = err};
+    opr_text text;
+    collection self = {.input = input};
     opr_paths sorted = {0};
-    opr_status status = parse(&self, bytes, size, err);
+    opr_status status =
+        opr_file_load_text(&input->file, opr_min(input->file.size, MAX_BYTES), &bytes, &text, err);
+    if (status == OPR_OK)
+        status = parse(&self, text, err);
     if (status == OPR_OK)
         status = open_entries(&self, params, &sorted, header, err);
     opr_paths_free(&sorted);

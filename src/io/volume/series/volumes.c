@@ -62,6 +62,9 @@ static opr_status read_header(const series *self, size_t file, const opr_input *
                                        telling ? &telling->log : &(opr_log){0}, &input, err);
     input.name = telling ? telling->name : input.name;
     input.progress = self->params.progress;
+    // One that led back to this series would never end.
+    if (status == OPR_OK && (opr_pvd_sniff(&input) || opr_has_extension(input.path, ".pvd")))
+        status = OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "is a collection itself; open that one");
     if (status == OPR_OK)
         status = opr_read_header(&input, &self->params, header, err);
     opr_input_close(&input);

@@ -31,6 +31,14 @@ opr_status opr_tiff_lay_out_imagej(opr_tiff_stack *stack, TIFF *tiff, opr_text d
     OPR_TRY(get_count(description, "slices", &count[OPR_TIFF_Z], err));
     OPR_TRY(get_count(description, "channels", &count[OPR_TIFF_C], err));
     OPR_TRY(get_count(description, "frames", &count[OPR_TIFF_T], err));
+    // In 48-bit RGB, ImageJ counts the samples of a page as channels, and perhaps as images.
+    const int64_t samples = stack->pages->samples;
+    const int64_t stated = (count[OPR_TIFF_Z] ? count[OPR_TIFF_Z] : 1) * count[OPR_TIFF_T];
+    if (samples > 1 && count[OPR_TIFF_C] == samples &&
+        (stack->pages->bits > 8 || stated == (int64_t)stack->page_count)) {
+        count[OPR_TIFF_C] = 1;
+        images /= images == samples * (int64_t)stack->page_count ? samples : 1;
+    }
     const int64_t per_slice = count[OPR_TIFF_C] * count[OPR_TIFF_T];
     if (!count[OPR_TIFF_Z])
         count[OPR_TIFF_Z] = images / per_slice;

@@ -14,9 +14,10 @@ typedef struct worker {
 typedef struct blocks {
     bool tiled;
     int64_t width, height;
-    uint16_t plane;       // of samples stored apart
-    size_t first, stride; // of the wanted sample within a pixel
-    size_t sample_bytes, row_bytes;
+    uint16_t plane;                 // of samples stored apart
+    size_t first, stride;           // of the wanted sample within a pixel
+    size_t bits;                    // of a sample in the file
+    size_t sample_bytes, row_bytes; // once it is read, and of a row in the file
 } blocks;
 
 static opr_status find_blocks(worker *self, const opr_tiff_page *from, int sample, blocks *out,
@@ -39,8 +40,9 @@ static opr_status find_blocks(worker *self, const opr_tiff_page *from, int sampl
                     .plane = (uint16_t)(apart ? sample : 0),
                     .first = apart ? 0 : (size_t)sample,
                     .stride = apart ? 1 : from->samples,
-                    .sample_bytes = from->bits / 8U};
-    out->row_bytes = width * out->stride * out->sample_bytes;
+                    .bits = from->bits,
+                    .sample_bytes = (from->bits + 7U) / 8};
+    out->row_bytes = (width * out->stride * out->bits + 7) / 8;
     const double bytes = (double)out->row_bytes * (double)out->height;
     const bool plausible = bytes > 0 && bytes / OPR_TIFF_MAX_RATIO <= (double)self->file.file.size;
     return opr_tiff_file_check(&self->file, plausible, err);
@@ -59,6 +61,20 @@ static opr_status decode_block(worker *self, const blocks *b, int64_t x, int64_t
     return opr_tiff_file_check(&self->file, count == size, err);
 }
 
+// Samples of odd widths are packed from the highest bit down. Two bytes past the row may be read.
+static void unpack(const blocks *b, const char *row, size_t first, size_t count, char *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t bit = (first + i * b->stride) * b->bits;
+        const uint64_t value =
+            opr_unpack(row + bit / 8, 3, true) >> (24 - b->bits - bit % 8) & ((1U << b->bits) - 1);
+        if (b->sample_bytes == 1)
+            out[i] = (char)value;
+        else
+            memcpy(out + 2 * i, &(uint16_t){(uint16_t)value}, 2);
+    }
+}
+
 // Reads the part of the region that lies in the block whose corner is at x, y.
 static opr_status read_block(worker *self, const opr_tiff_page *from, const blocks *b, int64_t x,
                              int64_t y, const opr_region *region, char *out, opr_error *err)
@@ -71,15 +87,21 @@ static opr_status read_block(worker *self, const opr_tiff_page *from, const bloc
     const size_t out_row_bytes = (size_t)size[0] * b->sample_bytes;
     out += (size_t)(top - origin[1]) * out_row_bytes + (size_t)(left - origin[0]) * b->sample_bytes;
     // A whole strip of one channel can be decoded in place.
-    if (!b->tiled && b->stride == 1 && size[0] == b->width && bottom - top == rows)
+    if (!b->tiled && b->stride == 1 && b->bits % 8 == 0 && size[0] == b->width &&
+        bottom - top == rows)
         return decode_block(self, b, x, y, rows, out, err);
 
-    OPR_TRY(opr_reserve(&self->block, &self->block_capacity, b->row_bytes * (size_t)rows, 1, err));
+    OPR_TRY(
+        opr_reserve(&self->block, &self->block_capacity, b->row_bytes * (size_t)rows + 2, 1, err));
     OPR_TRY(decode_block(self, b, x, y, rows, self->block, err));
-    const char *in = self->block + ((size_t)(left - x) * b->stride + b->first) * b->sample_bytes;
-    for (int64_t row = top; row < bottom; row++, out += out_row_bytes)
-        opr_gather(out, in + (size_t)(row - y) * b->row_bytes, (size_t)(right - left), b->stride,
-                   b->sample_bytes);
+    const size_t first = (size_t)(left - x) * b->stride + b->first, count = (size_t)(right - left);
+    for (int64_t row = top; row < bottom; row++, out += out_row_bytes) {
+        const char *in = self->block + (size_t)(row - y) * b->row_bytes;
+        if (b->bits % 8)
+            unpack(b, in, first, count, out);
+        else
+            opr_gather(out, in + first * b->sample_bytes, count, b->stride, b->sample_bytes);
+    }
     return OPR_OK;
 }
 
@@ -126,7 +148,7 @@ static opr_status read_task(const void *user, size_t z, void *scratch, opr_error
     const size_t plane = opr_tiff_plane(&stack->layout, region->origin[2] + (int64_t)z,
                                         region->channel / samples, region->frame);
     const opr_tiff_page *from = opr_tiff_page_of(stack, plane);
-    const size_t bytes = (size_t)(region->size[0] * region->size[1]) * (first->bits / 8U);
+    const size_t bytes = (size_t)(region->size[0] * region->size[1]) * ((first->bits + 7U) / 8);
     char *out = r->voxels + z * bytes;
     if (!from) {
         memset(out, 0, bytes);
@@ -150,7 +172,7 @@ opr_status opr_tiff_read(void *user, const opr_region *region, void *voxels, opr
 {
     const opr_tiff_stack *stack = user;
     const opr_tiff_page *page = opr_tiff_first_page(stack);
-    const size_t page_bytes = (size_t)page->width * page->height * (page->bits / 8U);
+    const size_t page_bytes = (size_t)page->width * page->height * ((page->bits + 7U) / 8);
     const opr_tasks tasks = {.count = (size_t)region->size[2],
                              .user = &(request){stack, region, voxels},
                              .run = read_task,

@@ -38,8 +38,10 @@ opr_type opr_tiff_type(const opr_tiff_page *page)
     static const opr_type types[][9] = {
         [SAMPLEFORMAT_UINT] = {[1] = OPR_U8, [2] = OPR_U16, [4] = OPR_U32, [8] = OPR_U64},
         [SAMPLEFORMAT_INT] = {[1] = OPR_I8, [2] = OPR_I16, [4] = OPR_I32, [8] = OPR_I64},
-        [SAMPLEFORMAT_IEEEFP] = {[4] = OPR_F32, [8] = OPR_F64},
+        [SAMPLEFORMAT_IEEEFP] = {[2] = OPR_U16, [4] = OPR_F32, [8] = OPR_F64},
     };
+    if (page->sample_format == SAMPLEFORMAT_UINT && page->bits && page->bits < 16)
+        return page->bits > 8 ? OPR_U16 : OPR_U8;
     const bool listed =
         page->sample_format < OPR_COUNT(types) && page->bits % 8 == 0 && page->bits <= 64;
     return listed ? types[page->sample_format][page->bits / 8] : 0;
@@ -60,7 +62,8 @@ opr_status opr_tiff_check_page(const opr_tiff_page *page, const opr_tiff_page *f
                         "as grey or RGB with LZW or Deflate",
                         page->compression, page->photometric);
     if (page->width != first->width || page->height != first->height ||
-        page->samples != first->samples || opr_tiff_type(page) != opr_tiff_type(first))
+        page->samples != first->samples || page->bits != first->bits ||
+        page->sample_format != first->sample_format)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has pages of %ux%ux%d %s and of %ux%ux%d %s; keep pages of one kind only",
                         first->width, first->height, first->samples,

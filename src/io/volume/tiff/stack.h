@@ -59,7 +59,7 @@ opr_status opr_tiff_describe(opr_tiff_file *file, opr_tiff_page *page, opr_error
 opr_status opr_tiff_check_page(const opr_tiff_page *page, const opr_tiff_page *first,
                                opr_error *err);
 
-// The voxel type of a page's samples, or 0 if they are of no supported type.
+// The type that a page's samples are read as, or 0 if none will do. Half floats come as OPR_U16.
 opr_type opr_tiff_type(const opr_tiff_page *page);
 
 // Appends the pages of a file. If `keep` is not NULL the file stays open there, at its first page,
@@ -97,7 +97,7 @@ const void *opr_tiff_array(TIFF *tiff, uint32_t tag, TIFFDataType type, size_t *
 static inline bool opr_tiff_may_continue(const opr_tiff_stack *stack, TIFF *tiff)
 {
     return stack->page_count == 1 && stack->pages->compression == COMPRESSION_NONE &&
-           !TIFFIsTiled(tiff);
+           stack->pages->bits % 8 == 0 && !TIFFIsTiled(tiff);
 }
 
 // The opr_read_fn of a stack.

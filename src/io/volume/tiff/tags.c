@@ -73,12 +73,13 @@ static void take_palette(TIFF *tiff, opr_volume_params *header)
     const uint16_t *planes[3] = {NULL, NULL, NULL};
     uint16_t bits = 0;
     TIFFGetField(tiff, TIFFTAG_BITSPERSAMPLE, &bits);
-    if (bits != 8 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &planes[0], &planes[1], &planes[2]))
+    if (bits > 8 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &planes[0], &planes[1], &planes[2]))
         return;
     uint8_t colors[256][3];
-    for (size_t i = 0; i < 3 * 256; i++)
-        colors[i % 256][i / 256] = (uint8_t)(planes[i / 256][i % 256] >> 8);
-    opr_header_take_palette(header, 0, (const uint8_t(*)[3])colors, 256, header->channels == 1);
+    const size_t count = (size_t)1 << bits;
+    for (size_t i = 0; i < 3 * count; i++)
+        colors[i % count][i / count] = (uint8_t)(planes[i / count][i % count] >> 8);
+    opr_header_take_palette(header, 0, (const uint8_t(*)[3])colors, count, header->channels == 1);
 }
 
 void opr_tiff_take_tags(TIFF *tiff, bool is_plain, opr_volume_params *header)

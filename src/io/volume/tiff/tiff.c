@@ -60,7 +60,12 @@ static opr_status check_planes(const opr_tiff_stack *self, size_t planes,
         if (page->compression != COMPRESSION_NONE)
             ratio = OPR_TIFF_MAX_RATIO;
     }
-    if (opr_header_bytes(header) / planes * (planes - absent) / ratio > self->stored_bytes)
+    // Samples are unpacked to whole bytes.
+    const double packing =
+        fmin(opr_tiff_first_page(self)->bits / (8 * (double)opr_type_size(header->type)), 1);
+    const double present = (double)(planes - absent) / (double)planes;
+    if ((double)opr_header_bytes(header) * packing * present / (double)ratio >
+        (double)self->stored_bytes)
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "has %" PRIu64 " bytes, too few for %" PRIu64 " bytes of voxels" OPR_AGAIN,
                         self->stored_bytes, opr_header_bytes(header));
@@ -205,6 +210,8 @@ static opr_status fill_header(const opr_input *input, opr_tiff_stack *self,
     const bool is_contiguous = !self->layout.pages && planes > self->page_count;
     opr_status status = is_contiguous ? open_contiguous(input, self, file->tiff, header, err)
                                       : check_planes(self, planes, header, err);
+    if (status == OPR_OK && first->sample_format == SAMPLEFORMAT_IEEEFP && first->bits == 16)
+        status = opr_adapt_halves(header, err);
     if (status == OPR_OK)
         status = take_facts(input, self, file, header, err);
     if (is_contiguous)
@@ -274,11 +281,13 @@ opr_status opr_tiff_open(const opr_input *input, const opr_open_params *params,
     self->progress = params->progress;
     self->from_folder = input->folder;
     opr_tiff_file file = {.file.descriptor = -1};
-    opr_status status = input->folder
-                            ? open_folder(input, params, &file, header, err)
-                            : add_stack(input, params->series, input->path, self, &file, err);
-    if (status == OPR_OK && !input->folder)
-        status = fill_header(input, self, &file, header, err);
+    opr_status status = OPR_OK;
+    if (input->folder) {
+        status = open_folder(input, params, &file, header, err);
+    } else {
+        status = add_stack(input, params->series, input->path, self, &file, err);
+        status = status == OPR_OK ? fill_header(input, self, &file, header, err) : status;
+    }
     opr_tiff_file_close(&file);
     return status;
 }

@@ -36,26 +36,6 @@ static uint64_t room(const opr_vtk_blocks *self)
     return bytes - opr_min(bytes, self->skip);
 }
 
-// Decodes whole groups in place, and counts the bytes before the first padding or other fault.
-static size_t decode_base64(uint8_t *text, size_t groups)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t values[256];
-    memset(values, 64, sizeof values);
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)digits[i]] = i;
-    for (size_t i = 0; i < groups; i++) {
-        const unsigned a = values[text[4 * i]], b = values[text[4 * i + 1]];
-        const unsigned c = values[text[4 * i + 2]], d = values[text[4 * i + 3]];
-        text[3 * i] = (uint8_t)(a << 2 | b >> 4);
-        text[3 * i + 1] = (uint8_t)(b << 4 | (c & 63) >> 2);
-        text[3 * i + 2] = (uint8_t)(c << 6 | d);
-        if ((a | b | c | d) & 64)
-            return 3 * i + ((a | b) & 64 ? 0 : c & 64 ? 1 : 2);
-    }
-    return 3 * groups;
-}
-
 static opr_status fetch(const opr_vtk_blocks *self, uint64_t at, void *out, size_t size,
                         opr_error *err)
 {
@@ -68,7 +48,7 @@ static opr_status fetch(const opr_vtk_blocks *self, uint64_t at, void *out, size
         const size_t lead = (at + done) % 3, taken = opr_min(size - done, 3 * GROUPS - lead);
         const size_t groups = (lead + taken + 2) / 3;
         OPR_TRY(read_stored(self, (at + done) / 3 * 4, text, 4 * groups, err));
-        if (decode_base64(text, groups) < lead + taken)
+        if (opr_decode_base64(text, groups) < lead + taken)
             return OPR_FAIL(err, OPR_ERR_FORMAT, "the base64 data are corrupt or short" OPR_AGAIN);
         memcpy((char *)out + done, text + lead, taken);
         done += taken;
@@ -190,16 +170,15 @@ static bool is_text(const opr_vtk_blocks *self)
     return self->storage == OPR_VTK_TEXT || self->storage == OPR_VTK_TEXT_COLORS;
 }
 
-opr_status opr_vtk_blocks_find(opr_vtk_blocks *blocks, const opr_vtk_array *array,
+opr_status opr_vtk_blocks_find(opr_vtk_blocks *blocks, const opr_vtk_array *array, uint64_t values,
                                const opr_progress *progress, opr_error *err)
 {
     blocks->storage = array->storage;
     blocks->type = array->type;
     blocks->start = array->start;
     blocks->end = array->end;
-    blocks->bytes = (uint64_t)array->components * opr_type_size(array->type);
-    for (int axis = 0; axis < 3; axis++)
-        blocks->bytes *= (uint64_t)opr_vtk_length(array, axis);
+    blocks->framing = array->framing;
+    blocks->bytes = values * opr_type_size(array->type);
     if (is_text(blocks))
         return opr_vtk_text_find(blocks, progress, err);
     if (array->wrapped)
@@ -269,4 +248,42 @@ opr_status opr_vtk_block_decode(const opr_vtk_blocks *blocks, uint64_t index, ch
     if (!is_text(blocks) && blocks->framing.big_endian != OPR_HOST_BIG_ENDIAN)
         opr_swap_bytes(out, bytes / size, size);
     return OPR_OK;
+}
+
+// ---- Whole arrays ----
+
+static opr_status load_blocks(opr_vtk_blocks *blocks, const opr_vtk_array *array, uint64_t count,
+                              double **out, opr_error *err)
+{
+    if (!array->type || count > UINT64_MAX / 16)
+        return OPR_FAIL(err, OPR_ERR_FORMAT,
+                        "has coordinates or faces of an impossible type or size" OPR_AGAIN);
+    if (count)
+        OPR_TRY(opr_vtk_blocks_find(blocks, array, count, &(opr_progress){0}, err));
+    *out = calloc(count + 1, sizeof **out);
+    char *stored = malloc(blocks->block_bytes + 1);
+    opr_status status =
+        *out && stored ? OPR_OK : opr_fail_memory(err, count * sizeof **out, "an array");
+    for (uint64_t i = 0, done = 0; i < blocks->count && status == OPR_OK; i++) {
+        status = opr_vtk_block_decode(blocks, i, stored, err);
+        const size_t length =
+            status == OPR_OK ? opr_vtk_block_size(blocks, i) / opr_type_size(array->type) : 0;
+        for (size_t k = 0; k < length; k++)
+            (*out)[done++] = opr_load_number(stored, array->type, k);
+    }
+    free(stored);
+    return status;
+}
+
+opr_status opr_vtk_load(const char *path, const opr_vtk_array *array, uint64_t count, double **out,
+                        opr_error *err)
+{
+    opr_file file;
+    opr_vtk_blocks blocks = {.file = &file};
+    *out = NULL;
+    OPR_TRY(opr_file_open(path, &file, err));
+    const opr_status status = load_blocks(&blocks, array, count, out, err);
+    opr_vtk_blocks_free(&blocks);
+    opr_file_close(&file);
+    return status;
 }

@@ -18,7 +18,7 @@ typedef struct opr_vtk_blocks {
 } opr_vtk_blocks;
 
 // Finds the blocks, and checks that the file can hold them. Free them even after a failure.
-opr_status opr_vtk_blocks_find(opr_vtk_blocks *blocks, const opr_vtk_array *array,
+opr_status opr_vtk_blocks_find(opr_vtk_blocks *blocks, const opr_vtk_array *array, uint64_t values,
                                const opr_progress *progress, opr_error *err);
 void opr_vtk_blocks_free(opr_vtk_blocks *blocks);
 

@@ -1,4 +1,8 @@
+// Makes a volume of one of the arrays on a VTK grid.
 #include "io/volume/vtk/image.h"
+
+#include "io/formats.h"
+#include "io/volume/rectilinear.h"
 
 #include <inttypes.h>
 
@@ -19,6 +23,21 @@ opr_status opr_vtk_add(opr_vtk_image *image, const opr_vtk_array *array, opr_err
     OPR_TRY(opr_reserve(&image->arrays, &image->capacity, image->count + 1, sizeof *array, err));
     image->arrays[image->count++] = *array;
     return OPR_OK;
+}
+
+void opr_vtk_image_free(opr_vtk_image *image)
+{
+    free(image->arrays);
+    opr_paths_free(&image->files);
+}
+
+opr_status opr_vtk_parse(const opr_input *input, opr_vtk_image *image, opr_error *err)
+{
+    if (opr_is_utf16(input->head, sizeof input->head))
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "was saved as UTF-16 text; save it as UTF-8");
+    const bool is_legacy = opr_vtk_is_legacy(input) ||
+                           (!opr_vtk_is_xml(input) && opr_has_extension(input->path, ".vtk"));
+    return (is_legacy ? opr_vtk_parse_legacy : opr_vtk_parse_xml)(input, image, err);
 }
 
 // ---- Choosing an array ----
@@ -123,29 +142,37 @@ static opr_status keep(opr_vtk_image *image, const opr_vtk_array *chosen, size_t
 
 // ---- Placing it ----
 
-// Whether the pieces fill `whole` with no overlap, each taken as its points or as its cells.
-static bool tiles(const opr_vtk_array *pieces, size_t count, const opr_vtk_array *whole, bool cells)
+// Whether the pieces cover a layer of the grid, which `mask` holds.
+static bool cover_layer(const opr_vtk_array *pieces, size_t count, const opr_vtk_array *whole,
+                        int64_t z, bool *mask)
 {
-    int64_t extra[3], left = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const int64_t span = whole->extent[2 * axis + 1] - whole->extent[2 * axis];
-        extra[axis] = !cells || !span;
-        left *= span + extra[axis];
+    const int64_t width = opr_vtk_length(whole, 0), area = width * opr_vtk_length(whole, 1);
+    memset(mask, 0, (size_t)area);
+    for (const opr_vtk_array *p = pieces; p < pieces + count; p++) {
+        const bool is_here = z >= p->extent[4] && z < p->extent[4] + opr_vtk_length(p, 2);
+        bool *corner =
+            mask + (p->extent[2] - whole->extent[2]) * width + (p->extent[0] - whole->extent[0]);
+        for (int64_t y = 0; is_here && y < opr_vtk_length(p, 1); y++)
+            memset(corner + y * width, 1, (size_t)opr_vtk_length(p, 0));
     }
-    for (size_t i = 0; i < count; i++) {
-        const int64_t *a = pieces[i].extent;
-        left -= (a[1] - a[0] + extra[0]) * (a[3] - a[2] + extra[1]) * (a[5] - a[4] + extra[2]);
-        for (size_t j = 0; j < i; j++) {
-            const int64_t *b = pieces[j].extent;
-            bool apart = false;
-            for (int axis = 0; axis < 3; axis++)
-                apart |= a[2 * axis + 1] + extra[axis] <= b[2 * axis] ||
-                         b[2 * axis + 1] + extra[axis] <= a[2 * axis];
-            if (!apart)
-                return false;
-        }
+    return !memchr(mask, 0, (size_t)area);
+}
+
+// Pieces may overlap, as ghost cells do. A gap would start at the bottom, or where a piece ends.
+static bool cover(const opr_vtk_array *pieces, size_t count, const opr_vtk_array *whole)
+{
+    const int64_t top = whole->extent[4] + opr_vtk_length(whole, 2);
+    bool *mask = malloc((size_t)(opr_vtk_length(whole, 0) * opr_vtk_length(whole, 1)));
+    bool covers = mask && cover_layer(pieces, count, whole, whole->extent[4], mask);
+    for (size_t i = 0; i < count && covers; i++) {
+        const int64_t end = pieces[i].extent[4] + opr_vtk_length(&pieces[i], 2);
+        bool is_new = end < top;
+        for (size_t j = 0; j < i && is_new; j++)
+            is_new = pieces[j].extent[5] != pieces[i].extent[5];
+        covers = !is_new || cover_layer(pieces, count, whole, end, mask);
     }
-    return left == 0;
+    free(mask);
+    return covers;
 }
 
 static opr_status check_pieces(const opr_vtk_array *pieces, size_t count,
@@ -157,12 +184,14 @@ static opr_status check_pieces(const opr_vtk_array *pieces, size_t count,
         for (int axis = 0; axis < 3; axis++)
             fits &= pieces[i].extent[2 * axis] < pieces[i].extent[2 * axis + 1] ||
                     whole->extent[2 * axis] == whole->extent[2 * axis + 1];
-    if (fits && (tiles(pieces, count, whole, true) ||
-                 (!whole->cells && tiles(pieces, count, whole, false))))
+    double held = 0; // so that a false extent is refused before a mask is made for it
+    for (const opr_vtk_array *p = pieces; p < pieces + count; p++)
+        held += (double)opr_vtk_length(p, 0) * (double)opr_vtk_length(p, 1);
+    fits &= held >= (double)opr_vtk_length(whole, 0) * (double)opr_vtk_length(whole, 1);
+    if (fits && (count == 1 || cover(pieces, count, whole)))
         return OPR_OK;
     return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                    "its %zu pieces overlap, leave gaps or are too many; save it as one piece",
-                    count);
+                    "its %zu pieces leave gaps or are too many; save it as one piece", count);
 }
 
 static void set_geometry(const opr_vtk_image *image, const opr_vtk_array *whole,
@@ -190,8 +219,54 @@ static void set_geometry(const opr_vtk_image *image, const opr_vtk_array *whole,
     opr_header_state_geometry(header, stated, true);
 }
 
-opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
-                          const opr_open_params *params, opr_volume_params *header, opr_error *err)
+// Each piece has the coordinates of its own points.
+static opr_status read_coordinates(const opr_vtk_image *parts, const opr_input *input,
+                                   const opr_vtk_array *whole, int axis, double **out,
+                                   opr_error *err)
+{
+    const int64_t *range = whole->extent + 2 * axis, count = range[1] - range[0] + 1;
+    double *at = *out = calloc((size_t)count, sizeof *at);
+    if (!at)
+        return opr_fail_memory(err, (size_t)count * sizeof *at, "coordinates");
+    bool has_any = false;
+    for (const opr_vtk_array *a = parts->arrays; a && a < parts->arrays + parts->count; a++) {
+        const int64_t *own = a->extent + 2 * axis, length = own[1] - own[0] + 1;
+        if ((int)a->role != OPR_VTK_X + axis || own[0] < range[0] || own[1] > range[1])
+            continue;
+        double *values = NULL;
+        const opr_status status =
+            opr_vtk_load(opr_vtk_path(parts, a, input), a, (uint64_t)length, &values, err);
+        if (status == OPR_OK)
+            memcpy(at + (own[0] - range[0]), values, (size_t)length * sizeof *at);
+        free(values);
+        OPR_TRY(status);
+        has_any = true;
+    }
+    if (whole->cells)
+        opr_edges_to_centres(at, count - 1);
+    return has_any
+               ? OPR_OK
+               : OPR_FAIL(err, OPR_ERR_FORMAT, "lacks its %c coordinates" OPR_AGAIN, "xyz"[axis]);
+}
+
+static opr_status place_rectilinear(const opr_vtk_image *parts, const opr_input *input,
+                                    const opr_vtk_array *whole, opr_volume_params *header,
+                                    opr_error *err)
+{
+    double *coordinates[3] = {NULL, NULL, NULL};
+    opr_status status = OPR_OK;
+    for (int axis = 0; axis < 3 && status == OPR_OK; axis++)
+        status = read_coordinates(parts, input, whole, axis, &coordinates[axis], err);
+    if (status == OPR_OK)
+        status = opr_place_rectilinear(input, coordinates, header, err);
+    for (int axis = 0; axis < 3; axis++)
+        free(coordinates[axis]);
+    return status;
+}
+
+// `parts` has the image's arrays that hold no values.
+static opr_status finish(opr_vtk_image *image, const opr_vtk_image *parts, const opr_input *input,
+                         const opr_open_params *params, opr_volume_params *header, opr_error *err)
 {
     opr_vtk_array whole;
     size_t pieces = 1;
@@ -212,8 +287,43 @@ opr_status opr_vtk_finish(opr_vtk_image *image, const opr_input *input,
     opr_header_guess_vectors(header);
     for (int c = 0; c < header->channels && c < OPR_MAX_INSTANCES; c++)
         opr_facts_name_channel(header, c, whole.name, NULL);
-    OPR_TRY(check_pieces(image->arrays, pieces, &whole, err));
-    set_geometry(image, &whole, header);
     const int64_t corner[] = {whole.extent[0], whole.extent[2], whole.extent[4]};
-    return opr_vtk_attach(image, corner, input, &params->progress, header, err);
+    OPR_TRY(opr_vtk_attach(image, corner, input, &params->progress, header, err));
+    OPR_TRY(check_pieces(image->arrays, pieces, &whole, err));
+    if (image->kind == OPR_VTK_RECTILINEAR)
+        return place_rectilinear(parts, input, &whole, header, err);
+    set_geometry(image, &whole, header);
+    return OPR_OK;
+}
+
+static opr_status open_image(opr_vtk_image *image, const opr_input *input,
+                             const opr_open_params *params, opr_volume_params *header,
+                             opr_error *err)
+{
+    if (image->kind == OPR_VTK_SURFACE)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is a VTK surface, not a volume; load it as a mesh");
+    opr_vtk_image parts = {.files = image->files};
+    opr_status status = OPR_OK;
+    size_t kept = 0;
+    for (size_t i = 0; i < image->count && status == OPR_OK; i++)
+        if (image->arrays[i].role == OPR_VTK_VALUES)
+            image->arrays[kept++] = image->arrays[i];
+        else
+            status = opr_vtk_add(&parts, &image->arrays[i], err);
+    image->count = kept;
+    if (status == OPR_OK)
+        status = finish(image, &parts, input, params, header, err);
+    free(parts.arrays);
+    return status;
+}
+
+opr_status opr_vtk_open(const opr_input *input, const opr_open_params *params,
+                        opr_volume_params *header, opr_error *err)
+{
+    opr_vtk_image image = OPR_VTK_IMAGE_DEFAULTS;
+    opr_status status = opr_vtk_parse(input, &image, err);
+    if (status == OPR_OK)
+        status = open_image(&image, input, params, header, err);
+    opr_vtk_image_free(&image);
+    return status;
 }

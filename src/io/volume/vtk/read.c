@@ -7,10 +7,13 @@ enum { BATCH_BYTES = 32 << 20, MIN_BATCH_BLOCKS = 16 };
 typedef struct piece {
     opr_vtk_blocks blocks;
     int64_t origin[3], size[3]; // in the volume
+    size_t file;
 } piece;
 
 typedef struct reader {
-    opr_file file;
+    opr_paths paths;
+    opr_file file; // the one of those that was last used
+    size_t open;
     opr_progress progress;
     int64_t channels;
     size_t count, per_frame;
@@ -117,7 +120,24 @@ static uint64_t block_at(const job *task, int64_t x, int64_t y, int64_t z)
            task->from->blocks.block_bytes;
 }
 
-static opr_status read_piece(const reader *self, size_t index, const opr_region *region, char *out,
+// A parallel file may have more pieces than a process may keep open.
+static opr_status turn_to(reader *self, size_t file, opr_error *err)
+{
+    if (self->file.descriptor >= 0 && self->open == file)
+        return OPR_OK;
+    opr_file_close(&self->file);
+    self->open = file;
+    return opr_file_open(self->paths.items[file], &self->file, err);
+}
+
+static opr_status blame(const reader *self, opr_status status, opr_error *err)
+{
+    return self->paths.count > 1
+               ? opr_blame(opr_base_name(self->paths.items[self->open]), status, err)
+               : status;
+}
+
+static opr_status read_piece(reader *self, size_t index, const opr_region *region, char *out,
                              opr_error *err)
 {
     const piece *from = &self->pieces[(size_t)region->frame * self->per_frame + index];
@@ -130,6 +150,7 @@ static opr_status read_piece(const reader *self, size_t index, const opr_region 
         if (task.low[axis] >= task.high[axis])
             return OPR_OK;
     }
+    OPR_TRY(turn_to(self, from->file, err));
     const uint64_t first = block_at(&task, task.low[0], task.low[1], task.low[2]);
     const uint64_t count =
         block_at(&task, task.high[0] - 1, task.high[1] - 1, task.high[2] - 1) + 1 - first;
@@ -144,9 +165,9 @@ static opr_status read_piece(const reader *self, size_t index, const opr_region 
 
 static opr_status read_region(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
-    const reader *self = user;
+    reader *self = user;
     for (size_t i = 0; i < self->per_frame; i++)
-        OPR_TRY(read_piece(self, i, region, voxels, err));
+        OPR_TRY(blame(self, read_piece(self, i, region, voxels, err), err));
     return OPR_OK;
 }
 
@@ -156,6 +177,7 @@ static void release(void *user)
     for (size_t i = 0; i < self->count; i++)
         opr_vtk_blocks_free(&self->pieces[i].blocks);
     opr_file_close(&self->file);
+    opr_paths_free(&self->paths);
     free(self);
 }
 
@@ -170,7 +192,11 @@ opr_status opr_vtk_attach(const opr_vtk_image *image, const int64_t corner[3],
     self->channels = header->channels;
     self->count = image->count;
     self->per_frame = image->count / (size_t)header->frames;
-    OPR_TRY(opr_file_open(input->path, &self->file, err));
+    self->file.descriptor = -1;
+    for (size_t i = 0; i < image->files.count || !i; i++)
+        OPR_TRY(opr_paths_add(
+            &self->paths, "",
+            opr_text_string(image->files.count ? image->files.items[i] : input->path), err));
     for (size_t i = 0; i < image->count; i++) {
         const opr_vtk_array *array = &image->arrays[i];
         piece *to = &self->pieces[i];
@@ -178,8 +204,12 @@ opr_status opr_vtk_attach(const opr_vtk_image *image, const int64_t corner[3],
             to->origin[axis] = array->extent[2 * axis] - corner[axis];
             to->size[axis] = opr_vtk_length(array, axis);
         }
-        to->blocks = (opr_vtk_blocks){.file = &self->file, .framing = image->framing};
-        OPR_TRY(opr_vtk_blocks_find(&to->blocks, array, progress, err));
+        to->file = array->file;
+        to->blocks.file = &self->file;
+        const int64_t values = to->size[0] * to->size[1] * to->size[2] * array->components;
+        OPR_TRY(blame(self, turn_to(self, to->file, err), err));
+        OPR_TRY(blame(
+            self, opr_vtk_blocks_find(&to->blocks, array, (uint64_t)values, progress, err), err));
     }
     return OPR_OK;
 }

@@ -4,7 +4,7 @@ if(OPALRAY_ZARR)
   pkg_check_modules(ZARR blosc libzstd)
 endif()
 
-target_sources(opalray-io PRIVATE sniff.c)
+target_sources(opalray-io PRIVATE sniff.c store.c)
 if(OPALRAY_ZARR AND ZARR_FOUND)
   target_sources(opalray-io PRIVATE array.c chunks.c codecs.c image.c node.c open.c)
   # Paths, because an imported target would not be visible outside this folder.

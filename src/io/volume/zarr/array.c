@@ -1,6 +1,5 @@
 #include "io/volume/zarr/array.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 
@@ -57,11 +56,12 @@ static opr_status set_type(const char *name, const char *stated, opr_zarr_array 
                            opr_error *err)
 {
     static const opr_type_names names = {
-        [OPR_U8] = "u1 uint8 b1 bool", [OPR_I8] = "i1 int8",    [OPR_U16] = "u2 uint16",
+        [OPR_U8] = "u1 uint8 b1 bool", [OPR_I8] = "i1 int8",    [OPR_U16] = "u2 uint16 f2 float16",
         [OPR_I16] = "i2 int16",        [OPR_U32] = "u4 uint32", [OPR_I32] = "i4 int32",
         [OPR_U64] = "u8 uint64",       [OPR_I64] = "i8 int64",  [OPR_F32] = "f4 float32",
         [OPR_F64] = "f8 float64",
     };
+    array->is_half = opr_text_among(opr_text_string(name), "f2 float16");
     // In NumPy's names a capital U is text.
     array->type = *name == 'U' ? 0 : opr_type_named(opr_text_string(name), names);
     return array->type ? OPR_OK
@@ -76,6 +76,17 @@ static bool parse_bits(const char *text, int base, uint64_t *bits)
     return opr_is_digit(*text) && !*end && !errno;
 }
 
+static uint16_t half_bits(double value)
+{
+    const double size = fabs(value);
+    const int exponent = size >= 0x1p-14 && size < 65520 ? ilogb(size) : -14;
+    // The leading 1 of a normal number carries into the exponent's field.
+    const long bits = isnan(value)    ? 0x7e00
+                      : size >= 65520 ? 0x7c00
+                                      : ((exponent + 14) << 10) + lrint(ldexp(size, 10 - exponent));
+    return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
+}
+
 static bool float_bits(const json_t *fill, opr_type type, uint64_t *bits)
 {
     const char *text = opr_zarr_string(fill);
@@ -86,7 +97,7 @@ static bool float_bits(const json_t *fill, opr_type type, uint64_t *bits)
         return false;
     uint32_t narrow = 0;
     memcpy(&narrow, &(float){(float)value}, sizeof narrow);
-    *bits = narrow;
+    *bits = type == OPR_U16 ? half_bits(value) : narrow;
     if (type == OPR_F64)
         memcpy(bits, &value, sizeof value);
     return true;
@@ -111,7 +122,7 @@ static bool integer_bits(const json_t *fill, opr_type type, uint64_t *bits)
 static opr_status set_fill(const json_t *fill, opr_zarr_array *array, opr_error *err)
 {
     uint64_t bits = 0;
-    const bool real = array->type == OPR_F32 || array->type == OPR_F64;
+    const bool real = array->is_half || array->type == OPR_F32 || array->type == OPR_F64;
     if (fill && !json_is_null(fill) &&
         !(real ? float_bits : integer_bits)(fill, array->type, &bits))
         return opr_zarr_invalid("fill_value", err);
@@ -292,20 +303,6 @@ static opr_status parse_v3(const json_t *metadata, int *order, opr_zarr_array *a
 }
 
 // The separator in the first name that looks like a chunk's; 0 without one.
-static char find_separator(const char *folder)
-{
-    DIR *listing = opendir(folder);
-    char found = 0;
-    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-        const char *name = entry->d_name;
-        if (*name != '.' && !name[strspn(name, "c.0123456789")])
-            found = strchr(name, '.') ? '.' : '/';
-    }
-    if (listing)
-        closedir(listing);
-    return found;
-}
-
 // An array without chunks is valid, but a large one is a failed copy or export.
 static opr_status accept_empty(const opr_input *input, const opr_zarr_array *array, opr_error *err)
 {
@@ -326,7 +323,7 @@ opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *nod
     int order[OPR_ZARR_AXES] = {0, 1, 2, 3, 4};
     OPR_TRY(opr_zarr_array_shape(node, array, err));
     // Early stores keep their chunks in nested folders without declaring a dimension separator.
-    const char found = find_separator(node->folder);
+    const char found = opr_zarr_find_separator(node->archive, node->folder);
     array->separator = found == '/' ? '/' : '.';
     OPR_TRY((node->version == 2 ? parse_v2 : parse_v3)(node->metadata, order, array, err));
     OPR_TRY(set_fill(json_object_get(node->metadata, "fill_value"), array, err));

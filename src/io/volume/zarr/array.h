@@ -13,6 +13,7 @@ typedef struct opr_zarr_array {
     int rank;
     int64_t shape[OPR_ZARR_AXES];
     opr_type type;
+    bool is_half;                  // floats, read as OPR_U16
     _Alignas(double) char fill[8]; // in the host's byte order
 
     int64_t chunk[OPR_ZARR_AXES], stride[OPR_ZARR_AXES];
@@ -43,6 +44,7 @@ typedef struct opr_zarr_batch {
 
 typedef struct opr_zarr_volume {
     opr_zarr_batch batches[OPR_MAX_INSTANCES]; // by channel, wrapping around
+    opr_archive *archive;                      // NULL for a folder
     char *folder;                              // of the array; ends in a slash
     size_t root_size; // the length of the prefix of `folder` that messages omit
     opr_zarr_array array;

@@ -11,8 +11,7 @@ enum { PATH_BYTES = PATH_MAX + 128, FRAME = 4 };
 // A thread keeps its last file open, since neighbouring chunks share a shard.
 typedef struct worker {
     char path[PATH_BYTES];
-    bool open; // false if no file exists at `path`
-    opr_file file;
+    opr_zarr_file file;
     char *index, *stored, *decoded;
     size_t index_capacity, stored_capacity, decoded_capacity;
 } worker;
@@ -110,25 +109,22 @@ static opr_status load_index(worker *self, const opr_zarr_array *array, opr_erro
     if (size > self->file.size)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is too short for the index of a shard" OPR_AGAIN);
     OPR_TRY(opr_reserve(&self->index, &self->index_capacity, size, 1, err));
-    OPR_TRY(opr_file_read(&self->file, array->index_first ? 0 : self->file.size - size, self->index,
-                          size, err));
+    OPR_TRY(opr_zarr_file_read(&self->file, array->index_first ? 0 : self->file.size - size,
+                               self->index, size, err));
     return array->index_codecs.outer_crc ? opr_zarr_check_crc(self->index, array->index_bytes, err)
                                          : OPR_OK;
 }
 
-static opr_status open_chunk_file(worker *self, const opr_zarr_array *array, const char *path,
+static opr_status open_chunk_file(worker *self, const opr_zarr_volume *volume, const char *path,
                                   opr_error *err)
 {
     if (!strcmp(path, self->path))
         return OPR_OK;
-    if (self->open)
-        opr_file_close(&self->file);
+    opr_zarr_file_close(&self->file);
     snprintf(self->path, sizeof self->path, "%s", path);
-    self->open = !opr_zarr_is_absent(path);
-    if (!self->open)
-        return OPR_OK;
-    OPR_TRY(opr_file_open(path, &self->file, err));
-    return array->sharded ? load_index(self, array, err) : OPR_OK;
+    OPR_TRY(opr_zarr_file_open(volume->archive, path, &self->file, err));
+    return self->file.exists && volume->array.sharded ? load_index(self, &volume->array, err)
+                                                      : OPR_OK;
 }
 
 typedef struct extent {
@@ -164,9 +160,9 @@ static opr_status decode(worker *self, const opr_zarr_array *array, extent at, c
 {
     const opr_zarr_codecs *codecs = &array->codecs;
     if (!codecs->compressor && !codecs->outer_crc)
-        return opr_file_read(&self->file, at.offset, out, at.size, err);
+        return opr_zarr_file_read(&self->file, at.offset, out, at.size, err);
     OPR_TRY(opr_reserve(&self->stored, &self->stored_capacity, at.size, 1, err));
-    OPR_TRY(opr_file_read(&self->file, at.offset, self->stored, at.size, err));
+    OPR_TRY(opr_zarr_file_read(&self->file, at.offset, self->stored, at.size, err));
     return opr_zarr_decode(codecs, self->stored, at.size, out, array->chunk_bytes, err);
 }
 
@@ -174,11 +170,11 @@ static opr_status read_chunk(worker *self, const request *r, const overlap *p, c
                              opr_error *err)
 {
     const opr_zarr_array *array = &r->volume->array;
-    OPR_TRY(open_chunk_file(self, array, path, err));
+    OPR_TRY(open_chunk_file(self, r->volume, path, err));
     extent at = {0, self->file.size};
-    if (self->open && array->sharded)
+    if (self->file.exists && array->sharded)
         OPR_TRY(find_in_shard(self, array, p, &at, err));
-    if (!self->open || !is_written(at)) {
+    if (!self->file.exists || !is_written(at)) {
         copy_overlap(r, p, NULL);
         return OPR_OK;
     }
@@ -210,8 +206,7 @@ static opr_status read_task(const void *user, size_t task, void *scratch, opr_er
 static void clean_up(void *scratch)
 {
     worker *self = scratch;
-    if (self->open)
-        opr_file_close(&self->file);
+    opr_zarr_file_close(&self->file);
     free(self->index);
     free(self->stored);
     free(self->decoded);

@@ -128,7 +128,6 @@ static opr_status set_geometry(const opr_input *input, const json_t *axes, const
 // As xarray writes them, by the CF conventions. In Zarr 2 its fill value is the array's own.
 static void take_attributes(const opr_zarr_node *node, bool is_xarray, opr_volume_params *header)
 {
-    const opr_zarr_array *array = &((const opr_zarr_volume *)header->user)->array;
     const json_t *all = node->attributes, *missing = json_object_get(all, "_FillValue");
     const json_t *name = json_object_get(all, "long_name");
     opr_facts_name_channel(header, 0, json_string_value(name),
@@ -141,7 +140,7 @@ static void take_attributes(const opr_zarr_node *node, bool is_xarray, opr_volum
     double value = json_is_number(missing) ? json_number_value(missing) : (double)NAN;
     if (isnan(value) && is_xarray && node->version == 2 &&
         json_is_number(json_object_get(node->metadata, "fill_value")))
-        value = opr_load_number(array->fill, array->type, 0);
+        value = json_number_value(json_object_get(node->metadata, "fill_value"));
     if (value != 0 || missing) // 0 is what Zarr itself fills in
         opr_facts_set_missing_stored(header, value, value);
 }
@@ -158,7 +157,7 @@ static opr_status find_finest(const opr_zarr_node *group, const json_t *entry,
 {
     opr_zarr_node node;
     const char *path = opr_zarr_text(level_of(entry, 0), "path");
-    opr_status status = opr_zarr_node_load(group->folder, path, &node, err);
+    opr_status status = opr_zarr_node_load(group, path, &node, err);
     if (status == OPR_OK)
         status = opr_blame(path, opr_zarr_array_shape(&node, array, err), err);
     opr_zarr_node_free(&node);
@@ -214,7 +213,7 @@ static opr_status open_level(const opr_input *input, const opr_zarr_node *group,
     if (!*path)
         return opr_zarr_invalid("path", err);
     opr_zarr_node node;
-    opr_status status = opr_zarr_node_load(group->folder, path, &node, err);
+    opr_status status = opr_zarr_node_load(group, path, &node, err);
     if (status == OPR_OK)
         status = opr_blame(path, open_array(input, &node, axes, header, err), err);
     opr_zarr_node_free(&node);

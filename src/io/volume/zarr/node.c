@@ -3,17 +3,9 @@
 
 #include "io/volume/ome.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <sys/stat.h>
 
 enum { MAX_JSON_BYTES = 64 << 20 };
-
-bool opr_zarr_is_absent(const char *path)
-{
-    struct stat info;
-    return lstat(path, &info) != 0 && errno == ENOENT;
-}
 
 // Returns the first token: a quoted string, a bare word or a single character.
 static opr_text next_token(opr_text text)
@@ -68,20 +60,19 @@ static opr_status parse(opr_text text, json_t **out, opr_error *err)
     return OPR_OK;
 }
 
-static opr_status load_file(const char *path, json_t **out, opr_error *err)
+static opr_status load_file(const opr_zarr_file *file, json_t **out, opr_error *err)
 {
-    opr_file file;
-    char *bytes = NULL;
+    if (file->size > MAX_JSON_BYTES)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for metadata" OPR_AGAIN);
+    char *bytes = file->archive ? malloc(file->size + 1) : NULL;
+    if (file->archive && !bytes)
+        return opr_fail_memory(err, file->size, "the metadata");
     opr_text text;
-    OPR_TRY(opr_file_open(path, &file, err));
-    opr_status status = OPR_OK;
-    if (file.size > MAX_JSON_BYTES)
-        status = OPR_FAIL(err, OPR_ERR_FORMAT, "is too large for metadata" OPR_AGAIN);
-    else
-        status = opr_file_load_text(&file, file.size, &bytes, &text, err);
+    opr_status status = file->archive
+                            ? opr_zarr_file_read(file, 0, bytes, file->size, err)
+                            : opr_file_load_text(&file->plain, file->size, &bytes, &text, err);
     if (status == OPR_OK)
-        status = parse(text, out, err);
-    opr_file_close(&file);
+        status = parse(file->archive ? opr_text_of(bytes, file->size) : text, out, err);
     free(bytes);
     return status;
 }
@@ -91,7 +82,12 @@ static opr_status load(const opr_zarr_node *node, const char *name, json_t **out
 {
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s%s", node->folder, name);
-    return opr_zarr_is_absent(path) ? OPR_OK : opr_blame(name, load_file(path, out, err), err);
+    opr_zarr_file file;
+    opr_status status = opr_zarr_file_open(node->archive, path, &file, err);
+    if (status == OPR_OK && file.exists)
+        status = load_file(&file, out, err);
+    opr_zarr_file_close(&file);
+    return opr_blame(name, status, err);
 }
 
 static opr_status load_node(opr_zarr_node *node, opr_error *err)
@@ -115,15 +111,15 @@ static opr_status load_node(opr_zarr_node *node, opr_error *err)
     return OPR_OK;
 }
 
-opr_status opr_zarr_node_load(const char *parent, const char *path, opr_zarr_node *node,
+opr_status opr_zarr_node_load(const opr_zarr_node *parent, const char *path, opr_zarr_node *node,
                               opr_error *err)
 {
-    *node = (opr_zarr_node){0};
+    *node = (opr_zarr_node){.archive = parent->archive};
     OPR_TRY(opr_ome_check_path(path, err));
-    const char *slash = *opr_base_name(parent) ? "/" : "";
-    if (asprintf(&node->folder, "%s%s%s%s", parent, slash, path, *path ? "/" : "") < 0) {
+    const char *slash = *opr_base_name(parent->folder) ? "/" : "";
+    if (asprintf(&node->folder, "%s%s%s%s", parent->folder, slash, path, *path ? "/" : "") < 0) {
         node->folder = NULL;
-        return opr_fail_memory(err, strlen(parent) + strlen(path), "a path");
+        return opr_fail_memory(err, strlen(parent->folder) + strlen(path), "a path");
     }
     const opr_status status = load_node(node, err);
     return *path ? opr_blame(path, status, err) : status;

@@ -2,26 +2,23 @@
 #ifndef OPR_IO_VOLUME_ZARR_NODE_H
 #define OPR_IO_VOLUME_ZARR_NODE_H
 
-#include "io/common/input.h"
+#include "io/volume/zarr/store.h"
 
 #include <jansson.h>
 
 typedef struct opr_zarr_node {
-    char *folder; // ends in a slash
-    int version;  // of Zarr; 0 where the folder holds no metadata
+    opr_archive *archive; // that holds the store, or NULL
+    char *folder;         // ends in a slash
+    int version;          // of Zarr; 0 where the folder holds no metadata
     bool is_array;
     json_t *metadata, *attributes; // either may be NULL
 } opr_zarr_node;
 
-// Loads the node at `path` below the folder `parent`, or for "" that folder's. Call
+// Loads the node at `path` below the folder of `parent`, or for "" that folder's. Call
 // opr_zarr_node_free() afterwards, whether or not this succeeds.
-opr_status opr_zarr_node_load(const char *parent, const char *path, opr_zarr_node *node,
+opr_status opr_zarr_node_load(const opr_zarr_node *parent, const char *path, opr_zarr_node *node,
                               opr_error *err);
 void opr_zarr_node_free(opr_zarr_node *node);
-
-// Whether the path does not exist. A dangling symbolic link does exist, so reading it gives an
-// error.
-bool opr_zarr_is_absent(const char *path);
 
 // Returns a JSON string's value, or "" for any other JSON value.
 static inline const char *opr_zarr_string(const json_t *value)

@@ -1,6 +1,6 @@
 // Finding the image to read in a Zarr store.
 #include "io/formats.h"
-#include "io/volume/header.h"
+#include "io/volume/adapt.h"
 #include "io/volume/ome.h"
 #include "io/volume/zarr/array.h"
 
@@ -93,14 +93,14 @@ static opr_status add_listed(const json_t *list, opr_paths *paths, opr_error *er
 static opr_status list_series(const opr_zarr_node *root, opr_paths *paths, opr_error *err)
 {
     opr_zarr_node node;
-    opr_status status = opr_zarr_node_load(root->folder, "OME", &node, err);
+    opr_status status = opr_zarr_node_load(root, "OME", &node, err);
     if (status == OPR_OK)
         status = add_listed(ome_attribute(&node, "series"), paths, err);
     opr_zarr_node_free(&node);
     for (bool more = !paths->count; more && status == OPR_OK;) {
         char name[24];
         snprintf(name, sizeof name, "%zu", paths->count);
-        status = opr_zarr_node_load(root->folder, name, &node, err);
+        status = opr_zarr_node_load(root, name, &node, err);
         more = status == OPR_OK && node.version;
         if (more)
             status = opr_paths_add(paths, "", opr_text_string(name), err);
@@ -116,7 +116,7 @@ static opr_status find_largest(const opr_zarr_node *root, const opr_paths *paths
     for (size_t i = 0; i < paths->count; i++) {
         OPR_TRY(opr_advance(progress, i, paths->count, err));
         opr_zarr_node group;
-        const opr_status status = opr_zarr_node_load(root->folder, paths->items[i], &group, err);
+        const opr_status status = opr_zarr_node_load(root, paths->items[i], &group, err);
         const json_t *entry = json_array_get(ome_attribute(&group, "multiscales"), 0);
         const double size = entry ? opr_zarr_image_size(&group, entry) : 0;
         opr_zarr_node_free(&group);
@@ -137,7 +137,7 @@ static opr_status open_member(const opr_input *input, const opr_zarr_node *root,
     OPR_TRY(opr_ome_choose(input, params->series, paths->count, &index, err));
     opr_zarr_node group;
     const char *path = paths->items[index];
-    opr_status status = opr_zarr_node_load(root->folder, path, &group, err);
+    opr_status status = opr_zarr_node_load(root, path, &group, err);
     if (status == OPR_OK)
         status = opr_blame(path, open_group(input, &group, NULL, params->level, header, err), err);
     opr_zarr_node_free(&group);
@@ -190,9 +190,24 @@ static void release(void *user)
 {
     opr_zarr_volume *self = user;
     free(self->folder);
+    opr_archive_close(&self->archive);
     for (int i = 0; i < OPR_MAX_INSTANCES; i++)
         free(self->batches[i].voxels);
     free(self);
+}
+
+// An archive may hold the store's files, or its folder.
+static opr_status find_root(const opr_input *input, opr_zarr_volume *self, char **folder,
+                            opr_error *err)
+{
+    if (input->folder)
+        return opr_path_beside("", opr_text_string(input->path), folder, err);
+    if (!opr_is_zip(input->head))
+        return opr_path_beside(input->path, opr_text_string(""), folder, err);
+    OPR_TRY(opr_archive_open(input->path, &self->archive, err));
+    const opr_member *root = opr_zarr_find_root(self->archive);
+    const char *name = root ? root->name : "";
+    return opr_path_beside("/", (opr_text){name, opr_base_name(name), name}, folder, err);
 }
 
 opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
@@ -200,16 +215,17 @@ opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
 {
     if (!input->folder && !opr_zarr_sniff(input))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "is a file, where a Zarr store is a folder; name that folder");
+                        "is a file, where a Zarr store is a folder or a ZIP archive; name that");
     OPR_TRY(opr_header_set_reader(header, opr_zarr_read, release, sizeof(opr_zarr_volume), err));
     header->sequential = false;
-    char *beside = NULL;
-    OPR_TRY(opr_path_beside(input->path, opr_text_string(""), &beside, err));
-    opr_zarr_node root;
-    opr_status status = opr_zarr_node_load(input->folder ? input->path : beside, "", &root, err);
+    opr_zarr_volume *self = header->user;
+    opr_zarr_node top = {0}, root;
+    OPR_TRY(find_root(input, self, &top.folder, err));
+    top.archive = self->archive;
+    opr_status status = opr_zarr_node_load(&top, "", &root, err);
     if (status == OPR_OK)
         status = open_root(input, &root, params, header, err);
     opr_zarr_node_free(&root);
-    free(beside);
-    return status;
+    free(top.folder);
+    return status == OPR_OK && self->array.is_half ? opr_adapt_halves(header, err) : status;
 }

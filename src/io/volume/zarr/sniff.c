@@ -1,13 +1,27 @@
-// A Zarr store is a folder, known by the names of its metadata files.
+// A Zarr store is a folder or a ZIP archive, known by the names of its metadata files.
 #include "io/formats.h"
+#include "io/volume/zarr/store.h"
 
 #include <limits.h>
 #include <unistd.h>
 
 static const char *const names[] = {"zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata"};
 
+// A damaged archive counts by its name, so that the message tells of the damage.
+static bool holds_store(const opr_input *input)
+{
+    opr_archive *archive = NULL;
+    const bool holds = opr_archive_open(input->path, &archive, NULL) == OPR_OK
+                           ? opr_zarr_find_root(archive) != NULL
+                           : opr_has_extension(input->path, ".zarr.zip .ozx");
+    opr_archive_close(&archive);
+    return holds;
+}
+
 bool opr_zarr_sniff(const opr_input *input)
 {
+    if (opr_is_zip(input->head))
+        return holds_store(input);
     for (size_t i = 0; i < OPR_COUNT(names); i++)
         if (!strcmp(opr_base_name(input->path), names[i]))
             return true;

@@ -1,8 +1,8 @@
-// A folder of PNG files, one for each slice.
+// A folder of PNG, JPEG or BMP files, one for each slice.
 #include "io/common/stream.h"
 #include "io/common/tasks.h"
 #include "io/formats.h"
-#include "io/image/png_read.h"
+#include "io/image/picture.h"
 #include "io/volume/adapt.h"
 #include "io/volume/series/list.h"
 
@@ -11,7 +11,7 @@
 typedef struct reader {
     opr_paths slices;
     opr_file_grid grid;
-    opr_png_layout layout; // with every channel that any of the slices has
+    opr_picture_layout layout; // with every channel that any of the slices has
     opr_progress progress;
 } reader;
 
@@ -23,7 +23,8 @@ bool opr_png_sniff(const opr_input *input)
 // ---- One file ----
 
 // After success the caller closes `file`.
-static opr_status open_slice(const char *path, FILE **file, opr_png_layout *layout, opr_error *err)
+static opr_status open_slice(const char *path, FILE **file, opr_picture_layout *layout,
+                             opr_error *err)
 {
     opr_file opened;
     OPR_TRY(opr_file_open(path, &opened, err));
@@ -32,7 +33,7 @@ static opr_status open_slice(const char *path, FILE **file, opr_png_layout *layo
         opr_file_close(&opened);
         return opr_fail_memory(err, BUFSIZ, "reading the file");
     }
-    opr_status status = opr_png_read_layout(*file, layout, err);
+    opr_status status = opr_picture_read_layout(*file, layout, err);
     // A damaged header must not cause a huge allocation.
     const int64_t least_bytes =
         layout->width * layout->height / 8 / OPR_DEFLATE_MAX_RATIO * layout->stored_bits;
@@ -45,7 +46,7 @@ static opr_status open_slice(const char *path, FILE **file, opr_png_layout *layo
     return status;
 }
 
-static opr_status check_same_shape(const opr_png_layout *found, const opr_png_layout *first,
+static opr_status check_same_shape(const opr_picture_layout *found, const opr_picture_layout *first,
                                    opr_error *err)
 {
     if (found->width == first->width && found->height == first->height &&
@@ -59,15 +60,16 @@ static opr_status check_same_shape(const opr_png_layout *found, const opr_png_la
 }
 
 // Decodes the whole slice, and copies the region's rows of one channel to `out`.
-static opr_status decode_slice(FILE *file, const opr_png_layout *layout, const opr_region *region,
-                               char *out, opr_error *err)
+static opr_status decode_slice(FILE *file, const opr_picture_layout *layout,
+                               const opr_region *region, char *out, opr_error *err)
 {
-    const size_t size = opr_type_size(layout->type), channels = (size_t)opr_png_channels(layout);
+    const size_t size = opr_type_size(layout->type),
+                 channels = (size_t)opr_picture_channels(layout);
     const size_t bytes = (size_t)(layout->width * layout->height) * channels * size;
     char *pixels = malloc(bytes);
     if (!pixels)
         return opr_fail_memory(err, bytes, "a slice");
-    const opr_status status = opr_png_read_pixels(file, layout, pixels, err);
+    const opr_status status = opr_picture_read_pixels(file, layout, pixels, err);
     const size_t count = (size_t)region->size[0];
     for (int64_t y = 0; y < region->size[1] && status == OPR_OK; y++, out += count * size) {
         const size_t first = (size_t)((region->origin[1] + y) * layout->width + region->origin[0]);
@@ -82,7 +84,7 @@ static opr_status read_slice(const reader *self, const char *path, const opr_reg
                              char *out, opr_error *err)
 {
     FILE *file = NULL;
-    opr_png_layout layout;
+    opr_picture_layout layout;
     OPR_TRY(open_slice(path, &file, &layout, err));
     opr_status status = check_same_shape(&layout, &self->layout, err);
     if (status == OPR_OK)
@@ -104,7 +106,7 @@ static opr_status read_task(const void *user, size_t z, void *scratch, opr_error
     const opr_region *region = r->region;
     const size_t bytes =
         (size_t)(region->size[0] * region->size[1]) * opr_type_size(r->self->layout.type);
-    const int samples = opr_png_channels(&r->self->layout);
+    const int samples = opr_picture_channels(&r->self->layout);
     const size_t file = opr_file_grid_at(&r->self->grid, region->origin[2] + (int64_t)z,
                                          region->channel / samples, region->frame);
     if (file == OPR_NO_FILE) {
@@ -141,13 +143,13 @@ opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_er
 static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
 {
     FILE *file = NULL;
-    opr_png_layout layout;
+    opr_picture_layout layout;
     OPR_TRY(open_slice(self->slices.items[index], &file, &layout, err));
     fclose(file);
     if (index == 0)
         self->layout = layout;
     // Indices mean the same in all slices only under one palette, of which a slice may have a part.
-    opr_png_layout *all = &self->layout;
+    opr_picture_layout *all = &self->layout;
     const size_t shared = opr_min((size_t)layout.palette_size, (size_t)all->palette_size);
     if (!shared || memcmp(layout.palette, all->palette, shared * sizeof *all->palette))
         all->palette_size = 0;
@@ -169,7 +171,7 @@ static void release(void *user)
 }
 
 // A segmentation's palette has distinct colours. One of greys is only a way to save space.
-static void take_palette(opr_png_layout *layout, opr_volume_params *header)
+static void take_palette(opr_picture_layout *layout, opr_volume_params *header)
 {
     bool has_hue = false;
     for (int i = 0; i < layout->palette_size; i++)
@@ -193,7 +195,7 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
         OPR_TRY(opr_blame(opr_base_name(self->slices.items[i]), inspect_slice(self, i, err), err));
     }
 
-    const opr_png_layout *layout = &self->layout;
+    const opr_picture_layout *layout = &self->layout;
     const int64_t *count = self->grid.count;
     take_palette(&self->layout, header);
     header->type = layout->type;
@@ -201,7 +203,7 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
     opr_header_facts(header)->orientation = OPR_ORIENTATION_PICTURES;
     opr_file_grid_describe(&self->grid, params, header);
     const int64_t shape[] = {layout->width, layout->height, count[OPR_GRID_Z],
-                             count[OPR_GRID_C] * opr_png_channels(layout), count[OPR_GRID_T]};
+                             count[OPR_GRID_C] * opr_picture_channels(layout), count[OPR_GRID_T]};
     OPR_TRY(opr_header_set_shape(header, shape, err));
     return self->grid.has_gaps && !layout->indexed ? opr_adapt_gaps(header, &self->grid, err)
                                                    : OPR_OK;

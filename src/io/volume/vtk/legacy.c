@@ -1,4 +1,4 @@
-// Legacy VTK structured points: keywords, with arrays as text or big-endian bytes between them.
+// Legacy VTK files: keywords, with arrays as text or big-endian bytes between them.
 #include "io/formats.h"
 #include "io/volume/vtk/cursor.h"
 #include "io/volume/vtk/image.h"
@@ -7,17 +7,27 @@
 
 typedef struct parser {
     opr_cursor cursor;
-    opr_vtk_image image;
+    opr_vtk_image *image;
     bool binary, sized;
     bool has_scalars;    // in this section; the first are the active ones
     int64_t tuples;      // in this section, or 0 before the first
     opr_vtk_array array; // the latest
 } parser;
 
-bool opr_vtk_sniff(const opr_input *input)
+bool opr_vtk_is_legacy(const opr_input *input)
 {
     opr_text text = opr_text_trim(input->text);
     return opr_text_skip(&text, "# vtk DataFile");
+}
+
+// The kind of data set follows the version, the title and the encoding.
+bool opr_vtk_is_legacy_surface(const opr_input *input)
+{
+    opr_text text = opr_text_trim(input->text), version, title, word;
+    bool has_all = opr_text_line(&text, &version) && opr_text_line(&text, &title);
+    for (int i = 0; i < 3; i++)
+        has_all = has_all && opr_text_word(&text, &word);
+    return opr_vtk_is_legacy(input) && has_all && opr_text_is(word, "POLYDATA");
 }
 
 // ---- Words ----
@@ -147,6 +157,7 @@ static opr_status take_values(parser *self, int64_t tuples, bool listed, opr_err
     if (self->binary || !array->type)
         opr_cursor_line(&self->cursor);
     array->start = self->cursor.position;
+    array->tuples = tuples;
     uint64_t count = 0;
     if (__builtin_mul_overflow(tuples, array->components, &count) || !skip_values(self, count))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
@@ -155,7 +166,7 @@ static opr_status take_values(parser *self, int64_t tuples, bool listed, opr_err
                         array->name, tuples, array->components);
     array->end = self->cursor.position;
     if (listed)
-        OPR_TRY(opr_vtk_add(&self->image, array, err));
+        OPR_TRY(opr_vtk_add(self->image, array, err));
     if (opr_cursor_accept(&self->cursor, "METADATA"))
         skip_metadata(self);
     return OPR_OK;
@@ -166,6 +177,7 @@ static opr_status take_values(parser *self, int64_t tuples, bool listed, opr_err
 static void begin_array(parser *self, int64_t components, bool scalars)
 {
     take_name(self);
+    self->array.role = OPR_VTK_VALUES;
     self->array.components = components;
     self->array.storage = self->binary ? OPR_VTK_RAW : OPR_VTK_TEXT;
     self->array.active = scalars && !self->has_scalars;
@@ -255,7 +267,7 @@ static opr_status take_attribute(parser *self, opr_text keyword, opr_error *err)
 
 static opr_status begin_section(parser *self, bool cells, opr_error *err)
 {
-    if (!self->sized)
+    if (!self->sized && self->image->kind != OPR_VTK_SURFACE)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "has no DIMENSIONS before its data; add them");
     self->array.cells = cells;
     self->has_scalars = false;
@@ -264,7 +276,7 @@ static opr_status begin_section(parser *self, bool cells, opr_error *err)
     bool overflows = false;
     for (int axis = 0; axis < 3; axis++)
         overflows |= __builtin_mul_overflow(needed, opr_vtk_length(&self->array, axis), &needed);
-    if (!overflows && needed == self->tuples)
+    if (self->image->kind == OPR_VTK_SURFACE || (!overflows && needed == self->tuples))
         return OPR_OK;
     return OPR_FAIL(err, OPR_ERR_FORMAT,
                     "its %s count of %" PRId64
@@ -286,6 +298,44 @@ static opr_status take_extent(parser *self, bool as_size, opr_error *err)
     return OPR_OK;
 }
 
+// An array without a name, whose type is the next word if it `has_type`.
+static opr_status take_part(parser *self, opr_vtk_role role, int64_t tuples, bool has_type,
+                            opr_error *err)
+{
+    opr_vtk_array *array = &self->array;
+    array->role = role;
+    array->components = role == OPR_VTK_POINTS ? 3 : 1;
+    array->storage = self->binary ? OPR_VTK_RAW : OPR_VTK_TEXT;
+    array->type = OPR_I32;
+    snprintf(array->name, sizeof array->name, "%s",
+             role <= OPR_VTK_POINTS ? "coordinates" : "cells");
+    if (has_type)
+        OPR_TRY(take_type(self, err));
+    return take_values(self, tuples, true, err);
+}
+
+static opr_status take_coordinates(parser *self, opr_vtk_role role, opr_error *err)
+{
+    int64_t count = 0;
+    OPR_TRY(take_integer(self, 0, INT32_MAX, &count, err));
+    return take_part(self, role, count, true, err);
+}
+
+// Since version 5 the offsets are an array of their own.
+static opr_status take_cells(parser *self, opr_vtk_role role, opr_error *err)
+{
+    int64_t cells = 0, size = 0;
+    OPR_TRY(take_integer(self, 0, INT64_MAX, &cells, err));
+    OPR_TRY(take_integer(self, 0, INT64_MAX, &size, err));
+    if (!opr_cursor_accept(&self->cursor, "OFFSETS"))
+        return take_part(self, role, size, false, err);
+    OPR_TRY(take_part(self, role == OPR_VTK_UNUSED ? role : role + 1, cells, true, err));
+    const opr_text word = opr_cursor_word(&self->cursor);
+    if (!opr_text_is(word, "CONNECTIVITY"))
+        return unexpected(self, word, "CONNECTIVITY", err);
+    return take_part(self, role, size, true, err);
+}
+
 static opr_status take_statement(parser *self, opr_text keyword, opr_error *err)
 {
     if (opr_text_among(keyword, "POINT_DATA CELL_DATA"))
@@ -294,14 +344,25 @@ static opr_status take_statement(parser *self, opr_text keyword, opr_error *err)
         return take_field(self, err);
     if (self->tuples)
         return take_attribute(self, keyword, err);
+    if (opr_text_among(keyword, "X_COORDINATES Y_COORDINATES Z_COORDINATES"))
+        return take_coordinates(self, (opr_vtk_role)(OPR_VTK_X + opr_lower(*keyword.at) - 'x'),
+                                err);
+    if (opr_text_is(keyword, "POINTS"))
+        return take_coordinates(self, OPR_VTK_POINTS, err);
+    self->image->has_lines |= opr_text_is(keyword, "LINES");
+    if (opr_text_among(keyword, "VERTICES LINES"))
+        return take_cells(self, OPR_VTK_UNUSED, err);
+    if (opr_text_among(keyword, "POLYGONS TRIANGLE_STRIPS"))
+        return take_cells(
+            self, opr_text_is(keyword, "POLYGONS") ? OPR_VTK_POLYGONS : OPR_VTK_STRIPS, err);
     if (opr_text_among(keyword, "DIMENSIONS EXTENT"))
         return take_extent(self, opr_text_is(keyword, "DIMENSIONS"), err);
     if (opr_text_among(keyword, "SPACING ASPECT_RATIO"))
-        return take_doubles(self, 3, self->image.spacing, err);
+        return take_doubles(self, 3, self->image->spacing, err);
     if (opr_text_is(keyword, "ORIGIN"))
-        return take_doubles(self, 3, self->image.origin, err);
+        return take_doubles(self, 3, self->image->origin, err);
     if (opr_text_is(keyword, "DIRECTION"))
-        return take_doubles(self, 9, self->image.direction, err);
+        return take_doubles(self, 9, self->image->direction, err);
     return unexpected(self, keyword, "a keyword such as DIMENSIONS", err);
 }
 
@@ -318,14 +379,16 @@ static opr_status take_preamble(parser *self, opr_error *err)
     word = opr_cursor_word(cursor);
     if (opr_text_is(word, "DATASET"))
         word = opr_cursor_word(cursor);
-    if (opr_text_is(word, "STRUCTURED_POINTS"))
+    self->image->kind = opr_text_is(word, "POLYDATA")           ? OPR_VTK_SURFACE
+                        : opr_text_is(word, "RECTILINEAR_GRID") ? OPR_VTK_RECTILINEAR
+                                                                : OPR_VTK_IMAGE;
+    if (self->image->kind || opr_text_is(word, "STRUCTURED_POINTS"))
         return OPR_OK;
-    if (!opr_text_among(word, "POLYDATA STRUCTURED_GRID RECTILINEAR_GRID UNSTRUCTURED_GRID FIELD "
+    if (!opr_text_among(word, "STRUCTURED_GRID UNSTRUCTURED_GRID FIELD "
                               "TABLE MULTIBLOCK MULTIPIECE PARTITIONED OVERLAPPING_AMR"))
         return unexpected(self, word, "DATASET STRUCTURED_POINTS", err);
-    return OPR_FAIL(
-        err, OPR_ERR_UNSUPPORTED, "holds a VTK %.*s, which is not supported; %s", OPR_QUOTE(word),
-        opr_text_is(word, "POLYDATA") ? "save a surface as PLY or STL" : OPR_VTK_RESAMPLE);
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "holds a VTK %.*s, which is not supported; " OPR_RESAMPLE, OPR_QUOTE(word));
 }
 
 static opr_status parse(parser *self, opr_error *err)
@@ -339,19 +402,11 @@ static opr_status parse(parser *self, opr_error *err)
     return OPR_OK;
 }
 
-opr_status opr_vtk_open(const opr_input *input, const opr_open_params *params,
-                        opr_volume_params *header, opr_error *err)
+opr_status opr_vtk_parse_legacy(const opr_input *input, opr_vtk_image *image, opr_error *err)
 {
-    if (!opr_vtk_sniff(input))
+    if (!opr_vtk_is_legacy(input))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "does not start with \"# vtk DataFile\"" OPR_AGAIN);
-    if (opr_is_utf16(input->head, sizeof input->head))
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "was saved as UTF-16 text; save it as UTF-8");
-    parser self = {.cursor = {.file = &input->file, .progress = &params->progress},
-                   .image = OPR_VTK_IMAGE_DEFAULTS};
-    self.image.framing.big_endian = true;
-    opr_status status = opr_cursor_outcome(&self.cursor, parse(&self, err), err);
-    if (status == OPR_OK)
-        status = opr_vtk_finish(&self.image, input, params, header, err);
-    free(self.image.arrays);
-    return status;
+    parser self = {.cursor = {.file = &input->file, .progress = &input->progress}, .image = image};
+    self.array.framing.big_endian = true;
+    return opr_cursor_outcome(&self.cursor, parse(&self, err), err);
 }

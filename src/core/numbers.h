@@ -1,6 +1,6 @@
 // Voxels of any type as doubles.
-#ifndef OPR_BASE_NUMBERS_H
-#define OPR_BASE_NUMBERS_H
+#ifndef OPR_CORE_NUMBERS_H
+#define OPR_CORE_NUMBERS_H
 
 #include <opalray/volume.h>
 

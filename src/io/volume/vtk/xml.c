@@ -1,8 +1,8 @@
-// VTK's XML image data. The XML is parsed only to learn where in the file each array lies.
+// VTK's XML files. The XML is parsed only to learn where in the file each array lies.
+#include "io/volume/xml.h"
 #include "io/formats.h"
 #include "io/volume/vtk/cursor.h"
 #include "io/volume/vtk/image.h"
-#include "io/volume/xml.h"
 
 #include <expat.h>
 
@@ -13,7 +13,12 @@ enum { ROOT = 1, DATASET, PIECE, ATTRIBUTES, ARRAY };
 
 typedef struct parser {
     XML_Parser xml;
-    opr_vtk_image image;
+    opr_vtk_image *image;
+    const opr_input *input;
+    bool is_parallel;
+    size_t first;      // of the image's arrays that are this file's
+    opr_vtk_role role; // of the next array
+    int64_t counts[3]; // of the piece's points, polygons and strips
     opr_status status;
     opr_error *err;
     bool stopped;
@@ -25,10 +30,16 @@ typedef struct parser {
     opr_vtk_storage appended_storage;
 } parser;
 
-bool opr_vti_sniff(const opr_input *input)
+bool opr_vtk_is_xml(const opr_input *input)
 {
     opr_text text = opr_text_trim(input->text);
     return opr_text_contains(text, "<VTKFile") && opr_text_skip(&text, "<");
+}
+
+bool opr_vtk_is_xml_surface(const opr_input *input)
+{
+    return opr_vtk_is_xml(input) && (opr_text_contains(input->text, "PolyData\"") ||
+                                     opr_text_contains(input->text, "PolyData'"));
 }
 
 // ---- Attributes ----
@@ -86,28 +97,83 @@ static opr_status begin_file(parser *self, const char **pairs, opr_error *err)
     static const char *const codecs[] = {"", "vtkZLibDataCompressor", "vtkLZ4DataCompressor",
                                          "vtkLZMADataCompressor"};
     const char *kind = opr_xml_attribute(pairs, "type", "");
-    if (strcmp(kind, "ImageData") != 0)
+    static const char *const kinds[] = {"ImageData PImageData", "RectilinearGrid PRectilinearGrid",
+                                        "PolyData PPolyData"};
+    size_t known = 0;
+    while (known < OPR_COUNT(kinds) && !opr_text_among(opr_text_string(kind), kinds[known]))
+        known++;
+    if (known == OPR_COUNT(kinds))
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "is a VTK file of type \"%.40s\", which is not supported; %s", kind,
-                        !strcmp(kind, "PImageData") ? "open one piece, or save all as one .vti"
-                        : !strcmp(kind, "PolyData") ? "save a surface as PLY or STL"
-                                                    : OPR_VTK_RESAMPLE);
+                        "is a VTK file of type \"%.40s\", which is not supported; " OPR_RESAMPLE,
+                        kind);
+    self->is_parallel = !opr_text_is(opr_text_string(kind), "PolyData") && opr_lower(*kind) == 'p';
+    if (self->image->files.count && (self->is_parallel || known != self->image->kind))
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "is no piece of the file that lists it" OPR_AGAIN);
+    self->image->kind = (opr_vtk_kind)known;
     int order = 0, wide = 0, codec = 0;
     OPR_TRY(get_choice(pairs, "byte_order", orders, 2, &order, err));
     OPR_TRY(get_choice(pairs, "header_type", counts, 2, &wide, err));
     OPR_TRY(get_choice(pairs, "compressor", codecs, 4, &codec, err));
-    self->image.framing = (opr_vtk_framing){(opr_vtk_codec)codec, wide ? 8 : 4, order == 1};
+    self->array.framing = (opr_vtk_framing){(opr_vtk_codec)codec, wide ? 8 : 4, order == 1};
     return OPR_OK;
 }
 
 static opr_status begin_image(parser *self, const char **pairs, opr_error *err)
 {
+    if (self->image->kind == OPR_VTK_SURFACE)
+        return OPR_OK;
     if (!opr_xml_attribute(pairs, "WholeExtent", NULL))
         return fail_attribute(pairs, "WholeExtent", "6 whole numbers", err);
     OPR_TRY(get_numbers(pairs, "WholeExtent", 6, NULL, self->whole_extent, err));
-    OPR_TRY(get_numbers(pairs, "Origin", 3, self->image.origin, NULL, err));
-    OPR_TRY(get_numbers(pairs, "Spacing", 3, self->image.spacing, NULL, err));
-    return get_numbers(pairs, "Direction", 9, self->image.direction, NULL, err);
+    OPR_TRY(get_numbers(pairs, "Origin", 3, self->image->origin, NULL, err));
+    OPR_TRY(get_numbers(pairs, "Spacing", 3, self->image->spacing, NULL, err));
+    return get_numbers(pairs, "Direction", 9, self->image->direction, NULL, err);
+}
+
+static void take_role(parser *self)
+{
+    opr_vtk_array *array = &self->array;
+    array->role = self->role;
+    array->tuples = array->cells ? -1 : self->counts[0];
+    if (self->role >= OPR_VTK_X && self->role <= OPR_VTK_Z)
+        self->role = self->role == OPR_VTK_Z ? OPR_VTK_UNUSED : self->role + 1;
+    if (self->role == OPR_VTK_POLYGONS || self->role == OPR_VTK_STRIPS) {
+        const bool is_offsets = !strcmp(array->name, "offsets");
+        array->role += is_offsets;
+        array->tuples = is_offsets ? self->counts[self->role == OPR_VTK_STRIPS ? 2 : 1] : -1;
+    }
+    if (self->role == OPR_VTK_SPACE) { // a string is its bytes, and a zero
+        array->role = strcmp(array->name, "SPACE") ? OPR_VTK_UNUSED : OPR_VTK_SPACE;
+        array->type = OPR_U8;
+    }
+}
+
+static opr_status begin_piece(parser *self, const char **pairs, opr_error *err)
+{
+    static const char *const names[] = {"NumberOfPoints", "NumberOfPolys", "NumberOfStrips"};
+    if (self->is_parallel) {
+        const char *source = opr_xml_attribute(pairs, "Source", NULL);
+        return source ? opr_paths_add(&self->image->files, self->input->path,
+                                      opr_text_string(source), err)
+                      : OPR_OK;
+    }
+    self->array.piece++;
+    for (int i = 0; i < 3; i++) {
+        self->counts[i] = 0;
+        OPR_TRY(get_numbers(pairs, names[i], 1, NULL, &self->counts[i], err));
+    }
+    self->image->has_lines |= strcmp(opr_xml_attribute(pairs, "NumberOfLines", "0"), "0") != 0;
+    memcpy(self->array.extent, self->whole_extent, sizeof self->whole_extent);
+    return get_numbers(pairs, "Extent", 6, NULL, self->array.extent, err);
+}
+
+static opr_vtk_role role_within(const char *element)
+{
+    return !strcmp(element, "Coordinates") ? OPR_VTK_X
+           : !strcmp(element, "Points")    ? OPR_VTK_POINTS
+           : !strcmp(element, "Polys")     ? OPR_VTK_POLYGONS
+           : !strcmp(element, "Strips")    ? OPR_VTK_STRIPS
+                                           : OPR_VTK_VALUES;
 }
 
 static opr_status begin_array(parser *self, const char **pairs, opr_error *err)
@@ -135,6 +201,7 @@ static opr_status begin_array(parser *self, const char **pairs, opr_error *err)
     array->appended = format == 2;
     if (array->appended)
         OPR_TRY(get_numbers(pairs, "offset", 1, NULL, &offset, err));
+    take_role(self);
     array->start = (uint64_t)offset;
     array->end = 0;
     return OPR_OK;
@@ -153,13 +220,21 @@ static opr_status begin_appended(parser *self, const char **pairs, opr_error *er
 
 static opr_status begin(parser *self, const char *name, const char **pairs, opr_error *err)
 {
-    static const char *const names[] = {[ROOT] = "VTKFile",
-                                        [DATASET] = "ImageData",
-                                        [PIECE] = "Piece",
-                                        [ATTRIBUTES] = "PointData CellData",
-                                        [ARRAY] = "DataArray Array"};
+    static const char *const names[] = {
+        [ROOT] = "VTKFile",
+        [DATASET] = "ImageData RectilinearGrid PolyData PImageData PRectilinearGrid PPolyData",
+        [PIECE] = "Piece",
+        [ATTRIBUTES] = "PointData CellData Coordinates Points Polys Strips",
+        [ARRAY] = "DataArray Array"};
     if (self->depth == DATASET && self->followed == ROOT && !strcmp(name, "AppendedData"))
         return begin_appended(self, pairs, err);
+    // A surface's own data lie a level higher than those of its pieces.
+    if (self->depth == PIECE && self->followed == DATASET && !strcmp(name, "FieldData") &&
+        self->image->kind == OPR_VTK_SURFACE) {
+        self->depth = self->followed = ATTRIBUTES;
+        self->role = OPR_VTK_SPACE;
+        return OPR_OK;
+    }
     if (self->depth != self->followed + 1 || self->depth > ARRAY ||
         !opr_text_among(opr_text_string(name), names[self->depth]))
         return OPR_OK;
@@ -169,10 +244,10 @@ static opr_status begin(parser *self, const char *name, const char **pairs, opr_
     case DATASET:
         return begin_image(self, pairs, err);
     case PIECE:
-        memcpy(self->array.extent, self->whole_extent, sizeof self->whole_extent);
-        return get_numbers(pairs, "Extent", 6, NULL, self->array.extent, err);
+        return begin_piece(self, pairs, err);
     case ATTRIBUTES:
-        self->array.cells = opr_lower(*name) == 'c';
+        self->role = role_within(name);
+        self->array.cells = !strcmp(name, "CellData");
         snprintf(self->scalars, sizeof self->scalars, "%s",
                  opr_xml_attribute(pairs, "Scalars", ""));
         return OPR_OK;
@@ -204,8 +279,12 @@ static void on_end(void *user, const char *name)
     parser *self = user;
     if (self->stopped || self->depth-- != self->followed)
         return;
-    if (self->followed-- == ARRAY)
-        settle(self, opr_vtk_add(&self->image, &self->array, self->err));
+    if (self->followed-- == ARRAY) {
+        settle(self, opr_vtk_add(self->image, &self->array, self->err));
+    } else if (self->role == OPR_VTK_SPACE) {
+        self->depth = self->followed = DATASET;
+        self->role = OPR_VTK_UNUSED;
+    }
 }
 
 static void on_text(void *user, const char *letters, int length)
@@ -294,8 +373,8 @@ static opr_status find_appended(const opr_file *file, uint64_t *start, uint64_t 
 static opr_status place_appended(parser *self, const opr_file *file, opr_error *err)
 {
     uint64_t start = self->appended, end = 0;
-    for (size_t i = 0; i < self->image.count; i++) {
-        opr_vtk_array *array = &self->image.arrays[i];
+    for (size_t i = self->first; i < self->image->count; i++) {
+        opr_vtk_array *array = &self->image->arrays[i];
         if (!array->appended)
             continue;
         if (!end && self->appended)
@@ -311,20 +390,31 @@ static opr_status place_appended(parser *self, const opr_file *file, opr_error *
     return OPR_OK;
 }
 
-opr_status opr_vti_open(const opr_input *input, const opr_open_params *params,
-                        opr_volume_params *header, opr_error *err)
+static opr_status parse_file(const opr_input *input, const opr_file *file, size_t index,
+                             opr_vtk_image *image, opr_error *err)
 {
-    if (opr_is_utf16(input->head, sizeof input->head))
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "was saved as UTF-16 text; save it as UTF-8");
-    parser self = {.xml = XML_ParserCreate(NULL), .image = OPR_VTK_IMAGE_DEFAULTS, .err = err};
+    parser self = {XML_ParserCreate(NULL), image, input, .first = image->count, .err = err};
     if (!self.xml)
         return opr_fail_memory(err, CHUNK_BYTES, "the XML");
-    opr_status status = parse(&self, &input->file, &params->progress, err);
+    self.array.file = index;
+    self.array.piece = image->count ? image->arrays[image->count - 1].piece : 0;
+    const opr_status status = parse(&self, file, &input->progress, err);
     XML_ParserFree(self.xml);
-    if (status == OPR_OK)
-        status = place_appended(&self, &input->file, err);
-    if (status == OPR_OK)
-        status = opr_vtk_finish(&self.image, input, params, header, err);
-    free(self.image.arrays);
-    return status;
+    return status == OPR_OK ? place_appended(&self, file, err) : status;
+}
+
+opr_status opr_vtk_parse_xml(const opr_input *input, opr_vtk_image *image, opr_error *err)
+{
+    OPR_TRY(parse_file(input, &input->file, 0, image, err));
+    if (image->files.count)
+        image->count = 0;
+    for (size_t i = 0; i < image->files.count; i++) {
+        opr_file file;
+        opr_status status = opr_file_open(image->files.items[i], &file, err);
+        if (status == OPR_OK)
+            status = parse_file(input, &file, i, image, err);
+        opr_file_close(&file);
+        OPR_TRY(opr_blame(opr_base_name(image->files.items[i]), status, err));
+    }
+    return OPR_OK;
 }

@@ -1,0 +1,77 @@
+#include "io/volume/zarr/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_file *out,
+                              opr_error *err)
+{
+    *out = (opr_zarr_file){.plain.descriptor = -1, .archive = archive};
+    if (archive) {
+        out->member = opr_archive_seek(archive, path + 1);
+        out->exists = out->member && !strcmp(out->member->name, path + 1);
+        out->size = out->exists ? out->member->size : 0;
+        return OPR_OK;
+    }
+    struct stat info;
+    if (lstat(path, &info) != 0 && errno == ENOENT)
+        return OPR_OK;
+    OPR_TRY(opr_file_open(path, &out->plain, err));
+    out->exists = true;
+    out->size = out->plain.size;
+    return OPR_OK;
+}
+
+void opr_zarr_file_close(opr_zarr_file *self)
+{
+    if (self->exists)
+        opr_file_close(&self->plain);
+    self->exists = false;
+}
+
+opr_status opr_zarr_file_read(const opr_zarr_file *self, uint64_t offset, void *bytes, size_t size,
+                              opr_error *err)
+{
+    return self->archive ? opr_archive_read(self->archive, self->member, offset, bytes, size, err)
+                         : opr_file_read(&self->plain, offset, bytes, size, err);
+}
+
+static char separator_in(const char *name)
+{
+    const size_t length = strspn(name, "c.0123456789");
+    if (*name == '.' || !length || (name[length] && name[length] != '/'))
+        return 0;
+    return memchr(name, '.', length) ? '.' : '/';
+}
+
+char opr_zarr_find_separator(const opr_archive *archive, const char *folder)
+{
+    char found = 0;
+    for (const char *first = "c0123456789"; archive && *first && !found; first++) {
+        char prefix[PATH_MAX + 2];
+        snprintf(prefix, sizeof prefix, "%s%c", folder + 1, *first);
+        const opr_member *member = opr_archive_seek(archive, prefix);
+        found = member ? separator_in(member->name + strlen(prefix) - 1) : 0;
+    }
+    DIR *listing = archive ? NULL : opendir(folder);
+    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));)
+        found = separator_in(entry->d_name);
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
+const opr_member *opr_zarr_find_root(const opr_archive *archive)
+{
+    size_t count = 0;
+    const opr_member *members = opr_archive_members(archive, &count), *root = NULL;
+    for (const opr_member *member = members; member < members + count; member++) {
+        const char *name = opr_base_name(member->name);
+        if (opr_text_among(opr_text_string(name), "zarr.json .zarray .zgroup .zattrs") &&
+            (!root || name - member->name < opr_base_name(root->name) - root->name))
+            root = member;
+    }
+    return root;
+}

@@ -1,0 +1,29 @@
+// The files of a Zarr store, in a folder or in a ZIP archive. In an archive, a path is the name of
+// a member after a slash.
+#ifndef OPR_IO_VOLUME_ZARR_STORE_H
+#define OPR_IO_VOLUME_ZARR_STORE_H
+
+#include "io/common/archive.h"
+
+typedef struct opr_zarr_file {
+    bool exists;
+    uint64_t size;
+    opr_file plain;
+    opr_archive *archive;
+    const opr_member *member;
+} opr_zarr_file;
+
+// `archive` is NULL for a folder. A file that does not exist is no error, but a dangling link is.
+opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_file *out,
+                              opr_error *err);
+void opr_zarr_file_close(opr_zarr_file *self);
+opr_status opr_zarr_file_read(const opr_zarr_file *self, uint64_t offset, void *bytes, size_t size,
+                              opr_error *err);
+
+// What separates the numbers in the names of an array's chunks; 0 if it has none.
+char opr_zarr_find_separator(const opr_archive *archive, const char *folder);
+
+// The metadata file that lies least deep in an archive, or NULL.
+const opr_member *opr_zarr_find_root(const opr_archive *archive);
+
+#endif
