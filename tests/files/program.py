@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -80,3 +81,19 @@ def assert_voxels(words, expected, matrix=None):
         centroid = np.linalg.inv(found["index_to_lps"]) @ [*found["centroid_lps"], 1]
         assert centroid[:3] == approx(index, abs=1e-4)
     return found
+
+
+def assert_cuts_are_refused(path, opened=None):
+    """Cuts `path` in several places. `opened` is the file that refers to it, if any."""
+    whole = Path(path).read_bytes()
+    for share in (0.02, 0.3, 0.6, 0.9):
+        Path(path).write_bytes(whole[: int(share * len(whole))])
+        assert Path(opened or path).name in refusal(opened or path)
+    Path(path).write_bytes(whole)
+
+
+def placed(spacing=(1, 1, 1), origin=(0, 0, 0)):
+    """The matrix of a grid along x, y and z."""
+    matrix = np.diag([*spacing, 1.0])
+    matrix[:3, 3] = origin
+    return matrix

@@ -145,7 +145,10 @@ def test_a_length_needs_a_spacing():
     write_series("s", noise(3, 4, 5), PixelSpacing=None)
     assert info("s")["unit"] is None
     region = item(
-        PhysicalUnitsXDirection=3, PhysicalUnitsYDirection=3, PhysicalDeltaX=0.02, PhysicalDeltaY=0.03
+        PhysicalUnitsXDirection=3,
+        PhysicalUnitsYDirection=3,
+        PhysicalDeltaX=0.02,
+        PhysicalDeltaY=0.03,
     )
     tags = {"PixelSpacing": None, "ImageOrientationPatient": None, "FrameTime": 40}
     save("us/a.dcm", dataset(noise(3, 4, 5), SequenceOfUltrasoundRegions=region, **tags))

@@ -79,7 +79,9 @@ def test_a_signed_field_is_no_ct():
     assert hues(draw("p.npy")) == {0, 2}
     np.save("well.npy", -blob())
     assert hues(draw("well.npy")) == {2} and covered(draw("well.npy")) < 0.3
-    np.save("ct.npy", np.select([blob() > 0.6, blob() > 0.1], [900, 40], -1000) + noise(24, 24, 24) % 20)
+    np.save(
+        "ct.npy", np.select([blob() > 0.6, blob() > 0.1], [900, 40], -1000) + noise(24, 24, 24) % 20
+    )
     assert info("ct.npy")["content"] == "ct"
 
 
@@ -131,7 +133,9 @@ def test_a_table_beside_the_file_colours_its_labels(name, table):
     assert hues(draw("a.nii.gz")) == {1}
 
 
-@pytest.mark.parametrize("look", [[], ["--preset", "fire"], ["--tf", "ramp.vp"], ["--colormap", "hot"]])
+@pytest.mark.parametrize(
+    "look", [[], ["--preset", "fire"], ["--tf", "ramp.vp"], ["--colormap", "hot"]]
+)
 def test_a_range_works_with_every_look(look):
     Path("ramp.vp").write_text("1\n0\n0.5\n0.1\n0.2\n10\n4 0 0 1 1\n4 0 1 1 1\n4 0 1 1 1\n")
     np.save("a.npy", 100 * blob())

@@ -1,5 +1,6 @@
 """Stacks of pictures open as Fiji shows them."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,16 @@ import pytest
 import tifffile
 import zarr
 from PIL import Image
-from program import assert_voxels, blob, covered, draw, info, noise
+from program import (
+    assert_cuts_are_refused,
+    assert_voxels,
+    blob,
+    covered,
+    draw,
+    info,
+    noise,
+    refusal,
+)
 from pytest import approx
 
 
@@ -16,7 +26,9 @@ def quadrants(picture):
     return picture.sum(axis=2).reshape(2, 48, 2, 48).sum(axis=(1, 3)).ravel()
 
 
-@pytest.mark.parametrize(("orientation", "corner"), [(1, 1), (2, 0), (3, 2), (4, 3), (5, 2), (6, 3), (7, 1), (8, 0)])
+@pytest.mark.parametrize(
+    ("orientation", "corner"), [(1, 1), (2, 0), (3, 2), (4, 3), (5, 2), (6, 3), (7, 1), (8, 0)]
+)
 def test_the_first_view_is_the_right_way_up(orientation, corner):
     values = (200 * blob((19, 4, 12), 3)).astype(np.uint8)  # stored at the top right
     tifffile.imwrite("a.tif", values, extratags=[(274, "H", 1, orientation, False)])
@@ -95,7 +107,10 @@ def test_a_palette_of_distinct_colours_holds_labels(extension):
         image.save(f"s/{z}.{extension}")
     assert assert_voxels("s", labels)["content"] == "labels"
     picture = draw("s")
-    assert (picture[:, :40].sum(axis=(0, 1)).argmax(), picture[:, 56:].sum(axis=(0, 1)).argmax()) == (0, 2)
+    assert (
+        picture[:, :40].sum(axis=(0, 1)).argmax(),
+        picture[:, 56:].sum(axis=(0, 1)).argmax(),
+    ) == (0, 2)
 
 
 def test_a_mask_without_geometry_takes_its_images_grid():
@@ -107,3 +122,60 @@ def test_a_mask_without_geometry_takes_its_images_grid():
     expected = draw("a.ome.tif", "--labels", "sized.ome.tif")
     assert (expected != draw("a.ome.tif")).any()
     assert (draw("a.ome.tif", "--labels", "bare.tif") == expected).all()
+
+
+@pytest.mark.parametrize("dtype", ["u2", "f2"])
+def test_zarr_in_an_archive(dtype):
+    values = (noise(5, 6, 7) / 2).astype(dtype)
+    values[:2, :4, :3] = 3
+    options = {"chunks": (2, 4, 3), "fill_value": 3}
+    with zarr.ZipStore("stored.zip", mode="w") as store:
+        zarr.array(values, store=store, **options)
+    zarr.array(values, store="a.zarr", dimension_separator="/", write_empty_chunks=False, **options)
+    shutil.make_archive("folder.zarr", "zip", ".", "a.zarr")
+    for path in ("a.zarr", "stored.zip", "folder.zarr.zip"):
+        assert_voxels(path, values)
+    assert_cuts_are_refused("folder.zarr.zip")
+
+
+def test_half_floats_in_tiff():
+    values = (noise(5, 6, 7) / 7 - 9).astype(np.float16)
+    tifffile.imwrite("a.tif", values)
+    assert_voxels("a.tif", values)
+
+
+@pytest.mark.parametrize("bits", range(1, 16))
+def test_tiff_of_any_depth(bits):
+    values = np.random.default_rng(bits).integers(0, 2**bits, (5, 60, 111))
+    digits = (values[..., None] >> np.arange(bits)[::-1] & 1).reshape(5, 60, -1)
+    tifffile.imwrite("a.tif", np.packbits(digits, axis=2), photometric="minisblack", metadata=None)
+    with tifffile.TiffFile("a.tif", mode="r+b") as file:  # packing would need imagecodecs
+        for page in file.pages:
+            page.tags["ImageWidth"].overwrite(111)
+            page.tags["BitsPerSample"].overwrite(bits)
+    assert_voxels("a.tif", values)
+
+
+def test_imagejs_48_bit_rgb():
+    values = 200 * noise(6, 7, 3)
+    tifffile.imwrite(
+        "a.tif",
+        values,
+        photometric="rgb",
+        description="ImageJ=1.54f\nimages=3\nchannels=3\n",
+        metadata=None,
+    )
+    assert_voxels("a.tif", values.transpose(2, 0, 1)[:, None])
+
+
+@pytest.mark.parametrize("extension", ["jpg", "JPEG", "bmp"])
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_folders_of_jpeg_and_bmp(extension, channels):
+    Path("stack").mkdir()
+    paths = [f"stack/slice {z + 8}.{extension}" for z in range(4)]
+    for path, picture in zip(paths, noise(4, 26, 27, *channels, dtype=np.uint8), strict=True):
+        Image.fromarray(picture).save(path)
+    decoded = np.array([np.asarray(Image.open(path)) for path in paths])
+    assert_voxels("stack", np.moveaxis(decoded, 3, 0) if channels else decoded)
+    Path(paths[2]).write_bytes(Path(paths[2]).read_bytes()[:-90])
+    assert "slice 10" in refusal("stack")

@@ -30,7 +30,9 @@ def test_a_tiff_keeps_its_grid_and_its_values():
     old_scene(volumes=[{"path": "a.tif"}])
     assert_shows(draw("a.npy", *from_above(12, 12, 30)), *from_above(12, 12, 30))
 
-    tifffile.imwrite("b.tif", values, imagej=True, metadata={"axes": "ZYX", "cf": 0, "c0": -9, "c1": 2})
+    tifffile.imwrite(
+        "b.tif", values, imagej=True, metadata={"axes": "ZYX", "cf": 0, "c0": -9, "c1": 2}
+    )
     assert_voxels(["b.tif", "--scene-format", 1], values)
     tifffile.imwrite("c.ome.tif", noise(5, 6, 7), metadata={"axes": "ZYX", "PhysicalSizeX": 0.2})
     assert info("c.ome.tif", "--scene-format", 1)["spacing"] == [2e-4, 1, 1]

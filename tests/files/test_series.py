@@ -41,7 +41,9 @@ def test_a_collection_gives_the_order_and_the_times():
         f'<DataSet timestep="{time}" file="run/{name}.vti"/>'
         for name, time in [("a", 0.5), ("b", 1e1), ("c", 0)]
     )
-    Path("run.pvd").write_text(f'<VTKFile type="Collection"><Collection>{sets}</Collection></VTKFile>')
+    Path("run.pvd").write_text(
+        f'<VTKFile type="Collection"><Collection>{sets}</Collection></VTKFile>'
+    )
     assert assert_voxels("run.pvd", values)["frame_times"] == [0, 0.5, 10]
     Path("run/a.vti").unlink()
     assert "a.vti" in refusal("run.pvd", "--frame", 1)
@@ -105,7 +107,9 @@ def test_axes_correct_any_array(axes, extension):
         write = lambda path, values: write_nrrd(path, values, fields)  # noqa: E731
     else:
         write = WRITERS[extension]
-    values = noise(*[size if axis in axes else 1 for axis, size in zip("tczyx", range(2, 7), strict=True)])
+    values = noise(
+        *[size if axis in axes else 1 for axis, size in zip("tczyx", range(2, 7), strict=True)]
+    )
     write(f"a.{extension}", np.ascontiguousarray(np.einsum(f"tczyx->{axes}", values)))
     assert "axes" not in assert_voxels([f"a.{extension}", "--axes", axes], values)["assumed"]
 
@@ -135,3 +139,9 @@ def test_a_scene_has_one_time_unless_a_volume_pins_its_own():
     pinned = draw("a.npy", "--pin-frame", "b.npy", "--frame", 3)
     assert (pinned == draw("a.npy", "--frame", 0, "b.npy", "--frame", 3)).all()
     assert (pinned != both).any()
+
+
+@pytest.mark.parametrize("name", ["a.pvd", "0.vti"])
+def test_a_collection_that_lists_itself(name):
+    Path(name).write_text(f'<VTKFile type="Collection"><DataSet file="{name}"/></VTKFile>')
+    assert "collection" in refusal(name)

@@ -9,12 +9,15 @@ declare -A sources=(
   [metaimage]='volume/metaimage.c volume/payload_files.c' [mrc]='volume/mrc.c'
   [nifti]='volume/nifti.c' [npy]='volume/npy.c' [nrrd]='volume/nrrd*.c volume/payload_files.c'
   [obj]='mesh/obj.c' [ome-xml]='volume/tiff/ome.c volume/tiff/xml.c' [ome-zarr]='volume/zarr/*.c'
-  [paraview]='transfer/paraview.c' [ply]='mesh/ply.c' [png]='volume/png_slices.c'
+  [paraview]='transfer/paraview.c' [ply]='mesh/ply.c' [pictures]='image/*_read.c'
   [raw-name]='volume/raw.c' [stl]='mesh/stl.c' [tiff]='volume/tiff/*.c'
   [transform]='mesh/transform.c' [vp]='transfer/slicer_vp.c' [vp-json]='transfer/vp_json.c'
-  [vti]='volume/vtk/vti.c volume/vtk/blocks.c' [vtk]='volume/vtk/vtk.c' [zarr]='volume/zarr/*.c'
+  [vti]='volume/vtk/xml.c volume/vtk/blocks.c' [vtk]='volume/vtk/legacy.c' [zarr]='volume/zarr/*.c'
   [scene]='../document/options.c ../document/scene_read.c'
-  [label-table]='volume/label_table.c' [pvd]='volume/series/pvd.c'
+  [label-table]='volume/label_table.c' [pvd]='volume/series/pvd.c' [mgh]='volume/mgh.c'
+  [arrays]='volume/arrays/[cho]*.c' [xdmf]='volume/arrays/xdmf*.c' [npz]='volume/npy.c'
+  [zarr-zip]='volume/zarr/*.c' [vtp]='volume/vtk/xml.c volume/vtk/legacy.c' [gifti]='mesh/gifti.c'
+  [freesurfer]='mesh/freesurfer.c'
 )
 
 dictionary() {
@@ -50,6 +53,8 @@ each() {
 
 seed_name() { keep printf %s "${1##*/}"; }
 seed_twice() { seed "$1" "$1"; }
+seed_pieces() { seed "$1" "${1%/*}"/a_{0,1}.vti; }
+seed_xdmf() { seed "$1" "${1%/*}/a.bin"; }
 seed_ome_set() { seed "$1" "${1%/*}"/{a,b}.tif; }
 seed_zarr_group() { seed "${1%/*}"/{.zattrs,0/.zarray,zarr.json,0/zarr.json}; }
 seed_zarr_array() { seed "${1%/*}"/{.zarray,zarr.json,0.0.0.0.0,c/0/0/0/0/0}; }
@@ -84,10 +89,13 @@ seed_detached() {
 gather_seeds() {
   seed_count=0
   case $1 in
-  clut | npy | obj | ply | stl | vp | vti | vtk) each ".*\.$1" seed ;;
+  arrays) each '.*\.(h5|nc)' seed ;;
+  clut | mgh | npy | npz | obj | ply | stl | vp | vtk) each ".*\.$1" seed ;;
   color-image) each '.*\.(png|jpg|bmp)' seed ;;
   dat) each '.*\.dat' seed_detached ;;
   dicom) each '(.*\.dcm|[^./]*[0-9])' seed_dicom ;;
+  freesurfer) each '.*\.(pial|sphere)' seed ;;
+  gifti) each '.*\.gii(\.gz)?' seed ;;
   gltf) each '.*\.(gltf|glb)' seed ;;
   kernel) each '.*\.txt' seed ;;
   label-table) seed_label_tables ;;
@@ -98,13 +106,17 @@ gather_seeds() {
   ome-xml) each 'all\.companion\.ome' seed_ome_set ;;
   ome-zarr) each '(\.zattrs|zarr\.json)' seed_zarr_group ;;
   paraview) each '.*\.json' seed ;;
-  png) each '.*\.png' seed_twice ;;
+  pictures) each '.*\.(png|jpe?g|bmp)' seed_twice ;;
   pvd) each '.*\.vti' seed_collection ;;
   raw-name) each '.*\.raw(\.gz)?' seed_name ;;
   scene) for file in "$root"/tests/app/scenes/version-?.json; do seed "$file"; done ;;
   tiff) each '.*\.tiff?' seed ;;
   transform) each '.*\.(tfm|txt)' seed ;;
   vp-json) each '.*\.vp\.json' seed ;;
+  vti) each '.*\.(p?vti|vtr)' seed_pieces ;;
+  vtp) each '.*\.vt[kp]' seed ;;
+  xdmf) each '.*\.xdmf' seed_xdmf ;;
+  zarr-zip) each '.*\.zip' seed ;;
   zarr) each '(\.zarray|zarr\.json)' seed_zarr_array ;;
   esac
 }
