@@ -55,13 +55,14 @@ void opr_store_close(opr_store *self)
     self->kind = NULL;
 }
 
-// The child leaves the host's handlers, its output and its core files alone.
+// The child leaves the host's output and its core files alone. With all signals blocked, a fault
+// ends it without running the host's handlers; only abort() unblocks its own.
 static _Noreturn void run_child(void (*trial)(void *user), void *user, int report)
 {
     enum { MOST_SECONDS = 5 };
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL};
-    for (size_t i = 0; i < OPR_COUNT(fatal); i++)
-        signal(fatal[i], SIG_DFL);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     prctl(PR_SET_DUMPABLE, 0);
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
