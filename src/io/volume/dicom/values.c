@@ -55,7 +55,8 @@ static opr_status read_table(opr_dcm_item *item, uint32_t descriptor, uint32_t f
         if (2 * length < count)
             return OPR_FAIL(err, OPR_ERR_FORMAT, "has a look-up table that is too short" OPR_AGAIN);
         for (size_t i = 0; i < count; i++) {
-            const uint16_t entry = are_bytes ? words[i / 2] >> i % 2 * 8 & 0xff : words[i];
+            const uint16_t entry =
+                (uint16_t)(are_bytes ? words[i / 2] >> i % 2 * 8 & 0xff : words[i]);
             table->entries[i * planes + plane] = entry;
             most = entry > most ? entry : most;
         }
