@@ -153,10 +153,11 @@ static opr_status convert(opr_grid *grid, opr_error *err)
 
     const size_t bytes = grid->count * opr_type_size(to.type);
     const bool in_place = grid->owned && opr_type_size(to.type) <= opr_type_size(grid->type);
-    if (!in_place && !(to.owned = opr_allocate_large(bytes ? bytes : 1)))
+    if (!in_place && bytes && !(to.owned = opr_allocate_large(bytes)))
         return opr_fail_memory(err, bytes, "the voxels");
-#pragma omp parallel for if (!in_place && grid->count > 1 << 16)
-    for (size_t first = 0; first < grid->count; first += OPR_RUN)
+    const size_t count = to.owned ? grid->count : 0; // a model for other grids has no voxels
+#pragma omp parallel for if (!in_place && count > 1 << 16)
+    for (size_t first = 0; first < count; first += OPR_RUN)
         convert_run(grid, first, &to, offset, unit);
     void *shrunk = in_place && bytes ? realloc(to.owned, bytes) : NULL;
     if (to.owned != grid->owned)

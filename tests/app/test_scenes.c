@@ -69,7 +69,6 @@ static void a_scene_of_version_1_keeps_every_key(void **state)
                               json_array_get(json_object_get(older, *name), i));
     assert_near(json_number_at(newer, "opalray_scene"), 2, 0);
     json_decref(older);
-    json_decref(newer);
 }
 
 // The last volume is left out, since OME-Zarr is optional.
