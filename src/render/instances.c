@@ -125,7 +125,10 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
     data->transfer_serial = 0;
     opr_table_set_step(params, &values->measured, step_mm / smallest_spacing(data, instance),
                        step_mm, &data->table);
-    if (data->table.features & OPR_FEATURE_SHADED)
+    // Stored beside floats, gradients have half precision, which a large gain would show.
+    const double gain = data->table.gradient_gain;
+    const bool may_store = gain <= 64 || values->field.type != OPR_F32;
+    if ((data->table.features & OPR_FEATURE_SHADED) && may_store)
         OPR_TRY(opr_cache_entry_want_gradients(values, device, err));
 
     opr_medium *medium = &data->medium;
@@ -134,6 +137,7 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
     medium->high = values->high;
     medium->table = in_fetched_units(&data->table, values);
     opr_set_sampling(device, &medium->field, params->sampling);
+    opr_amplify_gradients(device, &medium->field, (float)gain, may_store);
     OPR_TRY(device->ops->set_table(device, values->slot, &data->memory, &data->table, remap, medium,
                                    err));
     data->transfer_serial = opr_transfer_serial(instance->transfer);

@@ -175,6 +175,25 @@ static void fill_sums(opr_table_data *table)
     }
 }
 
+// Gradients are scaled by the data's range. One wild voxel would then make all the rest look flat,
+// so that range counts for no more than 32 times the size of the values that are shown. A
+// logarithmic function shows many sizes, and its least must still have a direction.
+static double gradient_gain_for(const opr_transfer_params *transfer, const opr_grid *grid)
+{
+    double low = transfer->color[0].value, high = transfer->color[transfer->color_count - 1].value;
+    if (transfer->mode != OPR_MODE_ISO)
+        find_active_range(transfer, &low, &high);
+    for (size_t i = 0; i < transfer->isosurface_count && transfer->mode == OPR_MODE_ISO; i++) {
+        low = fmin(low, transfer->isosurfaces[i].value);
+        high = fmax(high, transfer->isosurfaces[i].value);
+    }
+    const double size = fmax(fabs(low), fabs(high));
+    const double shown = transfer->logarithmic ? fmin(size, 1e4 * low) : size;
+    const double range = fabs(grid->slope) * (grid->high - grid->low);
+    // A power of two scales without rounding, and this limit keeps squares finite.
+    return shown > 0 ? exp2(floor(fmin(fmax(log2(range / (16 * shown)), 0), 48))) : 1;
+}
+
 // Returns whether the gradient changes opacity anywhere.
 static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid *grid,
                              opr_table_data *table)
@@ -182,7 +201,8 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
     const opr_opacity_point *points = transfer->gradient_opacity;
     const size_t count = transfer->gradient_opacity_count;
     const double range = fabs(grid->slope) * (grid->high - grid->low);
-    const double top = fmax(fmin(points[count - 1].value, range / 4), range * 1e-6);
+    const double unit = range / table->gradient_gain;
+    const double top = fmax(fmin(points[count - 1].value, range / 4), unit * 1e-6);
     const double last = OPR_GRADIENT_TABLE_SIZE - 1;
     bool matters = false;
     for (int i = 0; i < OPR_GRADIENT_TABLE_SIZE; i++) {
@@ -191,7 +211,7 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
     }
     if (matters)
         table->for_kernels.gradient_scale =
-            top > 0 ? (float)(last * range / (top * OPR_GRADIENT_SCALE)) : 1;
+            top > 0 ? (float)(last * unit / (top * OPR_GRADIENT_SCALE)) : 1;
     return matters;
 }
 
@@ -233,6 +253,7 @@ static void take(const opr_transfer_params *transfer, const opr_grid *grid, opr_
 void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
                     opr_table_data *table)
 {
+    table->gradient_gain = gradient_gain_for(transfer, grid);
     if (transfer->mode != OPR_MODE_ISO) {
         take(transfer, grid, table);
         return;

@@ -14,6 +14,7 @@ typedef struct opr_table_data {
 
     double origin, scale; // entry 1 + (x - origin) x scale, for a voxel or log2 of its data value
     double faint;         // the opacity per unit up to which a medium counts as faint
+    double gradient_gain; // on the gradients of the grid, for this function
 
     // Without `origin`, `scale` and the pointers, which depend on the device.
     opr_transfer_table for_kernels;

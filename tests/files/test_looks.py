@@ -150,3 +150,16 @@ def test_a_step_is_saved_as_one_for_slicer():
     saved = json.loads(Path("a.vp.json").read_text())["volumeProperties"][0]["components"][0]
     places = [point["x"] for point in saved["scalarOpacity"]["points"]]
     assert places == pytest.approx([0, 5, 5, 9]) and places[1] < places[2]
+
+
+@pytest.mark.parametrize("look", [[], ["--iso", 0.4]])
+@pytest.mark.parametrize("wild", [1e7, 1e14])
+def test_one_wild_voxel_leaves_the_rest_lit(look, wild):
+    values = blob((24, 24, 24), 12, 48)
+    pictures = []
+    for corner in (1, wild):
+        values[1, 1, 1] = corner
+        np.save("a.npy", values)
+        pictures.append(draw("a.npy", *look, *from_above(24, 24, 30)))
+    assert pictures[0].max() > 150
+    assert np.abs(pictures[0] - pictures[1]).max() <= 10  # the fitted look moves a little

@@ -128,6 +128,18 @@ static inline void opr_set_sampling(const opr_device *device, opr_field *field,
         field->cuda.values = field->nearest ? field->cuda.point : field->cuda.linear;
 }
 
+static inline void opr_amplify_gradients(const opr_device *device, opr_field *field, float gain,
+                                         bool from_stored)
+{
+    for (opr_vec3 *row = field->to_gradient; row < field->to_gradient + 3; row++)
+        *row = (opr_vec3){row->x * gain, row->y * gain, row->z * gain};
+    if (device->ops->backend != OPR_BACKEND_CUDA)
+        return;
+    field->cuda.gradients = from_stored ? field->cuda.gradients : 0;
+    field->cuda.gradient_gain *= gain;
+    field->cuda.gradient_bias *= gain;
+}
+
 enum { OPR_LIGHT_TEXTURES = OPR_DENSITY_LEVELS + 1 };
 
 static inline opr_texture3d *opr_light_texture_at(opr_light_volume *light_volume, int index)
