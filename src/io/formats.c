@@ -255,7 +255,8 @@ opr_status opr_png_slices_list(const char *folder, void (*found)(void *user, con
     opr_paths slices = {0};
     opr_status status = opr_input_open(folder, &(opr_log){0}, &input, err);
     if (status == OPR_OK && input.folder && find_for_folder(&input) == &formats[PNG])
-        status = opr_png_find_slices(&input, &slices, err);
+        // Format 1 takes the same slices, and refuses fewer folders.
+        status = opr_png_find_slices(&input, &(opr_open_params){.scene_format = 1}, &slices, err);
     for (size_t i = 0; status == OPR_OK && i < slices.count; i++)
         found(user, slices.items[i]);
     opr_paths_free(&slices);

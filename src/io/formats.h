@@ -79,7 +79,8 @@ opr_status opr_refuse_foreign(const opr_input *input, bool by_name, opr_error *e
 opr_status opr_folder_list_slices(const opr_input *folder, opr_paths *slices, opr_error *err);
 
 // Lists the files that opr_png_open() reads, in order.
-opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_error *err);
+opr_status opr_png_find_slices(const opr_input *input, const opr_open_params *params,
+                               opr_paths *slices, opr_error *err);
 
 // Whether `series` is a volume header's, which names one DICOM series exactly. It may be NULL.
 bool opr_dicom_is_identity(const char *series);

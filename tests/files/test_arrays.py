@@ -242,3 +242,29 @@ def test_a_numpy_archive_is_checked_against_its_sum(save):
     damaged[5000] ^= 1
     Path("a.npz").write_bytes(damaged)
     assert "a.npz" in refusal("a.npz")
+
+
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF4"])
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"valid_range": np.array([20, 200], np.int16)},
+        {"valid_min": np.int16(20), "valid_max": np.int16(200)},
+        {"valid_range": np.array([110, 200], np.float32)},  # in data values, as NCEP writes it
+    ],
+)
+def test_values_outside_the_valid_range_are_missing(kind, limits):
+    stored = noise(5, 6, 7, dtype=np.int16)
+    packing = {"scale_factor": 0.5, "add_offset": 100.0}
+    write_netcdf("a.nc", kind, bare("z", "y", "x"), stored, **limits, **packing)
+    assert_voxels("a.nc", np.where((stored < 20) | (stored > 200), np.nan, stored / 2 + 100))
+    assert_voxels(["a.nc", "--missing", "none"], stored / 2 + 100)
+
+
+def test_a_frame_that_was_never_written_is_missing():
+    values = noise(2, 5, 6, 7, dtype=np.float32)
+    values[1] = netCDF4.default_fillvals["f4"]
+    values[0, 0] = -999
+    write_netcdf("a.nc", "NETCDF4", bare("time", "z", "y", "x"), values)
+    assert info("a.nc")["missing_voxels"] == 6 * 7
+    assert info("a.nc", "--frame", 1)["missing_voxels"] == 5 * 6 * 7

@@ -10,11 +10,12 @@ import pytest
 from program import assert_cuts_are_refused, assert_voxels, info, noise, placed, refusal
 from pytest import approx
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkRectilinearGrid
+from vtkmodules.vtkCommonDataModel import vtkImageData, vtkRectilinearGrid
+from vtkmodules.vtkFiltersCore import vtkProbeFilter
 from vtkmodules.vtkImagingCore import vtkRTAnalyticSource
-from vtkmodules.vtkIOLegacy import vtkRectilinearGridWriter
+from vtkmodules.vtkIOLegacy import vtkDataSetWriter, vtkRectilinearGridWriter
 from vtkmodules.vtkIOParallelXML import vtkXMLPImageDataWriter
-from vtkmodules.vtkIOXML import vtkXMLRectilinearGridWriter
+from vtkmodules.vtkIOXML import vtkXMLImageDataWriter, vtkXMLRectilinearGridWriter
 from writers import add_arrays, write_vtk
 
 
@@ -157,3 +158,17 @@ def test_a_url_is_not_followed():
         for path in ("a.xdmf", "a.pvti", f"{url}.nc"):
             refusal(path)
         assert select.select([server], [], [], 0)[0] == []
+
+
+@pytest.mark.parametrize("writer", [vtkXMLImageDataWriter, vtkDataSetWriter])
+def test_points_outside_a_resampled_source_are_missing(writer):
+    source, grid, probe = vtkRTAnalyticSource(), vtkImageData(), vtkProbeFilter()
+    grid.SetExtent(5, 14, 0, 4, 0, 3)  # the source ends at 10
+    probe.SetSourceConnection(source.GetOutputPort())
+    probe.SetInputData(grid)
+    probe.Update()
+    path = "a.vti" if writer is vtkXMLImageDataWriter else "a.vtk"
+    write_vtk(writer(), path, probe.GetOutput())
+    written = vtk_to_numpy(probe.GetOutput().GetPointData().GetArray("RTData")).reshape(4, 5, 10)
+    assert_voxels(path, np.where(np.arange(5, 15) > 10, np.nan, written))
+    assert_voxels([path, "--missing", "none"], written)

@@ -145,3 +145,10 @@ def test_a_scene_has_one_time_unless_a_volume_pins_its_own():
 def test_a_collection_that_lists_itself(name):
     Path(name).write_text(f'<VTKFile type="Collection"><DataSet file="{name}"/></VTKFile>')
     assert "collection" in refusal(name)
+
+
+def test_a_file_that_lacks_only_its_number_is_not_dropped():
+    for name in ("step.npy", "step 2.npy", "step 3.npy"):
+        np.save(f"run/{name}", noise(3, 4, 5))
+    assert "step.npy has no number" in refusal("run")
+    assert info("run/step *.npy")["frames"] == 2

@@ -4,7 +4,8 @@ enum { SLAB_BYTES = 32 << 20 };
 enum { X, Y, Z, CHANNEL, FRAME, AXES };
 
 typedef struct adapter {
-    opr_volume_params inner;
+    opr_volume_params inner, mask;
+    double valid[2];
     opr_progress progress;
     float *table;
     opr_file_grid grid;
@@ -15,6 +16,8 @@ static void release(void *user)
 {
     adapter *self = user;
     self->inner.release(self->inner.user);
+    if (self->mask.release)
+        self->mask.release(self->mask.user);
     free(self->table);
     opr_file_grid_free(&self->grid);
     free(self);
@@ -123,22 +126,75 @@ static opr_type float_type_for(opr_type type)
     return type == OPR_F32 || opr_type_size(type) < 4 ? OPR_F32 : OPR_F64;
 }
 
+// Widens in place, so the voxels must be taken backwards.
+static void to_float(void *voxels, opr_type from, size_t i, bool is_valid)
+{
+    const opr_type to = float_type_for(from);
+    const double value = is_valid ? opr_load_number(voxels, from, i) : (double)NAN;
+    const float single = (float)value;
+    memcpy((char *)voxels + i * opr_type_size(to), to == OPR_F32 ? (const void *)&single : &value,
+           opr_type_size(to));
+}
+
+static opr_status read_valid(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const adapter *self = user;
+    OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
+    for (size_t i = voxel_count(region); i-- > 0;) {
+        const double value = opr_load_number(voxels, self->inner.type, i);
+        to_float(voxels, self->inner.type, i, value >= self->valid[0] && value <= self->valid[1]);
+    }
+    return OPR_OK;
+}
+
+opr_status opr_adapt_valid_range(opr_volume_params *header, const double valid[2], opr_error *err)
+{
+    OPR_TRY(wrap(header, read_valid, err));
+    memcpy(((adapter *)header->user)->valid, valid, 2 * sizeof *valid);
+    header->type = float_type_for(header->type);
+    return OPR_OK;
+}
+
+static opr_status read_masked(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    const adapter *self = user;
+    OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
+    opr_region part = *region;
+    part.channel = 0;
+    part.frame = self->mask.frames > 1 ? region->frame : 0;
+    uint8_t *mask = malloc(voxel_count(region));
+    if (!mask)
+        return opr_fail_memory(err, voxel_count(region), "a mask");
+    const opr_status status = self->mask.read(self->mask.user, &part, mask, err);
+    for (size_t i = voxel_count(region); status == OPR_OK && i-- > 0;)
+        to_float(voxels, self->inner.type, i, mask[i]);
+    free(mask);
+    return status;
+}
+
+opr_status opr_adapt_mask(opr_volume_params *header, const opr_volume_params *mask, opr_error *err)
+{
+    const opr_status status = wrap(header, read_masked, err);
+    if (status != OPR_OK) {
+        mask->release(mask->user);
+        return status;
+    }
+    ((adapter *)header->user)->mask = *mask;
+    header->type = float_type_for(header->type);
+    return OPR_OK;
+}
+
 static opr_status read_gaps(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
     const adapter *self = user;
     OPR_TRY(self->inner.read(self->inner.user, region, voxels, err));
-    const opr_type from = self->inner.type, to = float_type_for(from);
     const size_t area = (size_t)(region->size[0] * region->size[1]);
     const int64_t channel = region->channel / (self->inner.channels / self->grid.count[OPR_GRID_C]);
     for (size_t z = (size_t)region->size[2]; z-- > 0;) {
         const bool is_gap = opr_file_grid_at(&self->grid, region->origin[2] + (int64_t)z, channel,
                                              region->frame) == OPR_NO_FILE;
-        for (size_t i = (z + 1) * area; i-- > z * area;) {
-            const double value = is_gap ? (double)NAN : opr_load_number(voxels, from, i);
-            const float single = (float)value;
-            memcpy((char *)voxels + i * opr_type_size(to),
-                   to == OPR_F32 ? (const void *)&single : &value, opr_type_size(to));
-        }
+        for (size_t i = (z + 1) * area; i-- > z * area;)
+            to_float(voxels, self->inner.type, i, !is_gap);
     }
     return OPR_OK;
 }

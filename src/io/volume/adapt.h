@@ -20,6 +20,13 @@ opr_status opr_adapt_by_table(opr_volume_params *header, float *table, opr_error
 // A plane may hold several channels.
 opr_status opr_adapt_gaps(opr_volume_params *header, const opr_file_grid *grid, opr_error *err);
 
+// To floats, with NaN for the stored values below `valid[0]` or above `valid[1]`.
+opr_status opr_adapt_valid_range(opr_volume_params *header, const double valid[2], opr_error *err);
+
+// To floats, with NaN where a mask is 0. The mask has bytes on the same grid, for every frame or
+// for one. Takes its reader over, even on failure.
+opr_status opr_adapt_mask(opr_volume_params *header, const opr_volume_params *mask, opr_error *err);
+
 // Renames the axes: the one called from[i] becomes to[i]. Both have the same length, and their
 // letters are out of "tczyx". The matrix stays as it is.
 opr_status opr_adapt_axes(opr_volume_params *header, const char *from, const char *to,

@@ -129,7 +129,8 @@ static opr_status read_region(void *user, const opr_region *region, void *voxels
 
 // ---- Opening ----
 
-opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_error *err)
+opr_status opr_png_find_slices(const opr_input *input, const opr_open_params *params,
+                               opr_paths *slices, opr_error *err)
 {
     if (!input->folder) {
         opr_input_note(input, "is a single slice; name its folder to read a stack");
@@ -137,7 +138,7 @@ opr_status opr_png_find_slices(const opr_input *input, opr_paths *slices, opr_er
     }
     OPR_TRY(opr_folder_list_slices(input, slices, err));
     opr_series_sort(slices);
-    return opr_series_select(input, slices, err);
+    return opr_series_select(input, params, slices, err);
 }
 
 static opr_status inspect_slice(reader *self, size_t index, opr_error *err)
@@ -188,7 +189,7 @@ opr_status opr_png_open(const opr_input *input, const opr_open_params *params,
     OPR_TRY(opr_header_set_reader(header, read_region, release, sizeof(reader), err));
     reader *self = header->user;
     self->progress = params->progress;
-    OPR_TRY(opr_png_find_slices(input, &self->slices, err));
+    OPR_TRY(opr_png_find_slices(input, params, &self->slices, err));
     OPR_TRY(opr_file_grid_arrange(input, params, &self->slices, true, &self->grid, err));
     for (size_t i = 0; i < self->slices.count; i++) {
         OPR_TRY(opr_advance(&self->progress, i, self->slices.count, err));

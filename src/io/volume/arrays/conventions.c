@@ -1,6 +1,9 @@
 // What an array's attributes and coordinates mean, mostly by the CF conventions.
+#include "io/volume/adapt.h"
 #include "io/volume/arrays/reader.h"
 #include "io/volume/rectilinear.h"
+
+#include <float.h>
 
 static bool has_text(opr_store *store, const char *owner, const char *name, const char *words)
 {
@@ -36,7 +39,7 @@ char opr_array_dimension_letter(opr_store *store, const char *dimension)
 }
 
 // What NetCDF, whose dimensions have names, leaves where nothing was written. The one for floats is
-// so large that it is found without being stated.
+// left to the valid range, so that a sentinel beside it can still be found.
 static double default_fill(const opr_array *array)
 {
     return !*array->dimensions[0]   ? NAN
@@ -68,6 +71,44 @@ void opr_array_take_values(opr_array_reader *reader, const char *name, opr_volum
     for (int c = 0; c < header->channels && is_shared; c++)
         opr_facts_name_channel(header, c, *title ? title : opr_base_name(name),
                                strcmp(unit, "1") ? unit : NULL);
+}
+
+// The conventions ask for stored values, but writers of packed integers often give data values, and
+// then as floats.
+static void find_valid_end(opr_array_reader *reader, const char *name, int end,
+                           const opr_volume_params *header, double valid[2])
+{
+    opr_store *store = &reader->store;
+    double range[2];
+    const bool has_both = store->kind->numbers(store, name, "valid_range", range, 2) == 2;
+    const char *attribute = has_both ? "valid_range" : end ? "valid_max" : "valid_min";
+    double limit = has_both ? range[end] : number_of(store, name, attribute, NAN);
+    if (isnan(limit))
+        return;
+    if (header->type == OPR_F32 && fabs(limit) <= FLT_MAX) {
+        limit = (float)limit;
+    } else if (header->type != OPR_F64 && store->kind->holds_floats(store, name, attribute)) {
+        limit = round((limit - header->intercept) / (header->slope != 0 ? header->slope : 1));
+        end ^= header->slope < 0;
+    } else if (header->type != reader->array.type && limit < 0) { // unsigned
+        limit += ldexp(1, 8 * (int)opr_type_size(header->type));
+    }
+    valid[end] = limit;
+}
+
+opr_status opr_array_take_valid_range(opr_array_reader *reader, const char *name,
+                                      opr_volume_params *header, opr_error *err)
+{
+    const double below_default_fill = 9.969e36;
+    const bool is_float = header->type == OPR_F32 || header->type == OPR_F64;
+    double valid[2] = {-INFINITY, INFINITY};
+    if (is_float && *reader->array.dimensions[0] && !header->facts->missing)
+        valid[1] = below_default_fill;
+    for (int end = 0; end < 2; end++)
+        find_valid_end(reader, name, end, header, valid);
+    return valid[0] < valid[1] && (isfinite(valid[0]) || isfinite(valid[1]))
+               ? opr_adapt_valid_range(header, valid, err)
+               : OPR_OK;
 }
 
 // ---- Coordinates ----

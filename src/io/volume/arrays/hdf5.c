@@ -119,6 +119,15 @@ static size_t get_numbers(opr_store *self, const char *owner, const char *name, 
     return is_read ? (size_t)found.count : 0;
 }
 
+static bool holds_floats(opr_store *self, const char *owner, const char *name)
+{
+    held own = begin();
+    const attribute found = find_attribute(self, owner, name, &own);
+    const bool are_floats = found.count > 0 && h5.H5Tget_class(found.type) == H5T_FLOAT;
+    end(&own);
+    return are_floats;
+}
+
 // Leaves `out` alone unless the attribute is `count` strings.
 static void get_texts(opr_store *self, const char *owner, const char *name,
                       char (*out)[OPR_NAME_BYTES], int count)
@@ -327,4 +336,4 @@ static opr_status read_box(opr_store *self, const opr_array *array, const int64_
 }
 
 const opr_store_kind *const opr_hdf5_store = &(const opr_store_kind){
-    load, open_file, close_file, list, open_array, get_numbers, get_text, read_box};
+    load, open_file, close_file, list, open_array, get_numbers, get_text, holds_floats, read_box};

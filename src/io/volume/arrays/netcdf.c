@@ -156,6 +156,15 @@ static size_t get_numbers(opr_store *self, const char *owner, const char *name, 
                : 0;
 }
 
+static bool holds_floats(opr_store *self, const char *owner, const char *name)
+{
+    int variable = 0;
+    nc_type type = 0;
+    return find_attribute((int)self->handle, owner, name, &variable) &&
+           nc.nc_inq_att((int)self->handle, variable, name, &type, NULL) == NC_NOERR &&
+           (type == NC_FLOAT || type == NC_DOUBLE);
+}
+
 static void get_text(opr_store *self, const char *owner, const char *name, char out[OPR_NAME_BYTES])
 {
     int variable = 0;
@@ -180,4 +189,4 @@ static opr_status read_box(opr_store *self, const opr_array *array, const int64_
 }
 
 const opr_store_kind *const opr_netcdf_store = &(const opr_store_kind){
-    load, open_file, close_file, list, open_array, get_numbers, get_text, read_box};
+    load, open_file, close_file, list, open_array, get_numbers, get_text, holds_floats, read_box};

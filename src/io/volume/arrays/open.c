@@ -131,6 +131,8 @@ static opr_status attach(const opr_input *input, const opr_open_params *params, 
     if (axes[strlen(axes) - 1] == 'c')
         opr_header_guess_vectors(header);
     opr_array_take_values(self, name, header);
+    if (!params->sets_missing)
+        OPR_TRY(opr_array_take_valid_range(self, name, header, err));
     OPR_TRY(opr_finish_axes(&plan, &params->progress, header, err));
     return opr_array_take_coordinates(input, self, name, letters, header, err);
 }

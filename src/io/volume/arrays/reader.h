@@ -20,6 +20,10 @@ void opr_array_release(void *user);
 // Gives a header what the array's attributes say of its values: packing, fill value, name and unit.
 void opr_array_take_values(opr_array_reader *reader, const char *name, opr_volume_params *header);
 
+// Then makes the values outside its valid range missing.
+opr_status opr_array_take_valid_range(opr_array_reader *reader, const char *name,
+                                      opr_volume_params *header, opr_error *err);
+
 // Reads the coordinates of the dimensions that are `axes`, which may have gaps of '-', and places a
 // header that has its reader by them.
 opr_status opr_array_take_coordinates(const opr_input *input, opr_array_reader *reader,

@@ -29,6 +29,7 @@ typedef struct opr_store_kind {
     size_t (*numbers)(opr_store *self, const char *owner, const char *name, double *out,
                       size_t most);
     void (*text)(opr_store *self, const char *owner, const char *name, char out[OPR_NAME_BYTES]);
+    bool (*holds_floats)(opr_store *self, const char *owner, const char *name);
 
     // A box, in the array's type or `as_doubles`.
     opr_status (*read)(opr_store *self, const opr_array *array, const int64_t *start,

@@ -127,8 +127,19 @@ static int compare_paths(const void *left, const void *right)
     return order ? order : strcmp(a, b);
 }
 
+// As "img.png" is beside "img 2.png" or "img_1.png": some programs leave the first number out.
+static bool lacks_only_number(const char *stray, const char *member)
+{
+    const char *name = opr_base_name(stray), *other = opr_base_name(member);
+    const char *dot = strchr(name, '.');
+    const size_t stem = dot ? (size_t)(dot - name) : strlen(name);
+    return !strncmp(name, other, stem) &&
+           !strcmp(name + stem, other + stem + strspn(other + stem, "0123456789 _-()"));
+}
+
 // A series is two or more names that differ only in their numbers. Beside one, the rest are strays.
-opr_status opr_series_select(const opr_input *folder, opr_paths *files, opr_error *err)
+opr_status opr_series_select(const opr_input *folder, const opr_open_params *params,
+                             opr_paths *files, opr_error *err)
 {
     char **items = files->items;
     size_t first = 0, count = 0;
@@ -147,6 +158,12 @@ opr_status opr_series_select(const opr_input *folder, opr_paths *files, opr_erro
     }
     if (!count)
         return OPR_OK;
+    for (size_t i = 0; i < files->count && params->scene_format != 1; i++)
+        if ((i < first || i >= first + count) && lacks_only_number(items[i], items[first]))
+            return OPR_FAIL(err, OPR_ERR_FORMAT,
+                            "%s has no number, and may or may not come before %s; number it, move "
+                            "it away, or name the others by a pattern",
+                            opr_base_name(items[i]), opr_base_name(items[first]));
     for (size_t i = 0; i < files->count; i++)
         if (i < first || i >= first + count) {
             opr_input_note(folder, "ignoring %s, which is not named like the rest",

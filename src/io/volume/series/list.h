@@ -18,6 +18,7 @@ bool opr_named_alike(const char *a, const char *b);
 void opr_series_sort(opr_paths *files);
 
 // Keeps the one series among sorted files, with notes on strays.
-opr_status opr_series_select(const opr_input *folder, opr_paths *files, opr_error *err);
+opr_status opr_series_select(const opr_input *folder, const opr_open_params *params,
+                             opr_paths *files, opr_error *err);
 
 #endif

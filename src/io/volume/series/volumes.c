@@ -316,7 +316,7 @@ opr_status opr_series_open(const opr_input *input, const opr_open_params *params
     if (status == OPR_OK && !files.count)
         status = OPR_FAIL(err, OPR_ERR_FORMAT, "holds no volume files; name a file");
     if (status == OPR_OK)
-        status = opr_series_select(input, &files, err);
+        status = opr_series_select(input, params, &files, err);
     if (status == OPR_OK)
         status = opr_series_open_files(input, params, &files, header, err);
     opr_paths_free(&files);

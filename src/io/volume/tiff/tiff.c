@@ -250,7 +250,7 @@ static opr_status open_listed(const opr_input *input, const opr_open_params *par
     // In a multi-file OME-TIFF, the XML gives the order of the files, not their names.
     const bool set = opr_tiff_is_ome_set(files->items[0]);
     if (!set)
-        OPR_TRY(opr_series_select(input, files, err));
+        OPR_TRY(opr_series_select(input, params, files, err));
     OPR_TRY(add_stack(input, params->series, files->items[0], self, file, err));
     if (set || files->count == 1)
         return fill_header(input, self, file, header, err);

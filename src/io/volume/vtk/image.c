@@ -2,11 +2,15 @@
 #include "io/volume/vtk/image.h"
 
 #include "io/formats.h"
+#include "io/volume/adapt.h"
 #include "io/volume/rectilinear.h"
 
 #include <inttypes.h>
 
 enum { MAX_ARRAYS = 1 << 16, MAX_PIECES = 1 << 12 };
+
+// Resampling writes it, with 0 at the points that lie outside the source's cells.
+static const char mask_name[] = "vtkValidPointMask";
 
 opr_status opr_vtk_add(opr_vtk_image *image, const opr_vtk_array *array, opr_error *err)
 {
@@ -65,8 +69,7 @@ static void list_names(const opr_vtk_image *image, const opr_vtk_array *except, 
 // Names such as vtkGhostType belong to VTK's own bookkeeping.
 static int rank(const opr_vtk_array *array)
 {
-    const bool internal =
-        !strcmp(array->name, "vtkGhostType") || !strcmp(array->name, "vtkValidPointMask");
+    const bool internal = !strcmp(array->name, "vtkGhostType") || !strcmp(array->name, mask_name);
     return 8 * array->active + 4 * (array->type != 0) + 2 * !internal + !array->cells;
 }
 
@@ -264,13 +267,12 @@ static opr_status place_rectilinear(const opr_vtk_image *parts, const opr_input 
     return status;
 }
 
-// `parts` has the image's arrays that hold no values.
-static opr_status finish(opr_vtk_image *image, const opr_vtk_image *parts, const opr_input *input,
-                         const opr_open_params *params, opr_volume_params *header, opr_error *err)
+// Gives the header a reader for one of the arrays. `array` gets the extent of all its pieces.
+static opr_status attach(opr_vtk_image *image, const opr_input *input, const opr_progress *progress,
+                         opr_vtk_array *array, opr_volume_params *header, opr_error *err)
 {
-    opr_vtk_array whole;
+    opr_vtk_array whole = *array;
     size_t pieces = 1;
-    OPR_TRY(choose(image, input, params->array, &whole, err));
     OPR_TRY(keep(image, &whole, &pieces, err));
     const size_t frames = image->count / pieces;
     for (size_t i = 0; i < pieces; i++)
@@ -283,13 +285,45 @@ static opr_status finish(opr_vtk_image *image, const opr_vtk_image *parts, const
                              opr_vtk_length(&whole, 2), whole.components, (int64_t)frames};
     header->type = whole.type;
     OPR_TRY(opr_header_set_shape(header, shape, err));
+    const int64_t corner[] = {whole.extent[0], whole.extent[2], whole.extent[4]};
+    OPR_TRY(opr_vtk_attach(image, corner, input, progress, header, err));
+    *array = whole;
+    return check_pieces(image->arrays, pieces, &whole, err);
+}
+
+static opr_status apply_mask(opr_vtk_image *masks, const opr_input *input,
+                             const opr_vtk_array *values, opr_volume_params *header, opr_error *err)
+{
+    opr_vtk_array whole = masks->arrays[0];
+    opr_volume_params mask = {0};
+    opr_status status = attach(masks, input, &(opr_progress){0}, &whole, &mask, err);
+    if (status == OPR_OK && (memcmp(whole.extent, values->extent, sizeof whole.extent) != 0 ||
+                             (mask.frames > 1 && mask.frames != header->frames)))
+        status =
+            OPR_FAIL(err, OPR_ERR_FORMAT, "its %s does not fit its values" OPR_AGAIN, mask_name);
+    if (status == OPR_OK)
+        return opr_adapt_mask(header, &mask, err);
+    if (mask.release)
+        mask.release(mask.user);
+    return status;
+}
+
+// `parts` has the image's arrays that hold no values, and `masks` copies of its mask's pieces.
+static opr_status finish(opr_vtk_image *image, const opr_vtk_image *parts, opr_vtk_image *masks,
+                         const opr_input *input, const opr_open_params *params,
+                         opr_volume_params *header, opr_error *err)
+{
+    opr_vtk_array whole;
+    OPR_TRY(choose(image, input, params->array, &whole, err));
+    OPR_TRY(attach(image, input, &params->progress, &whole, header, err));
     opr_header_guess_rgb(header);
     opr_header_guess_vectors(header);
     for (int c = 0; c < header->channels && c < OPR_MAX_INSTANCES; c++)
         opr_facts_name_channel(header, c, whole.name, NULL);
-    const int64_t corner[] = {whole.extent[0], whole.extent[2], whole.extent[4]};
-    OPR_TRY(opr_vtk_attach(image, corner, input, &params->progress, header, err));
-    OPR_TRY(check_pieces(image->arrays, pieces, &whole, err));
+    // Colours outside the mask are black, and so clear already.
+    if (masks->arrays && !whole.cells && !header->is_rgb && !params->sets_missing &&
+        strcmp(whole.name, mask_name) != 0)
+        OPR_TRY(apply_mask(masks, input, &whole, header, err));
     if (image->kind == OPR_VTK_RECTILINEAR)
         return place_rectilinear(parts, input, &whole, header, err);
     set_geometry(image, &whole, header);
@@ -302,8 +336,12 @@ static opr_status open_image(opr_vtk_image *image, const opr_input *input,
 {
     if (image->kind == OPR_VTK_SURFACE)
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is a VTK surface, not a volume; load it as a mesh");
-    opr_vtk_image parts = {.files = image->files};
+    opr_vtk_image parts = {.files = image->files}, masks = parts;
     opr_status status = OPR_OK;
+    for (const opr_vtk_array *a = image->arrays; a && a < image->arrays + image->count; a++)
+        if (status == OPR_OK && !strcmp(a->name, mask_name) && !a->cells && a->components == 1 &&
+            (a->type == OPR_I8 || a->type == OPR_U8))
+            status = opr_vtk_add(&masks, a, err);
     size_t kept = 0;
     for (size_t i = 0; i < image->count && status == OPR_OK; i++)
         if (image->arrays[i].role == OPR_VTK_VALUES)
@@ -312,8 +350,9 @@ static opr_status open_image(opr_vtk_image *image, const opr_input *input,
             status = opr_vtk_add(&parts, &image->arrays[i], err);
     image->count = kept;
     if (status == OPR_OK)
-        status = finish(image, &parts, input, params, header, err);
+        status = finish(image, &parts, &masks, input, params, header, err);
     free(parts.arrays);
+    free(masks.arrays);
     return status;
 }
 
