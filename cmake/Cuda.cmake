@@ -28,8 +28,12 @@ if(NOT OPALRAY_HAVE_CUDA)
   return()
 endif()
 
-# Machine code for Turing, Ampere, Ada and Hopper; the driver compiles the PTX for newer GPUs.
-set(architectures "75-real;80-real;86-real;90")
+# Machine code for Turing, Ampere, Ada and Hopper, and for Blackwell if the toolkit knows it. The
+# driver compiles Hopper's PTX for any other newer GPU.
+set(architectures 75-real 80-real 86-real 89-real 90)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND architectures 100-real 120-real)
+endif()
 if(DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(architectures "${CMAKE_CUDA_ARCHITECTURES}")
 elseif(DEFINED ENV{CUDAARCHS})

@@ -185,6 +185,7 @@ typedef struct opr_launch_params {
     float surface_transmittance; // the volume's own depth is where a ray falls to this
     float ended_gain;            // on the colour and opacity of a ray that has ended
     bool jitter;
+    uint32_t jitter_shift; // added to every pixel's, as a fraction of 2^32
     int instance_count;
     const opr_kernel_instance *instances; // not read by a plain tile without shadows
     opr_light light;

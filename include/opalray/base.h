@@ -2,9 +2,8 @@
 ///
 /// Conventions that hold in every Opalray header:
 ///  - World space is LPS millimetres. Matrices are column-major, as in OpenGL.
-///  - A struct that starts with `struct_size` may grow in later releases. In C, make one with the
-///    macro of the same name. In C++, zero it and set `struct_size` to its `sizeof`. A field left
-///    at zero takes its default.
+///  - A struct that starts with `struct_size` may grow in later releases. Start one with OPR_INIT,
+///    or in C with the macro of the same name. A field left at zero takes its default.
 ///  - A function that can fail returns a status and fills `err`, which may be NULL. The libraries
 ///    never print and never exit.
 ///  - A destructor takes the address of the handle, accepts a NULL handle and leaves it NULL.
@@ -20,11 +19,25 @@ extern "C" {
 #endif
 
 #define OPR_VERSION "0.1.0"
+#define OPR_VERSION_MAJOR 0
+#define OPR_VERSION_MINOR 1
+#define OPR_VERSION_PATCH 0
 
 #define OPR_API __attribute__((visibility("default")))
 
+/// A struct with its size set and all else at its default: `opr_scene s = OPR_INIT(opr_scene);`.
+#ifdef __cplusplus
+extern "C++" template <typename Type> inline Type opr_init()
+{
+    Type made = {};
+    made.struct_size = sizeof made;
+    return made;
+}
+#define OPR_INIT(type) opr_init<type>()
+#else
+#define OPR_INIT(type) ((type){.struct_size = sizeof(type)})
+
 /// A pointer to a struct that lives until the end of the enclosing block. C only.
-#ifndef __cplusplus
 #define OPR_SIZED(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
 #endif
 
@@ -43,6 +56,9 @@ typedef enum opr_status {
     OPR_ERR_DEVICE = 6,      ///< CUDA or OpenGL failed.
     OPR_ERR_CANCELLED = 7,   ///< The caller's `cancel` callback asked to stop.
 } opr_status;
+
+/// "OPR_OK", "OPR_ERR_ARGUMENT" and so on; NULL for any other value. Threads: any.
+OPR_API const char *opr_status_name(opr_status status);
 
 typedef struct opr_error {
     opr_status status;

@@ -96,7 +96,7 @@ typedef struct opr_scene {
     /// An array of up to OPR_MAX_INSTANCES. They mix at each sample, so their order does not
     /// matter.
     const opr_instance *instances;
-    size_t instance_count; ///< Must be set too.
+    size_t instance_count; ///< Must be set too. For an empty scene, leave `instances` NULL.
 
     const float *view;       ///< World to eye: 16 floats.
     const float *projection; ///< Eye to clip: 16 floats. The far plane may be at infinity.
@@ -124,8 +124,8 @@ typedef struct opr_scene {
     opr_display display;
     double display_range[2]; ///< Default: the volume's own extent in distance or samples.
 
-    /// Polled on the calling thread between blocks, and during a render on the CPU. Return true to
-    /// abandon it.
+    /// Polled on the calling thread before the march, between blocks, and during a march on the
+    /// CPU. Return true to abandon the render.
     bool (*cancel)(void *user);
     void *cancel_user;
 
@@ -140,6 +140,10 @@ typedef struct opr_scene {
     /// The point of the world that `view` takes as its origin. Floats cannot place a camera in a
     /// scene that lies millions of times its size from the world's own.
     double view_origin_mm[3];
+
+    /// Shifts the pattern of jitter. Count it up in each frame, and temporal antialiasing averages
+    /// the noise away.
+    uint64_t jitter_seed;
 } opr_scene;
 #define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
 
@@ -245,7 +249,7 @@ OPR_API const char *opr_integrator_name(opr_integrator integrator);
 typedef struct opr_renderer_params {
     size_t struct_size;
     opr_backend backend;
-    const int *cuda_device; ///< The CUDA ordinal to use. Default: the first that works.
+    const int *cuda_device; ///< Default: the thread's current one, or else the first that works.
     opr_log log;
 
     /// Bytes of voxel data that it may hold. Default: most of what is free. Volumes that need more,
@@ -253,12 +257,14 @@ typedef struct opr_renderer_params {
     uint64_t memory_budget;
 
     opr_integrator integrator;
+    int threads; ///< The most that its work on the CPU may use. Default: OpenMP's, one for each
+                 ///< core.
 } opr_renderer_params;
 #define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
 
 /// Holds the voxels and acceleration data of what it drew last. Instances of one channel share its
 /// voxels. A CUDA renderer makes its device the calling thread's current one. Threads: one at a
-/// time.
+/// time. After fork(), a child can use the CPU back end, but not CUDA if its parent had.
 typedef struct opr_renderer opr_renderer;
 
 /// `params` may be NULL. Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY, and OPR_ERR_UNSUPPORTED when

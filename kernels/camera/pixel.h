@@ -19,7 +19,8 @@ OPR_KERNEL opr_ray opr_pixel_ray(const opr_launch_params *params, int x, int y)
 // neighbours evenly: the factors are 2^32 over the plastic number and over its square.
 OPR_KERNEL float opr_pixel_jitter(const opr_launch_params *params, int x, int y)
 {
-    const uint32_t noise = (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U;
+    const uint32_t noise =
+        (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U + params->jitter_shift;
     return params->jitter ? (float)(noise >> 16) * 0x1p-16F : 0;
 }
 

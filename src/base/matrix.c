@@ -130,3 +130,13 @@ double opr_matrix_determinant(const opr_matrix *matrix)
     cross(matrix->m + 4, matrix->m + 8, normal);
     return dot(matrix->m, normal);
 }
+
+bool opr_matrix_keeps_angles(const opr_matrix *matrix)
+{
+    const double *m = matrix->m, squared = dot(m, m);
+    double error = 0;
+    for (int axis = 0; axis < 3; axis++)
+        error += fabs(dot(m + 4 * axis, m + 4 * axis) - squared) +
+                 fabs(dot(m + 4 * axis, m + 4 * ((axis + 1) % 3)));
+    return error < 1e-4 * squared;
+}

@@ -37,4 +37,7 @@ void opr_matrix_map_point(const opr_matrix *matrix, const double p[3], double ou
 bounds opr_matrix_map_bounds(const opr_matrix *matrix, bounds box);
 double opr_matrix_determinant(const opr_matrix *matrix);
 
+// Whether it only moves, turns, mirrors and scales evenly, to the precision of floats.
+bool opr_matrix_keeps_angles(const opr_matrix *matrix);
+
 #endif

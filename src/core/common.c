@@ -1,11 +1,35 @@
-// Version, errors and voxel types.
+// Version, errors, voxel types, and what the library needs of the process.
 #include "base/common.h"
 
 #include <opalray/volume.h>
 
+#include <omp.h>
+#include <pthread.h>
+
+// A child has none of its parent's other threads, and OpenMP would wait for them for ever. So the
+// forking thread dismisses its workers, and parent and child each start new ones when they need
+// them.
+static void dismiss_workers(void)
+{
+    omp_pause_resource_all(omp_pause_soft);
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+    pthread_atfork(dismiss_workers, NULL, NULL);
+}
+
 const char *opr_version(void)
 {
     return OPR_VERSION;
+}
+
+const char *opr_status_name(opr_status status)
+{
+    static const char *const names[] = {"OPR_OK",         "OPR_ERR_ARGUMENT", "OPR_ERR_IO",
+                                        "OPR_ERR_FORMAT", "OPR_ERR_MEMORY",   "OPR_ERR_UNSUPPORTED",
+                                        "OPR_ERR_DEVICE", "OPR_ERR_CANCELLED"};
+    return (size_t)status < OPR_COUNT(names) ? names[status] : NULL;
 }
 
 opr_status opr_fail(opr_error *err, opr_status status, const char *format, ...)

@@ -214,6 +214,10 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
     if (voxels && header->read)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "this volume gets its voxels from a reader; update it with NULL");
+    if (!voxels && volume->copy)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "this volume has its own copy of the voxels, and cannot see yours change; "
+                        "pass them, or create it with `borrow`");
     if (voxels && volume->copy)
         memmove(volume->copy, voxels,
                 opr_grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);

@@ -2,7 +2,7 @@
 set(cpu "${PROJECT_SOURCE_DIR}/kernels/device/cpu")
 set(cuda "${PROJECT_SOURCE_DIR}/kernels/device/cuda")
 target_sources(opalray PRIVATE eviction.c grid_needs.c instances.c kernel_instance.c
-               launch_params.c light_volume.c prepare.c renderer.c request.c simple.c table_data.c
+               launch_params.c light_volume.c matrices.c prepare.c renderer.c request.c simple.c table_data.c
                transforms.c voxel_cache.c backend/cpu.c backend/filter_plan.c distributed/share.c
                outofcore/blocks.c outofcore/plan.c outofcore/saved_rays.c
                "${cpu}/bricks.c" "${cpu}/convolve.c" "${cpu}/march.c" "${cpu}/patch_portable.c"

@@ -241,6 +241,8 @@ opr_status opr_launch_params_set_up(const opr_scene *scene, const opr_target *ta
                                       : opr_footprint(scene, target->width, target->height,
                                                       target->top_row_first, target->downscale));
     params->light.direction = find_light(scene, &lens);
+    // Multiples of the golden ratio: any run of seeds spreads a pixel's samples evenly.
+    params->jitter_shift = (uint32_t)scene->jitter_seed * 2654435769U;
     params->surface_transmittance = (float)(1 - target->surface_opacity);
     params->end_transmittance = (float)(1 - scene->end_opacity);
     // At the default end opacity less than a level of light is left, and an opaque surface must not

@@ -56,6 +56,7 @@ opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_tar
     opr_job *job = &out->job;
     *job = (opr_job){.integrator = self->integrator};
     out->space = opr_scene_space_of(scene, out->data.step_mm);
+    job->longest_ray = 2 * out->space.radius;
     OPR_TRY(opr_launch_params_set_up(scene, target, &out->space, &job->params, err));
     self->reversed_z = job->params.camera.near_depth > job->params.camera.far_depth;
 

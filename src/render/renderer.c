@@ -11,6 +11,7 @@
 #include "render/request.h"
 #include "render/simple.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 // In order of preference.
@@ -41,6 +42,11 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "back end %d is unknown", (int)p.backend);
     if (!opr_integrator_name(p.integrator))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "integrator %d is unknown", (int)p.integrator);
+    if (p.threads < 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`threads` is %d; give 1 or more, or 0 for all",
+                        p.threads);
+    // More than there are cores would gain nothing, and a failure to start one ends the process.
+    p.threads = p.threads < omp_get_num_procs() ? p.threads : omp_get_num_procs();
     opr_renderer *self = calloc(1, sizeof *self);
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
@@ -54,6 +60,7 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
         return OPR_FAIL(err, why.status, "%s", why.message);
     }
     self->integrator = p.integrator;
+    self->threads = p.threads;
     self->budget.given = p.memory_budget;
     const char *automatic =
         self->passed_over.status ? self->passed_over.message : "a CUDA device is present";
@@ -84,6 +91,14 @@ const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
     return renderer ? &renderer->info : NULL;
 }
 
+// The number belongs to the calling thread, whose own is returned, to be put back.
+static int use_own_threads(const opr_renderer *self)
+{
+    const int callers = omp_get_max_threads();
+    omp_set_num_threads(self->threads ? self->threads : callers);
+    return callers;
+}
+
 static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
                        opr_error *err)
 {
@@ -111,6 +126,8 @@ static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_tar
             self->coarseness = regions.values[i].stride;
     opr_prepared ready;
     OPR_TRY(opr_prepare(self, scene, target, &regions, &ready, err));
+    if (scene->cancel && scene->cancel(scene->cancel_user))
+        return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
     return device->ops->march(device, &ready.job, scene, target, err);
 }
 
@@ -123,7 +140,12 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     opr_target where;
     OPR_TRY(opr_resolve_scene(scene, &request, err));
     OPR_TRY(opr_resolve_target(target, &where, err));
-    return where.width && where.height ? draw(renderer, &request.scene, &where, err) : OPR_OK;
+    if (!where.width || !where.height)
+        return OPR_OK;
+    const int callers_threads = use_own_threads(renderer);
+    const opr_status status = draw(renderer, &request.scene, &where, err);
+    omp_set_num_threads(callers_threads);
+    return status;
 }
 
 opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter, const void *source,
@@ -142,7 +164,10 @@ opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter, co
     opr_device *device = renderer->device;
     OPR_TRY(device->ops->begin(device, &from, err));
     OPR_TRY(device->ops->begin(device, &where, err));
-    return device->ops->filter(device, filter, source, &where, err);
+    const int callers_threads = use_own_threads(renderer);
+    const opr_status status = device->ops->filter(device, filter, source, &where, err);
+    omp_set_num_threads(callers_threads);
+    return status;
 }
 
 opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stats *out,

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "core/footprint.h"
+#include "render/matrices.h"
 
 #include <math.h>
 
@@ -70,8 +71,11 @@ opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_e
     OPR_TRY(OPR_STRUCT_IN(opr_scene, scene, given, err));
     scene->refinement = scene->refinement ? scene->refinement : 1;
     scene->end_opacity = scene->end_opacity != 0 ? scene->end_opacity : OPR_END_OPACITY;
-    if (!scene->view || !scene->projection)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the scene needs a view and a projection matrix");
+    OPR_TRY(opr_check_camera(scene->view, scene->projection, err));
+    if (scene->instances && !scene->instance_count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the scene has `instances` but no `instance_count`; set that, or for an "
+                        "empty scene leave `instances` NULL");
     if ((unsigned)scene->refinement > OPR_MAX_REFINEMENT)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the refinement is %d; it must lie in 1..%d",
                         scene->refinement, OPR_MAX_REFINEMENT);

@@ -8,6 +8,7 @@
 struct opr_renderer {
     opr_device *device;
     opr_integrator integrator;
+    int threads; // 0 for OpenMP's own number
     opr_renderer_info info;
     opr_error passed_over; // why the preferred back end does not run
 

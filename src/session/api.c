@@ -30,6 +30,8 @@ static thread_state enter(void)
 static opr_status make_current(const session *self, opr_error *err)
 {
     const headless_context *own = &self->headless;
+    if (headless_is_inherited())
+        return headless_refuse_inherited(err);
     if (!eglMakeCurrent(own->egl, own->surface, own->surface, own->context))
         return OPR_FAIL(err, OPR_ERR_DEVICE,
                         "the session's context cannot be made current; use it from one thread at a "
@@ -39,10 +41,10 @@ static opr_status make_current(const session *self, opr_error *err)
 
 static void leave(thread_state before)
 {
-    if (eglGetCurrentContext())
+    if (eglGetCurrentContext() && !headless_is_inherited())
         eglMakeCurrent(eglGetCurrentDisplay(), EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglBindAPI(before.api);
-    if (before.context)
+    if (before.context && !headless_is_inherited())
         eglMakeCurrent(before.egl, before.draw, before.read, before.context);
     c_locale_leave(before.locale);
 }

@@ -2,6 +2,9 @@
 
 #include "base/common.h"
 
+#include <stdatomic.h>
+#include <unistd.h>
+
 enum { MAX_DEVICES = 32 };
 
 static EGLContext create_context(EGLDisplay egl, EGLConfig config, EGLint profile)
@@ -81,6 +84,15 @@ static bool has_cuda(EGLDeviceEXT device)
     return extensions && strstr(extensions, "EGL_NV_device_cuda");
 }
 
+// CUDA's number for an NVIDIA GPU, or -1 if CUDA_VISIBLE_DEVICES hides it.
+static int cuda_ordinal_of(EGLDeviceEXT device)
+{
+    const PFNEGLQUERYDEVICEATTRIBEXTPROC query =
+        (PFNEGLQUERYDEVICEATTRIBEXTPROC)eglGetProcAddress("eglQueryDeviceAttribEXT");
+    EGLAttrib ordinal = -1;
+    return query && query(device, EGL_CUDA_DEVICE_NV, &ordinal) ? (int)ordinal : -1;
+}
+
 // Only a size that is too large is worth reporting above the last failure.
 static bool try_platform(headless_context *self, EGLenum platform, void *native,
                          headless_request request, opr_error *kept)
@@ -99,26 +111,56 @@ opr_status headless_open_on_devices(headless_context *self, const EGLDeviceEXT *
                                     headless_request request, opr_error *err)
 {
     opr_error why = {0};
-    EGLDeviceEXT order[MAX_DEVICES];
+    EGLDeviceEXT by_ordinal[MAX_DEVICES] = {0}, hidden = NULL;
     int gpus = 0;
-    for (int i = 0; i < count && i < MAX_DEVICES; i++)
-        if (has_cuda(devices[i]))
-            order[gpus++] = devices[i];
-    for (int i = 0; i < gpus; i++)
-        if (try_platform(self, EGL_PLATFORM_DEVICE_EXT, order[(request.gpu + i) % gpus], request,
-                         &why))
+    for (int i = 0; i < count; i++) {
+        if (!has_cuda(devices[i]))
+            continue;
+        const int ordinal = cuda_ordinal_of(devices[i]);
+        if (ordinal >= 0 && ordinal < MAX_DEVICES) {
+            by_ordinal[ordinal] = devices[i];
+            gpus = ordinal < gpus ? gpus : ordinal + 1;
+        } else if (!hidden) {
+            hidden = devices[i];
+        }
+    }
+    for (int i = 0; i < gpus; i++) {
+        EGLDeviceEXT device = by_ordinal[(request.gpu + i) % gpus];
+        if (device && try_platform(self, EGL_PLATFORM_DEVICE_EXT, device, request, &why))
             return OPR_OK;
+    }
     for (int i = 0; i < count; i++)
         if (!has_cuda(devices[i]) &&
             try_platform(self, EGL_PLATFORM_DEVICE_EXT, devices[i], request, &why))
             return OPR_OK;
-    if (try_platform(self, EGL_PLATFORM_SURFACELESS_MESA, NULL, request, &why))
+    // A hidden GPU may be another job's, so it serves only where nothing else can draw.
+    if (try_platform(self, EGL_PLATFORM_SURFACELESS_MESA, NULL, request, &why) ||
+        (hidden && try_platform(self, EGL_PLATFORM_DEVICE_EXT, hidden, request, &why)))
         return OPR_OK;
     return OPR_FAIL(err, why.status, "%s", why.message);
 }
 
+static _Atomic pid_t started_in; // the process that first opened a context
+
+bool headless_is_inherited(void)
+{
+    const pid_t first = atomic_load(&started_in);
+    return first && first != getpid();
+}
+
+opr_status headless_refuse_inherited(opr_error *err)
+{
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "OpenGL does not work in a process that was forked after it had started; fork "
+                    "earlier, spawn a new program, or draw with opr_render() on the CPU");
+}
+
 opr_status headless_open(headless_context *self, headless_request request, opr_error *err)
 {
+    *self = (headless_context){0};
+    if (headless_is_inherited())
+        return headless_refuse_inherited(err);
+    atomic_store(&started_in, getpid());
     const PFNEGLQUERYDEVICESEXTPROC query =
         (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
     EGLDeviceEXT devices[MAX_DEVICES];

@@ -24,7 +24,12 @@ typedef struct headless_request {
 // settles for 3.3 core. On failure there is nothing to close.
 opr_status headless_open(headless_context *self, headless_request request, opr_error *err);
 
-// Takes the first of `devices` that works, trying those with CUDA before the others.
+// Whether this process is a fork of one that had opened a context. The driver's threads are gone
+// then, and a call that waited for them would hang.
+bool headless_is_inherited(void);
+opr_status headless_refuse_inherited(opr_error *err);
+
+// Takes the first of `devices` that works, trying those that CUDA sees first, in its order.
 opr_status headless_open_on_devices(headless_context *self, const EGLDeviceEXT *devices, int count,
                                     headless_request request, opr_error *err);
 

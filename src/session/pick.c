@@ -85,10 +85,10 @@ static opr_status march(const picker *self, const opr_instance *instances, bool 
     target->pixels = pixel;
     // A projection is marched many times, so it must not load every block of a large volume.
     const opr_scene *scene =
-        opr_scene(.instances = instances, .instance_count = self->list.count, .view = view[0],
-                  .projection = projection[0], .refinement = of_projection ? 16 : 4,
-                  .disable_jitter = of_projection, .preview = of_projection,
-                  .view_origin_mm = {origin[0], origin[1], origin[2]});
+        opr_scene(.instances = self->list.count ? instances : NULL,
+                  .instance_count = self->list.count, .view = view[0], .projection = projection[0],
+                  .refinement = of_projection ? 16 : 4, .disable_jitter = of_projection,
+                  .preview = of_projection, .view_origin_mm = {origin[0], origin[1], origin[2]});
     const opr_status status = opr_render(opr_gl_renderer(self->renderer->gl), scene, target, err);
     target->pixels = NULL;
     *opacity = pixel[3];

@@ -162,8 +162,9 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
 
     const double *towards = light.direction;
     opr_scene *volumes =
-        opr_scene(.instances = list.instances, .instance_count = list.count, .view = pass.view[0],
-                  .projection = pass.projection[0], .step_voxels = view->step_voxels,
+        opr_scene(.instances = list.count ? list.instances : NULL, .instance_count = list.count,
+                  .view = pass.view[0], .projection = pass.projection[0],
+                  .step_voxels = view->step_voxels,
                   .light_direction = {towards[0], towards[1], towards[2]},
                   .refinement = view_refinement(view), .disable_jitter = view->jitter == TOGGLE_OFF,
                   .plain_steps = view->plain_steps,

@@ -39,16 +39,19 @@ cudaError_t opr_cuda_find_light(const opr_light_volume *volume, cudaStream_t str
 // Comes before the first opr_cuda_march() with these features.
 cudaError_t opr_cuda_load_marcher(unsigned features);
 
-// Adds the samples taken to `samples`, unless that is NULL. `queue` must be 0, and is so again
-// afterwards.
-cudaError_t opr_cuda_march(const opr_launch_params *params, unsigned features, int multiprocessors,
-                           unsigned *queue, unsigned long long *samples, cudaStream_t stream);
-cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
-                                 int multiprocessors, unsigned *queue, unsigned long long *samples,
-                                 cudaStream_t stream);
+// The rows of tiles that one launch marches.
+typedef struct opr_cuda_band {
+    int first_row, rows;
+    unsigned *queue;             // must be 0, and is so again afterwards
+    unsigned long long *samples; // those taken are added to it, unless it is NULL
+} opr_cuda_band;
 
+cudaError_t opr_cuda_march(const opr_launch_params *params, unsigned features, int multiprocessors,
+                           opr_cuda_band band, cudaStream_t stream);
+cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
+                                 int multiprocessors, opr_cuda_band band, cudaStream_t stream);
 cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
-                                  unsigned long long *samples, cudaStream_t stream);
+                                  opr_cuda_band band, cudaStream_t stream);
 
 cudaError_t opr_cuda_convolve(const opr_filter_pass *pass, cudaStream_t stream);
 

@@ -53,11 +53,11 @@ cudaError_t opr_cuda_load_marcher(unsigned features)
 }
 
 cudaError_t opr_cuda_march(const opr_launch_params *params, unsigned features, int multiprocessors,
-                           unsigned *queue, unsigned long long *samples, cudaStream_t stream)
+                           opr_cuda_band band, cudaStream_t stream)
 {
     const marcher chosen = kernel_for(features);
     return opr_launch_sharing(chosen.kernel, dim3(multiprocessors * chosen.threads),
-                              dim3(chosen.threads), table_bytes, stream, *params, queue, samples);
+                              dim3(chosen.threads), table_bytes, stream, *params, band);
 }
 
 cudaError_t opr_cuda_check_kernels(void)

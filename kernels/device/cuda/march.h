@@ -4,6 +4,7 @@
 #define OPR_KERNELS_DEVICE_CUDA_MARCH_H
 
 #include "kernels/device/cuda/fetch.h"
+#include "kernels/device/cuda/kernels.h"
 #include "kernels/device/cuda/launch.h"
 #include "kernels/integrator/tile.h"
 
@@ -48,7 +49,7 @@ OPR_KERNEL int row_in_turn(unsigned turn, unsigned rows)
 template <unsigned features>
 static __global__ __launch_bounds__(block_threads(features),
                                     1) void march(const __grid_constant__ opr_launch_params params,
-                                                  unsigned *queue, unsigned long long *total)
+                                                  const opr_cuda_band band)
 {
     const opr_film *film = &params.film;
     if (!(features & OPR_FEATURE_MULTI))
@@ -56,30 +57,31 @@ static __global__ __launch_bounds__(block_threads(features),
     __syncthreads();
 
     // Each warp asks once too often, and the last of those requests wraps the queue back to 0.
-    const unsigned columns = film->tiles[0], rows = film->tiles[1];
-    const unsigned last_request = columns * rows + gridDim.x * blockDim.x / OPR_TILE_RAYS - 1;
+    const unsigned columns = film->tiles[0], count = columns * band.rows;
+    const unsigned last_request = count + gridDim.x * blockDim.x / OPR_TILE_RAYS - 1;
     for (;;) {
         const bool leads = opr_ray_number(0) == 0;
         const unsigned tile =
-            __shfl_sync(opr_whole_warp, leads ? atomicInc(queue, last_request) : 0, 0);
-        if (tile >= columns * rows)
+            __shfl_sync(opr_whole_warp, leads ? atomicInc(band.queue, last_request) : 0, 0);
+        if (tile >= count)
             break;
+        const int row = row_in_turn(band.first_row + tile / columns, film->tiles[1]);
         unsigned long long samples =
             opr_render_tile(&params, features, film->first_tile[0] + (int)(tile % columns),
-                            film->first_tile[1] + row_in_turn(tile / columns, rows));
-        if (!total)
+                            film->first_tile[1] + row);
+        if (!band.samples)
             continue;
         for (int lanes = OPR_TILE_RAYS / 2; lanes > 0; lanes /= 2)
             samples += __shfl_down_sync(opr_whole_warp, samples, lanes);
         if (leads && samples > 0)
-            atomicAdd(total, samples);
+            atomicAdd(band.samples, samples);
     }
-    if (!(features & OPR_FEATURE_BLOCKS) || !params.block.kind)
+    if (band.first_row == 0 && (!(features & OPR_FEATURE_BLOCKS) || !params.block.kind))
         clear_uncovered(film); // while other warps finish their tiles
 }
 
 typedef struct marcher {
-    void (*kernel)(opr_launch_params, unsigned *, unsigned long long *);
+    void (*kernel)(opr_launch_params, opr_cuda_band);
     unsigned threads;
 } marcher;
 

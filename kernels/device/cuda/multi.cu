@@ -32,10 +32,9 @@ static marcher kernel_for(unsigned features)
 }
 
 cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
-                                 int multiprocessors, unsigned *queue, unsigned long long *samples,
-                                 cudaStream_t stream)
+                                 int multiprocessors, opr_cuda_band band, cudaStream_t stream)
 {
     const marcher chosen = kernel_for(features);
     return opr_launch(chosen.kernel, dim3(multiprocessors * chosen.threads), dim3(chosen.threads),
-                      stream, *params, queue, samples);
+                      stream, *params, band);
 }

@@ -7,19 +7,20 @@
 #include "kernels/integrator/simple.h"
 
 static __global__ void march_simple(const __grid_constant__ opr_launch_params params,
-                                    unsigned features, unsigned long long *total)
+                                    unsigned features, opr_cuda_band band)
 {
     const int3 at = opr_thread_position();
-    if (!opr_is_on_film(&params.film, at.x, at.y))
+    const int y = band.first_row * OPR_TILE_HEIGHT + at.y;
+    if (at.y >= band.rows * OPR_TILE_HEIGHT || !opr_is_on_film(&params.film, at.x, y))
         return;
-    const int samples = opr_render_simple(&params, features, at.x, at.y);
-    if (total)
-        atomicAdd(total, (unsigned long long)samples);
+    const int samples = opr_render_simple(&params, features, at.x, y);
+    if (band.samples)
+        atomicAdd(band.samples, (unsigned long long)samples);
 }
 
 cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
-                                  unsigned long long *samples, cudaStream_t stream)
+                                  opr_cuda_band band, cudaStream_t stream)
 {
-    return opr_launch(march_simple, dim3(params->film.width, params->film.height), dim3(8, 16),
-                      stream, *params, features, samples);
+    return opr_launch(march_simple, dim3(params->film.width, band.rows * OPR_TILE_HEIGHT),
+                      dim3(8, 16), stream, *params, features, band);
 }

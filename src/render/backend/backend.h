@@ -33,6 +33,7 @@ typedef struct opr_job {
     opr_launch_params params;
     unsigned features;
     opr_integrator integrator;
+    double longest_ray;             // in steps
     opr_light_volume *light_volume; // NULL without shadows; the back end clears `is_stale`
 } opr_job;
 

@@ -29,7 +29,7 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
     self->base = (opr_device){.ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1};
-    const int threads = omp_get_max_threads();
+    const int threads = params->threads ? params->threads : omp_get_max_threads();
     self->marcher = opr_cpu_choose_marcher();
     snprintf(self->base.name, sizeof self->base.name, "%d thread%s, %s", threads,
              threads == 1 ? "" : "s", self->marcher.name);

@@ -38,14 +38,16 @@ static void free_when_idle(cuda_device *self, opr_buffer *buffer)
 
 static void cuda_release_instance(opr_device *device, opr_instance_memory *memory)
 {
+    if (opr_cuda_is_inherited())
+        return;
     opr_cuda_ignore(cudaSetDevice(device->cuda_ordinal));
     free_when_idle((cuda_device *)device, &memory->maps);
     free_when_idle((cuda_device *)device, &memory->styles);
 }
 
-static void cuda_close(opr_device *device)
+static void release_resources(cuda_device *self)
 {
-    cuda_device *self = (cuda_device *)device;
+    opr_device *device = &self->base;
     opr_cuda_ignore(cudaSetDevice(device->cuda_ordinal));
     for (int slot = 0; slot < OPR_SLOTS; slot++)
         cuda_release_grid(device, slot);
@@ -63,7 +65,13 @@ static void cuda_close(opr_device *device)
     opr_cuda_ignore(cudaFree(self->between.memory));
     opr_cuda_ignore(cudaFree(self->reserved.memory));
     opr_cuda_ignore(cudaFreeHost(self->samples));
-    free(self);
+}
+
+static void cuda_close(opr_device *device)
+{
+    if (!opr_cuda_is_inherited())
+        release_resources((cuda_device *)device);
+    free(device);
 }
 
 static opr_status create_resources(cuda_device *self, opr_error *err)
@@ -73,6 +81,9 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
     cudaError_t result = cudaMallocHost((void **)&self->samples, RECORDS * sizeof *self->samples);
     if (result == cudaSuccess)
         result = cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount,
+                                        self->base.cuda_ordinal);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&self->has_watchdog, cudaDevAttrKernelExecTimeout,
                                         self->base.cuda_ordinal);
     static const enum cudaDeviceAttr limits[] = {
         cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
@@ -124,6 +135,8 @@ static opr_status queued(cuda_device *self, opr_status status)
 static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
+    if (opr_cuda_is_inherited())
+        return opr_cuda_refuse_inherited(err);
     OPR_TRY(opr_cuda_check(cudaSetDevice(device->cuda_ordinal), "open the GPU", err));
     const void *buffers[] = {target->pixels,
                              target->depth,
@@ -309,6 +322,8 @@ static opr_status cuda_filter(opr_device *device, const opr_filter *filter, cons
 static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
 {
     cuda_device *self = (cuda_device *)device;
+    if (opr_cuda_is_inherited())
+        return;
     if (wait)
         opr_cuda_ignore(cudaEventSynchronize(self->idle));
     for (size_t age = 1; age <= RECORDS && age <= self->renders; age++) {

@@ -28,7 +28,8 @@ static inline opr_status opr_cuda_check_memory(cudaError_t result, size_t bytes,
                     bytes, purpose);
 }
 
-// A kernel that touched ordinary host memory would end the host's whole CUDA context.
+// A kernel that touched ordinary host memory, or another GPU's, would end the host's whole CUDA
+// context.
 static inline opr_status opr_cuda_check_pointer(const void *pointer, const char *what,
                                                 opr_error *err)
 {
@@ -39,6 +40,12 @@ static inline opr_status opr_cuda_check_pointer(const void *pointer, const char 
     if (attributes.type == cudaMemoryTypeUnregistered)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "%s should be in device memory but are not; use OPR_MEMORY_HOST", what);
+    int own = 0;
+    OPR_TRY(opr_cuda_check(cudaGetDevice(&own), "find the GPU", err));
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != own)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%s lie on GPU %d, but the renderer runs on GPU %d; set its `cuda_device`",
+                        what, attributes.device, own);
     return OPR_OK;
 }
 

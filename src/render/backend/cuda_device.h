@@ -25,6 +25,7 @@ typedef struct resident {
 typedef struct cuda_device {
     opr_device base;
     int multiprocessors;
+    int has_watchdog;               // it drives a display, and ends a kernel that runs for seconds
     bool loaded[OPR_FEATURE_MULTI]; // for each set of the single-volume integrator's features
     cudaStream_t stream;
     cudaEvent_t idle; // follows the last work queued

@@ -2,6 +2,8 @@
 #include "kernels/device/cuda/kernels.h"
 #include "render/backend/cuda_device.h"
 
+#include <math.h>
+
 // Instances do not depend on the camera, so a steady frame copies none.
 static opr_status upload_instances(cuda_device *self, opr_launch_params *params, opr_error *err)
 {
@@ -31,14 +33,38 @@ static opr_status load_marcher(cuda_device *self, opr_job *job, opr_error *err)
     return OPR_OK;
 }
 
+// A watchdog allows a kernel two seconds. This takes every ray to cross the whole scene with
+// nothing to skip, and a multiprocessor to take 2^26 such samples in a quarter of a second.
+static int rows_in_a_launch(const cuda_device *self, const opr_job *job, int tiles_in_a_row)
+{
+    enum { ALL = 1 << 20, SAMPLES = 1 << 26, CUBIC_COST = 32 };
+    const double row = (double)tiles_in_a_row * OPR_TILE_RAYS * job->longest_ray *
+                       job->params.instance_count *
+                       (job->features & OPR_FEATURE_CUBIC ? CUBIC_COST : 1);
+    const double rows = (double)SAMPLES * self->multiprocessors / fmax(row, 1);
+    return self->has_watchdog ? (int)fmin(fmax(rows, 1), ALL) : ALL;
+}
+
 static cudaError_t launch_marcher(cuda_device *self, const opr_job *job,
                                   unsigned long long *samples)
 {
-    if (job->integrator == OPR_INTEGRATOR_SIMPLE)
-        return opr_cuda_march_simple(&job->params, job->features, samples, self->stream);
-    return (job->features & OPR_FEATURE_MULTI ? opr_cuda_march_multi : opr_cuda_march)(
-        &job->params, job->features, self->multiprocessors, &self->resident->queue, samples,
-        self->stream);
+    const opr_film *film = &job->params.film;
+    const bool is_simple = job->integrator == OPR_INTEGRATOR_SIMPLE;
+    const int rows = is_simple ? (film->height - 1) / OPR_TILE_HEIGHT + 1 : film->tiles[1];
+    const int most =
+        rows_in_a_launch(self, job, is_simple ? film->width / OPR_TILE_WIDTH + 1 : film->tiles[0]);
+    opr_cuda_band band = {.queue = &self->resident->queue};
+    band.samples = samples;
+    cudaError_t result = cudaSuccess;
+    do {
+        band.rows = rows - band.first_row < most ? rows - band.first_row : most;
+        result = is_simple
+                     ? opr_cuda_march_simple(&job->params, job->features, band, self->stream)
+                     : (job->features & OPR_FEATURE_MULTI ? opr_cuda_march_multi : opr_cuda_march)(
+                           &job->params, job->features, self->multiprocessors, band, self->stream);
+        band.first_row += most;
+    } while (result == cudaSuccess && band.first_row < rows);
+    return result;
 }
 
 static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error *err)

@@ -3,12 +3,36 @@
 #include "kernels/device/cuda/kernels.h"
 #include "render/backend/cuda_check.h"
 
+#include <stdatomic.h>
+#include <unistd.h>
+
+static _Atomic pid_t started_in; // the process that first found a GPU
+
+bool opr_cuda_is_inherited(void)
+{
+    const pid_t first = atomic_load(&started_in);
+    return first && first != getpid();
+}
+
+opr_status opr_cuda_refuse_inherited(opr_error *err)
+{
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "CUDA does not work in a process that was forked after it had started; fork "
+                    "earlier, spawn a new program, or use the CPU back end");
+}
+
 static opr_status count_devices(int *count, opr_error *err)
 {
+    if (opr_cuda_is_inherited())
+        return opr_cuda_refuse_inherited(err);
     const cudaError_t result = cudaGetDeviceCount(count);
     opr_cuda_ignore(result);
-    if (result == cudaSuccess && *count > 0)
+    if (result == cudaSuccess && *count > 0) {
+        atomic_store(&started_in, getpid());
         return OPR_OK;
+    }
+    if (result == cudaErrorInitializationError) // the host had started it itself
+        return opr_cuda_refuse_inherited(err);
     int driver = 0;
     opr_cuda_ignore(cudaDriverGetVersion(&driver));
     if (driver == 0)
@@ -50,8 +74,10 @@ opr_status opr_cuda_select(const int *wanted, opr_device *device, opr_error *err
     int count = 0;
     OPR_TRY(count_devices(&count, err));
     opr_error why = {0};
+    int current = 0;
+    opr_cuda_ignore(cudaGetDevice(&current));
     for (int i = 0; i < (wanted ? 1 : count); i++)
-        if (try_device(wanted ? *wanted : i, device, &why) == OPR_OK)
+        if (try_device(wanted ? *wanted : (current + i) % count, device, &why) == OPR_OK)
             return OPR_OK;
     return OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "%s", why.message);
 }
