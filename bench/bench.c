@@ -227,6 +227,33 @@ static void measure_modes(opr_gl *gl, json_t *report, bool doubled)
     }
 }
 
+// As in a deferred host, whose depth is a texture that can be read in place.
+static void measure_with_textures(opr_gl *gl, json_t *report, int width, int height, bool doubled)
+{
+    GLuint framebuffer = 0, textures[2];
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenTextures(2, textures);
+    for (int i = 0; i < 2; i++) {
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        glTexImage2D(GL_TEXTURE_2D, 0, i ? GL_DEPTH24_STENCIL8 : GL_RGBA8, width, height, 0,
+                     i ? GL_DEPTH_STENCIL : GL_RGBA, i ? GL_UNSIGNED_INT_24_8 : GL_UNSIGNED_BYTE,
+                     NULL);
+        glFramebufferTexture(GL_FRAMEBUFFER, i ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+                             textures[i], 0);
+    }
+    json_t *times = json_object();
+    for (int i = 0; i < 2; i++) {
+        double ms = NAN;
+        if (measure_depth(gl, i ? OPR_DEPTH_MODE_OFF : OPR_DEPTH_MODE_AUTO, &ms, NULL) != OPR_OK)
+            ms = NAN;
+        json_object_set_new(times, i ? "color" : "depth", json_number(ms));
+    }
+    json_object_set_new(report, doubled ? "from_textures_2x" : "from_textures", times);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteTextures(2, textures);
+}
+
 static opr_status measure_filtering(const benchmark *self, opr_error *err)
 {
 #if OPR_HAVE_CUDA
@@ -269,8 +296,11 @@ static opr_status measure_hand_over(const benchmark *self, bool doubled, opr_err
     opr_gl *gl = NULL;
     const opr_status status = opr_gl_create(
         opr_renderer_params(.backend = self->given->backend, .log = stderr_log), &gl, err);
-    if (status == OPR_OK)
+    if (status == OPR_OK) {
         measure_modes(gl, self->report, doubled);
+        measure_with_textures(gl, self->report, self->width << doubled, self->height << doubled,
+                              doubled);
+    }
     opr_gl_destroy(&gl);
     display_close(&screen);
     return status;

@@ -76,7 +76,7 @@ static opr_status run_once(void *user, double *ms, opr_error *err)
     depth_run *run = user;
     draw_frame();
     const double start = opr_now_ms();
-    opr_pipeline_enter(run->gl);
+    OPR_TRY(opr_pipeline_enter(run->gl, err));
     OPR_TRY(opr_pipeline_leave(run->gl, hand_over_and_read(run, err), err));
     run->warm = true;
 #if OPR_HAVE_CUDA

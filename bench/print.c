@@ -94,6 +94,13 @@ void print_report(const json_t *report)
                 (column[]){{"depth", 3}, {"frame", 3}, {"frame_in_view", 3}, {0}});
     print_modes(report, "at twice the size",
                 (column[]){{"depth_2x", 3}, {"frame_2x", 3}, {"frame_in_view_2x", 3}, {0}});
+    const column *textures = (column[]){{"depth", 3}, {"color", 3}, {0}};
+    if (json_object_get(report, "from_textures")) {
+        print_heading("from a host's textures", textures);
+        print_row("auto", json_object_get(report, "from_textures"), textures);
+    }
+    if (json_object_get(report, "from_textures_2x"))
+        print_row("at twice the size", json_object_get(report, "from_textures_2x"), textures);
     print_list("filter", json_object_get(report, "filters"),
                (column[]){{"ms", 4}, {"texture_ms", 4}, {"copy_ms", 4}, {0}});
     const column *startup = (column[]){{"ms", 0}, {"baseline_ms", 0}, {0}};

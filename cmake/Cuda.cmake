@@ -57,7 +57,9 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 set(CMAKE_CUDA_SEPARABLE_COMPILATION OFF)
 add_compile_definitions(OPR_HAVE_CUDA=1)
 
-set(cuda_flags --use_fast_math -lineinfo -Xcompiler=-Wall,-Wextra,-Wshadow)
+# Uncompressed, the kernels of each architecture would add 10 MB to the library.
+set(cuda_flags --use_fast_math -lineinfo --threads=0 -Xfatbin=-compress-all
+               -Xcompiler=-Wall,-Wextra,-Wshadow)
 if(OPALRAY_WERROR)
   list(APPEND cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
 endif()

@@ -15,32 +15,34 @@ enum {
     OPR_FEATURE_FINITE = 1 << 3,        // no voxel is NaN or infinite
     OPR_FEATURE_PREINTEGRATED = 1 << 4, // see classify/preintegrate.h
     OPR_FEATURE_SHADOWED = 1 << 5,      // lighting reads the light volume
+    OPR_FEATURE_LAMPS = 1 << 6,         // it is by the host's lights; see light/lamps.h
 
     // These need the general tile renderer of integrator/tile.h.
-    OPR_FEATURE_CLIPPED = 1 << 6,       // by a crop box or clip planes
-    OPR_FEATURE_TWO_DEPTHS = 1 << 7,    // two pictures from one march, for multisampling
-    OPR_FEATURE_LAYERS = 1 << 8,        // the host's translucent surfaces
-    OPR_FEATURE_SURFACE_DEPTH = 1 << 9, // the depth at which the volume turns opaque is written
-    OPR_FEATURE_BLOCKS = 1 << 10,       // rays are saved and resumed; see integrator/blocks.h
+    OPR_FEATURE_CLIPPED = 1 << 7,        // by a crop box or clip planes
+    OPR_FEATURE_TWO_DEPTHS = 1 << 8,     // two pictures from one march, for multisampling
+    OPR_FEATURE_LAYERS = 1 << 9,         // the host's translucent surfaces
+    OPR_FEATURE_SURFACE_DEPTH = 1 << 10, // the depth at which the volume turns opaque is written
+    OPR_FEATURE_BLOCKS = 1 << 11,        // rays are saved and resumed; see integrator/blocks.h
 
     // The multi-volume integrator runs: there are several instances, or one that has any of the
     // features below but COMPOSITE.
-    OPR_FEATURE_MULTI = 1 << 11,
-    OPR_FEATURE_COMPOSITE = 1 << 12,  // emission and absorption
-    OPR_FEATURE_PROJECTION = 1 << 13, // maximum, minimum or average
-    OPR_FEATURE_ISOSURFACE = 1 << 14,
-    OPR_FEATURE_SHELLS = 1 << 15,      // an isosurface is translucent
-    OPR_FEATURE_TINTED = 1 << 16,      // by labels or by the voxels' own colours
-    OPR_FEATURE_CUBIC = 1 << 17,       // B-spline sampling
-    OPR_FEATURE_LOGARITHMIC = 1 << 18, // the transfer table is indexed by log2 of the value
+    OPR_FEATURE_MULTI = 1 << 12,
+    OPR_FEATURE_COMPOSITE = 1 << 13,  // emission and absorption
+    OPR_FEATURE_PROJECTION = 1 << 14, // maximum, minimum or average
+    OPR_FEATURE_ISOSURFACE = 1 << 15,
+    OPR_FEATURE_SHELLS = 1 << 16,      // an isosurface is translucent
+    OPR_FEATURE_TINTED = 1 << 17,      // by labels or by the voxels' own colours
+    OPR_FEATURE_CUBIC = 1 << 18,       // B-spline sampling
+    OPR_FEATURE_LOGARITHMIC = 1 << 19, // the transfer table is indexed by log2 of the value
+    OPR_FEATURE_TURNED = 1 << 20,      // or stretched, against the scene; see volume/turn.h
 
     // No instance has a missing voxel. Like FINITE this is a promise, and lets code be left out.
-    OPR_FEATURE_COMPLETE = 1 << 19,
+    OPR_FEATURE_COMPLETE = 1 << 21,
 
     // The first three groups above.
     OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,
     OPR_GENERAL_FEATURES = OPR_FEATURE_MULTI - OPR_FEATURE_CLIPPED,
-    OPR_MULTI_FEATURES = 2 * OPR_FEATURE_LOGARITHMIC - OPR_FEATURE_MULTI,
+    OPR_MULTI_FEATURES = 2 * OPR_FEATURE_TURNED - OPR_FEATURE_MULTI,
 };
 
 #endif

@@ -108,7 +108,9 @@ typedef struct opr_kernel_instance {
     opr_medium medium;
     unsigned features;
     opr_mode mode;
-    float sign; // -1 if data values fall as fetched ones rise, else 1
+    float sign;         // -1 if data values fall as fetched ones rise, else 1
+    float gain;         // on its colours, to the launch's `light_unit`
+    opr_vec3 to_own[3]; // rows of the matrix from directions in the scene to the volume's own
 
     int plane_count;
     opr_plane planes[OPR_MAX_PLANES]; // the faces of the volume's box, then those that clip it
@@ -116,7 +118,7 @@ typedef struct opr_kernel_instance {
     opr_isovalue isovalues[OPR_MAX_ISOSURFACES]; // in rising order
     int empty_band; // how many of them lie below the background; see integrator/isosurface.h
 
-    bool has_colors;
+    bool has_colors, decodes_colors; // from sRGB to linear light
     opr_attribute colors[3];
     const opr_rgba *styles; // by a label's index, or NULL; see opr_apply_labels()
     opr_attribute labels;
@@ -136,20 +138,28 @@ typedef struct opr_texture3d {
     };
 } opr_texture3d;
 
-typedef struct opr_light {
-    opr_texture3d visibility; // of the ambient light, and of the directional light
-    opr_vec3 direction;       // towards the directional light, of length 1
+// From a point p of light space, the way to it is `vector` - `is_point` x p.
+typedef struct opr_lamp {
+    opr_vec3 vector, rgb;
+    float is_point;            // 1 or 0
+    float per_falloff_squared; // 0 for a light that does not fade
+} opr_lamp;
+
+typedef struct opr_illumination {
+    // Two to a texture: of the ambient light, and then of each lamp.
+    opr_texture3d visibility[OPR_VISIBILITY_TEXTURES];
+    opr_lamp lamps[OPR_MAX_LIGHTS]; // the host's, or else one that is directional
+    int lamp_count;
+    opr_vec3 ambient;
     float texels_per_step;
-} opr_light;
+} opr_illumination;
 
 // The buffers that a march reads and writes.
 typedef struct opr_film {
-    int width, height; // of `pixels`
-    int downscale;
+    int width, height;
     int first_tile[2], tiles[2]; // the columns and rows of the tiles that volumes may cover
-    int depth_width, depth_height;
     opr_depth_encoding depth_encoding;
-    opr_pixel_format pixel_format;
+    opr_pixel_format pixel_format, layer_format;
     opr_display display;
     float display_low, display_scale;  // from steps or samples to 0..1, in a diagnostic display
     const void *depth[OPR_MAX_DEPTHS]; // either may be the nearer
@@ -184,11 +194,12 @@ typedef struct opr_launch_params {
     float end_transmittance;     // early ray termination: a ray ends at this
     float surface_transmittance; // the volume's own depth is where a ray falls to this
     float ended_gain;            // on the colour and opacity of a ray that has ended
+    float light_unit; // colours stay within 0..1 along a ray, and count this much in the picture
     bool jitter;
     uint32_t jitter_shift; // added to every pixel's, as a fraction of 2^32
     int instance_count;
     const opr_kernel_instance *instances; // not read by a plain tile without shadows
-    opr_light light;
+    opr_illumination light;
     opr_block_pass block;
 } opr_launch_params;
 

@@ -11,11 +11,16 @@ typedef struct opr_skip_maps {
     // For each entry of the transfer table, how many below it are visible, and how many dense.
     const uint16_t *visible_before, *dense_before;
     uint8_t *to_visible, *to_dense, *octants;
+
+    // The macrocells to write, those whose marks they depend on, and memory for two sets of those.
+    // Without a second, the map that is being built serves.
+    opr_index_box changed, marked;
+    uint8_t *scratch[2];
 } opr_skip_maps;
 
 // What the passes of light/light_volume.h read and write.
 typedef struct opr_light_volume {
-    opr_light light;
+    opr_illumination light;
     opr_texture3d density[OPR_DENSITY_LEVELS]; // each half as fine as the one before
     const opr_kernel_instance *instances;
     int instance_count;
@@ -28,6 +33,20 @@ typedef struct opr_light_volume {
     opr_vec3 shadow_w;
     float shadow_w_shift;
 } opr_light_volume;
+
+// What the two passes of film/downscale.h read and write.
+typedef struct opr_downscaling {
+    opr_camera camera; // of the full picture
+    opr_film full, coarse;
+    int factor;
+    bool upsamples;
+    opr_index_box covered; // the coarse pixels that may show a volume
+
+    // A stop's reach is its height, scaled to run from 0 to 1 through the volumes, within limits.
+    float nearest_height, per_height;
+    opr_range reach_limits;
+    opr_range *reaches; // of each coarse pixel's two stops
+} opr_downscaling;
 
 // One convolution: out(x, y) = the sum of weight(i, j) x in(x + i - anchor_x, y + j - anchor_y).
 // A separable filter is two such passes with one column each, both writing their result transposed.

@@ -1,7 +1,8 @@
 // The small types and constants that the host and the kernels share. Like every header outside
 // device/, it is written in the common subset of C11 and CUDA C++.
 //
-// Four spaces appear in the kernels:
+// Four spaces appear in the kernels. Their "world" moves with the first volume, so that this one
+// never has to be turned; see src/render/transforms.h.
 //   screen  normalized device x and y, from -1 to 1 across the picture
 //   scene   the world, moved to the volumes' centre and measured in steps. Floats then suffice at
 //           any scale, and the samples along a ray are one unit apart
@@ -37,6 +38,7 @@ enum {
     OPR_BOX_FACES = 6,
     OPR_MAX_PLANES = 2 * OPR_BOX_FACES + OPR_MAX_CLIP_PLANES, // volume's box, crop box, clip planes
     OPR_DENSITY_LEVELS = 5,                                   // in the light volume's mipmap
+    OPR_VISIBILITY_TEXTURES = OPR_MAX_LIGHTS / 2 + 1,
 };
 
 typedef struct opr_vec3 {
@@ -54,6 +56,11 @@ typedef struct opr_affine {
 typedef struct opr_range {
     float low, high;
 } opr_range;
+
+// Of voxels or of macrocells.
+typedef struct opr_index_box {
+    int first[3], size[3];
+} opr_index_box;
 
 // One ray's samples in one span, as a structure of arrays. Each stage of the sampling pipeline
 // fills some of them. On the GPU they live in registers, and on the CPU each array is one vector.

@@ -1,52 +1,41 @@
-// One plane of the marcher's output.
-uniform vec2 viewport_origin;
-uniform vec2 filled; // the texels of a plane that hold this frame
-uniform float first_row;
+// One plane of the marcher's output: a picture, or the bits of the volume's own depth.
+uniform ivec2 viewport_origin;
+uniform int first_row;
 layout(location = 0) out vec4 color;
 
-#ifdef FROM_BUFFER
-uniform samplerBuffer picture;
-
-vec4 nearest(vec2 pixel)
-{
-    return texelFetch(picture, int(pixel.y + first_row) * int(filled.x) + int(pixel.x));
-}
-#define filtered nearest
+#if defined(FROM_BUFFER) && defined(SURFACE_DEPTH)
+uniform usamplerBuffer plane;
+#elif defined(FROM_BUFFER)
+uniform samplerBuffer plane;
+#elif defined(SURFACE_DEPTH)
+uniform usampler2D plane;
 #else
-// Stretched, if the marcher had fewer pixels than the viewport.
-uniform sampler2D picture;
-uniform float texels_per_pixel;
-
-vec2 texel_at(vec2 pixel)
-{
-    return clamp(pixel * texels_per_pixel, vec2(0.5), filled - 0.5) + vec2(0, first_row);
-}
-
-vec4 nearest(vec2 pixel)
-{
-    return texelFetch(picture, ivec2(texel_at(pixel)), 0);
-}
-
-vec4 filtered(vec2 pixel)
-{
-    return textureLod(picture, texel_at(pixel) / vec2(textureSize(picture, 0)), 0);
-}
+uniform sampler2D plane;
 #endif
+
+#ifdef FROM_BUFFER
+uniform int width;
+#define FETCH(pixel) texelFetch(plane, (pixel.y + first_row) * width + pixel.x)
+#else
+#define FETCH(pixel) texelFetch(plane, pixel, 0)
+#endif
+
+uniform float no_surface; // the depth to write where there is none, or -1 to write nothing
 
 void main()
 {
-    vec2 pixel = gl_FragCoord.xy - viewport_origin;
+    ivec2 pixel = ivec2(gl_FragCoord.xy) - viewport_origin;
 #ifdef SURFACE_DEPTH
-    uvec4 bytes = uvec4(nearest(pixel) * 255 + 0.5);
-    uint bits = bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
-    if ((bits & 0x7fffffffu) > 0x7f800000u) // NaN: the ray never grew opaque enough
+    uint bits = FETCH(pixel).r;
+    bool is_missing = (bits & 0x7fffffffu) > 0x7f800000u; // NaN: the ray never grew opaque enough
+    if (is_missing && no_surface < 0)
         discard;
-    gl_FragDepth = uintBitsToFloat(bits);
-    color = vec4(0);
+    color = vec4(is_missing ? no_surface : uintBitsToFloat(bits));
+    gl_FragDepth = color.r;
 #else
-    color = filtered(pixel);
+    color = FETCH(pixel);
 #endif
 #ifdef MULTISAMPLED
-    gl_FragDepth = dot(depth_extremes(ivec2(pixel)), vec2(0.5));
+    gl_FragDepth = dot(depth_extremes(pixel), vec2(0.5));
 #endif
 }

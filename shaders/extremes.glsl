@@ -19,6 +19,7 @@ vec2 depth_extremes(ivec2 at)
 }
 #else
 uniform sampler2D depth_texture;
+uniform ivec2 depth_origin; // of the viewport, in a texture of the host's
 
 ivec2 depth_size()
 {
@@ -27,6 +28,6 @@ ivec2 depth_size()
 
 vec2 depth_extremes(ivec2 at)
 {
-    return vec2(texelFetch(depth_texture, at, 0).r);
+    return vec2(texelFetch(depth_texture, clamp(at + depth_origin, ivec2(0), depth_size() - 1), 0).r);
 }
 #endif

@@ -4,7 +4,7 @@ layout(binding = 0, std430) writeonly buffer Words {
     uint words[];
 };
 uniform int first;
-uniform bool is_color;
+uniform bool is_color, has_floats;
 
 void main()
 {
@@ -13,5 +13,10 @@ void main()
     if (any(greaterThanEqual(at, size)))
         return;
     vec4 texel = texelFetch(depth_texture, at, 0);
-    words[first + at.y * size.x + at.x] = is_color ? packUnorm4x8(texel) : floatBitsToUint(texel.r);
+    int index = at.y * size.x + at.x;
+    if (is_color && has_floats)
+        for (int i = 0; i < 4; i++)
+            words[first + 4 * index + i] = floatBitsToUint(texel[i]);
+    else
+        words[first + index] = is_color ? packUnorm4x8(texel) : floatBitsToUint(texel.r);
 }

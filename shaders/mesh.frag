@@ -2,7 +2,30 @@
 in vec3 albedo;
 in vec3 eye_normal;
 in vec3 sight;
+in vec3 eye_position;
 out vec4 color;
+
+uniform bool takes_shadows, has_shadow_map;
+uniform mat4 eye_to_map; // orthographic, with one scale along all three axes
+uniform sampler2D transmittance;
+uniform sampler2DShadow shadow_map;
+
+// The share of the directional light that gets here, past the volumes and the opaque meshes.
+float visibility(vec3 towards_eye)
+{
+    vec3 at = (eye_to_map * vec4(eye_position, 1)).xyz;
+    vec3 normal = normalize(mat3(eye_to_map) * towards_eye);
+    float share = smoothstep(0.0, 0.25, -normal.z);
+    vec2 outwards = abs(at.xy - 0.5);
+    float faded = smoothstep(0.45, 0.5, max(outwards.x, outwards.y)); // where the map ends
+    if (faded >= 1)
+        return share;
+    // Two texels along the normal, or the surface would shadow itself.
+    vec3 lifted = at + normal * 2 / textureSize(transmittance, 0).x;
+    if (has_shadow_map)
+        share *= mix(textureLod(shadow_map, vec3(lifted.xy, clamp(lifted.z, 0, 1)), 0), 1, faded);
+    return share * textureLod(transmittance, at.xy, 0).r;
+}
 
 #ifdef PEELING
 uniform sampler2D last_depth;
@@ -17,6 +40,8 @@ void main()
         // The highlight scales with the colour, so that black is black.
         float gloss = 0.3 * max(albedo.r, max(albedo.g, albedo.b));
         lit = albedo * (0.25 + 0.75 * facing) + gloss * pow(facing, 40.0);
+        if (takes_shadows) // in shade it keeps about as much light as a volume does
+            lit = min(lit, 1) * mix(0.45, 1, visibility(faceforward(eye_normal, sight, eye_normal)));
     }
     color = vec4(min(lit, 1), 1);
 #ifdef PEELING

@@ -6,6 +6,7 @@ layout(location = 2) in vec3 paint;
 out vec3 albedo;
 out vec3 eye_normal;
 out vec3 sight;
+out vec3 eye_position;
 
 void main()
 {
@@ -13,6 +14,7 @@ void main()
     bool perspective = projection[2][3] != 0;
     sight = perspective ? in_eye.xyz : vec3(0, 0, -1);
     eye_normal = mat3(to_eye) * normal;
+    eye_position = in_eye.xyz;
     albedo = paint;
     gl_Position = projection * in_eye;
 }

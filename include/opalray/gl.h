@@ -1,7 +1,8 @@
 /// Draws volumes into an OpenGL frame. Rays stop at the depth that is already there.
 ///
 /// This header needs no OpenGL header and works beside any loader.
-/// Threads: use a handle only while the context it was created in is current.
+/// Threads: use a handle only while the context it was created in is current. In any other, even
+/// one that shares objects, calls fail with OPR_ERR_ARGUMENT.
 #ifndef OPALRAY_GL_H
 #define OPALRAY_GL_H
 
@@ -35,6 +36,9 @@ typedef struct opr_gl opr_gl;
 /// may be NULL; its CUDA device defaults to the one behind the context.
 /// Errors: OPR_ERR_UNSUPPORTED, OPR_ERR_DEVICE, and those of opr_renderer_create().
 OPR_API opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_error *err);
+
+/// If its context is not current, this frees all but the OpenGL objects, which go with that
+/// context.
 OPR_API void opr_gl_destroy(opr_gl **gl);
 
 /// The renderer inside, for opr_renderer_describe() and the like. Lasts as long as `gl`.
@@ -49,7 +53,7 @@ typedef struct opr_gl_layer {
 typedef struct opr_gl_draw_params {
     size_t struct_size;
     opr_depth_mode depth_mode;
-    int downscale;     ///< As in opr_target: march fewer rays and stretch them. Default 1.
+    int downscale;     ///< March fewer rays, and upsample them as opr_target can. Default 1.
     void *cuda_stream; ///< The cudaStream_t that fills a device volume. Default: the default one.
 
     /// Also write, to the depth buffer, the place where opacity passes `surface_opacity`.
@@ -66,6 +70,13 @@ typedef struct opr_gl_draw_params {
     const opr_gl_layer *shadow_layers;
     size_t shadow_layer_count;
     const float *shadow_matrix;
+
+    /// Default: linear light for a float attachment, and for an sRGB one while GL_FRAMEBUFFER_SRGB
+    /// is on; otherwise display values.
+    opr_color_space color_space;
+
+    /// Keep to the host's stencil test, or to its colour mask. No stencil value is written.
+    bool use_stencil_test, use_color_mask;
 } opr_gl_draw_params;
 #define opr_gl_draw_params(...) OPR_SIZED(opr_gl_draw_params, __VA_ARGS__)
 
@@ -73,15 +84,42 @@ typedef struct opr_gl_draw_params {
 /// with the matrices of that pass. `params` may be NULL. OpenGL's state is left as it was.
 ///
 /// Each call finds out afresh what is bound: depth format, samples, viewport, scissor, depth range
-/// and clip control. It writes the first draw buffer only, and blends display values whether or
-/// not that buffer is sRGB. No query or transform feedback may be active. An OpenGL error that was
-/// pending before the call is cleared, with a note.
+/// and clip control. It writes the first draw buffer only, from floats if that holds linear light
+/// or more than 8 bits a channel. No query or transform feedback may be active. An OpenGL error
+/// that was pending before the call is cleared, with a note.
 ///
 /// If CUDA cannot share buffers with the context, every mode falls back to `host`, with one note.
 /// Errors: OPR_ERR_UNSUPPORTED when there is no framebuffer or the mode cannot run on this one,
 /// and those of opr_render(). The frame is then untouched.
 OPR_API opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_params *params,
                                opr_error *err);
+
+/// The names of GL_TEXTURE_2D textures of one size. Only `color` is needed.
+typedef struct opr_gl_textures {
+    size_t struct_size;
+    unsigned depth; ///< Read: a depth texture, at which rays stop.
+    unsigned color; ///< Written: the volumes alone, premultiplied.
+
+    /// Written: the window depth at which opacity passes `surface_opacity`, and the far plane's
+    /// where it never does. A depth texture or GL_R32F.
+    unsigned surface_depth;
+} opr_gl_textures;
+#define opr_gl_textures(...) OPR_SIZED(opr_gl_textures, __VA_ARGS__)
+
+/// As opr_gl_draw(), for a host that composites by itself. The textures take the place of the
+/// framebuffer, viewport and scissor; an sRGB one gets linear light. `write_depth`, the stencil
+/// test and the colour mask do not apply. Errors: as opr_gl_draw().
+OPR_API opr_status opr_gl_render(opr_gl *gl, const opr_scene *scene,
+                                 const opr_gl_textures *textures, const opr_gl_draw_params *params,
+                                 opr_error *err);
+
+/// The volumes' shadow on the host's geometry. Give the scene a light's view and projection, and
+/// `textures` its shadow map as `depth`. The red of `color` gets the share of the light that
+/// reaches that depth. This has buffers of its own, so it can alternate with pictures of another
+/// size. Errors: as opr_gl_draw().
+OPR_API opr_status opr_gl_transmittance(opr_gl *gl, const opr_scene *scene,
+                                        const opr_gl_textures *textures,
+                                        const opr_gl_draw_params *params, opr_error *err);
 
 /// Tries a mode on the bound draw framebuffer and checks the values that arrive.
 /// Errors: OPR_ERR_UNSUPPORTED, with the reason; OPR_ERR_ARGUMENT.

@@ -71,14 +71,40 @@ typedef struct opr_instance {
     const opr_clip_plane *clip_planes;
     size_t clip_plane_count;
     const opr_label_map *labels;
+
+    /// From the volume's space to the world: 16 floats, affine. It may change in every frame, at no
+    /// cost. Labels and the function's unit of opacity go with the volume, so a scaled copy looks
+    /// the same; cuts and lights stay in the world. Default: the identity.
+    const float *model;
+
+    /// A factor on the light that it sends out, which may then exceed white. Default 1.
+    double emission;
 } opr_instance;
 #define opr_instance(...) OPR_SIZED(opr_instance, __VA_ARGS__)
 
-/// The two diagnostic displays are opaque and span the scene's `display_range`.
+enum { OPR_MAX_LIGHTS = 4 };
+
+typedef enum opr_light_kind { OPR_LIGHT_DIRECTIONAL = 0, OPR_LIGHT_POINT = 1 } opr_light_kind;
+
+/// One of the host's lights.
+typedef struct opr_light {
+    opr_light_kind kind;
+    double vector[3]; ///< In the world: the direction towards it, or the place of a point light.
+    double rgb[3];    ///< Factors on a lit colour. They may exceed 1.
+
+    /// A point light is divided by 1 + (distance / falloff)^2. Default: it does not fade.
+    double falloff_mm;
+} opr_light;
+
+/// All but the picture are opaque. Depth and samples span the scene's `display_range`.
 typedef enum opr_display {
     OPR_DISPLAY_PICTURE = 0,
     OPR_DISPLAY_DEPTH = 1,   ///< Eye to each ray's stop in mm: white when near, black when far.
     OPR_DISPLAY_SAMPLES = 2, ///< Samples a pixel took: black, through red and yellow, to white.
+
+    /// The share of light that reaches each ray's stop, in red, green and blue alike. Projections
+    /// absorb none. Seen from a light, this is the volumes' shadow.
+    OPR_DISPLAY_TRANSMITTANCE = 3,
 } opr_display;
 
 /// Which end of the projection's depth range is the near plane.
@@ -144,6 +170,13 @@ typedef struct opr_scene {
     /// Shifts the pattern of jitter. Count it up in each frame, and temporal antialiasing averages
     /// the noise away.
     uint64_t jitter_seed;
+
+    /// With any light or ambient colour, these replace the headlight and `light_direction` for all
+    /// instances that are lit. Each casts shadows on those with OPR_LIGHTING_SHADOWS; a shadow map
+    /// belongs to the first.
+    const opr_light *lights;
+    size_t light_count;
+    double ambient_rgb[3]; ///< A factor on the material's ambient term.
 } opr_scene;
 #define opr_scene(...) OPR_SIZED(opr_scene, __VA_ARGS__)
 
@@ -154,6 +187,14 @@ typedef enum opr_pixel_format {
     OPR_PIXEL_RGBA8 = 0,
     OPR_PIXEL_RGBA32F = 1,
 } opr_pixel_format;
+
+/// What the numbers in a picture mean. Transfer functions, labels and RGB voxels always hold
+/// display values.
+typedef enum opr_color_space {
+    OPR_COLOR_AUTO = 0,    ///< Display values in memory; in OpenGL, whatever the frame holds.
+    OPR_COLOR_DISPLAY = 1, ///< Colours are lit and mixed as they stand. Lighting stops at white.
+    OPR_COLOR_LINEAR = 2,  ///< They are decoded from sRGB first, and light has no upper limit.
+} opr_color_space;
 
 /// Window depth, 0..1, in four bytes a pixel.
 typedef enum opr_depth_encoding {
@@ -168,13 +209,13 @@ enum { OPR_MAX_LAYERS = 16 };
 typedef struct opr_layers {
     int count;
     const float *depths;
-    const uint8_t *colors; ///< OPR_PIXEL_RGBA8. Alpha is 0 where a layer has no surface.
+    const uint8_t *colors; ///< Premultiplied RGBA. Alpha is 0 where a layer has no surface.
 } opr_layers;
 
 /// The host's geometry as the light sees it. It shades the instances that are lit with shadows.
 typedef struct opr_shadow_map {
     int width, height;
-    opr_layers layers; ///< In any order. Only alpha counts; without colours, all are opaque.
+    opr_layers layers; ///< In any order, of 8 bits. Only alpha counts; without colours, opaque.
 
     /// From the world to the map: 16 floats. After division by w, x and y run from 0 to 1 across
     /// it, and z is depth as it is stored, growing away from the light. A depth of 1 is empty.
@@ -220,6 +261,13 @@ typedef struct opr_target {
     /// depth. Those in front of a ray's stop are blended into `pixels`, in their place on the ray.
     opr_layers layers;
     opr_shadow_map shadow;
+
+    opr_color_space color_space;   ///< Of the pixels and of the layers' colours.
+    opr_pixel_format layer_format; ///< Of those colours.
+
+    /// With `downscale`, stretch the picture to the full size, which all outputs then have. Each
+    /// pixel goes by its own depth, so geometry keeps its exact outline.
+    bool upsample;
 } opr_target;
 #define opr_target(...) OPR_SIZED(opr_target, __VA_ARGS__)
 
@@ -289,6 +337,42 @@ OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *rende
 /// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
 OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
                               const opr_target *target, opr_error *err);
+
+// ---- Picking ----
+
+typedef struct opr_pick_params {
+    size_t struct_size;
+    int width, height;      ///< Of the viewport.
+    double x, y;            ///< From its lower left corner. The first pixel's centre is 0.5, 0.5.
+    bool clip_zero_to_one;  ///< As in opr_target.
+    double surface_opacity; ///< Default 0.5.
+} opr_pick_params;
+#define opr_pick_params(...) OPR_SIZED(opr_pick_params, __VA_ARGS__)
+
+/// What was picked, in order of preference.
+typedef enum opr_pick_kind {
+    OPR_PICK_NOTHING = 0,
+    OPR_PICK_SURFACE = 1, ///< The place where the ray's opacity passes `surface_opacity`.
+    OPR_PICK_FAINT = 2,   ///< It never does: the place where it has half of what it gets.
+    OPR_PICK_EXTREME = 3, ///< The value that a projection shows; for an average, the greatest.
+} opr_pick_kind;
+
+typedef struct opr_pick_result {
+    size_t struct_size;
+    opr_pick_kind kind;
+    int instance;       ///< The index of the one that shows most there, or -1.
+    double point_mm[3]; ///< In the world.
+    double distance_mm; ///< From the near plane, to compare with the host's own geometry.
+    double value;       ///< The instance's data value there.
+    int64_t label;      ///< In its label map; without one, 0.
+} opr_pick_result;
+
+/// Finds what a scene shows at a point of the viewport, by marching that ray as a picture would.
+/// Fills `out`, whose `struct_size` the caller sets. Errors: as opr_render().
+OPR_API opr_status opr_pick(opr_renderer *renderer, const opr_scene *scene,
+                            const opr_pick_params *params, opr_pick_result *out, opr_error *err);
+
+// ---- Statistics ----
 
 typedef struct opr_render_stats {
     size_t struct_size;

@@ -88,7 +88,7 @@ typedef struct opr_volume_params {
     double slope; ///< Data value = slope x voxel + intercept. Default 1.
     double intercept;
 
-    /// Give either `voxels` (packed; x fastest, then y, z, channel, frame) or `read`.
+    /// Give either `voxels` (by default packed: x fastest, then y, z, channel, frame) or `read`.
     const void *voxels;
     opr_read_fn read;
     void (*release)(void *user); ///< Called once, when the volume is destroyed. Optional.
@@ -126,6 +126,10 @@ typedef struct opr_volume_params {
     /// Copied, with all that it points to; opr_volume_describe() gives them back. Default:
     /// millimetres if a spacing or a matrix is given, and anatomical axes if a matrix is.
     const opr_volume_facts *facts;
+
+    /// Bytes from one of `voxels` to the next along x, y, z, channel and frame: multiples of a
+    /// voxel's size, which may be negative. A stride of 0 follows on from the one before, packed.
+    int64_t strides[5];
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -140,9 +144,18 @@ OPR_API void opr_volume_destroy(opr_volume **volume);
 
 /// Says that the voxels have changed; renderers pick them up on their next render, in the memory
 /// they already have. `voxels` replaces the pointer of a borrowing volume and is copied by any
-/// other; pass NULL if they changed in place or come from a reader.
+/// other, with the same strides. Pass NULL if borrowed ones changed in place, or for a reader.
 /// Errors: OPR_ERR_ARGUMENT. Threads: not while another thread uses the volume.
 OPR_API opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err);
+
+/// Says that only a region has changed, which renderers then load at a cost that follows its size.
+/// A volume with its own copy takes the region's `voxels`, packed; for any other pass NULL.
+///
+/// A renderer loads all of the channel instead if the region brings values outside its range so far
+/// or a new label, if it has missing values or is RGB, a magnitude or in blocks, or after 256 such
+/// calls without a render. Errors and threads: as opr_volume_update().
+OPR_API opr_status opr_volume_update_region(opr_volume *volume, const opr_region *region,
+                                            const void *voxels, opr_error *err);
 
 /// The header with every default filled in; `spacing_mm` holds the lengths of the matrix's
 /// columns, and `facts` is NULL. Lasts as long as the volume.

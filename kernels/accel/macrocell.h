@@ -76,14 +76,22 @@ OPR_KERNEL uint8_t opr_macrocell_mark(const opr_medium *medium, const opr_range 
     return before[last + 1] > before[first] ? 0 : OPR_MAX_DISTANCE;
 }
 
-// One pass of the distance transform: the least max(offset, distance) along one axis.
-OPR_KERNEL uint8_t opr_macrocell_spread(const opr_field *field, const uint8_t *distances, int axis,
-                                        int x, int y, int z)
+// Of a macrocell in memory that holds only a box of them.
+OPR_KERNEL ptrdiff_t opr_index_in(const opr_index_box *box, int x, int y, int z)
 {
-    const uint8_t *macrocell = distances + opr_macrocell_index(field, x, y, z);
-    const ptrdiff_t stride = (ptrdiff_t)opr_macrocell_index(field, axis == 0, axis == 1, axis == 2);
-    const int before = axis == 0 ? x : axis == 1 ? y : z;
-    const int after = field->macrocells[axis] - 1 - before;
+    const ptrdiff_t row = (ptrdiff_t)(z - box->first[2]) * box->size[1] + (y - box->first[1]);
+    return row * box->size[0] + (x - box->first[0]);
+}
+
+// One pass of the distance transform: the least max(offset, distance) along one axis of a box.
+OPR_KERNEL uint8_t opr_macrocell_spread(const opr_index_box *box, const uint8_t *distances,
+                                        int axis, int x, int y, int z)
+{
+    const uint8_t *macrocell = distances + opr_index_in(box, x, y, z);
+    const ptrdiff_t stride =
+        axis == 0 ? 1 : (ptrdiff_t)box->size[0] * (axis == 1 ? 1 : box->size[1]);
+    const int before = (axis == 0 ? x : axis == 1 ? y : z) - box->first[axis];
+    const int after = box->size[axis] - 1 - before;
     int best = *macrocell;
     for (int offset = 1; offset < best; offset++) {
         const int nearer = opr_min_int(macrocell[-opr_min_int(offset, before) * stride],
@@ -91,6 +99,19 @@ OPR_KERNEL uint8_t opr_macrocell_spread(const opr_field *field, const uint8_t *d
         best = opr_min_int(best, opr_max_int(offset, nearer));
     }
     return (uint8_t)best;
+}
+
+// The passes go back and forth between two buffers, and the last ends in the map.
+OPR_KERNEL void opr_spread_pass(const opr_field *field, const opr_skip_maps *maps, uint8_t *map,
+                                int axis, int x, int y, int z)
+{
+    uint8_t *first = maps->scratch[0], *second = maps->scratch[1] ? maps->scratch[1] : map;
+    const uint8_t distance =
+        opr_macrocell_spread(&maps->marked, axis == 1 ? second : first, axis, x, y, z);
+    if (axis == 2)
+        map[opr_macrocell_index(field, x, y, z)] = distance;
+    else
+        (axis == 1 ? first : second)[opr_index_in(&maps->marked, x, y, z)] = distance;
 }
 
 // Answers for the eight smallest boxes that start at a macrocell, where distances are too coarse.

@@ -8,10 +8,9 @@
 // Through the pixel's centre.
 OPR_KERNEL opr_ray opr_pixel_ray(const opr_launch_params *params, int x, int y)
 {
-    const opr_film *film = &params->film;
-    const int n = film->downscale, width = film->depth_width, height = film->depth_height;
-    return opr_ray_through(&params->camera, (float)((2 * x + 1) * n - width) / (float)width,
-                           (float)((2 * y + 1) * n - height) / (float)height);
+    const int width = params->film.width, height = params->film.height;
+    return opr_ray_through(&params->camera, (float)(2 * x + 1 - width) / (float)width,
+                           (float)(2 * y + 1 - height) / (float)height);
 }
 
 // How far a pixel's samples are moved along its ray, from 0 up to one step. That turns the rings of
@@ -24,16 +23,15 @@ OPR_KERNEL float opr_pixel_jitter(const opr_launch_params *params, int x, int y)
     return params->jitter ? (float)(noise >> 16) * 0x1p-16F : 0;
 }
 
-// Window depth, at a position in the full-size buffer.
-OPR_KERNEL float opr_read_depth(const opr_launch_params *params, int buffer, int x, int y)
+// Window depth.
+OPR_KERNEL float opr_read_depth(const opr_camera *camera, const opr_film *film, int buffer, int x,
+                                int y)
 {
-    const opr_film *film = &params->film;
-    const size_t index =
-        (size_t)opr_min_int(y, film->depth_height - 1) * (size_t)film->depth_width +
-        (size_t)opr_min_int(x, film->depth_width - 1);
+    const size_t index = (size_t)opr_min_int(y, film->height - 1) * (size_t)film->width +
+                         (size_t)opr_min_int(x, film->width - 1);
     if (film->depth_encoding == OPR_DEPTH_FLOAT) {
         const float depth = ((const float *)film->depth[buffer])[index];
-        return opr_is_finite(depth) ? depth : params->camera.far_depth;
+        return opr_is_finite(depth) ? depth : camera->far_depth;
     }
     const uint32_t word = ((const uint32_t *)film->depth[buffer])[index];
     const uint32_t bits = film->depth_encoding == OPR_DEPTH_HIGH_24 ? word >> 8 : word & 0xffffffU;
@@ -41,21 +39,14 @@ OPR_KERNEL float opr_read_depth(const opr_launch_params *params, int buffer, int
 }
 
 // Depth termination: where one of the depth buffers stops a pixel's ray. Without a buffer that is
-// the far plane. A downscaled pixel takes the farthest of three depths at its centre, so that a
-// thin line does not punch a hole the size of the whole square.
+// the far plane.
 OPR_KERNEL float opr_t_at_geometry(const opr_launch_params *params, const opr_ray *ray, int buffer,
                                    int x, int y)
 {
     const opr_camera *camera = &params->camera;
     if (!params->film.depth[buffer])
         return opr_t_between_planes(camera, ray, 0, 1);
-    const int n = params->film.downscale, centre_x = x * n + n / 2, centre_y = y * n + n / 2;
-    float depth = opr_read_depth(params, buffer, centre_x, centre_y);
-    for (int side = 0; side < 2 && n > 1; side++) {
-        const float beside = opr_read_depth(params, buffer, centre_x - side, centre_y + side - 1);
-        depth = (beside > depth) == (camera->far_depth > camera->near_depth) ? beside : depth;
-    }
-    return opr_t_at_depth(camera, ray, depth);
+    return opr_t_at_depth(camera, ray, opr_read_depth(camera, &params->film, buffer, x, y));
 }
 
 #endif

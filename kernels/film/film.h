@@ -21,7 +21,8 @@ OPR_KERNEL opr_rgba opr_premultiplied(const opr_launch_params *params, opr_vec3 
                                       float transmittance)
 {
     const float gain = transmittance <= params->end_transmittance ? params->ended_gain : 1;
-    return opr_color(light.x * gain, light.y * gain, light.z * gain,
+    const float unit = gain * params->light_unit;
+    return opr_color(light.x * unit, light.y * unit, light.z * unit,
                      opr_min((1 - transmittance) * gain, 1));
 }
 
@@ -48,7 +49,7 @@ OPR_KERNEL opr_rgba opr_samples_color(const opr_film *film, int samples)
     return opr_color(opr_saturate(heat), opr_saturate(heat - 1), opr_saturate(heat - 2), 1);
 }
 
-// Writes to the picture that goes with one of the depth buffers: the colour, or a diagnostic.
+// Writes to the picture that goes with one of the depth buffers: the colour, or another display.
 OPR_KERNEL void opr_write_pixel(const opr_launch_params *params, int buffer, int x, int y,
                                 opr_rgba color, int samples)
 {
@@ -57,6 +58,8 @@ OPR_KERNEL void opr_write_pixel(const opr_launch_params *params, int buffer, int
         color = opr_depth_color(params, buffer, x, y);
     if (film->display == OPR_DISPLAY_SAMPLES)
         color = opr_samples_color(film, samples);
+    if (film->display == OPR_DISPLAY_TRANSMITTANCE)
+        color = opr_color(1 - color.a, 1 - color.a, 1 - color.a, 1);
     opr_store_pixel(buffer ? film->pixels[1] : film->pixels[0], film->pixel_format,
                     opr_pixel_index(film, x, y), color);
 }

@@ -4,14 +4,10 @@
 
 #include "kernels/film/film.h"
 
-// Layers have the depth buffer's size, so a downscaled pixel reads the one at its centre.
 OPR_KERNEL size_t opr_layer_index(const opr_film *film, int x, int y, int layer)
 {
-    const int n = film->downscale;
-    const int column = opr_min_int(x * n + n / 2, film->depth_width - 1);
-    const int row = opr_min_int(y * n + n / 2, film->depth_height - 1);
-    return ((size_t)layer * (size_t)film->depth_height + (size_t)row) * (size_t)film->depth_width +
-           (size_t)column;
+    return opr_pixel_index(film, 0, film->height) * (size_t)layer +
+           opr_pixel_index(film, opr_min_int(x, film->width - 1), opr_min_int(y, film->height - 1));
 }
 
 // Moves `layer` on past those that have no surface in this pixel. Returns the t of the one that it
@@ -22,7 +18,8 @@ OPR_KERNEL float opr_next_layer(const opr_launch_params *params, int x, int y, i
     OPR_ROLLED
     for (; *layer < layers->count; ++*layer) {
         const size_t index = opr_layer_index(&params->film, x, y, *layer);
-        if (opr_load_bytes(layers->colors, index) >> 24 && opr_is_finite(layers->depths[index])) {
+        if (opr_load_pixel(layers->colors, params->film.layer_format, index).a > 0 &&
+            opr_is_finite(layers->depths[index])) {
             const opr_ray ray = opr_pixel_ray(params, x, y);
             return opr_t_at_depth(&params->camera, &ray, layers->depths[index]) -
                    opr_pixel_jitter(params, x, y);
@@ -31,12 +28,15 @@ OPR_KERNEL float opr_next_layer(const opr_launch_params *params, int x, int y, i
     return FLT_MAX;
 }
 
-// Not premultiplied.
-OPR_KERNEL opr_rgba opr_layer_color(const opr_film *film, int x, int y, int layer)
+// Not premultiplied, and in the launch's unit of light.
+OPR_KERNEL opr_rgba opr_layer_color(const opr_launch_params *params, int x, int y, int layer)
 {
+    const opr_film *film = &params->film;
     const opr_rgba c =
-        opr_load_pixel(film->layers.colors, OPR_PIXEL_RGBA8, opr_layer_index(film, x, y, layer));
-    return opr_color(c.r / c.a, c.g / c.a, c.b / c.a, c.a / 255);
+        opr_load_pixel(film->layers.colors, film->layer_format, opr_layer_index(film, x, y, layer));
+    const float unit = c.a * params->light_unit;
+    return opr_color(c.r / unit, c.g / unit, c.b / unit,
+                     opr_min(c.a / opr_full_level(film->layer_format), 1));
 }
 
 #endif

@@ -11,11 +11,12 @@
 #include "kernels/light/shade.h"
 #include "kernels/volume/sample.h"
 #include "kernels/volume/tint.h"
+#include "kernels/volume/turn.h"
 
 // What to sample.
 typedef struct opr_batch_job {
     const opr_medium *medium;
-    const opr_kernel_instance *instance; // read only for clipping, shadows and tints
+    const opr_kernel_instance *instance; // read only for the features that need it
     const opr_path *path;
     opr_segments at;
     int opacity_steps; // opacities are corrected for segments of this length, 1 or 2
@@ -60,8 +61,8 @@ OPR_KERNEL bool opr_classify_batch(const opr_batch_job *job, unsigned features, 
 }
 
 // Third stage: tints, lighting and gradient opacity.
-OPR_KERNEL void opr_shade_batch(const opr_light *light, const opr_batch_job *job, unsigned features,
-                                opr_batch *batch)
+OPR_KERNEL void opr_shade_batch(const opr_illumination *light, const opr_batch_job *job,
+                                unsigned features, opr_batch *batch)
 {
     const opr_transfer_table *table = &job->medium->table;
     // Pre-integration sampled the far ends, but a label or a normal belongs to the middle.
@@ -73,6 +74,7 @@ OPR_KERNEL void opr_shade_batch(const opr_light *light, const opr_batch_job *job
         return;
     if (!(features & OPR_FEATURE_FUSED))
         opr_sample_gradients(&job->medium->field, features, batch);
+    opr_turn_gradients(job->instance, features, batch);
     opr_shade(light, table, features,
               opr_shading_context_of(light, job->instance, features, job->path, job->at), batch);
     if (!job->is_regular && table->gradient_scale > 0)

@@ -15,6 +15,7 @@
 #include "kernels/light/shade.h"
 #include "kernels/volume/sample.h"
 #include "kernels/volume/tint.h"
+#include "kernels/volume/turn.h"
 
 // The next surface along a path. The search for the one after it goes on in the same interval and
 // so with the same polynomial, which keeps rounding from finding one surface twice.
@@ -200,8 +201,9 @@ OPR_KERNEL float opr_next_hit(const opr_kernel_instance *instance, unsigned feat
 
 // The surface's lit colour, not premultiplied, and its opacity. A cap at either end of the path
 // shows the values that it cuts through, and is lit as the plane that it lies in.
-OPR_KERNEL opr_rgba opr_hit_color(const opr_light *light, const opr_kernel_instance *instance,
-                                  unsigned features, const opr_path *path, const opr_hit *hit)
+OPR_KERNEL opr_rgba opr_hit_color(const opr_illumination *light,
+                                  const opr_kernel_instance *instance, unsigned features,
+                                  const opr_path *path, const opr_hit *hit)
 {
     const opr_medium *medium = &instance->medium;
     const opr_isovalue isovalue = instance->isovalues[hit->band - hit->rising];
@@ -228,6 +230,7 @@ OPR_KERNEL opr_rgba opr_hit_color(const opr_light *light, const opr_kernel_insta
         context.face_weight[0] = is_cap;
         context.outwards = hit->rising ? -instance->sign : instance->sign;
         opr_sample_gradients(&medium->field, features, &batch);
+        opr_turn_gradients(instance, features, &batch);
         opr_shade(light, &medium->table, features, context, &batch);
     }
     return opr_color(batch.r[0], batch.g[0], batch.b[0], batch.alpha[0]);

@@ -42,7 +42,7 @@ OPR_KERNEL bool opr_may_show(const opr_medium *medium, unsigned features, const 
 
 // Adds an instance's optical depths to `sum->alpha`, and its colours weighted by them to the rest.
 // Returns whether there was anything to add.
-OPR_KERNEL bool opr_add_instance(const opr_light *light, const opr_kernel_instance *instance,
+OPR_KERNEL bool opr_add_instance(const opr_illumination *light, const opr_kernel_instance *instance,
                                  unsigned features, const opr_path *path, opr_segments at,
                                  opr_batch *sum)
 {
@@ -54,11 +54,14 @@ OPR_KERNEL bool opr_add_instance(const opr_light *light, const opr_kernel_instan
     if (!opr_classify_batch(&job, features, start, &batch))
         return false;
     opr_shade_batch(light, &job, features, &batch);
+    const float stretch = opr_stretch_along(instance, features, path->direction);
     OPR_EACH_SAMPLE (i) {
-        const float tau = opr_optical_depth(batch.alpha[i]) * opr_segment_length(path, at, i);
-        sum->r[i] += tau * batch.r[i];
-        sum->g[i] += tau * batch.g[i];
-        sum->b[i] += tau * batch.b[i];
+        const float tau =
+            opr_optical_depth(batch.alpha[i]) * opr_segment_length(path, at, i) * stretch;
+        const float weight = tau * instance->gain;
+        sum->r[i] += weight * batch.r[i];
+        sum->g[i] += weight * batch.g[i];
+        sum->b[i] += weight * batch.b[i];
         sum->alpha[i] += tau;
     }
     return true;

@@ -93,7 +93,8 @@ OPR_KERNEL void opr_add_projection(const opr_kernel_instance *instance, unsigned
         opr_apply_tint(&totals->tint, &batch);
     OPR_EACH_SAMPLE (i) {
         const float alpha = totals->weight[i] > 0 ? batch.alpha[i] : 0;
-        const float share = features & OPR_FEATURE_TINTED ? alpha * per_weight[i] : alpha;
+        const float share =
+            instance->gain * (features & OPR_FEATURE_TINTED ? alpha * per_weight[i] : alpha);
         projected->r[i] += (1 - projected->r[i]) * batch.r[i] * share;
         projected->g[i] += (1 - projected->g[i]) * batch.g[i] * share;
         projected->b[i] += (1 - projected->b[i]) * batch.b[i] * share;

@@ -89,7 +89,8 @@ OPR_KERNEL opr_rgba opr_take_isosurfaces(const opr_launch_params *params, unsign
             opr_hit_color(&params->light, instance, opr_features_of(instance, features),
                           &instance_rays[n].path, hit);
         const float tau = opr_optical_depth(c.a);
-        sum = opr_color(sum.r + c.r * tau, sum.g + c.g * tau, sum.b + c.b * tau, sum.a + tau);
+        const float light = tau * instance->gain;
+        sum = opr_color(sum.r + c.r * light, sum.g + c.g * light, sum.b + c.b * light, sum.a + tau);
         hit->t = -FLT_MAX;
     }
     const float per_tau = 1 / opr_max(sum.a, 1e-30F);
@@ -105,7 +106,7 @@ OPR_KERNEL void opr_pass_surface(const opr_launch_params *params, unsigned featu
     const opr_rgba color =
         (features & OPR_FEATURE_ISOSURFACE) && stops->kind == OPR_AT_ISOSURFACE
             ? opr_take_isosurfaces(params, features, stops->t, instance_rays)
-            : opr_layer_color(&params->film, stops->x, stops->y, stops->layers_passed++);
+            : opr_layer_color(params, stops->x, stops->y, stops->layers_passed++);
     opr_composite_surface(params, features, stops->t, color, ray, instance_rays);
 }
 
@@ -121,8 +122,9 @@ OPR_KERNEL void opr_pass_depth(const opr_launch_params *params, unsigned feature
         // The share of the ray that nothing has absorbed shows the projections of all its length.
         const opr_rgba over = opr_projected_so_far(params, features, instance_rays);
         const float left = ray->transmittance;
-        color = opr_color(color.r + left * over.r, color.g + left * over.g, color.b + left * over.b,
-                          color.a + left * over.a);
+        const float light = left * params->light_unit;
+        color = opr_color(color.r + light * over.r, color.g + light * over.g,
+                          color.b + light * over.b, color.a + left * over.a);
     }
     opr_write_pixel(params, buffer, stops->x, stops->y, color, ray->samples);
     if ((features & OPR_FEATURE_SURFACE_DEPTH) && params->film.surface_depth)

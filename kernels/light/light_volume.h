@@ -1,7 +1,7 @@
 // Builds the light volume that shadowed.h looks up, one texel of a coarse grid at a time.
 //
 // Whenever the volumes change, their density is sampled and averaged into a mipmap, and ambient
-// occlusion is computed from it. Each frame then adds the shadow of the directional light. Both are
+// occlusion is computed from it. Each frame then adds the shadow of each lamp. Both are
 // the transmittance 2^-tau along cones. A cone takes a batch of samples on each level of the mipmap
 // in turn, so shadows soften with distance and nothing is random (after Crassin and others,
 // "Interactive Indirect Illumination Using Voxel Cone Tracing", 2011).
@@ -146,14 +146,14 @@ OPR_KERNEL bool opr_has_left(float position, float direction, int size)
     return direction < 0 ? position < 0.5F : position > (float)size - 0.5F;
 }
 
-// The transmittance along a cone from a point.
+// The transmittance along a cone from a point, which ends after `length` texels.
 OPR_KERNEL float opr_trace_cone(const opr_light_volume *volume, opr_vec3 p, opr_vec3 direction,
-                                int levels)
+                                int levels, float length)
 {
     const float dark = 12; // an optical depth beyond which nothing more shows
     float tau = 0, distance = 0.5F, step = 1;
     OPR_ROLLED
-    for (int level = 0; level < levels && tau < dark; level++) {
+    for (int level = 0; level < levels && tau < dark && distance < length; level++) {
         const opr_texture3d *texture = &volume->density[level];
         const opr_vec3 first =
             opr_along(opr_vec(1, 1, 1), opr_along(p, direction, distance + step / 2), 1 / step);
@@ -165,6 +165,10 @@ OPR_KERNEL float opr_trace_cone(const opr_light_volume *volume, opr_vec3 p, opr_
             OPR_EACH_SAMPLE (i)
                 opr_set_position(&at, i, opr_along(first, direction, (float)i));
             opr_fetch_texels(texture, &at, density, occupancy);
+            if (length < FLT_MAX) {
+                OPR_EACH_SAMPLE (i)
+                    density[i] *= opr_saturate((length - distance) / step - (float)i);
+            }
             tau += opr_sum(density) * step * OPR_MAX_TEXEL_TAU;
         }
         distance += OPR_SPAN * step;
@@ -197,12 +201,12 @@ OPR_KERNEL void opr_find_ambient_visibility(const opr_light_volume *volume, int 
             const opr_vec3 direction =
                 i < 8 ? opr_corner(opr_vec(0, 0, 0), 0.57735027F, i)
                       : opr_scaled(opr_vec(i / 2 == 4, i / 2 == 5, i / 2 == 6), side);
-            open += opr_trace_cone(volume, p, direction, OPR_AMBIENT_LEVELS);
+            open += opr_trace_cone(volume, p, direction, OPR_AMBIENT_LEVELS, FLT_MAX);
         }
         const float bounced = 0.25F; // indirect light, which gets even into a closed place
         texel = opr_texel_of(opr_min(bounced + open * (2.1F / OPR_AMBIENT_CONES), 0.9999F), 1);
     }
-    opr_store_texel(&volume->light.visibility, x, y, z, texel);
+    opr_store_texel(&volume->light.visibility[0], x, y, z, texel);
 }
 
 // The share of light that the host's geometry lets through to a point.
@@ -225,14 +229,34 @@ OPR_KERNEL float opr_shadow_map_visibility(const opr_light_volume *volume, opr_v
     return light;
 }
 
-// The directional shadow, of the volumes and of the host's geometry.
+// The share of a lamp's light that the volumes let through to a point.
+OPR_KERNEL float opr_trace_to_lamp(const opr_light_volume *volume, int lamp, opr_vec3 p)
+{
+    const opr_lamp *own = &volume->light.lamps[lamp];
+    if (own->is_point == 0)
+        return opr_trace_cone(volume, p, own->vector, OPR_DENSITY_LEVELS, FLT_MAX);
+    const opr_vec3 way = opr_along(own->vector, p, -1);
+    const float length = sqrtf(opr_dot(way, way) + 1e-12F);
+    return opr_trace_cone(volume, p, opr_scaled(way, 1 / length), OPR_DENSITY_LEVELS, length);
+}
+
+// The lamps' shadows: those of the volumes, and for the first that of the host's geometry too.
 OPR_KERNEL void opr_find_direct_visibility(const opr_light_volume *volume, int x, int y, int z)
 {
-    const uint32_t ambient = opr_load_texel(&volume->light.visibility, x, y, z) & UINT16_MAX;
-    if (ambient == OPR_FAR_FROM_MEDIUM)
-        return;
+    const opr_texture3d *visibility = volume->light.visibility;
+    const uint32_t ambient = opr_load_texel(visibility, x, y, z) & UINT16_MAX;
     const opr_vec3 p = opr_texel_centre(x, y, z);
-    float direct = opr_trace_cone(volume, p, volume->light.direction, OPR_DENSITY_LEVELS);
+    float before = 1;
+    OPR_ROLLED
+    for (int lamp = 1; lamp < volume->light.lamp_count; lamp++) {
+        const float own = ambient == OPR_FAR_FROM_MEDIUM ? 1 : opr_trace_to_lamp(volume, lamp, p);
+        opr_store_texel(&visibility[(lamp + 1) / 2], x, y, z,
+                        opr_texel_of(lamp % 2 ? own : before, own));
+        before = own;
+    }
+    if (ambient == OPR_FAR_FROM_MEDIUM || !volume->light.lamp_count)
+        return;
+    float direct = opr_trace_to_lamp(volume, 0, p);
     if (volume->shadows.count && direct > 1e-3F) {
         float past = 0;
         OPR_UNROLL
@@ -240,7 +264,7 @@ OPR_KERNEL void opr_find_direct_visibility(const opr_light_volume *volume, int x
             past += opr_shadow_map_visibility(volume, opr_corner(p, 0.5F, i));
         direct *= past / 8;
     }
-    opr_store_texel(&volume->light.visibility, x, y, z, ambient | opr_texel_of(0, direct));
+    opr_store_texel(visibility, x, y, z, ambient | opr_texel_of(0, direct));
 }
 
 // In their order. Between the first two lies one for each coarser level.
@@ -253,7 +277,7 @@ typedef enum opr_light_pass {
 // The texture that a pass writes.
 OPR_KERNEL const opr_texture3d *opr_pass_output(const opr_light_volume *volume, opr_light_pass pass)
 {
-    return pass < OPR_LIGHT_PASS_AMBIENT ? &volume->density[pass] : &volume->light.visibility;
+    return pass < OPR_LIGHT_PASS_AMBIENT ? &volume->density[pass] : volume->light.visibility;
 }
 
 OPR_KERNEL void opr_light_texel(const opr_light_volume *volume, opr_light_pass pass, int x, int y,

@@ -29,23 +29,35 @@ OPR_KERNEL void opr_find_normals(const opr_shading_context *context, unsigned fe
     }
 }
 
-// Overwrites the batch's positions and gradients.
-OPR_KERNEL void opr_shade_in_shadows(const opr_light *light, const opr_transfer_table *table,
-                                     unsigned features, const opr_shading_context *context,
-                                     opr_batch *batch)
+// As far as a sample has no surface, it scatters light from any side, like fog.
+OPR_KERNEL float opr_isotropic_share(opr_vec3 normal)
 {
-    // Visibility is looked up a little way along the normal, or a surface would shadow itself.
+    return 0.6F - 0.6F * opr_dot(normal, normal);
+}
+
+// Visibility is looked up a little way along the normal, or a surface would shadow itself.
+OPR_KERNEL void opr_place_in_light_volume(const opr_shading_context *context, opr_batch *batch)
+{
     const float bias_texels = 1.5F;
-    float ambient[OPR_SPAN], direct[OPR_SPAN], highlight[OPR_SPAN] = {0};
-    opr_find_normals(context, features, batch);
     OPR_EACH_SAMPLE (i)
         opr_set_position(batch, i,
                          opr_along(opr_along(context->texel[0], context->texel[1], (float)i),
                                    opr_gradient(batch, i), bias_texels));
-    opr_fetch_texels(&light->visibility, batch, ambient, direct);
+}
+
+// Overwrites the batch's positions and gradients.
+OPR_KERNEL void opr_shade_in_shadows(const opr_illumination *light, const opr_transfer_table *table,
+                                     unsigned features, const opr_shading_context *context,
+                                     opr_batch *batch)
+{
+    const opr_vec3 towards = light->lamps[0].vector;
+    float ambient[OPR_SPAN], direct[OPR_SPAN], highlight[OPR_SPAN] = {0};
+    opr_find_normals(context, features, batch);
+    opr_place_in_light_volume(context, batch);
+    opr_fetch_texels(&light->visibility[0], batch, ambient, direct);
 
     if (features & OPR_FEATURE_SPECULAR) {
-        const opr_vec3 between = opr_along(light->direction, context->direction, -1);
+        const opr_vec3 between = opr_along(towards, context->direction, -1);
         const opr_vec3 halfway = opr_scaled(between, opr_rsqrt(opr_dot(between, between) + 1e-12F));
         OPR_EACH_SAMPLE (i)
             highlight[i] =
@@ -54,10 +66,9 @@ OPR_KERNEL void opr_shade_in_shadows(const opr_light *light, const opr_transfer_
     }
     OPR_EACH_SAMPLE (i) {
         const opr_vec3 n = opr_gradient(batch, i);
-        // As far as a sample has no surface, it scatters light from any side, like fog.
-        const float isotropic = 0.6F - 0.6F * opr_dot(n, n);
+        const float isotropic = opr_isotropic_share(n);
         const float to_eye = isotropic - opr_dot(n, context->direction);
-        const float to_light = isotropic + opr_saturate(opr_dot(n, light->direction));
+        const float to_light = isotropic + opr_saturate(opr_dot(n, towards));
 
         opr_apply_light(batch, i,
                         ambient[i] * (0.75F * table->ambient + 0.35F * table->diffuse * to_eye) +

@@ -15,7 +15,7 @@ OPR_KERNEL float opr_brightness(float r, float g, float b)
     return opr_max(r, opr_max(g, b));
 }
 
-OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, const opr_batch *at,
+OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, bool decodes, const opr_batch *at,
                                 float level[OPR_SPAN])
 {
     opr_batch batch;
@@ -24,6 +24,12 @@ OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, const opr_batch 
     opr_fetch_values(&attribute->field, 0, &batch);
     OPR_EACH_SAMPLE (i)
         level[i] = opr_saturated_fma(batch.value[i], attribute->gain, attribute->bias);
+    if (!decodes)
+        return;
+    OPR_EACH_SAMPLE (i) { // sRGB
+        const float curved = opr_exp2(2.4F * opr_log2((level[i] + 0.055F) * (1 / 1.055F)));
+        level[i] = level[i] > 0.04045F ? curved : level[i] * (1 / 12.92F);
+    }
 }
 
 // A style's alpha is 1 for a label that changes nothing, 0 for one that takes the style's colour,
@@ -65,9 +71,9 @@ OPR_KERNEL void opr_find_tint(const opr_kernel_instance *instance, const opr_bat
         tint->untinted[i] = instance->has_colors ? 0.0F : 1.0F;
     }
     if (instance->has_colors) {
-        opr_fetch_color(&instance->colors[0], at, tint->r);
-        opr_fetch_color(&instance->colors[1], at, tint->g);
-        opr_fetch_color(&instance->colors[2], at, tint->b);
+        opr_fetch_color(&instance->colors[0], instance->decodes_colors, at, tint->r);
+        opr_fetch_color(&instance->colors[1], instance->decodes_colors, at, tint->g);
+        opr_fetch_color(&instance->colors[2], instance->decodes_colors, at, tint->b);
     }
     if (instance->styles)
         opr_apply_labels(instance, at, tint, amounts);

@@ -22,6 +22,14 @@ static inline opr_status opr_instance_at(const opr_scene *scene, size_t index, o
     return OPR_STRUCT_IN(opr_instance, out, (const char *)scene->instances + index * stride, err);
 }
 
+static inline opr_matrix opr_model_of(const opr_instance *instance)
+{
+    opr_matrix model = OPR_IDENTITY;
+    for (int i = 0; i < 16 && instance->model; i++)
+        model.m[i] = i % 4 < 3 ? instance->model[i] : model.m[i];
+    return model;
+}
+
 // The box around some points on the screen.
 typedef struct opr_outline {
     double low[2], high[2];
@@ -84,7 +92,8 @@ static inline opr_rectangle opr_footprint(const opr_scene *scene, int width, int
         if (opr_instance_at(scene, corner / 8, &instance, NULL) != OPR_OK || !instance.volume)
             return whole;
         const opr_volume_params *header = opr_volume_header(instance.volume);
-        const opr_matrix to_world = opr_matrix_of(header->index_to_lps);
+        const opr_matrix to_world =
+            opr_matrix_multiply(opr_model_of(&instance), opr_matrix_of(header->index_to_lps));
         double index[4] = {0, 0, 0, 1}, point[4];
         for (int axis = 0; axis < 3; axis++)
             index[axis] = (double)(corner >> axis & 1) * (double)header->size[axis] - 0.5;

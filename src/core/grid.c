@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "core/strides.h"
 
 #include <float.h>
 #include <math.h>
@@ -200,6 +201,8 @@ opr_status opr_grid_wrap(const opr_volume_params *header, const void *voxels, vo
     OPR_TRY(
         opr_grid_like(&model, (int[]){(int)size[0], (int)size[1], (int)size[2]}, owned, out, err));
     (*out)->voxels = voxels;
+    if (header->memory == OPR_MEMORY_DEVICE)
+        opr_strides_of(header, (*out)->strides);
     return OPR_OK;
 }
 

@@ -30,6 +30,7 @@ typedef struct opr_grid {
     opr_type type;     // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
     opr_memory memory; // on a device, the back end has to find `low`, `high` and `has_missing`
     const void *voxels;
+    int64_t strides[5];        // on a device, as in opr_volume_params; on the host they are packed
     void *owned;               // the allocation behind `voxels`, unless they are the volume's
     double slope, intercept;   // data value = slope x voxel + intercept
     double low, high;          // the range of the finite voxels; 0 and 0 if there are none

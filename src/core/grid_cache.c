@@ -5,6 +5,7 @@
 #include "core/derived.h"
 #include "core/missing.h"
 #include "core/overview.h"
+#include "core/strides.h"
 
 static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                             opr_error *err)
@@ -12,16 +13,16 @@ static opr_status read_grid(const opr_volume *volume, int channel, int frame, op
     const opr_volume_params *header = &volume->header;
     if (header->streamed)
         return opr_overview_create(volume, channel, frame, NULL, out, err);
-    if (header->voxels && opr_type_is_native(header->type))
-        return opr_grid_create(header, opr_voxels_in_memory(header, channel, frame), NULL, out,
-                               err);
+    const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},
+                              .channel = channel,
+                              .frame = frame};
+    if (header->voxels && opr_type_is_native(header->type) &&
+        (header->memory == OPR_MEMORY_DEVICE || opr_is_packed(header)))
+        return opr_grid_create(header, opr_address_of(header, &whole), NULL, out, err);
 
     void *voxels = opr_allocate_large(opr_grid_bytes(header));
     if (!voxels)
         return opr_fail_memory(err, opr_grid_bytes(header), "the voxels");
-    const opr_region whole = {.size = {header->size[0], header->size[1], header->size[2]},
-                              .channel = channel,
-                              .frame = frame};
     const opr_status status = opr_volume_read_locked(header, &whole, voxels, err);
     if (status != OPR_OK) {
         free(voxels);

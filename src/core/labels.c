@@ -70,6 +70,12 @@ static opr_status index_labels(const opr_grid *grid, bool is_stored, opr_label_l
     return OPR_OK;
 }
 
+bool opr_index_known_labels(const opr_grid *stored, opr_label_list *list, uint16_t *indices)
+{
+    const size_t known = list->count;
+    return index_labels(stored, true, list, indices, NULL) == OPR_OK && list->count == known;
+}
+
 // Labels of over 24 bits do not survive in a grid of floats, so those are read again as they are.
 static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
                                 const opr_grid *grid, opr_label_list *list, uint16_t *indices,

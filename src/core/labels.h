@@ -16,6 +16,10 @@ opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
                               const opr_grid_region *region, opr_grid **out, opr_label_list *list,
                               opr_error *err);
 
+// Writes the indices of some voxels as they are stored. False if any has a label that is not
+// listed; the list is then no longer of use.
+bool opr_index_known_labels(const opr_grid *stored, opr_label_list *list, uint16_t *indices);
+
 // The list's count if the label is not in it.
 size_t opr_label_index(const opr_label_list *list, int64_t label);
 void opr_label_list_release(opr_label_list *list);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/vector.h"
 #include "core/facts.h"
+#include "core/strides.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -139,6 +140,7 @@ static opr_status resolve(opr_volume *volume, opr_error *err)
     if (!isfinite(header->slope) || !isfinite(header->intercept))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
     OPR_TRY(resolve_source(header, err));
+    OPR_TRY(opr_check_strides(header, err));
     OPR_TRY(resolve_streaming(header, &volume->team, err));
     header->team = header->team ? &volume->team : NULL;
     if (!header->voxels || header->borrow)
@@ -146,7 +148,10 @@ static opr_status resolve(opr_volume *volume, opr_error *err)
     volume->copy = opr_allocate_large(bytes);
     if (!volume->copy)
         return opr_fail_memory(err, bytes, "the voxels");
-    header->voxels = memcpy(volume->copy, header->voxels, bytes);
+    opr_gather_all(header, volume->copy);
+    header->voxels = volume->copy;
+    memcpy(volume->given_strides, header->strides, sizeof header->strides);
+    memset(header->strides, 0, sizeof header->strides);
     return OPR_OK;
 }
 
@@ -182,7 +187,7 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     return OPR_OK;
 }
 
-static void forget_grids(opr_volume *volume)
+void opr_volume_forget_grids(opr_volume *volume)
 {
     for (int i = 0; i < OPR_KEPT_GRIDS; i++) {
         opr_grid_release(&volume->kept[i].grid);
@@ -195,37 +200,16 @@ void opr_volume_destroy(opr_volume **volume)
     if (!volume || !*volume)
         return;
     opr_volume *self = *volume;
-    forget_grids(self);
+    opr_volume_forget_grids(self);
     if (self->header.release)
         self->header.release(self->header.user);
     pthread_mutex_destroy(&self->lock);
     pthread_mutex_destroy(&self->reading);
     free(self->copy);
+    free(self->edits);
     free(self->facts);
     free(self);
     *volume = NULL;
-}
-
-opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err)
-{
-    if (!volume)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_update: the volume is NULL");
-    opr_volume_params *header = &volume->header;
-    if (voxels && header->read)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "this volume gets its voxels from a reader; update it with NULL");
-    if (!voxels && volume->copy)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "this volume has its own copy of the voxels, and cannot see yours change; "
-                        "pass them, or create it with `borrow`");
-    if (voxels && volume->copy)
-        memmove(volume->copy, voxels,
-                opr_grid_bytes(header) * (size_t)header->channels * (size_t)header->frames);
-    else if (voxels)
-        header->voxels = volume->shown_header.voxels = voxels;
-    forget_grids(volume);
-    volume->serial = opr_next_serial();
-    return OPR_OK;
 }
 
 const opr_volume_params *opr_volume_header(const opr_volume *volume)
@@ -278,27 +262,28 @@ opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err)
     return OPR_OK;
 }
 
-const char *opr_voxels_in_memory(const opr_volume_params *header, int channel, int frame)
-{
-    const size_t index = (size_t)frame * (size_t)header->channels + (size_t)channel;
-    return (const char *)header->voxels + index * opr_grid_bytes(header);
-}
-
 opr_status opr_volume_read_locked(const opr_volume_params *header, const opr_region *region,
                                   void *voxels, opr_error *err)
 {
     if (header->read)
         return header->read(header->user, region, voxels, err);
-    const int64_t *origin = region->origin;
-    const size_t voxel_bytes = opr_type_size(header->type);
-    const size_t row_bytes = (size_t)region->size[0] * voxel_bytes;
-    const char *source = opr_voxels_in_memory(header, region->channel, region->frame);
-    char *row = voxels;
-    for (int64_t z = origin[2]; z < origin[2] + region->size[2]; z++)
-        for (int64_t y = origin[1]; y < origin[1] + region->size[1]; y++, row += row_bytes) {
-            const int64_t first = (z * header->size[1] + y) * header->size[0] + origin[0];
-            memcpy(row, source + (size_t)first * voxel_bytes, row_bytes);
-        }
+    opr_gather_region(header, region, voxels);
+    return OPR_OK;
+}
+
+opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *region,
+                                   opr_error *err)
+{
+    if (!region)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the region is NULL");
+    OPR_TRY(opr_volume_check_grid(volume, region->channel, region->frame, err));
+    if (region->level != 0)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
+    for (int axis = 0; axis < 3; axis++)
+        if (region->origin[axis] < 0 || region->size[axis] < 1 ||
+            region->size[axis] > volume->header.size[axis] - region->origin[axis])
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "the region is empty or leaves the volume along %c", "xyz"[axis]);
     return OPR_OK;
 }
 
@@ -307,15 +292,8 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
 {
     if (!region || !voxels)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_read: `region` or `voxels` is NULL");
-    OPR_TRY(opr_volume_check_grid(volume, region->channel, region->frame, err));
+    OPR_TRY(opr_volume_check_region(volume, region, err));
     OPR_TRY(opr_volume_check_on_host(volume, err));
-    if (region->level != 0)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
-    for (int axis = 0; axis < 3; axis++)
-        if (region->origin[axis] < 0 || region->size[axis] < 1 ||
-            region->size[axis] > volume->header.size[axis] - region->origin[axis])
-            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                            "the region is empty or leaves the volume along %c", "xyz"[axis]);
     pthread_mutex_lock(&opr_volume_insides(volume)->reading);
     const opr_status status = opr_volume_read_locked(&volume->header, region, voxels, err);
     pthread_mutex_unlock(&opr_volume_insides(volume)->reading);

@@ -19,7 +19,10 @@ struct opr_volume {
     opr_team team;
     opr_volume_facts *facts;
     uint64_t serial;
-    void *copy; // of the caller's voxels, unless borrowed
+    void *copy;               // of the caller's voxels, packed, unless they are borrowed
+    int64_t given_strides[5]; // of what is copied
+    struct opr_edit *edits;   // see update.h
+    size_t edit_count;
 
     pthread_mutex_t reading; // guards the reader and `ahead`; whoever needs both takes it second
     pthread_mutex_t lock;    // guards `kept`
@@ -48,7 +51,9 @@ opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err);
 
 // Of one channel of one time point.
 size_t opr_grid_bytes(const opr_volume_params *header);
-const char *opr_voxels_in_memory(const opr_volume_params *header, int channel, int frame);
+opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *region,
+                                   opr_error *err);
+void opr_volume_forget_grids(opr_volume *volume);
 
 // For a caller that holds `reading`.
 opr_status opr_volume_read_locked(const opr_volume_params *header, const opr_region *region,

@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(opalray-document STATIC api.c camera.c channel_style.c document.c edit.c history.c
   inputs.c instances.c json.c label_layers.c label_list.c labels.c lists.c mesh.c movie.c normals.c option_lists.c
-  option_parse.c option_value.c options.c output.c paths.c placement.c property.c readout.c save.c
+  option_parse.c option_value.c options.c output.c paths.c placement.c pose.c property.c readout.c save.c
   scene_format.c scene_migrate.c scene_read.c scene_write.c settings.c shared.c source.c texts.c
   volume.c world.c)
 target_include_directories(opalray-document PUBLIC "${PROJECT_SOURCE_DIR}/src")

@@ -168,7 +168,7 @@ static void check_placement(document *self, const document_mesh *item)
     if (!self->volume_count || !s->source.path || dot(s->move, s->move) + dot(s->turn, s->turn) > 0)
         return;
     for (int i = self->volume_count - 1; i >= 0; i--)
-        if (!explain_placement(item, self->volumes[i].volume, hint, sizeof hint))
+        if (!explain_placement(item, document_volume_bounds(&self->volumes[i]), hint, sizeof hint))
             return;
     memcpy(self->hint, hint, sizeof hint);
     opr_note(&self->context.log, "%s", hint);
@@ -410,8 +410,7 @@ bounds document_bounds_of_volumes(const document *self)
 {
     bounds box = empty_bounds;
     for (int i = 0; i < self->volume_count; i++) {
-        bounds one;
-        opr_volume_bounds(self->volumes[i].volume, one.low, one.high);
+        const bounds one = document_volume_bounds(&self->volumes[i]);
         bounds_include(&box, one.low);
         bounds_include(&box, one.high);
     }

@@ -51,6 +51,7 @@ opr_status inputs_list(inputs *self, const document *doc, bool with_slices, opr_
         add_volume(self, volume->source.path, with_slices);
         add_volume(self, volume->labels.source.file, with_slices);
         add_file(self, volume->property.file);
+        add_file(self, volume->transform.file);
     }
     for (int i = 0; i < doc->mesh_count; i++) {
         add_file(self, doc->meshes[i].settings.source.path);

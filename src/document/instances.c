@@ -32,6 +32,9 @@ void document_list_instances(const document *self, instance_list *out)
         const bool cropped = intersect_crops(&own->crop, &common->crop, &out->crops[v]);
         const size_t planes = add_planes(&common->planes, out->planes[v],
                                          add_planes(&own->planes, out->planes[v], 0));
+        const opr_matrix pose = document_volume_pose(item);
+        for (int i = 0; i < 16; i++)
+            out->models[v][i] = (float)pose.m[i];
         const label_map *labels = item->labels ? item->labels : item->own_labels;
         if (labels) {
             out->labels[v] = labels->map;
@@ -46,7 +49,13 @@ void document_list_instances(const document *self, instance_list *out)
                                   .channel = channel, .frame = item->frame,
                                   .crop = cropped ? &out->crops[v] : NULL,
                                   .clip_planes = out->planes[v], .clip_plane_count = planes,
-                                  .labels = labels ? &out->labels[v] : NULL);
+                                  .labels = labels ? &out->labels[v] : NULL,
+                                  .model = out->models[v]);
         }
     }
+}
+
+opr_matrix instance_from_world(const opr_instance *instance)
+{
+    return opr_matrix_inverse(opr_matrix_of_floats(instance->model));
 }

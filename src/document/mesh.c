@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "document/paths.h"
+#include "document/pose.h"
 #include "document/shared.h"
 
 #include <stdlib.h>
@@ -142,17 +143,11 @@ static bounds box_as_read(const document_mesh *self)
 
 opr_matrix document_mesh_pose(const document_mesh *self)
 {
-    opr_matrix pose = OPR_IDENTITY;
-    double centre[3], arm[3], turned[3];
-    bounds_centre(box_as_read(self), centre);
-    for (int axis = 0; axis < 3; axis++)
-        for (int about = 0; about < 3; about++)
-            rotate(pose.m + 4 * axis, world_axes[about], self->settings.turn[about] * degree);
-    advance(self->data->mesh.centre_mm, centre, -1, arm);
-    opr_matrix_map_point(&pose, arm, turned);
-    for (int i = 0; i < 3; i++)
-        pose.m[12 + i] = centre[i] + turned[i] + self->settings.move[i];
-    return pose;
+    opr_matrix from_offsets = OPR_IDENTITY;
+    memcpy(from_offsets.m + 12, self->data->mesh.centre_mm, sizeof self->data->mesh.centre_mm);
+    return opr_matrix_multiply(
+        turned_and_moved(box_as_read(self), self->settings.turn, self->settings.move),
+        from_offsets);
 }
 
 void document_mesh_centre(const document_mesh *self, double out[3])

@@ -287,6 +287,12 @@ const option options[] = {
     {0, "color-point", "N,VALUE,R,G,B", "the same for its colours", VOLUME(channels.color_points),
      LIST(5, color_point), .fault = bad_point},
 
+    {"Place (of the last volume named)", "transform", "MATRIX|FILE",
+     "12 or 16 numbers row by row, or an ITK .tfm", VOLUME(transform), .kind = OPTION_TRANSFORM},
+    {0, "turn", "X,Y,Z", "then turn it about its centre: degrees about each axis", VOLUME(turn),
+     NUMBERS(3, -1e6, 1e6)},
+    {0, "move", "X,Y,Z", "and move it, with its labels", VOLUME(move), NUMBERS(3, -FAR, FAR)},
+
     {"Cuts and labels (of the last volume named)", "crop", "X,Y,Z,X,Y,Z",
      "keep the box between two corners", VOLUME(cuts.crop), BOX},
     {0, "clip", "A,B,C,D", "keep Ax+By+Cz+D >= 0; up to 6 planes", VOLUME(cuts.planes),

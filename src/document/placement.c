@@ -80,10 +80,8 @@ static void hint_at_reading(const document_mesh *item, reading better, bool spec
              speck ? "is a speck in" : "lies outside", better.other_space ? space : "", scale);
 }
 
-bool explain_placement(const document_mesh *item, const opr_volume *volume, char *hint, size_t size)
+bool explain_placement(const document_mesh *item, bounds box, char *hint, size_t size)
 {
-    bounds box;
-    opr_volume_bounds(volume, box.low, box.high);
     reading better = {1, false};
     // The options act before a transform, so what fits after one says nothing about them.
     if (!transform_is_set(&item->settings.source.transform) &&

@@ -5,7 +5,6 @@
 #include "document/mesh.h"
 
 // Writes a hint that names the option to put it inside, or returns false if it needs none.
-bool explain_placement(const document_mesh *item, const opr_volume *volume, char *hint,
-                       size_t size);
+bool explain_placement(const document_mesh *item, bounds box, char *hint, size_t size);
 
 #endif

@@ -30,13 +30,15 @@ void describe_values(const document *doc, const double point[3], char *text, siz
     *text = '\0';
     for (size_t i = 0; i < list.count; i++) {
         const opr_instance *what = &list.instances[i];
+        const opr_matrix from_world = instance_from_world(what);
+        double own[3];
+        opr_matrix_map_point(&from_world, point, own);
         const bool is_rgb = what->channel == OPR_CHANNEL_RGB;
         for (int part = 0; part < (is_rgb ? 3 : 1); part++)
-            append_value(what->volume, is_rgb ? part : what->channel, what->frame, point,
+            append_value(what->volume, is_rgb ? part : what->channel, what->frame, own,
                          *text ? ", " : "", text, size);
         if (what->labels && what->labels->volume != what->volume &&
             (i + 1 == list.count || what[1].labels != what->labels))
-            append_value(what->labels->volume, 0, what->labels->frame, point, ", label ", text,
-                         size);
+            append_value(what->labels->volume, 0, what->labels->frame, own, ", label ", text, size);
     }
 }

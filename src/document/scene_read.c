@@ -101,15 +101,15 @@ static opr_status store_value(const reader *self, const option *o, const json_t 
     if (o->kind == OPTION_PATH)
         return (o->scope == SCOPE_MESH ? document_set_mesh_path
                                        : document_set_volume_path)(out, index, text, err);
-    if (o->kind == OPTION_TRANSFORM && !json_is_array(value) && !json_is_number(value)) {
-        transform_source *transform = &out->meshes[index].settings.source.transform;
-        return text_pool_keep(out->texts, text, &transform->file,
-                              err); // even if it reads as numbers
-    }
     // Not document_set(): the keys of an object have no order, so none overrides another.
     void *settings = o->scope == SCOPE_VOLUME ? (void *)&out->volumes[index].settings
                      : o->scope == SCOPE_MESH ? (void *)&out->meshes[index].settings
                                               : &out->settings;
+    if (o->kind == OPTION_TRANSFORM && !json_is_array(value) && !json_is_number(value)) {
+        transform_source *transform = (void *)((char *)settings + o->offset);
+        return text_pool_keep(out->texts, text, &transform->file,
+                              err); // even if it reads as numbers
+    }
     return option_parse(o, text, settings, out->texts, err);
 }
 

@@ -40,6 +40,17 @@ typedef struct cut_settings {
     plane_list planes;
 } cut_settings;
 
+// A matrix, or the file that holds one. With neither, things stay in place.
+typedef struct transform_source {
+    const char *file;
+    double matrix[16]; // zero if not given
+} transform_source;
+
+static inline bool transform_is_set(const transform_source *transform)
+{
+    return transform->file || transform->matrix[15] != 0;
+}
+
 // ---- A volume ----
 
 // How its file is read.
@@ -142,23 +153,15 @@ typedef struct volume_settings {
     isosurface_list surfaces;
     channel_settings channels;
 
+    transform_source transform;
+    double turn[3], move[3];
+
     double slice_range[2];
     cut_settings cuts;
     label_settings labels;
 } volume_settings;
 
 // ---- A mesh ----
-
-// A matrix, or the file that holds one. Neither leaves the mesh in place.
-typedef struct transform_source {
-    const char *file;
-    double matrix[16]; // zero if not given
-} transform_source;
-
-static inline bool transform_is_set(const transform_source *transform)
-{
-    return transform->file || transform->matrix[15] != 0;
-}
 
 // How its file is read.
 typedef struct mesh_source {

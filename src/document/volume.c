@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "document/paths.h"
+#include "document/pose.h"
 #include "document/shared.h"
 
 void document_volume_hold(const document_volume *self)
@@ -154,11 +155,26 @@ static opr_status load_property(document_volume *self, transfer_set *older_base,
                : OPR_OK;
 }
 
+// A file that has been read may since have gone.
+static opr_status load_transform(document_volume *self, const document_volume *older,
+                                 opr_error *err)
+{
+    const transform_source *wanted = &self->settings.transform;
+    self->transform = wanted->matrix[15] != 0 ? opr_matrix_of(wanted->matrix) : OPR_IDENTITY;
+    self->transform_file = wanted->file;
+    if (wanted->file && is_same_text(wanted->file, older->transform_file))
+        self->transform = older->transform;
+    else if (wanted->file)
+        OPR_TRY(opr_transform_load(wanted->file, self->transform.m, err));
+    return OPR_OK;
+}
+
 // Fills `self`, which has only its settings, name and frame so far.
 static opr_status load(document_volume *self, const document_volume *older,
                        const load_context *context, text_pool *texts, opr_error *err)
 {
     volume_settings *settings = &self->settings;
+    OPR_TRY(load_transform(self, older, err));
     const bool is_open =
         older->source &&
         (!settings->source.path || volume_source_is_read_as(older->source, &settings->source));
@@ -205,6 +221,27 @@ opr_status document_volume_load(document_volume *self, const volume_settings *wa
     if (status == OPR_OK)
         *self = next;
     return status;
+}
+
+// ---- Place ----
+
+static bounds bounds_under(const document_volume *self, opr_matrix matrix)
+{
+    bounds box;
+    opr_volume_bounds(self->volume, box.low, box.high);
+    return opr_matrix_map_bounds(&matrix, box);
+}
+
+opr_matrix document_volume_pose(const document_volume *self)
+{
+    return opr_matrix_multiply(turned_and_moved(bounds_under(self, self->transform),
+                                                self->settings.turn, self->settings.move),
+                               self->transform);
+}
+
+bounds document_volume_bounds(const document_volume *self)
+{
+    return bounds_under(self, document_volume_pose(self));
 }
 
 // ---- The property ----

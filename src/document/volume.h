@@ -2,6 +2,7 @@
 #ifndef DOCUMENT_VOLUME_H
 #define DOCUMENT_VOLUME_H
 
+#include "base/matrix.h"
 #include "document/labels.h"
 #include "document/property.h"
 
@@ -10,8 +11,8 @@ typedef struct document_volume {
     unsigned id;      // the same in every copy of the document
     const char *name; // a file's own name, without its folder
 
-    // Whether the rest agrees with the settings. Cuts, hidden channels and the slices' range are
-    // read when drawing, and need no load.
+    // Whether the rest agrees with the settings. Cuts, hidden channels, turn, move and the slices'
+    // range are read when drawing, and need no load.
     bool is_loaded;
     volume_source *source;
     const opr_volume *volume;   // the source's
@@ -20,6 +21,8 @@ typedef struct document_volume {
     int frame;                  // that shows
     opr_content content;        // as set, stated or guessed
     opr_content content_set_as; // the setting that it was found under
+    opr_matrix transform;       // as its settings or their file give it
+    const char *transform_file; // that it was read from, or NULL
     channel_choice channels;
     transfer_set *base, *transfers; // without and with the edits
 } document_volume;
@@ -38,6 +41,10 @@ opr_status document_volume_load(document_volume *self, const volume_settings *wa
 void document_volume_unload(document_volume *self);
 // Shares those of another copy of this volume, where it has none.
 void document_volume_share_voxels(document_volume *self, const document_volume *from);
+
+// From its own space to the world, and the box around it there.
+opr_matrix document_volume_pose(const document_volume *self);
+bounds document_volume_bounds(const document_volume *self);
 
 // Whether its transfer functions are a colour or colour map over a range.
 bool document_volume_has_ramp(const document_volume *self);

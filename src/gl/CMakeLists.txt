@@ -1,7 +1,7 @@
 # The library `opalray-gl`.
-add_library(opalray-gl STATIC composite.c context.c draw.c filter.c guard.c handle.c program.c
-            surface.c texture.c timers.c depth/choose.c depth/layers.c depth/routes.c
-            interop/exchange.c)
+add_library(opalray-gl STATIC composite.c context.c draw.c filter.c guard.c handle.c offscreen.c
+            owner.c program.c surface.c texture.c timers.c depth/choose.c depth/layers.c
+            depth/routes.c interop/exchange.c)
 target_include_directories(opalray-gl PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(opalray-gl PUBLIC opalray PRIVATE opalray-base OpenGL::OpenGL OpenGL::EGL m)
 opalray_embed_shaders(opalray-gl quad.vert composite.frag depth.comp depth.frag extremes.glsl

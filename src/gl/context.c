@@ -30,6 +30,9 @@ opr_status opr_context_inspect(opr_context *context, opr_error *err)
     context->copy_depth_to_color = has_extension("GL_NV_copy_depth_to_color");
     context->clip_control = context->version >= 45 || has_extension("GL_ARB_clip_control");
     context->memory_import = has_extension("GL_EXT_memory_object_fd");
+    context->pack_invert = has_extension("GL_MESA_pack_invert");
+    context->direct_access =
+        has_extension("GL_ARB_direct_state_access") && has_extension("GL_ARB_stencil_texturing");
     context->draw_buffers = opr_get_integer(GL_MAX_DRAW_BUFFERS);
     context->max_texture_size = opr_get_integer(GL_MAX_TEXTURE_SIZE);
     context->max_buffer_texels = opr_get_integer(GL_MAX_TEXTURE_BUFFER_SIZE);

@@ -18,7 +18,7 @@ typedef struct opr_context {
     int version; // 33 for OpenGL 3.3
     bool compatibility;
     bool software;
-    bool copy_depth_to_color, clip_control, memory_import;
+    bool copy_depth_to_color, clip_control, memory_import, pack_invert, direct_access;
     int draw_buffers, max_texture_size, max_buffer_texels;
     char renderer[128];
 } opr_context;

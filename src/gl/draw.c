@@ -30,12 +30,15 @@ static opr_status hand_over(opr_gl *gl, opr_depth_mode mode, bool capture, bool 
 {
     const opr_depth_route *route = &opr_depth_routes[mode];
     const int stops = gl->surface.samples && route->sees_samples ? 2 : 1;
-    const opr_layout layout = {.link = link_for(gl, mode),
-                               .width = gl->surface.width,
-                               .height = gl->surface.height,
-                               .planes = {stops, stops + gl->params.write_depth},
-                               .layer_bytes = gl->layer_bytes,
-                               .read_directly = route->reads_directly};
+    const opr_layout layout = {
+        .link = link_for(gl, mode),
+        .width = gl->surface.width,
+        .height = gl->surface.height,
+        .planes = stops,
+        .pixel_format = gl->is_linear || gl->surface.is_deep ? OPR_PIXEL_RGBA32F : OPR_PIXEL_RGBA8,
+        .has_surface_depth = gl->params.write_depth,
+        .layer_bytes = gl->layer_bytes,
+        .read_directly = route->reads_directly};
     opr_error why;
     OPR_TRY(from_link(gl, mode, opr_exchange_prepare(&gl->exchange, &layout, &why), &why, err));
     gl->exchange.stream = gl->params.cuda_stream;
@@ -61,6 +64,8 @@ static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode,
     const opr_surface *s = &gl->surface;
     opr_target *target =
         opr_target(.width = s->width, .height = s->height, .downscale = gl->params.downscale,
+                   .upsample = true, .pixel_format = exchange->layout.pixel_format,
+                   .color_space = gl->is_linear ? OPR_COLOR_LINEAR : OPR_COLOR_DISPLAY,
                    .pixels = exchange->mapped[OPR_BUFFER_PIXELS],
                    .depth = mode == OPR_DEPTH_MODE_OFF ? NULL : exchange->mapped[OPR_BUFFER_DEPTH],
                    .depth_encoding = opr_depth_routes[mode].encoding,
@@ -68,7 +73,7 @@ static opr_status march(opr_gl *gl, const opr_scene *scene, opr_depth_mode mode,
                    .depth_range = {s->depth_range[0], s->depth_range[1]},
                    .clip_zero_to_one = s->clip_zero_to_one, .top_row_first = s->top_row_first,
                    .surface_opacity = gl->params.surface_opacity);
-    const int stops = exchange->layout.planes[OPR_BUFFER_DEPTH];
+    const int stops = exchange->layout.planes;
     if (stops > 1) {
         target->second_depth = opr_mapped_plane(exchange, OPR_BUFFER_DEPTH, 1);
         target->second_pixels = opr_mapped_plane(exchange, OPR_BUFFER_PIXELS, 1);
@@ -107,7 +112,8 @@ static opr_rectangle footprint_of(const opr_gl *gl, const opr_scene *given)
         !scene.view || !scene.projection)
         return opr_whole_viewport(s);
     // A downscaled picture spreads when it is stretched.
-    return opr_footprint(&scene, s->width, s->height, s->top_row_first, 2.0 * gl->params.downscale);
+    return opr_footprint(&scene, s->width, s->height, s->top_row_first,
+                         gl->params.downscale > 1 ? 3.0 * gl->params.downscale : 2);
 }
 
 static opr_status draw_once(opr_gl *gl, const opr_scene *scene, opr_error *err)
@@ -121,10 +127,21 @@ static opr_status draw_once(opr_gl *gl, const opr_scene *scene, opr_error *err)
     return opr_composite(gl, err);
 }
 
-static opr_status draw(opr_gl *gl, const opr_scene *scene, opr_error *err)
+static bool wants_linear_light(const opr_gl *gl)
 {
+    const opr_surface *s = &gl->surface;
+    if (gl->params.color_space)
+        return gl->params.color_space == OPR_COLOR_LINEAR;
+    return s->is_float || (s->is_srgb && (gl->is_offscreen ||
+                                          opr_guard_host_has(&gl->guard, GL_FRAMEBUFFER_SRGB)));
+}
+
+opr_status opr_draw_bound(opr_gl *gl, const opr_scene *scene, opr_error *err)
+{
+    opr_timers_mark(&gl->timers, OPR_AFTER_GEOMETRY);
     OPR_TRY(opr_pipeline_inspect(gl, err));
-    if (gl->params.write_depth && !gl->surface.depth->internal)
+    gl->is_linear = wants_linear_light(gl);
+    if (gl->params.write_depth && !gl->is_offscreen && !gl->surface.depth->internal)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "write_depth is set, but the framebuffer has no depth buffer; attach one");
     if (opr_surface_pixels(&gl->surface) == 0)
@@ -148,18 +165,24 @@ static opr_status check_arguments(const opr_gl *gl, opr_depth_mode mode, opr_err
     return OPR_OK;
 }
 
-opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_params *params,
-                       opr_error *err)
+opr_status opr_take_params(opr_gl *gl, const opr_gl_draw_params *params, opr_error *err)
 {
     opr_gl_draw_params p;
     OPR_TRY(OPR_STRUCT_IN(opr_gl_draw_params, &p, params ? params : opr_gl_draw_params(), err));
     OPR_TRY(check_arguments(gl, p.depth_mode, err));
-    p.downscale = p.downscale ? p.downscale : 1;
-
+    if ((unsigned)p.color_space > OPR_COLOR_LINEAR)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "colour space %d is unknown", (int)p.color_space);
     gl->params = p;
-    opr_pipeline_enter(gl);
-    opr_timers_mark(&gl->timers, OPR_AFTER_GEOMETRY);
-    return opr_pipeline_leave(gl, draw(gl, scene, err), err);
+    gl->is_offscreen = false;
+    return OPR_OK;
+}
+
+opr_status opr_gl_draw(opr_gl *gl, const opr_scene *scene, const opr_gl_draw_params *params,
+                       opr_error *err)
+{
+    OPR_TRY(opr_take_params(gl, params, err));
+    OPR_TRY(opr_pipeline_enter(gl, err));
+    return opr_pipeline_leave(gl, opr_draw_bound(gl, scene, err), err);
 }
 
 static opr_status check(opr_gl *gl, opr_depth_mode mode, opr_error *err)
@@ -175,19 +198,20 @@ opr_status opr_gl_check_depth_mode(opr_gl *gl, opr_depth_mode mode, opr_error *e
 {
     OPR_TRY(check_arguments(gl, mode, err));
     gl->params.cuda_stream = NULL; // the last draw's may be gone
-    opr_pipeline_enter(gl);
+    OPR_TRY(opr_pipeline_enter(gl, err));
     return opr_pipeline_leave(gl, check(gl, mode, err), err);
 }
 
 void opr_gl_begin_frame(opr_gl *gl)
 {
-    if (gl)
+    if (gl && opr_owner_check(&gl->owner, NULL) == OPR_OK)
         opr_timers_mark(&gl->timers, OPR_BEFORE_GEOMETRY);
 }
 
 opr_status opr_gl_get_stats(opr_gl *gl, bool wait, opr_gl_stats *out, opr_error *err)
 {
     OPR_TRY(check_arguments(gl, OPR_DEPTH_MODE_AUTO, err));
+    OPR_TRY(opr_owner_check(&gl->owner, err));
     opr_render_stats marcher = {.struct_size = sizeof marcher};
     OPR_TRY(opr_renderer_stats(gl->renderer, wait, &marcher, err));
     opr_timers_collect(&gl->timers, &gl->context, wait);

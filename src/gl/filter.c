@@ -9,6 +9,7 @@
 
 struct opr_gl_image {
     opr_gl *gl;
+    opr_owner owner;
     GLuint framebuffer;
     opr_registered_image cuda; // without a resource if it has to take the copy
 };
@@ -31,16 +32,16 @@ static bool settled(opr_gl *gl, opr_status status, const opr_error *why, opr_err
 void opr_filter_release(opr_gl *gl)
 {
     opr_interop_unregister(&gl->frame_image);
-    opr_texture_release(&gl->frame_copy);
     free(gl->frame_pixels);
     gl->frame_pixels = NULL;
 }
 
 static opr_status copy_frame(opr_gl *gl, const opr_surface *s, opr_error *err)
 {
-    GLenum buffer = GL_NONE;
-    bool deep = false;
-    OPR_TRY(opr_surface_find_color(s, &buffer, &deep, err));
+    if (s->color_buffer == GL_NONE)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "the first draw buffer is GL_NONE; select the one that holds the frame");
+    const bool deep = s->is_deep;
     const GLenum format = deep ? GL_RGBA32F : GL_RGBA8;
     if (!opr_texture_is(&gl->frame_copy, format, s->width, s->height, 0)) {
         opr_filter_release(gl);
@@ -52,7 +53,7 @@ static opr_status copy_frame(opr_gl *gl, const opr_surface *s, opr_error *err)
     OPR_TRY(opr_texture_prepare(&gl->frame_copy, format, s->width, s->height, 0, err));
     glBindFramebuffer(GL_READ_FRAMEBUFFER, s->framebuffer);
     const GLenum hosts = (GLenum)opr_get_integer(GL_READ_BUFFER);
-    glReadBuffer(buffer);
+    glReadBuffer(s->color_buffer);
     opr_surface_blit(s, opr_whole_viewport(s), &gl->frame_copy, GL_COLOR_BUFFER_BIT);
     glReadBuffer(hosts);
     return opr_gl_check("copy the frame", err);
@@ -114,7 +115,7 @@ opr_status opr_gl_filter(opr_gl *gl, const opr_filter *filter, opr_error *err)
 {
     if (!gl || !filter)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_gl_filter: the handle or the filter is NULL");
-    opr_pipeline_enter(gl);
+    OPR_TRY(opr_pipeline_enter(gl, err));
     return opr_pipeline_leave(gl, filter_frame(gl, filter, err), err);
 }
 
@@ -128,10 +129,11 @@ static opr_status filter_image(opr_gl_image *image, const opr_filter *filter, op
         if (settled(gl, status, &why, err))
             return status;
     }
-    const opr_surface s = {.framebuffer = image->framebuffer,
-                           .width = image->cuda.width,
-                           .height = image->cuda.height};
+    opr_surface s = {.framebuffer = image->framebuffer,
+                     .width = image->cuda.width,
+                     .height = image->cuda.height};
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, image->framebuffer);
+    opr_surface_find_color(&s);
     OPR_TRY(filter_copy_of(gl, &s, filter, err));
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, image->framebuffer);
     opr_guard_use_viewport(&gl->guard, s.width, s.height);
@@ -143,7 +145,7 @@ opr_status opr_gl_image_filter(opr_gl_image *image, const opr_filter *filter, op
     if (!image || !filter)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "opr_gl_image_filter: the image or the filter is NULL");
-    opr_pipeline_enter(image->gl);
+    OPR_TRY(opr_pipeline_enter(image->gl, err));
     return opr_pipeline_leave(image->gl, filter_image(image, filter, err), err);
 }
 
@@ -200,8 +202,10 @@ opr_status opr_gl_image_create(opr_gl *gl, unsigned target, unsigned name, opr_g
     if (!*out)
         return opr_fail_memory(err, sizeof **out, "an image");
     (*out)->gl = gl;
-    opr_pipeline_enter(gl);
-    const opr_status status = opr_pipeline_leave(gl, adopt(*out, target, name, err), err);
+    (*out)->owner = gl->owner;
+    opr_status status = opr_pipeline_enter(gl, err);
+    if (status == OPR_OK)
+        status = opr_pipeline_leave(gl, adopt(*out, target, name, err), err);
     if (status != OPR_OK)
         opr_gl_image_destroy(out);
     return status;
@@ -211,8 +215,10 @@ void opr_gl_image_destroy(opr_gl_image **image)
 {
     if (!image || !*image)
         return;
-    opr_interop_unregister(&(*image)->cuda);
-    glDeleteFramebuffers(1, &(*image)->framebuffer);
+    if (!opr_owner_is_inherited(&(*image)->owner))
+        opr_interop_unregister(&(*image)->cuda);
+    if (opr_owner_check(&(*image)->owner, NULL) == OPR_OK)
+        glDeleteFramebuffers(1, &(*image)->framebuffer);
     free(*image);
     *image = NULL;
 }

@@ -4,10 +4,10 @@
 typedef struct setting {
     GLenum name;
     int plain; // the value that the library wants; for a buffer, its target
-    int since; // the OpenGL version, or LEGACY
+    int since; // the OpenGL version, LEGACY or MESA
 } setting;
 
-enum { LEGACY = -1 }; // compatibility contexts only
+enum { LEGACY = -1, MESA = -2 }; // only in compatibility contexts, or with GL_MESA_pack_invert
 
 static const setting switches[] = {
     {GL_DEPTH_TEST, 0, 0},
@@ -19,7 +19,7 @@ static const setting switches[] = {
     {GL_RASTERIZER_DISCARD, 0, 0},
     {GL_COLOR_LOGIC_OP, 0, 0},
     {GL_DITHER, 0, 0},
-    {GL_FRAMEBUFFER_SRGB, 0, 0}, // colours blend as display values
+    {GL_FRAMEBUFFER_SRGB, 0, 0},
     {GL_POLYGON_SMOOTH, 0, 0},
     {GL_SAMPLE_ALPHA_TO_COVERAGE, 0, 0},
     {GL_SAMPLE_ALPHA_TO_ONE, 0, 0},
@@ -48,10 +48,10 @@ static const setting buffers[] = {
 };
 
 static const setting pixel_store[] = {
-    {GL_PACK_ALIGNMENT, 4, 0},    {GL_PACK_ROW_LENGTH, 0, 0},  {GL_PACK_SKIP_ROWS, 0, 0},
-    {GL_PACK_SKIP_PIXELS, 0, 0},  {GL_PACK_SWAP_BYTES, 0, 0},  {GL_UNPACK_ALIGNMENT, 4, 0},
-    {GL_UNPACK_ROW_LENGTH, 0, 0}, {GL_UNPACK_SKIP_ROWS, 0, 0}, {GL_UNPACK_SKIP_PIXELS, 0, 0},
-    {GL_UNPACK_SWAP_BYTES, 0, 0},
+    {GL_PACK_ALIGNMENT, 4, 0},    {GL_PACK_ROW_LENGTH, 0, 0},     {GL_PACK_SKIP_ROWS, 0, 0},
+    {GL_PACK_SKIP_PIXELS, 0, 0},  {GL_PACK_SWAP_BYTES, 0, 0},     {GL_UNPACK_ALIGNMENT, 4, 0},
+    {GL_UNPACK_ROW_LENGTH, 0, 0}, {GL_UNPACK_SKIP_ROWS, 0, 0},    {GL_UNPACK_SKIP_PIXELS, 0, 0},
+    {GL_UNPACK_SWAP_BYTES, 0, 0}, {GL_PACK_INVERT_MESA, 0, MESA},
 };
 
 static const setting pixel_transfer[] = {
@@ -65,7 +65,9 @@ _Static_assert(OPR_COUNT(switches) <= OPR_GUARD_SLOTS, "the longest table must f
 
 static bool exists(const opr_context *context, const setting *s)
 {
-    return s->since == LEGACY ? context->compatibility : context->version >= s->since;
+    return s->since == LEGACY ? context->compatibility
+           : s->since == MESA ? context->pack_invert
+                              : context->version >= s->since;
 }
 
 // Visits the settings of a table that this context has.
@@ -192,6 +194,11 @@ static void leave_output(const opr_guard *guard)
         glPolygonMode(GL_BACK, (GLenum)guard->polygon_mode[1]);
     glDepthFunc((GLenum)guard->depth_function);
     glDepthMask(guard->depth_mask);
+    if (guard->front_face) {
+        glFrontFace((GLenum)guard->front_face);
+        glStencilMaskSeparate(GL_FRONT, (GLuint)guard->stencil_masks[0]);
+        glStencilMaskSeparate(GL_BACK, (GLuint)guard->stencil_masks[1]);
+    }
     set_blend(guard, guard->blend_factors, guard->blend_equations);
     for (GLuint i = 0; i < draw_buffer_count(guard); i++) {
         const GLboolean *mask = guard->color_masks[i];
@@ -243,6 +250,31 @@ void opr_guard_use_host_target(const opr_guard *guard)
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)guard->draw_framebuffer);
     set_scissor(guard, guard->scissor);
     set_viewport(guard, guard->viewport);
+}
+
+bool opr_guard_host_has(const opr_guard *guard, GLenum name)
+{
+    FOR_EACH (i, switches)
+        if (switches[i].name == name)
+            return guard->switches[i];
+    return false;
+}
+
+// A quad then counts as a front face. It is drawn more than once, so it must not write.
+void opr_guard_use_host_stencil(opr_guard *guard)
+{
+    guard->front_face = opr_get_integer(GL_FRONT_FACE);
+    guard->stencil_masks[0] = opr_get_integer(GL_STENCIL_WRITEMASK);
+    guard->stencil_masks[1] = opr_get_integer(GL_STENCIL_BACK_WRITEMASK);
+    glFrontFace(GL_CCW);
+    glStencilMask(0);
+    set_switch(GL_STENCIL_TEST, opr_guard_host_has(guard, GL_STENCIL_TEST));
+}
+
+void opr_guard_use_host_color_mask(const opr_guard *guard)
+{
+    const GLboolean *mask = guard->color_masks[0];
+    glColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
 }
 
 void opr_guard_blend_over(const opr_guard *guard)

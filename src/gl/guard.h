@@ -25,6 +25,7 @@ typedef struct opr_guard {
     GLboolean blend, scissor, depth_mask, color_masks[OPR_MAX_DRAW_BUFFERS][4];
     GLint blend_factors[4], blend_equations[2], polygon_mode[2], depth_function;
     GLfloat viewport[4];
+    GLint front_face, stencil_masks[2]; // saved only if the host's stencil test is used
 } opr_guard;
 
 // Afterwards: texture unit 0 is active, no buffer is bound, pixel rows are packed, only the first
@@ -36,6 +37,11 @@ void opr_guard_leave(const opr_guard *guard);
 void opr_guard_use_viewport(const opr_guard *guard, int width, int height);
 // Aims at the host's framebuffer, viewport and scissor.
 void opr_guard_use_host_target(const opr_guard *guard);
+// Whether the host had one of the switches on that the guard sets.
+bool opr_guard_host_has(const opr_guard *guard, GLenum name);
+// Call the first at most once.
+void opr_guard_use_host_stencil(opr_guard *guard);
+void opr_guard_use_host_color_mask(const opr_guard *guard);
 // Blends premultiplied colour over the first draw buffer.
 void opr_guard_blend_over(const opr_guard *guard);
 

@@ -55,10 +55,43 @@ opr_status opr_gl_create(const opr_renderer_params *params, opr_gl **out, opr_er
         free(gl);
         return status;
     }
-    glGenVertexArrays(1, &gl->vertex_array);
+    gl->owner = opr_owner_create();
     opr_timers_create(&gl->timers, &gl->context);
     *out = gl;
     return OPR_OK;
+}
+
+static void delete_objects(opr_gl *gl)
+{
+    opr_texture *const textures[] = {&gl->depth_samples,
+                                     &gl->depth_copy,
+                                     &gl->depth_as_color,
+                                     &gl->picture,
+                                     &gl->surface_depth,
+                                     &gl->frame_copy,
+                                     &gl->stacks[OPR_STACK_LAYERS].depth_as_color,
+                                     &gl->stacks[OPR_STACK_SHADOWS].depth_as_color};
+    for (size_t i = 0; i < OPR_COUNT(textures); i++)
+        opr_texture_release(textures[i]);
+    for (int i = 0; i < OPR_PROGRAMS; i++)
+        glDeleteProgram(gl->programs[i]);
+    glDeleteSamplers(1, &gl->plain_sampler);
+    glDeleteFramebuffers(1, &gl->layer_framebuffer);
+    glDeleteFramebuffers(OPR_COUNT(gl->offscreen), gl->offscreen);
+    opr_timers_release(&gl->timers);
+}
+
+// After a fork, even CUDA's share of the buffers is the parent's.
+static void release_buffers(opr_gl *gl, bool is_current)
+{
+    if (opr_owner_is_inherited(&gl->owner))
+        return;
+    use_device(gl);
+    gl->exchange.is_orphan = !is_current;
+    opr_exchange_release(&gl->exchange);
+    opr_filter_release(gl);
+    if (is_current)
+        delete_objects(gl);
 }
 
 void opr_gl_destroy(opr_gl **gl)
@@ -66,19 +99,17 @@ void opr_gl_destroy(opr_gl **gl)
     if (!gl || !*gl)
         return;
     opr_gl *self = *gl;
-    use_device(self);
-    opr_exchange_release(&self->exchange);
-    opr_filter_release(self);
-    opr_layers_release(self);
+    const bool is_current = opr_owner_check(&self->owner, NULL) == OPR_OK;
+    if (self->for_light)
+        release_buffers(self->for_light, is_current);
+    release_buffers(self, is_current);
+    if (is_current)
+        glDeleteVertexArrays(1, &self->owner.vertex_array);
+    else
+        opr_note(&self->log, "a handle was destroyed while its context was not current, so its "
+                             "OpenGL objects stay until that context goes");
     opr_renderer_destroy(&self->renderer);
-    opr_texture_release(&self->depth_samples);
-    opr_texture_release(&self->depth_copy);
-    opr_texture_release(&self->depth_as_color);
-    opr_texture_release(&self->picture);
-    for (int i = 0; i < OPR_PROGRAMS; i++)
-        glDeleteProgram(self->programs[i]);
-    glDeleteVertexArrays(1, &self->vertex_array);
-    opr_timers_release(&self->timers);
+    free(self->for_light);
     free(self);
     *gl = NULL;
 }
@@ -88,15 +119,27 @@ opr_renderer *opr_gl_renderer(opr_gl *gl)
     return gl ? gl->renderer : NULL;
 }
 
-void opr_pipeline_enter(opr_gl *gl)
+opr_status opr_pipeline_enter(opr_gl *gl, opr_error *err)
 {
+    OPR_TRY(opr_owner_check(&gl->owner, err));
     // An error from before would be taken for one of ours.
     opr_error earlier;
     if (opr_gl_check("do something that the host asked before", &earlier) != OPR_OK)
         opr_note(&gl->log, "cleared a pending error: %s", earlier.message);
     use_device(gl);
     opr_guard_enter(&gl->guard, &gl->context);
-    glBindVertexArray(gl->vertex_array);
+    glBindVertexArray(gl->owner.vertex_array);
+    return OPR_OK;
+}
+
+void opr_bind_plain_sampler(opr_gl *gl)
+{
+    if (!gl->plain_sampler) {
+        glGenSamplers(1, &gl->plain_sampler);
+        glSamplerParameteri(gl->plain_sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glSamplerParameteri(gl->plain_sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    }
+    glBindSampler(0, gl->plain_sampler);
 }
 
 opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err)
@@ -105,7 +148,7 @@ opr_status opr_pipeline_inspect(opr_gl *gl, opr_error *err)
     OPR_TRY(opr_surface_inspect(&gl->context, &now, err));
     const opr_surface *before = &gl->surface;
     if (!now.framebuffer != !before->framebuffer || now.depth != before->depth ||
-        now.samples != before->samples)
+        now.samples != before->samples || !now.depth_texture != !before->depth_texture)
         memset(gl->verdicts, 0, sizeof gl->verdicts);
     gl->surface = now;
     gl->footprint = opr_whole_viewport(&now);

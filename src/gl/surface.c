@@ -38,6 +38,32 @@ static const opr_depth_format *find_depth_format(bool is_default)
     return found;
 }
 
+static GLint texture_value(GLuint texture, GLenum name)
+{
+    GLint value = 0;
+    glGetTextureParameteriv(texture, name, &value);
+    return value;
+}
+
+// Asking a texture for its target needs direct state access, and on Mesa a core profile.
+static GLuint find_depth_texture(const opr_context *context, const opr_surface *surface)
+{
+    const GLenum at = GL_DEPTH_ATTACHMENT;
+    const bool is_mesa = context->pack_invert;
+    if (!context->direct_access || (is_mesa && context->compatibility) || !surface->framebuffer ||
+        attachment_value(at, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) != GL_TEXTURE ||
+        attachment_value(at, GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL) != 0)
+        return 0;
+    const GLuint name = (GLuint)attachment_value(at, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
+    const bool gives_depth =
+        glIsTexture(name) && texture_value(name, GL_TEXTURE_TARGET) == GL_TEXTURE_2D &&
+        texture_value(name, GL_TEXTURE_BASE_LEVEL) == 0 &&
+        texture_value(name, GL_TEXTURE_SWIZZLE_R) == GL_RED &&
+        texture_value(name, GL_DEPTH_STENCIL_TEXTURE_MODE) == GL_DEPTH_COMPONENT &&
+        (!context->compatibility || texture_value(name, GL_DEPTH_TEXTURE_MODE) != GL_ALPHA);
+    return gives_depth ? name : 0;
+}
+
 opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface, opr_error *err)
 {
     const GLenum status = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
@@ -65,6 +91,8 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
             context->clip_control && opr_get_integer(GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE,
         .top_row_first = opr_top_row_first(context),
     };
+    opr_surface_find_color(surface);
+    surface->depth_texture = find_depth_texture(context, surface);
     glGetDoublev(GL_DEPTH_RANGE, surface->depth_range);
     if (surface->depth_range[0] == surface->depth_range[1])
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
@@ -79,21 +107,18 @@ opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface,
     return OPR_OK;
 }
 
-opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bool *deep,
-                                  opr_error *err)
+void opr_surface_find_color(opr_surface *surface)
 {
-    *buffer = (GLenum)opr_get_integer(GL_DRAW_BUFFER0);
-    if (*buffer == GL_NONE)
-        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "the first draw buffer is GL_NONE; select the one that holds the frame");
-    if (*buffer == GL_FRONT_AND_BACK)
-        *buffer = GL_BACK;
-    const GLenum own = *buffer == GL_BACK    ? GL_BACK_LEFT
-                       : *buffer == GL_FRONT ? GL_FRONT_LEFT
-                                             : *buffer;
-    const bool is_attachment = surface->framebuffer || own == GL_BACK_LEFT || own == GL_FRONT_LEFT;
-    *deep = is_attachment && attachment_value(own, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) > 8;
-    return OPR_OK;
+    const GLenum named = (GLenum)opr_get_integer(GL_DRAW_BUFFER0);
+    const GLenum buffer = surface->color_buffer = named == GL_FRONT_AND_BACK ? GL_BACK : named;
+    const GLenum own = buffer == GL_BACK    ? GL_BACK_LEFT
+                       : buffer == GL_FRONT ? GL_FRONT_LEFT
+                                            : buffer;
+    if (surface->framebuffer ? own == GL_NONE : own < GL_FRONT_LEFT || own > GL_BACK_RIGHT)
+        return;
+    surface->is_deep = attachment_value(own, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) > 8;
+    surface->is_float = attachment_value(own, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT;
+    surface->is_srgb = attachment_value(own, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
 }
 
 void opr_surface_blit(const opr_surface *surface, opr_rectangle part, opr_texture *to,

@@ -17,6 +17,12 @@ typedef struct opr_surface {
     int x, y, width, height; // the viewport
     int samples;
     const opr_depth_format *depth;
+    GLuint depth_texture; // the attachment, if a shader can read it as it is; otherwise 0
+
+    // The first draw buffer, which may be GL_NONE. A deep one has more than eight bits a channel.
+    GLenum color_buffer;
+    bool is_deep, is_float, is_srgb;
+
     double depth_range[2];
     bool clip_zero_to_one, top_row_first;
 } opr_surface;
@@ -28,10 +34,8 @@ static inline opr_rectangle opr_whole_viewport(const opr_surface *surface)
 
 opr_status opr_surface_inspect(const opr_context *context, opr_surface *surface, opr_error *err);
 
-// Finds the first draw buffer, and whether it has more than eight bits a channel. The surface must
-// be bound for drawing.
-opr_status opr_surface_find_color(const opr_surface *surface, GLenum *buffer, bool *deep,
-                                  opr_error *err);
+// Fills in what is known of its first draw buffer. It must be bound for drawing.
+void opr_surface_find_color(opr_surface *surface);
 
 // Copies part of the viewport to a texture of the viewport's size, and leaves the surface bound for
 // reading.

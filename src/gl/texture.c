@@ -16,6 +16,8 @@ static format_facts facts_of(GLenum format)
     case GL_DEPTH24_STENCIL8:
     case GL_DEPTH32F_STENCIL8:
         return (format_facts){GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, GL_DEPTH_STENCIL_ATTACHMENT};
+    case GL_R32UI:
+        return (format_facts){GL_RED_INTEGER, GL_UNSIGNED_INT, GL_COLOR_ATTACHMENT0};
     default:
         return (format_facts){GL_RGBA, GL_UNSIGNED_BYTE, GL_COLOR_ATTACHMENT0};
     }
@@ -94,4 +96,32 @@ void opr_texture_release(opr_texture *texture)
     glDeleteFramebuffers(1, &texture->framebuffer);
     glDeleteTextures(1, &texture->name);
     *texture = (opr_texture){0};
+}
+
+opr_status opr_texture_inspect(GLuint name, const char *what, opr_host_texture *out, opr_error *err)
+{
+    *out = (opr_host_texture){0};
+    if (glIsTexture(name)) {
+        glBindTexture(GL_TEXTURE_2D, name);
+        if (glGetError() == GL_NO_ERROR) {
+            glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &out->width);
+            glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &out->height);
+            glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_RED_SIZE, &out->red_bits);
+            glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_DEPTH_SIZE, &out->depth_bits);
+            glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_STENCIL_SIZE, &out->stencil_bits);
+        }
+    }
+    if (!out->width || !out->height)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "%s names %u, which is no GL_TEXTURE_2D with an image", what, name);
+    return OPR_OK;
+}
+
+opr_status opr_texture_check_size(const opr_host_texture *texture, const char *what, int width,
+                                  int height, opr_error *err)
+{
+    if (texture->width != width || texture->height != height)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "%s has a texture of %dx%d; make it %dx%d", what,
+                        texture->width, texture->height, width, height);
+    return OPR_OK;
 }

@@ -1,19 +1,21 @@
 # The renderer's half of the library `opalray`.
 set(cpu "${PROJECT_SOURCE_DIR}/kernels/device/cpu")
 set(cuda "${PROJECT_SOURCE_DIR}/kernels/device/cuda")
-target_sources(opalray PRIVATE eviction.c grid_needs.c instances.c kernel_instance.c
-               launch_params.c light_volume.c matrices.c prepare.c renderer.c request.c simple.c table_data.c
-               transforms.c voxel_cache.c backend/cpu.c backend/filter_plan.c distributed/share.c
-               outofcore/blocks.c outofcore/plan.c outofcore/saved_rays.c
-               "${cpu}/bricks.c" "${cpu}/convolve.c" "${cpu}/march.c" "${cpu}/patch_portable.c"
+target_sources(opalray PRIVATE camera.c downscale.c draw.c eviction.c grid_needs.c instances.c
+               kernel_instance.c lamps.c launch_params.c light_volume.c matrices.c patch.c pick.c
+               prepare.c renderer.c request.c simple.c table_data.c transforms.c voxel_cache.c
+               backend/cpu.c backend/filter_plan.c distributed/share.c outofcore/blocks.c
+               outofcore/plan.c outofcore/saved_rays.c "${cpu}/bricks.c" "${cpu}/convolve.c"
+               "${cpu}/downscale.c" "${cpu}/march.c" "${cpu}/patch_portable.c"
                "${cpu}/patch_simple.c" "${cpu}/prepare.c")
 
 # Loops with square roots and comparisons become vector code only if those have no side effects.
 # Vectors are passed to inline functions alone, so their calling convention does not matter.
 set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-set_source_files_properties("${cpu}/convolve.c" "${cpu}/patch_portable.c" "${cpu}/patch_simple.c"
-  "${cpu}/prepare.c" TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
+set_source_files_properties("${cpu}/convolve.c" "${cpu}/downscale.c" "${cpu}/patch_portable.c"
+  "${cpu}/patch_simple.c" "${cpu}/prepare.c"
+  TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   target_sources(opalray PRIVATE "${cpu}/patch_avx2.c")
   set_source_files_properties("${cpu}/patch_avx2.c" TARGET_DIRECTORY opalray
@@ -23,8 +25,8 @@ endif()
 if(OPALRAY_HAVE_CUDA)
   target_sources(opalray PRIVATE backend/cuda.c backend/cuda_march.c backend/cuda_select.c
                  backend/cuda_staging.c backend/cuda_volume.c "${cuda}/convolve.cu"
-                 "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu" "${cuda}/prepare.cu"
-                 "${cuda}/simple.cu")
+                 "${cuda}/downscale.cu" "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu"
+                 "${cuda}/prepare.cu" "${cuda}/simple.cu")
   set_source_files_properties("${cuda}/convolve.cu" TARGET_DIRECTORY opalray
     PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)

@@ -4,6 +4,7 @@
 
 #include "base/matrix.h"
 #include "core/labels.h"
+#include "core/update.h"
 #include "render/grid_needs.h"
 
 typedef struct opr_cache_entry {
@@ -11,9 +12,14 @@ typedef struct opr_cache_entry {
     int slot;             // the back end's
     uint64_t load_serial; // differs after each load of any entry, and is 0 before one
 
-    opr_grid measured;   // without voxels, but with its range known even if they lie on the device
-    opr_matrix to_world; // from the region's grid space
-    opr_vec3 low, high;  // the whole volume's corners, in that space
+    // If the last load only patched it: the serial before that, and the macrocells that changed.
+    uint64_t patched_serial;
+    opr_index_box patched[OPR_MAX_CHANGES];
+    int patch_count;
+
+    opr_grid measured;    // without voxels, but with its range known even if they lie on the device
+    opr_matrix to_volume; // from the region's grid space to the volume's own
+    opr_vec3 low, high;   // the whole volume's corners, in that space
     opr_units units;
     opr_field field; // with no sampling chosen
     opr_label_list labels;

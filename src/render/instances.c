@@ -74,21 +74,36 @@ void opr_instances_release(opr_instances *self, opr_device *device)
 
 static double smallest_spacing(const opr_instance_data *data, const opr_instance *instance)
 {
-    return opr_least_spacing(instance->volume) * data->values->key.region.stride;
+    return opr_least_spacing(instance->volume, data->placement) * data->values->key.region.stride;
+}
+
+// A patch stays within the grid's range, so the table still holds.
+static opr_status follow_patches(opr_instance_data *data, opr_device *device,
+                                 const opr_instance *instance, opr_error *err)
+{
+    const opr_cache_entry *values = data->values;
+    if (opr_transfer_serial(instance->transfer) != data->transfer_serial ||
+        values->patched_serial != data->load_serial)
+        return OPR_OK;
+    for (int i = 0; i < values->patch_count; i++)
+        OPR_TRY(device->ops->patch_maps(device, values->slot, &data->memory, &data->table,
+                                        &values->patched[i], &data->medium, err));
+    data->load_serial = values->load_serial;
+    return OPR_OK;
 }
 
 // Tabulates a new transfer function as far as that does not depend on the step, and clears the
-// serial to say that the rest is owed. Returns the step in mm that the instance would have alone.
+// serial to say that the rest is owed. Returns the step that the instance would have alone.
 static double take_transfer(opr_instance_data *data, const opr_scene *scene,
-                            const opr_instance *instance)
+                            const opr_instance *instance, bool is_linear)
 {
     const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
     const opr_grid *grid = &data->values->measured;
     if (opr_transfer_serial(instance->transfer) != data->transfer_serial ||
-        data->values->load_serial != data->load_serial) {
+        data->values->load_serial != data->load_serial || is_linear != data->table.is_linear) {
         data->transfer_serial = 0;
         data->load_serial = data->values->load_serial;
-        opr_table_take(params, grid, &data->table);
+        opr_table_take(params, grid, is_linear, &data->table);
         data->default_step_voxels = opr_table_default_step(params, grid, &data->table);
     }
     const double voxels = scene->step_voxels > 0 ? scene->step_voxels : data->default_step_voxels;
@@ -114,17 +129,19 @@ static opr_transfer_table in_fetched_units(const opr_table_data *table,
     return out;
 }
 
-// A new step needs new opacities, but the same skip maps.
+// A new step needs new opacities, but the same skip maps. The rounding in a model matrix is no
+// reason for either.
 static opr_status update_table(opr_instance_data *data, opr_device *device, opr_cache_entry *values,
                                const opr_instance *instance, double step_mm, opr_error *err)
 {
     const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
     const bool remap = !data->transfer_serial;
-    if (!remap && step_mm == data->step_mm)
+    const double own_step_mm = step_mm / opr_scale_of(data->placement);
+    if (!remap && fabs(own_step_mm - data->step_mm) < 1e-6 * own_step_mm)
         return OPR_OK;
     data->transfer_serial = 0;
     opr_table_set_step(params, &values->measured, step_mm / smallest_spacing(data, instance),
-                       step_mm, &data->table);
+                       own_step_mm, &data->table);
     // Stored beside floats, gradients have half precision, which a large gain would show.
     const double gain = data->table.gradient_gain;
     const bool may_store = gain <= 64 || values->field.type != OPR_F32;
@@ -141,14 +158,15 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
     OPR_TRY(device->ops->set_table(device, values->slot, &data->memory, &data->table, remap, medium,
                                    err));
     data->transfer_serial = opr_transfer_serial(instance->transfer);
-    data->step_mm = step_mm;
+    data->step_mm = own_step_mm;
     return OPR_OK;
 }
 
 // ---- Label styles ----
 
 // As opr_apply_labels() reads it.
-static opr_rgba style_of(int64_t label, opr_label_effect effect, const double given[3])
+static opr_rgba style_of(int64_t label, opr_label_effect effect, const double given[3],
+                         bool is_linear)
 {
     if (effect == OPR_LABEL_HIDDEN)
         return (opr_rgba){0, 0, 0, -1};
@@ -156,13 +174,14 @@ static opr_rgba style_of(int64_t label, opr_label_effect effect, const double gi
         return (opr_rgba){0, 0, 0, 1};
     double own[3];
     opr_label_color(label, own);
-    const double *rgb = effect == OPR_LABEL_COLORED && given ? given : own;
-    return (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
+    return opr_table_color(effect == OPR_LABEL_COLORED && given ? given : own, is_linear);
 }
 
-static uint64_t fingerprint_of(const opr_label_map *map, const opr_cache_entry *labels)
+static uint64_t fingerprint_of(const opr_label_map *map, const opr_cache_entry *labels,
+                               bool is_linear)
 {
-    uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, labels->load_serial), map->others);
+    uint64_t print =
+        OPR_FINGERPRINT(OPR_FINGERPRINT(is_linear ? 1U << 8 : 1, labels->load_serial), map->others);
     for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++)
         print =
             OPR_FINGERPRINT(OPR_FINGERPRINT(OPR_FINGERPRINT(print, s->label), s->effect), s->rgb);
@@ -173,7 +192,8 @@ static opr_status update_styles(opr_instance_data *data, opr_device *device,
                                 const opr_cache_entry *labels, const opr_label_map *map,
                                 opr_error *err)
 {
-    const uint64_t print = map ? fingerprint_of(map, labels) : 0;
+    const bool is_linear = data->table.is_linear;
+    const uint64_t print = map ? fingerprint_of(map, labels, is_linear) : 0;
     if (print == data->styles_fingerprint)
         return OPR_OK;
     data->styles_fingerprint = 0;
@@ -185,11 +205,11 @@ static opr_status update_styles(opr_instance_data *data, opr_device *device,
     if (!data->styles)
         return opr_fail_memory(err, list->count * sizeof *data->styles, "the labels' styles");
     for (size_t i = 0; i < list->count; i++)
-        data->styles[i] = style_of(list->labels[i], map->others, NULL);
+        data->styles[i] = style_of(list->labels[i], map->others, NULL, is_linear);
     for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++) {
         const size_t index = opr_label_index(list, s->label);
         if (index < list->count)
-            data->styles[index] = style_of(s->label, s->effect, s->rgb);
+            data->styles[index] = style_of(s->label, s->effect, s->rgb, is_linear);
     }
     OPR_TRY(
         device->ops->set_styles(device, &data->memory, &data->styles_on_device, list->count, err));
@@ -198,7 +218,7 @@ static opr_status update_styles(opr_instance_data *data, opr_device *device,
 }
 
 opr_status opr_instances_update(opr_instances *self, opr_device *device, const opr_scene *scene,
-                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES],
+                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES], bool is_linear,
                                 opr_scene_data *out, opr_error *err)
 {
     const size_t count = scene->instance_count;
@@ -206,9 +226,13 @@ opr_status opr_instances_update(opr_instances *self, opr_device *device, const o
     if (!count) // the voxel cache keeps its entries too
         return OPR_OK;
     OPR_TRY(assign(self, device, scene, voxels, out, err));
-    for (size_t i = 0; i < count; i++)
-        out->step_mm =
-            fmin(out->step_mm, take_transfer(out->instances[i], scene, &scene->instances[i]));
+    for (size_t i = 0; i < count; i++) {
+        opr_instance_data *data = out->instances[i];
+        const opr_instance *instance = &scene->instances[i];
+        data->placement = opr_placement_of(scene, instance);
+        OPR_TRY(follow_patches(data, device, instance, err));
+        out->step_mm = fmin(out->step_mm, take_transfer(data, scene, instance, is_linear));
+    }
     for (size_t i = 0; i < count; i++) {
         const opr_instance *instance = &scene->instances[i];
         OPR_TRY(

@@ -17,9 +17,12 @@ typedef struct opr_instance_data {
     // What those were made for.
     const opr_cache_entry *values;
     uint64_t load_serial, transfer_serial, styles_fingerprint;
-    double step_mm, default_step_voxels;
+    double step_mm; // in the volume's own space
+    double default_step_voxels;
 
-    bool is_needed; // by the march at hand
+    // For the march at hand.
+    bool is_needed;
+    opr_matrix placement;
     struct opr_instance_data *next;
 } opr_instance_data;
 
@@ -30,12 +33,12 @@ typedef struct opr_instances {
 // For each of a scene's instances, in their order. It lasts until the next update.
 typedef struct opr_scene_data {
     opr_instance_data *instances[OPR_MAX_INSTANCES];
-    double step_mm; // which all of them share
+    double step_mm; // which all of them share, in anchor space
 } opr_scene_data;
 
 // Comes after opr_voxel_cache_load(), which gives `voxels`.
 opr_status opr_instances_update(opr_instances *self, opr_device *device, const opr_scene *scene,
-                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES],
+                                const opr_instance_voxels voxels[OPR_MAX_INSTANCES], bool is_linear,
                                 opr_scene_data *out, opr_error *err);
 void opr_instances_release(opr_instances *self, opr_device *device);
 

@@ -9,6 +9,6 @@
 void opr_kernel_instance_set_up(const opr_device *device, const opr_scene *scene,
                                 const opr_instance *instance, const opr_instance_voxels *voxels,
                                 const opr_instance_data *data, const opr_scene_space *space,
-                                opr_kernel_instance *out);
+                                bool is_unlit, opr_kernel_instance *out);
 
 #endif

@@ -3,18 +3,15 @@
 #define OPR_RENDER_LAUNCH_PARAMS_H
 
 #include "core/footprint.h"
-#include "kernels/params.h"
+#include "render/camera.h"
 
-typedef struct opr_scene_space {
-    double centre_mm[3];
-    double step_mm;
-    double radius; // of the volumes, in steps
-} opr_scene_space;
+// Here and below, scenes and targets have been resolved. This has only the buffers and their sizes.
+opr_film opr_film_of(const opr_target *target);
 
-// Here and below, scenes and targets have been resolved.
-opr_scene_space opr_scene_space_of(const opr_scene *scene, double step_mm);
+// Beyond these, a render leaves nothing but zeros.
+opr_rectangle opr_covered_pixels(const opr_scene *scene, const opr_target *target);
 
-// Fills in the camera, the film, where rays end, and the light's direction.
+// Fills in the camera, the film, where rays end, and the default lamp.
 opr_status opr_launch_params_set_up(const opr_scene *scene, const opr_target *target,
                                     const opr_scene_space *space, opr_launch_params *params,
                                     opr_error *err);

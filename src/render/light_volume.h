@@ -6,11 +6,12 @@
 
 typedef struct opr_light_cache {
     opr_light_volume light_volume;
-    int allocated[3];     // the size that the back end has textures for
+    int allocated[4];     // the size that the back end has textures for, and their number
     uint64_t fingerprint; // of all that the density depends on
 } opr_light_cache;
 
-// Gives the job its light volume, and the kernels' instances their places in that.
+// Gives the kernels' instances and lamps their places in light space, and a job with shadows its
+// light volume.
 opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, const opr_scene *scene,
                                   const opr_target *target, const opr_scene_data *data,
                                   opr_kernel_instance *instances, opr_job *job, opr_error *err);

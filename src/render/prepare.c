@@ -13,7 +13,8 @@ static unsigned features_for(const opr_kernel_instance *instances, int count,
                         (target->surface_depth ? OPR_FEATURE_SURFACE_DEPTH : 0);
     unsigned complete = OPR_FEATURE_COMPLETE;
     for (int i = 0; i < count; i++) {
-        features |= instances[i].features;
+        // The single-volume integrator could not leave out one that is hidden.
+        features |= instances[i].features ? instances[i].features : OPR_FEATURE_MULTI;
         complete = instances[i].medium.field.has_missing ? 0 : complete;
     }
     const unsigned beyond_single = OPR_MULTI_FEATURES & ~(unsigned)OPR_FEATURE_COMPOSITE;
@@ -46,12 +47,26 @@ static void take_instances(const opr_kernel_instance *instances, int count, cons
     }
 }
 
+// Colours are gathered in units of the brightest instance's.
+static float share_light_unit(opr_kernel_instance *instances, int count)
+{
+    float unit = count ? 0 : 1;
+    for (int i = 0; i < count; i++)
+        unit = fmaxf(unit, instances[i].gain);
+    for (int i = 0; i < count; i++)
+        instances[i].gain /= unit;
+    return unit;
+}
+
 opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
                        const opr_selection *regions, opr_prepared *out, opr_error *err)
 {
     opr_instance_voxels voxels[OPR_MAX_INSTANCES];
     OPR_TRY(opr_voxel_cache_load(&self->voxels, self->device, scene, regions, voxels, err));
-    OPR_TRY(opr_instances_update(&self->instances, self->device, scene, voxels, &out->data, err));
+    if (scene->display == OPR_DISPLAY_PICTURE && !self->probe.is_on) // or colour does not matter
+        self->is_linear = target->color_space == OPR_COLOR_LINEAR;
+    OPR_TRY(opr_instances_update(&self->instances, self->device, scene, voxels, self->is_linear,
+                                 &out->data, err));
 
     opr_job *job = &out->job;
     *job = (opr_job){.integrator = self->integrator};
@@ -63,12 +78,21 @@ opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_tar
     opr_kernel_instance *instances = self->kernel_instances;
     const int count = scene->display == OPR_DISPLAY_DEPTH ? 0 : (int)scene->instance_count;
     memset(instances, 0, sizeof *instances); // even a march without any reads the first
-    for (int i = 0; i < count; i++)
+    const bool transmits = scene->display == OPR_DISPLAY_TRANSMITTANCE;
+    for (int i = 0; i < count; i++) {
         opr_kernel_instance_set_up(self->device, scene, &scene->instances[i], &voxels[i],
-                                   out->data.instances[i], &out->space, &instances[i]);
+                                   out->data.instances[i], &out->space,
+                                   transmits || self->probe.is_on, &instances[i]);
+        // With no features an instance is hidden, but all that is cached for it stays.
+        if (self->probe.hidden >> i & 1 ||
+            (transmits && (instances[i].features & OPR_FEATURE_PROJECTION)))
+            instances[i].features = 0;
+        opr_grid_data_range(&voxels[i].values->measured, &self->ranges[i][0], &self->ranges[i][1]);
+    }
+    job->params.light_unit = share_light_unit(instances, count);
     take_instances(instances, count, scene, &job->params);
     job->features = features_for(instances, count, target);
-    if (!(job->features & OPR_FEATURE_SHADOWED))
+    if (!(job->features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)))
         return OPR_OK;
     return opr_light_cache_update(&self->light, self->device, scene, target, &out->data, instances,
                                   job, err);

@@ -1,15 +1,15 @@
 // The renderer's public functions. A render goes through these files:
 //
 //   request.c         checks the caller's scene and target
-//   outofcore/plan.c  decides whether the scene fits, or is drawn in blocks
+//   downscale.c       makes a coarser target, if there are to be fewer rays than pixels
+//   draw.c            asks outofcore/plan.c whether the scene fits, or is drawn in blocks
 //   prepare.c         brings the caches up to date, and fills in the launch parameters
 //   backend/          runs the kernels
 #include "base/common.h"
 #include "core/filter.h"
-#include "render/outofcore/blocks.h"
-#include "render/prepare.h"
+#include "render/downscale.h"
+#include "render/draw.h"
 #include "render/request.h"
-#include "render/simple.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -82,6 +82,7 @@ void opr_renderer_destroy(opr_renderer **renderer)
     opr_instances_release(&self->instances, self->device);
     self->device->ops->close(self->device);
     opr_voxel_cache_release(&self->voxels);
+    free(self->coarse.memory);
     free(self);
     *renderer = NULL;
 }
@@ -99,38 +100,6 @@ static int use_own_threads(const opr_renderer *self)
     return callers;
 }
 
-static opr_status draw(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       opr_error *err)
-{
-    opr_device *device = self->device;
-    opr_plan plan;
-    self->of_blocks = (opr_render_stats){0};
-    self->coarseness = 0;
-    OPR_TRY(device->ops->begin(device, target, err));
-    OPR_TRY(opr_plan_scene(&self->budget, device, scene, &plan, err));
-    if (self->integrator == OPR_INTEGRATOR_SIMPLE)
-        OPR_TRY(opr_check_simple(scene, target, &plan, err));
-    device->gradient_room = plan.is_split ? 0 : plan.room;
-    opr_selection regions = opr_select_whole(scene);
-    if (plan.is_split) {
-        OPR_TRY(opr_check_splitting(scene, target, &plan, err));
-        if (scene->display == OPR_DISPLAY_DEPTH)
-            regions = opr_select_least(&plan, scene);
-        else if (scene->preview && !plan.team)
-            regions = opr_select_coarse(&plan, device, scene);
-        else
-            return opr_draw_blocks(self, scene, target, &plan, err);
-    }
-    for (size_t i = 0; i < scene->instance_count; i++)
-        if (regions.values[i].stride > 1 && regions.values[i].stride > self->coarseness)
-            self->coarseness = regions.values[i].stride;
-    opr_prepared ready;
-    OPR_TRY(opr_prepare(self, scene, target, &regions, &ready, err));
-    if (scene->cancel && scene->cancel(scene->cancel_user))
-        return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
-    return device->ops->march(device, &ready.job, scene, target, err);
-}
-
 opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_target *target,
                       opr_error *err)
 {
@@ -142,8 +111,10 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     OPR_TRY(opr_resolve_target(target, &where, err));
     if (!where.width || !where.height)
         return OPR_OK;
+    OPR_TRY(renderer->device->ops->begin(renderer->device, &where, err));
     const int callers_threads = use_own_threads(renderer);
-    const opr_status status = draw(renderer, &request.scene, &where, err);
+    const opr_status status = (where.downscale > 1 ? opr_draw_downscaled : opr_draw)(
+        renderer, &request.scene, &where, err);
     omp_set_num_threads(callers_threads);
     return status;
 }

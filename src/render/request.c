@@ -1,12 +1,14 @@
 #include "render/request.h"
 
 #include "base/common.h"
+#include "base/vector.h"
 #include "core/footprint.h"
 #include "render/matrices.h"
 
 #include <math.h>
 
 enum { MAX_PIXELS_A_SIDE = 1 << 16 };
+#define BRIGHTEST 1e12 // of emission and of lights, whose product must fit a float
 
 static opr_status check_cuts(const opr_instance *instance, opr_error *err)
 {
@@ -58,11 +60,46 @@ static opr_status resolve_instance(opr_instance *instance, opr_label_map *labels
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "an instance needs both a volume and a transfer function");
     OPR_TRY(check_cuts(instance, err));
+    if (instance->model)
+        OPR_TRY(opr_check_model(instance->model, err));
+    instance->emission = instance->emission != 0 ? instance->emission : 1;
+    if (!(instance->emission >= 1 / BRIGHTEST && instance->emission <= BRIGHTEST))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the emission is %g; it must lie in %g..%g",
+                        instance->emission, 1 / BRIGHTEST, BRIGHTEST);
     if (!instance->labels)
         return OPR_OK;
     OPR_TRY(OPR_STRUCT_IN(opr_label_map, labels, instance->labels, err));
     instance->labels = labels;
     return check_labels(labels, err);
+}
+
+static bool is_light(const double rgb[3])
+{
+    return rgb[0] >= 0 && rgb[1] >= 0 && rgb[2] >= 0 && rgb[0] + rgb[1] + rgb[2] <= BRIGHTEST;
+}
+
+static opr_status check_lights(const opr_scene *scene, opr_error *err)
+{
+    if (!isfinite(length_of(scene->light_direction)))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the light's direction is not finite");
+    if (scene->light_count > OPR_MAX_LIGHTS || !scene->light_count != !scene->lights)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "`light_count` is %zu; give an array of 1 to %d lights, or leave it NULL",
+                        scene->light_count, OPR_MAX_LIGHTS);
+    if (!is_light(scene->ambient_rgb))
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the ambient colour must lie in 0..%g", BRIGHTEST);
+    for (size_t i = 0; i < scene->light_count; i++) {
+        const opr_light *light = &scene->lights[i];
+        const double length = length_of(light->vector);
+        if ((unsigned)light->kind > OPR_LIGHT_POINT || !is_light(light->rgb) ||
+            !(light->falloff_mm >= 0) ||
+            !(light->kind == OPR_LIGHT_POINT ? isfinite(length) : isnormal(length)))
+            return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                            "light %zu needs a known kind, a finite place or a direction, a colour "
+                            "in 0..%g, and no negative falloff",
+                            i + 1, BRIGHTEST);
+    }
+    return OPR_OK;
 }
 
 opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_error *err)
@@ -86,16 +123,14 @@ opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_e
     if (!(scene->end_opacity > 0 && scene->end_opacity <= 1))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "end_opacity is %g; it must lie in 0..1",
                         scene->end_opacity);
-    if ((unsigned)scene->display > OPR_DISPLAY_SAMPLES ||
+    if ((unsigned)scene->display > OPR_DISPLAY_TRANSMITTANCE ||
         !isfinite(scene->display_range[1] - scene->display_range[0]))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the display is unknown or its range is not finite");
     if ((unsigned)scene->z_order > OPR_Z_REVERSED ||
         !(scene->log_depth_far >= 0 && scene->log_depth_far < 1e30))
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "z_order is unknown or log_depth_far is not a distance");
-    const double *light = scene->light_direction;
-    if (!isfinite(light[0] + light[1] + light[2]))
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the light's direction is not finite");
+    OPR_TRY(check_lights(scene, err));
     if (scene->instance_count > OPR_MAX_INSTANCES)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "the scene has %zu volumes and channels; at most %d can be drawn together",
@@ -150,18 +185,19 @@ static opr_status resolve_depth(opr_target *target, opr_error *err)
 static opr_status check_alignment(const opr_target *target, opr_error *err)
 {
     const bool on_device = target->memory == OPR_MEMORY_DEVICE;
-    const uintptr_t pixel =
-        target->pixel_format == OPR_PIXEL_RGBA32F ? (on_device ? 16 : 4) : (on_device ? 4 : 1);
+    const uintptr_t alignments[] = {
+        [OPR_PIXEL_RGBA8] = on_device ? 4 : 1, [OPR_PIXEL_RGBA32F] = on_device ? 16 : 4};
+    const uintptr_t pixel = alignments[target->pixel_format],
+                    layer = alignments[target->layer_format];
     const uintptr_t pixels = (uintptr_t)target->pixels | (uintptr_t)target->second_pixels;
-    const uintptr_t colors = on_device ? (uintptr_t)target->layers.colors : 0;
     const uintptr_t depths = (uintptr_t)target->depth | (uintptr_t)target->second_depth |
                              (uintptr_t)target->surface_depth | (uintptr_t)target->layers.depths |
                              (uintptr_t)target->shadow.layers.depths;
-    if (pixels % pixel || (depths | colors) % 4)
-        return OPR_FAIL(
-            err, OPR_ERR_ARGUMENT,
-            "the target's pixels must be aligned to %d bytes and its depths and layers to 4",
-            (int)pixel);
+    if (pixels % pixel || depths % 4 || (uintptr_t)target->layers.colors % layer)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the target's pixels must be aligned to %d bytes, its layers' colours to "
+                        "%d and its depths to 4",
+                        (int)pixel, (int)layer);
     return OPR_OK;
 }
 
@@ -176,10 +212,13 @@ opr_status opr_resolve_target(const opr_target *given, opr_target *target, opr_e
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "downscale is %d; it must lie in 1..%d",
                         target->downscale, MAX_PIXELS_A_SIDE);
     if ((unsigned)target->pixel_format > OPR_PIXEL_RGBA32F ||
+        (unsigned)target->layer_format > OPR_PIXEL_RGBA32F ||
+        (unsigned)target->color_space > OPR_COLOR_LINEAR ||
         (unsigned)target->depth_encoding > OPR_DEPTH_LOW_24 ||
         (unsigned)target->memory > OPR_MEMORY_DEVICE)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "the target's pixel format, depth encoding or memory is unknown");
+        return OPR_FAIL(
+            err, OPR_ERR_ARGUMENT,
+            "the target's pixel format, colour space, depth encoding or memory is unknown");
     if (!target->pixels && target->width && target->height)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the target's `pixels` is NULL");
     OPR_TRY(check_layers(target, err));

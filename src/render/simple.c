@@ -1,10 +1,13 @@
 #include "render/simple.h"
 
 #include "base/common.h"
+#include "core/footprint.h"
+#include "render/lamps.h"
 
 static const char *unsupported_in_instance(const opr_instance *instance)
 {
     const opr_transfer_params *transfer = opr_transfer_describe(instance->transfer);
+    const opr_matrix model = opr_model_of(instance);
     return transfer->mode == OPR_MODE_ISO               ? "isosurfaces"
            : transfer->mode != OPR_MODE_COMPOSITE       ? "projections"
            : transfer->lighting == OPR_LIGHTING_SHADOWS ? "shadows"
@@ -14,6 +17,7 @@ static const char *unsupported_in_instance(const opr_instance *instance)
            : instance->labels                           ? "label maps"
            : instance->crop                             ? "crop boxes"
            : instance->clip_plane_count                 ? "clip planes"
+           : !opr_matrix_keeps_angles(&model)           ? "unevenly scaled volumes"
                                                         : NULL;
 }
 
@@ -23,6 +27,7 @@ opr_status opr_check_simple(const opr_scene *scene, const opr_target *target, co
     const char *feature = scene->instance_count > 1 ? "several volumes or channels"
                           : plan->is_split          ? "volumes in blocks"
                           : target->layers.count    ? "translucent meshes"
+                          : opr_has_lamps(scene)    ? "the host's lights"
                           : scene->instance_count   ? unsupported_in_instance(scene->instances)
                                                     : NULL;
     if (feature)

@@ -5,6 +5,12 @@
 #include "render/light_volume.h"
 #include "render/outofcore/plan.h"
 
+// While picking, a render is unlit, and may leave some instances out.
+typedef struct opr_probe {
+    bool is_on;
+    unsigned hidden; // a bit for each
+} opr_probe;
+
 struct opr_renderer {
     opr_device *device;
     opr_integrator integrator;
@@ -18,9 +24,13 @@ struct opr_renderer {
     opr_light_cache light;
     opr_kernel_instance kernel_instances[OPR_MAX_INSTANCES];
 
+    opr_buffer coarse; // a downscaled picture in host memory
+    opr_probe probe;
+
     // Of the last render.
-    bool reversed_z;
-    opr_render_stats of_blocks; // if it had any
+    bool reversed_z, is_linear;
+    double ranges[OPR_MAX_INSTANCES][2]; // of the instances' data values
+    opr_render_stats of_blocks;          // if it had any
     int coarseness;
 };
 

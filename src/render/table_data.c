@@ -79,6 +79,18 @@ static void place_entries(const opr_transfer_params *transfer, const opr_grid *g
     }
 }
 
+opr_rgba opr_table_color(const double rgb[3], bool is_linear)
+{
+    float out[3];
+    for (int c = 0; c < 3; c++) {
+        const float level = (float)rgb[c];
+        out[c] = !is_linear         ? level
+                 : level > 0.04045F ? powf((level + 0.055F) / 1.055F, 2.4F)
+                                    : level / 12.92F;
+    }
+    return (opr_rgba){out[0], out[1], out[2], 0};
+}
+
 static void fill_entries(const opr_transfer_params *transfer, const opr_grid *grid,
                          opr_table_data *table)
 {
@@ -87,7 +99,7 @@ static void fill_entries(const opr_transfer_params *transfer, const opr_grid *gr
         const double opacity = opr_opacity_at(transfer, value);
         double rgb[3];
         opr_color_at(transfer, value, rgb);
-        table->entries[i] = (opr_rgba){(float)rgb[0], (float)rgb[1], (float)rgb[2], 0};
+        table->entries[i] = opr_table_color(rgb, table->is_linear);
         table->opacities[i] = opacity < least_opacity ? 0 : (float)fmin(opacity, 1);
     }
     table->entries[OPR_TABLE_EMPTY] = (opr_rgba){0};
@@ -250,9 +262,10 @@ static void take(const opr_transfer_params *transfer, const opr_grid *grid, opr_
         table->features & OPR_FEATURE_SHADED ? occluded_when_shaded : occluded_when_unlit;
 }
 
-void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, bool is_linear,
                     opr_table_data *table)
 {
+    table->is_linear = is_linear;
     table->gradient_gain = gradient_gain_for(transfer, grid);
     if (transfer->mode != OPR_MODE_ISO) {
         take(transfer, grid, table);

@@ -19,10 +19,14 @@ typedef struct opr_table_data {
     // Without `origin`, `scale` and the pointers, which depend on the device.
     opr_transfer_table for_kernels;
     unsigned features;
+    bool is_linear;
 } opr_table_data;
 
+// From display values, which for linear light are taken as sRGB. Alpha is 0.
+opr_rgba opr_table_color(const double rgb[3], bool is_linear);
+
 // Tabulates all that does not depend on the step. The skip maps need no more.
-void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid,
+void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, bool is_linear,
                     opr_table_data *table);
 
 // In voxels.

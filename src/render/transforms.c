@@ -1,17 +1,42 @@
 #include "render/transforms.h"
 
-void opr_add_volume_to_bounds(const opr_volume *volume, bounds *box)
+#include "core/footprint.h"
+
+opr_matrix opr_anchor_of(const opr_scene *scene)
 {
+    const opr_matrix first = scene->instance_count ? opr_model_of(scene->instances) : OPR_IDENTITY;
+    return opr_matrix_keeps_angles(&first) ? first : OPR_IDENTITY;
+}
+
+// Exact for all that move with the anchor, so that nothing cached for them looks out of date.
+opr_matrix opr_placement_of(const opr_scene *scene, const opr_instance *instance)
+{
+    const opr_matrix anchor = opr_anchor_of(scene), model = opr_model_of(instance);
+    bool is_same = true;
+    for (int i = 0; i < 16; i++)
+        is_same &= anchor.m[i] == model.m[i];
+    return is_same ? OPR_IDENTITY : opr_matrix_between(model, anchor);
+}
+
+double opr_scale_of(opr_matrix matrix)
+{
+    return cbrt(fabs(opr_matrix_determinant(&matrix)));
+}
+
+void opr_add_instance_to_bounds(const opr_scene *scene, const opr_instance *instance, bounds *box)
+{
+    const opr_matrix placement = opr_placement_of(scene, instance);
     bounds own;
-    opr_volume_bounds(volume, own.low, own.high);
+    opr_volume_bounds(instance->volume, own.low, own.high);
+    own = opr_matrix_map_bounds(&placement, own);
     bounds_include(box, own.low);
     bounds_include(box, own.high);
 }
 
-double opr_least_spacing(const opr_volume *volume)
+double opr_least_spacing(const opr_volume *volume, opr_matrix placement)
 {
-    const double *spacing = opr_volume_header(volume)->spacing_mm;
-    return fmin(fmin(spacing[0], spacing[1]), spacing[2]);
+    const opr_matrix grid = opr_matrix_multiply(placement, opr_grid_space(volume));
+    return fmin(fmin(length_of(grid.m), length_of(grid.m + 4)), length_of(grid.m + 8));
 }
 
 double opr_mean_spacing(const opr_volume *volume)

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "render/eviction.h"
+#include "render/patch.h"
 #include "render/transforms.h"
 
 static opr_status read_region(const opr_grid_need *need, opr_label_list *labels, opr_grid **out,
@@ -21,9 +22,9 @@ static void place_region(const opr_grid_need *need, opr_cache_entry *entry)
     const opr_matrix whole = opr_grid_space(need->volume);
     float low[3], high[3];
     opr_matrix_apply(&whole, (double[]){region->origin[0], region->origin[1], region->origin[2], 1},
-                     entry->to_world.m + 12);
+                     entry->to_volume.m + 12);
     for (int i = 0; i < 12; i++)
-        entry->to_world.m[i] = whole.m[i] * region->stride;
+        entry->to_volume.m[i] = whole.m[i] * region->stride;
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = (float)-region->origin[axis];
         high[axis] = (float)(opr_full_header(need->volume)->size[axis] - region->origin[axis]) /
@@ -57,6 +58,7 @@ static opr_status load(opr_voxel_cache *self, opr_device *device, const opr_grid
     entry->key = (opr_grid_key){.is_labels = need->key.is_labels};
     entry->slot = (int)(entry - self->entries);
     entry->load_serial = ++self->loads;
+    entry->patched_serial = 0;
     opr_grid *read = NULL, *grid = &entry->measured;
     OPR_TRY(read_region(need, &entry->labels, &read, err));
     opr_grid_view(read, grid);
@@ -79,6 +81,8 @@ opr_status opr_voxel_cache_load(opr_voxel_cache *self, opr_device *device, const
     opr_grid_needs needs;
     opr_cache_entry *entries[OPR_MAX_NEEDS] = {0};
     opr_list_grid_needs(scene, regions, &needs);
+    for (int n = 0; n < needs.count; n++)
+        OPR_TRY(opr_patch_cache(self, device, &needs.list[n], err));
     if (needs.count)
         opr_assign_entries(self, device, &needs, regions, entries);
     for (int n = 0; n < needs.count; n++) {

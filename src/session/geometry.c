@@ -145,11 +145,14 @@ static void find_to_eye(const geometry_pass *pass, opr_matrix model, mat4 out)
         out[i / 4][i % 4] = (float)to_eye.m[i];
 }
 
-static void draw_outline(const geometry *self, const opr_volume *volume, const geometry_pass *pass)
+static void draw_outline(const geometry *self, const document_volume *item,
+                         const geometry_pass *pass)
 {
-    const opr_volume_params *header = opr_volume_header(volume);
+    const opr_volume_params *header = opr_volume_header(item->volume);
     mat4 to_eye;
-    find_to_eye(pass, opr_matrix_of(header->index_to_lps), to_eye);
+    find_to_eye(
+        pass, opr_matrix_multiply(document_volume_pose(item), opr_matrix_of(header->index_to_lps)),
+        to_eye);
     glm_translate(to_eye, (vec3){-0.5F, -0.5F, -0.5F});
     glm_scale(to_eye,
               (vec3){(float)header->size[0], (float)header->size[1], (float)header->size[2]});
@@ -181,6 +184,32 @@ bool geometry_has_meshes(const document *doc, bool translucent)
     return false;
 }
 
+// Leaves the textures bound, on units that nothing else uses.
+static void use_shadows(GLuint program, const geometry_pass *pass)
+{
+    enum { TRANSMITTANCE_UNIT = 2, DEPTH_UNIT };
+    const cast_shadows *shadows = pass->shadows;
+    glUniform1i(glGetUniformLocation(program, "transmittance"), TRANSMITTANCE_UNIT);
+    glUniform1i(glGetUniformLocation(program, "shadow_map"), DEPTH_UNIT);
+    glUniform1i(glGetUniformLocation(program, "takes_shadows"), shadows != NULL);
+    if (!shadows)
+        return;
+    opr_matrix from_eye = opr_matrix_inverse(opr_matrix_of_floats((const float *)pass->view));
+    advance(from_eye.m + 12, pass->origin, 1, from_eye.m + 12);
+    const opr_matrix to_map = opr_matrix_multiply(opr_matrix_of_floats(shadows->to_map), from_eye);
+    float narrowed[16];
+    for (int i = 0; i < 16; i++)
+        narrowed[i] = (float)to_map.m[i];
+    glUniformMatrix4fv(glGetUniformLocation(program, "eye_to_map"), 1, GL_FALSE, narrowed);
+    glUniform1i(glGetUniformLocation(program, "has_shadow_map"), shadows->opaque_depth != 0);
+    glActiveTexture(GL_TEXTURE0 + TRANSMITTANCE_UNIT);
+    glBindTexture(GL_TEXTURE_2D, shadows->transmittance[pass->meshes == MESHES_TRANSLUCENT]);
+    glActiveTexture(GL_TEXTURE0 + DEPTH_UNIT);
+    glBindTexture(GL_TEXTURE_2D, shadows->opaque_depth);
+    glBindSampler(DEPTH_UNIT, shadows->comparing_sampler);
+    glActiveTexture(GL_TEXTURE0);
+}
+
 void geometry_draw(const geometry *self, geometry_pass *pass)
 {
     const document *doc = pass->doc;
@@ -190,6 +219,7 @@ void geometry_draw(const geometry *self, geometry_pass *pass)
     glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE,
                        pass->projection[0]);
     glUniform1f(glGetUniformLocation(program, "behind"), pass->behind);
+    use_shadows(program, pass);
     for (int i = 0; i < self->mesh_count; i++) {
         const document_mesh *item = &doc->meshes[i];
         if (pass->meshes == MESHES_FOR_PICKING
@@ -201,5 +231,5 @@ void geometry_draw(const geometry *self, geometry_pass *pass)
         draw_mesh(program, &self->meshes[i], item, i, pass);
     }
     for (int i = 0; i < doc->volume_count && pass->boxes && !translucent; i++)
-        draw_outline(self, doc->volumes[i].volume, pass);
+        draw_outline(self, &doc->volumes[i], pass);
 }

@@ -33,6 +33,15 @@ typedef enum mesh_choice {
     MESHES_FOR_PICKING, // all of at least `least_opacity`
 } mesh_choice;
 
+// What meshes look their light up in. shadow_map.h makes it.
+typedef struct cast_shadows {
+    float to_map[16]; // from the world
+    GLuint
+        transmittance[2]; // of the volumes, up to the first opaque and the first translucent mesh
+    GLuint opaque_depth;  // 0 if there is no such mesh
+    GLuint comparing_sampler;
+} cast_shadows;
+
 typedef struct geometry_pass {
     const document *doc;
     mat4 view, projection;
@@ -40,7 +49,8 @@ typedef struct geometry_pass {
     mesh_choice meshes;
     double least_opacity;
     bool boxes;
-    float magnification; // of points
+    const cast_shadows *shadows; // may be NULL
+    float magnification;         // of points
 
     // A translucent pass leaves out what is not behind the depth texture on unit 0. This is 1 if
     // depth grows with distance, -1 if it falls, and 0 to leave out nothing.

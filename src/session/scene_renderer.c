@@ -1,7 +1,6 @@
 #include "session/scene_renderer.h"
 
 #include "base/common.h"
-#include "session/shadow_map.h"
 
 static void GLAPIENTRY keep_warning(GLenum source, GLenum type, GLuint id, GLenum severity,
                                     GLsizei length, const GLchar *message, const void *user)
@@ -60,7 +59,7 @@ void scene_renderer_release(scene_renderer *self)
     opr_gl_destroy(&self->gl);
     canvas_release(&self->offscreen);
     peeler_release(&self->layers);
-    peeler_release(&self->shadows);
+    shadow_map_release(&self->shadows);
     geometry_release(&self->shapes);
 }
 
@@ -153,35 +152,35 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     glDisable(GL_DITHER);
     opr_gl_begin_frame(self->gl);
     scene_renderer_reset_clipping(self);
-    shadow_light light = shadow_light_for(request->eye, view->light);
-    OPR_TRY(shadow_map_draw(&light, &list, doc, &self->shapes, &self->shadows, err));
-    geometry_pass pass = {.doc = doc,
-                          .boxes = view->box == TOGGLE_ON,
-                          .magnification = request->supersample ? (float)request->supersample : 1};
-    OPR_TRY(draw_meshes(self, request, &pass, err));
-
-    const double *towards = light.direction;
     opr_scene *volumes =
         opr_scene(.instances = list.count ? list.instances : NULL, .instance_count = list.count,
-                  .view = pass.view[0], .projection = pass.projection[0],
-                  .step_voxels = view->step_voxels,
-                  .light_direction = {towards[0], towards[1], towards[2]},
-                  .refinement = view_refinement(view), .disable_jitter = view->jitter == TOGGLE_OFF,
-                  .plain_steps = view->plain_steps,
+                  .step_voxels = view->step_voxels, .refinement = view_refinement(view),
+                  .disable_jitter = view->jitter == TOGGLE_OFF, .plain_steps = view->plain_steps,
                   .disable_skipping = view->skipping == TOGGLE_OFF,
                   .count_samples = request->count_samples, .display = view->display,
                   .cancel = request->cancel, .cancel_user = request->cancel_user,
                   .preview = request->preview);
+    opr_gl_draw_params *params = opr_gl_draw_params(.depth_mode = (opr_depth_mode)view->depth_mode,
+                                                    .downscale = request->downscale);
+    shadow_map *shadows = &self->shadows;
+    shadow_direction(request->eye, view->light, volumes->light_direction);
+    OPR_TRY(shadow_map_draw(shadows, self->gl, volumes, params, doc, &self->shapes, err));
+    geometry_pass pass = {.doc = doc,
+                          .boxes = view->box == TOGGLE_ON,
+                          .shadows = shadows->is_drawn ? &shadows->cast : NULL,
+                          .magnification = request->supersample ? (float)request->supersample : 1};
+    OPR_TRY(draw_meshes(self, request, &pass, err));
+
+    volumes->view = pass.view[0];
+    volumes->projection = pass.projection[0];
     memcpy(volumes->view_origin_mm, pass.origin, sizeof pass.origin);
     diagnostic_range(request, volumes->display_range);
-    OPR_TRY(opr_gl_draw(
-        self->gl, volumes,
-        opr_gl_draw_params(.depth_mode = (opr_depth_mode)view->depth_mode,
-                           .downscale = request->downscale, .layers = self->layers.layers,
-                           .layer_count = self->layers.count, .shadow_layers = self->shadows.layers,
-                           .shadow_layer_count = self->shadows.count,
-                           .shadow_matrix = light.to_map[0]),
-        err));
+    params->layers = self->layers.layers;
+    params->layer_count = self->layers.count;
+    params->shadow_layers = shadows->meshes.layers;
+    params->shadow_layer_count = shadows->meshes.count;
+    params->shadow_matrix = shadows->cast.to_map;
+    OPR_TRY(opr_gl_draw(self->gl, volumes, params, err));
     if (self->offscreen.framebuffer)
         canvas_copy(self->offscreen.framebuffer, request->framebuffer, request->width,
                     request->height, 0);

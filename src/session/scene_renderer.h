@@ -5,12 +5,13 @@
 
 #include "document/json.h"
 #include "session/canvas.h"
-#include "session/peeler.h"
+#include "session/shadow_map.h"
 
 typedef struct scene_renderer {
     opr_gl *gl;
     geometry shapes;
-    peeler layers, shadows;
+    peeler layers;
+    shadow_map shadows;
     canvas offscreen;  // used when the options ask for what a default framebuffer may lack
     char warning[400]; // the driver's latest performance warning
     bool has_clip_control, has_debug_output;

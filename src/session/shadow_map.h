@@ -1,21 +1,24 @@
-// The directional light that casts shadows, and the meshes as it sees them.
+// The shadows that meshes and volumes cast on each other, by one directional light.
 #ifndef SESSION_SHADOW_MAP_H
 #define SESSION_SHADOW_MAP_H
 
 #include "document/instances.h"
 #include "session/peeler.h"
 
-typedef struct shadow_light {
-    double direction[3]; // towards it
-    mat4 to_map;         // from the world
-} shadow_light;
+typedef struct shadow_map {
+    peeler meshes; // as the light sees them: the opaque ones, and then the translucent
+    cast_shadows cast;
+    bool is_drawn; // for the frame at hand
+} shadow_map;
 
-// Where `fixed` points, or else above the eye and to its left.
-shadow_light shadow_light_for(const camera *eye, const double fixed[3]);
+// Towards the light: where `fixed` points, or else above the eye and to its left.
+void shadow_direction(const camera *eye, const double fixed[3], double out[3]);
 
-// Leaves the shadow map in `map`, which has no layers if nothing casts or takes a shadow. Clip z
-// must run from -1 to 1.
-opr_status shadow_map_draw(shadow_light *self, const instance_list *list, const document *doc,
-                           const geometry *shapes, peeler *map, opr_error *err);
+// `volumes` is the frame's scene but for its camera, and `params` says how to draw that. The map
+// has no layers afterwards if nothing casts or takes a shadow. Clip z must run from -1 to 1.
+opr_status shadow_map_draw(shadow_map *self, opr_gl *gl, const opr_scene *volumes,
+                           const opr_gl_draw_params *params, const document *doc,
+                           const geometry *shapes, opr_error *err);
+void shadow_map_release(shadow_map *self);
 
 #endif

@@ -37,14 +37,17 @@ static opr_status add_channel(const camera *eye, const opr_instance *what, const
                               const picture *out, opr_error *err)
 {
     const double pixel_mm = eye->ortho_height / out->height;
+    const opr_matrix from_world = instance_from_world(what);
     const int total = out->width * out->height;
     for (int first = 0; first < total; first += RUN) {
         const int count = total - first < RUN ? total - first : RUN;
         double points[RUN][3], values[RUN];
         for (int i = 0; i < count; i++) {
             const int x = (first + i) % out->width, y = (first + i) / out->width;
-            advance(eye->target, eye->right, (x + 0.5 - out->width / 2.0) * pixel_mm, points[i]);
-            advance(points[i], eye->up, (y + 0.5 - out->height / 2.0) * pixel_mm, points[i]);
+            double p[3];
+            advance(eye->target, eye->right, (x + 0.5 - out->width / 2.0) * pixel_mm, p);
+            advance(p, eye->up, (y + 0.5 - out->height / 2.0) * pixel_mm, p);
+            opr_matrix_map_point(&from_world, p, points[i]);
         }
         const bool nearest =
             opr_transfer_describe(what->transfer)->sampling == OPR_SAMPLING_NEAREST;

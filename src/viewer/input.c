@@ -101,9 +101,10 @@ static void on_resize(GLFWwindow *window, int width, int height)
     viewer_of(window)->out.picture_is_stale = true;
 }
 
+// The kept frame is undefined where the window was covered.
 static void on_refresh(GLFWwindow *window)
 {
-    viewer_of(window)->out.overlay_is_stale = true;
+    viewer_of(window)->out.picture_is_stale = true;
 }
 
 static void on_rescale(GLFWwindow *window, float x, float y)

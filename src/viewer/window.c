@@ -2,8 +2,8 @@
 //
 // A change gets a moving frame at once: the CPU marches it at whatever resolution keeps the frame
 // rate up. Once things have been still for a moment a resting frame follows, at full resolution and
-// with a refined step; new input cancels that. Frames are kept, for screenshots and to redraw the
-// overlay and the panel on.
+// with a refined step; new input cancels that. Frames are kept, to redraw the overlay and
+// the panel on.
 #include "viewer/window.h"
 
 #include "base/common.h"
@@ -202,18 +202,23 @@ static opr_status draw_resting(window_loop *loop, bool may_cancel, bool sharp, o
     return present_new(self, pace, false, err);
 }
 
-static opr_status write_screenshot(viewer *self, const pacing *pace, const char *path,
-                                   opr_error *err)
+// The frame is drawn again off screen: what a window holds where it is covered is undefined.
+static opr_status write_screenshot(viewer *self, const char *path, opr_error *err)
 {
+    draw_request frame = viewer_request(self);
+    canvas target = {0};
     picture kept = {0};
-    opr_status status = picture_create(&kept, pace->kept.width, pace->kept.height, err);
+    OPR_TRY(canvas_resize(&target, frame.width, frame.height, GL_DEPTH24_STENCIL8, 0, err));
+    frame.framebuffer = target.framebuffer;
+    frame.count_samples = true;
+    opr_status status = picture_create(&kept, frame.width, frame.height, err);
+    if (status == OPR_OK)
+        status = scene_renderer_draw(&self->renderer, &frame, err);
     if (status == OPR_OK) {
-        glBindFramebuffer(GL_READ_FRAMEBUFFER, pace->kept.framebuffer);
         glReadPixels(0, 0, kept.width, kept.height, GL_RGBA, GL_UNSIGNED_BYTE, kept.pixels);
-        const draw_request frame = viewer_request(self);
         status = annotate_picture(&frame, &kept, err);
     }
-
+    canvas_release(&target);
     if (status == OPR_OK)
         status =
             output_write_picture(path, self->edit.doc, kept.width, kept.height, kept.pixels, err);
@@ -221,13 +226,13 @@ static opr_status write_screenshot(viewer *self, const pacing *pace, const char 
     return status;
 }
 
-static void save_screenshot(viewer *self, const pacing *pace, const char *named)
+static void save_screenshot(viewer *self, const char *named)
 {
     char name[64];
     next_free_name("png", name, sizeof name);
     const char *path = named ? named : name;
     opr_error err;
-    feedback_tell_saved(&self->out, path, write_screenshot(self, pace, path, &err), &err);
+    feedback_tell_saved(&self->out, path, write_screenshot(self, path, &err), &err);
     self->wants_screenshot = false;
 }
 
@@ -278,11 +283,8 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
                                  view_refinement(&self->edit.doc->settings.view) > 1,
                              err));
     // A screenshot waits for the files and the time point that were asked for before it.
-    if (self->wants_screenshot && !files_are_opening(&self->files) && !self->player.seeking) {
-        if (!pace->at_rest)
-            OPR_TRY(draw_resting(loop, false, false, err));
-        save_screenshot(self, pace, loop->params.screenshot_path);
-    }
+    if (self->wants_screenshot && !files_are_opening(&self->files) && !self->player.seeking)
+        save_screenshot(self, loop->params.screenshot_path);
     if (self->out.overlay_is_stale && !self->out.picture_is_stale) {
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         glViewport(0, 0, self->layout.width, self->layout.height);

@@ -1,7 +1,10 @@
 #include "mocks.h"
 
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <GL/gl.h>
-#include <stddef.h>
+#include <string.h>
 
 faults inject;
 
@@ -30,8 +33,52 @@ MOCK(void *, glMapBufferRange, GLenum target, GLintptr offset, GLsizeiptr length
     return inject.map_error ? NULL : __real_glMapBufferRange(target, offset, length, access);
 }
 
+// A mock device is a pointer to its ordinal.
+static EGLBoolean list_devices(EGLint most, EGLDeviceEXT *devices, EGLint *count)
+{
+    for (*count = 0; *count < 3; ++*count)
+        devices[*count] = (void *)(uintptr_t)&inject.egl_ordinals[*count];
+    return EGL_TRUE;
+}
+
+static const char *describe_device(EGLDeviceEXT device, EGLint name)
+{
+    return "EGL_NV_device_cuda";
+}
+
+static EGLBoolean find_ordinal(EGLDeviceEXT device, EGLint name, EGLAttrib *value)
+{
+    *value = *(const int *)device;
+    return name == EGL_CUDA_DEVICE_NV && *value >= 0;
+}
+
+typedef void (*procedure)(void);
+
+MOCK(procedure, eglGetProcAddress, const char *name)
+{
+    if (!inject.egl_ordinals)
+        return __real_eglGetProcAddress(name);
+    return !strcmp(name, "eglQueryDevicesEXT")        ? (procedure)list_devices
+           : !strcmp(name, "eglQueryDeviceStringEXT") ? (procedure)describe_device
+                                                      : (procedure)find_ordinal;
+}
+
+MOCK(EGLDisplay, eglGetPlatformDisplay, EGLenum platform, void *native, const EGLAttrib *attributes)
+{
+    if (!inject.egl_ordinals)
+        return __real_eglGetPlatformDisplay(platform, native, attributes);
+    inject.egl_tried[strlen(inject.egl_tried)] =
+        native ? '0' + ((const int *)native - inject.egl_ordinals) : 'm';
+    return EGL_NO_DISPLAY;
+}
+
 #if OPR_HAVE_CUDA
 #include <cuda_gl_interop.h>
+
+static int real_ordinal(int device)
+{
+    return inject.twin_is_current ? 0 : device - inject.old_gpu_first;
+}
 
 // Real failures stay pending until someone collects them, so these do too.
 static cudaError_t fail_with(int code)
@@ -71,18 +118,44 @@ MOCK(cudaError_t, cudaMemGetInfo, size_t *free_bytes, size_t *total_bytes)
 MOCK(cudaError_t, cudaGetDeviceCount, int *count)
 {
     const cudaError_t result = __real_cudaGetDeviceCount(count);
-    *count = inject.old_gpu_first ? 2 : *count;
+    *count = inject.old_gpu_first || inject.twin_is_current ? 2 : *count;
     return result;
 }
 
 MOCK(cudaError_t, cudaDeviceGetAttribute, int *value, enum cudaDeviceAttr attribute, int device)
 {
-    return __real_cudaDeviceGetAttribute(value, attribute, device - inject.old_gpu_first);
+    const cudaError_t result =
+        __real_cudaDeviceGetAttribute(value, attribute, real_ordinal(device));
+    if (attribute == cudaDevAttrKernelExecTimeout || attribute == cudaDevAttrMultiProcessorCount)
+        *value = inject.has_watchdog ? 1 : *value;
+    return result;
+}
+
+MOCK(cudaError_t, cudaGetDevice, int *device)
+{
+    const cudaError_t result = __real_cudaGetDevice(device);
+    *device += inject.twin_is_current;
+    return result;
+}
+
+MOCK(cudaError_t, cudaPointerGetAttributes, struct cudaPointerAttributes *attributes,
+     const void *pointer)
+{
+    const cudaError_t result = __real_cudaPointerGetAttributes(attributes, pointer);
+    attributes->device += inject.pointers_elsewhere;
+    return result;
+}
+
+MOCK(cudaError_t, cudaLaunchKernelExC, const cudaLaunchConfig_t *config, const void *kernel,
+     void **arguments)
+{
+    inject.launches++;
+    return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
 
 MOCK(cudaError_t, cudaSetDevice, int device)
 {
-    return __real_cudaSetDevice(device - inject.old_gpu_first);
+    return __real_cudaSetDevice(real_ordinal(device));
 }
 
 // CUDA 12 renames this one with a macro, which must be expanded before it is pasted.
@@ -92,8 +165,8 @@ MOCK(cudaError_t, cudaSetDevice, int device)
 
 MOCK_RENAMED(cudaError_t, cudaGetDeviceProperties, struct cudaDeviceProp *properties, int device)
 {
-    const cudaError_t result =
-        REAL_RENAMED(cudaGetDeviceProperties)(properties, inject.old_gpu_first ? 0 : device);
+    const cudaError_t result = REAL_RENAMED(cudaGetDeviceProperties)(
+        properties, inject.old_gpu_first || inject.twin_is_current ? 0 : device);
     if (inject.old_gpu_first && device == 0)
         properties->major = 6;
     return result;

@@ -1,7 +1,12 @@
 // Kinds of context: GLX and EGL, and those that cannot be drawn into.
 #include "support/host.h"
 
+#include <opalray/session.h>
+
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static image blobs_in(host *h)
 {
@@ -33,19 +38,6 @@ static void glx_and_egl_agree(void **state)
     free(in_window.pixels);
 }
 
-// Replaces the host's context by one without a surface.
-static void switch_context(host *h, EGLenum api, const EGLint *attributes)
-{
-    headless_context *screen = &h->screen.headless;
-    opr_gl_destroy(&h->gl);
-    eglMakeCurrent(screen->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    eglDestroyContext(screen->egl, screen->context);
-    require(eglBindAPI(api));
-    screen->context = eglCreateContext(screen->egl, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
-    require(screen->context);
-    require(eglMakeCurrent(screen->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, screen->context));
-}
-
 static void opengl_es_is_refused_by_name(void **state)
 {
     host h;
@@ -61,13 +53,7 @@ static void a_surfaceless_core_context_needs_a_framebuffer(void **state)
     host h;
     open_host(&h, 80, 60);
     const image expected = blobs_in(&h);
-    switch_context(&h, EGL_OPENGL_API,
-                   (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
-                              EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                              EGL_NONE});
-    const display screen = h.screen;
-    start_host(&h, 80, 60);
-    h.screen = screen;
+    switch_to_core(&h);
     setup s;
     make_slab(&s);
     assert_fails(draw_volume(&h, &s, OPR_DEPTH_MODE_AUTO), OPR_ERR_UNSUPPORTED, "no surface");
@@ -102,6 +88,70 @@ static void a_device_that_fails_is_passed_over(void **state)
     close_host(&h);
 }
 
+// The host's objects get the same small numbers there as the handle's have in its own context.
+static void a_handle_leaves_another_contexts_objects_alone(void **state)
+{
+    enum { NAMES = 24 };
+    for (opr_depth_mode mode = OPR_DEPTH_MODE_SHADER; mode <= OPR_DEPTH_MODE_IMAGE; mode++) {
+        host h, other;
+        setup s;
+        make_slab(&s);
+        open_host(&h, 16, 16);
+        assert_ok(draw_volume(&h, &s, mode_runs(&h, mode) ? mode : OPR_DEPTH_MODE_AUTO));
+        open_host(&other, 16, 16);
+        GLuint textures[NAMES], buffers[NAMES], arrays[NAMES];
+        glGenTextures(NAMES, textures);
+        glGenBuffers(NAMES, buffers);
+        glGenVertexArrays(NAMES, arrays);
+        for (int i = 0; i < NAMES; i++) {
+            glBindTexture(GL_TEXTURE_2D, textures[i]);
+            glBindBuffer(GL_ARRAY_BUFFER, buffers[i]);
+            glBindVertexArray(arrays[i]);
+        }
+        assert_fails(draw_volume(&h, &s, OPR_DEPTH_MODE_AUTO), OPR_ERR_ARGUMENT, "not current");
+        assert_fails(opr_gl_get_stats(h.gl, true, &OPR_INIT(opr_gl_stats), &err), OPR_ERR_ARGUMENT,
+                     "not current");
+        opr_gl_begin_frame(h.gl);
+        opr_gl_destroy(&h.gl);
+        assert_contains(h.log.last, "not current");
+        assert_int_equal(glGetError(), GL_NO_ERROR);
+        for (int i = 0; i < NAMES; i++)
+            assert_true(glIsTexture(textures[i]) && glIsBuffer(buffers[i]) &&
+                        glIsVertexArray(arrays[i]));
+        assert_true(glIsProgram(other.program));
+        assert_ok(draw_volume(&other, &s, OPR_DEPTH_MODE_AUTO));
+        assert_no_cuda_error();
+        close_host(&other);
+        display_close(&h.screen);
+        release_setup(&s);
+    }
+}
+
+static void after_a_fork_opengl_is_refused_and_does_not_hang(void **state)
+{
+    host h;
+    setup s;
+    make_slab(&s);
+    open_host(&h, 16, 16);
+    assert_ok(draw_volume(&h, &s, OPR_DEPTH_MODE_AUTO));
+    const pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        opr_session *session = NULL;
+        const bool refuses = opr_gl_draw(h.gl, scene_of(&s), NULL, &err) == OPR_ERR_UNSUPPORTED &&
+                             opr_session_create(NULL, &session, &err) == OPR_ERR_UNSUPPORTED &&
+                             strstr(err.message, "forked");
+        opr_gl_destroy(&h.gl);
+        _exit(!refuses);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_ok(draw_volume(&h, &s, OPR_DEPTH_MODE_AUTO));
+    close_host(&h);
+    release_setup(&s);
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -109,6 +159,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(opengl_es_is_refused_by_name),
         cmocka_unit_test(a_surfaceless_core_context_needs_a_framebuffer),
         cmocka_unit_test(a_device_that_fails_is_passed_over),
+        cmocka_unit_test(a_handle_leaves_another_contexts_objects_alone),
+        cmocka_unit_test(after_a_fork_opengl_is_refused_and_does_not_hang),
         // Last: once a process has used interop under GLX, NVIDIA's driver refuses it under EGL.
         cmocka_unit_test(glx_and_egl_agree),
     };

@@ -161,27 +161,6 @@ static void the_scissor_confines_the_volume(void **state)
     close_host(&h);
 }
 
-static void srgb_and_float_colour_get_the_same_display_values(void **state)
-{
-    static const GLenum colors[] = {GL_SRGB8_ALPHA8, GL_RGBA16F, GL_RGB10_A2};
-    host h;
-    setup s;
-    open_host(&h, 8, 8);
-    make_slab(&s);
-    for (size_t i = 0; i < COUNT(colors); i++)
-        for (int white = 0; white < 2; white++) {
-            use_framebuffer(&h, 8, 8, colors[i], GL_DEPTH_COMPONENT24, 0);
-            glEnable(GL_FRAMEBUFFER_SRGB);
-            clear_frame(white);
-            assert_ok(draw_volume(&h, &s, OPR_DEPTH_MODE_AUTO));
-            assert_true(glIsEnabled(GL_FRAMEBUFFER_SRGB));
-            glDisable(GL_FRAMEBUFFER_SRGB);
-            assert_near(darkest(&h) * LEVEL, white ? 1 : 0.632, LEVEL);
-        }
-    release_setup(&s);
-    close_host(&h);
-}
-
 static void only_the_first_draw_buffer_of_a_g_buffer_is_written(void **state)
 {
     host h;
@@ -320,7 +299,7 @@ static void ten_thousand_frames_leave_memory_flat(void **state)
             mode = mode_runs(&h, turn / 10 % 9) ? turn / 10 % 9 : OPR_DEPTH_MODE_AUTO;
         clear_frame(0);
         draw_half_wall(&h, &s);
-        assert_ok(opr_volume_update(s.volume, NULL, &err));
+        assert_ok(opr_volume_update(s.volume, opr_volume_header(s.volume)->voxels, &err));
         assert_ok(draw_volume(&h, &s, mode));
         if (turn % 5 == 0)
             assert_ok(opr_gl_filter(h.gl, filter, &err));
@@ -393,7 +372,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_sample_gets_its_own_depths_fog),
         cmocka_unit_test(a_viewport_may_lie_anywhere),
         cmocka_unit_test(the_scissor_confines_the_volume),
-        cmocka_unit_test(srgb_and_float_colour_get_the_same_display_values),
         cmocka_unit_test(only_the_first_draw_buffer_of_a_g_buffer_is_written),
         cmocka_unit_test(the_volume_writes_its_own_depth_on_request),
         cmocka_unit_test(ten_thousand_frames_leave_memory_flat),

@@ -179,6 +179,79 @@ static void opengl_3_3_is_enough_and_3_2_is_refused(void **state)
     close_host(&h);
 }
 
+static void headless_opengl_follows_cudas_order_and_leaves_hidden_gpus_to_the_last(void **state)
+{
+    const struct {
+        int ordinals[3], wanted;
+        const char *tried;
+    } cases[] = {{{-1, -1, 0}, 0, "2m0"},
+                 {{1, -1, 0}, 0, "20m1"},
+                 {{1, -1, 0}, 3, "02m1"},
+                 {{-1, -1, -1}, 0, "m0"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        headless_context context;
+        inject = (faults){.egl_ordinals = cases[i].ordinals};
+        assert_fails(headless_open(&context, (headless_request){8, 8, cases[i].wanted}, &err),
+                     OPR_ERR_DEVICE, "EGL");
+        assert_string_equal(inject.egl_tried, cases[i].tried);
+    }
+}
+
+static void the_default_gpu_is_the_threads_own(void **state)
+{
+    if (backend != OPR_BACKEND_CUDA)
+        skip();
+    opr_renderer *renderer = NULL;
+    inject.twin_is_current = 1;
+    assert_ok(opr_renderer_create(NULL, &renderer, &err));
+    assert_int_equal(opr_renderer_describe(renderer)->cuda_device, 1);
+    opr_renderer_destroy(&renderer);
+}
+
+static void memory_on_another_gpu_is_refused(void **state)
+{
+    if (backend != OPR_BACKEND_CUDA)
+        skip();
+    host h;
+    setup s;
+    make_slab(&s);
+    open_host(&h, WIDTH, HEIGHT);
+    inject.pointers_elsewhere = true;
+    assert_fails(draw_volume(&h, &s, OPR_DEPTH_MODE_SHADER), OPR_ERR_ARGUMENT, "on GPU 1");
+    close_host(&h);
+    release_setup(&s);
+}
+
+static void under_a_watchdog_the_same_picture_takes_several_launches(void **state)
+{
+    enum { SIDE = 301 };
+    static uint8_t pixels[2][SIDE * SIDE * 4];
+    if (backend != OPR_BACKEND_CUDA)
+        skip();
+    for (int kind = 0; kind < 3; kind++) {
+        setup s;
+        make_blobs(&s, OPR_U8);
+        RESTYLE(&s, p.mode = kind == 1 ? OPR_MODE_MAXIMUM : OPR_MODE_COMPOSITE);
+        s.scene.step_voxels = 0.01;
+        for (int watched = 0; watched < 2; watched++) {
+            opr_renderer *renderer = NULL;
+            inject.has_watchdog = watched;
+            assert_ok(
+                opr_renderer_create(opr_renderer_params(.integrator = kind == 2), &renderer, &err));
+            for (int frame = 0; frame < 2; frame++) {
+                inject.launches = 0;
+                assert_ok(opr_render(
+                    renderer, scene_of(&s),
+                    opr_target(.width = SIDE, .height = SIDE, .pixels = pixels[watched]), &err));
+            }
+            assert_true(watched ? inject.launches > 2 : inject.launches == 1);
+            opr_renderer_destroy(&renderer);
+        }
+        assert_memory_equal(pixels[0], pixels[1], sizeof pixels[0]);
+        release_setup(&s);
+    }
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -191,6 +264,11 @@ int main(int argc, char **argv)
         cmocka_unit_test_teardown(a_route_that_delivers_nothing_is_found_out, mend),
         cmocka_unit_test_teardown(a_filter_falls_back_too, mend),
         cmocka_unit_test_teardown(opengl_3_3_is_enough_and_3_2_is_refused, mend),
+        cmocka_unit_test_teardown(
+            headless_opengl_follows_cudas_order_and_leaves_hidden_gpus_to_the_last, mend),
+        cmocka_unit_test_teardown(the_default_gpu_is_the_threads_own, mend),
+        cmocka_unit_test_teardown(memory_on_another_gpu_is_refused, mend),
+        cmocka_unit_test_teardown(under_a_watchdog_the_same_picture_takes_several_launches, mend),
     };
     return cmocka_run_group_tests(tests, draw_expected, release_expected);
 }

@@ -200,7 +200,7 @@ static double depth_received(host *h, opr_depth_mode mode)
 {
     uint32_t word = 0;
     opr_exchange *exchange = &h->gl->exchange;
-    opr_pipeline_enter(h->gl);
+    assert_ok(opr_pipeline_enter(h->gl, &err));
     assert_ok(opr_pipeline_inspect(h->gl, &err));
     assert_ok(opr_choose_mode(h->gl, mode, &mode, &err));
     assert_ok(opr_hand_over(h->gl, mode, true, &err));

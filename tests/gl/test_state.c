@@ -41,12 +41,22 @@ static void use_everything(host *h, setup *s, opr_depth_mode mode, const opr_gl_
     assert_ok(opr_gl_create(opr_renderer_params(.backend = backend), &h->gl, &err));
     assert_state_unchanged(before);
     assert_ok(opr_gl_draw(h->gl, scene_of(s),
-                          opr_gl_draw_params(.depth_mode = mode, .layers = layer, .layer_count = 1),
+                          opr_gl_draw_params(.depth_mode = mode, .layers = layer, .layer_count = 1,
+                                             .color_space = OPR_COLOR_DISPLAY),
                           &err));
     assert_state_unchanged(before);
     opr_gl_begin_frame(h->gl);
     assert_ok(opr_gl_draw(h->gl, scene_of(s),
-                          opr_gl_draw_params(.depth_mode = mode, .write_depth = true), &err));
+                          opr_gl_draw_params(.depth_mode = mode, .write_depth = true,
+                                             .color_space = OPR_COLOR_DISPLAY),
+                          &err));
+    assert_state_unchanged(before);
+    const opr_gl_textures *textures = opr_gl_textures(.depth = layer->depth, .color = layer->color);
+    assert_ok(opr_gl_transmittance(h->gl, scene_of(s), textures, NULL, &err));
+    assert_state_unchanged(before);
+    assert_ok(opr_gl_render(h->gl, scene_of(s),
+                            opr_gl_textures(.color = layer->color, .surface_depth = layer->depth),
+                            NULL, &err));
     assert_state_unchanged(before);
     assert_true(stats_of(h).march_ms > 0);
 

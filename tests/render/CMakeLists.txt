@@ -1,5 +1,6 @@
 foreach(name rays placement values agreement targets live filters sampling projections isosurfaces
-        multi cuts shadows pairs simple split blocks scarcity sharing)
+        multi cuts shadows pairs simple split blocks scarcity sharing models lamps upsampling regions
+        pick hosts)
   opalray_backend_test(${name})
 endforeach()
 add_library(test-trials STATIC crew.c trial.c)
@@ -11,6 +12,8 @@ foreach(name malloc calloc cudaMalloc cudaMalloc3DArray cudaFree cudaFreeArray)
   target_link_options(test_scarcity PRIVATE "LINKER:--wrap=${name}")
 endforeach()
 target_sources(test_pairs PRIVATE reference/body.c reference/light.c reference/reference.c)
+target_link_libraries(test_hosts PRIVATE OpenMP::OpenMP_C)
 if(OPALRAY_HAVE_CUDA)
+  target_link_libraries(test_regions PRIVATE CUDA::cudart_static)
   target_link_libraries(test_live PRIVATE CUDA::cudart_static)
 endif()

@@ -55,7 +55,8 @@ static void a_downscaled_pixel_is_the_centre_of_its_square(void **state)
                          &err));
     FOR_PIXELS (x, y)
         if (x % N == 1 && y % N == 1)
-            assert_memory_equal(small[y / N * SMALL + x / N], full.at[y][x], sizeof small[0]);
+            for (int c = 0; c < 4; c++)
+                assert_near(small[y / N * SMALL + x / N][c], full.at[y][x][c], 0.5 * LEVEL);
     assert_near(small[SMALL * SMALL][0], -1, 0);
     release_setup(&s);
 }

@@ -25,7 +25,7 @@ const opr_scene *scene_of(setup *s)
     s->instance.volume = s->volume;
     s->instance.transfer = s->transfer;
     s->scene.struct_size = sizeof s->scene;
-    s->scene.instances = &s->instance;
+    s->scene.instances = s->volume ? &s->instance : NULL;
     s->scene.instance_count = s->volume != NULL;
     s->scene.view = s->view[0];
     s->scene.projection = s->projection[0];

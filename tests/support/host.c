@@ -275,3 +275,26 @@ void assert_no_cuda_error(void)
         assert_int_equal(cudaGetLastError(), cudaSuccess);
 #endif
 }
+
+void switch_context(host *h, EGLenum api, const EGLint *attributes)
+{
+    headless_context *screen = &h->screen.headless;
+    opr_gl_destroy(&h->gl);
+    eglMakeCurrent(screen->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglDestroyContext(screen->egl, screen->context);
+    require(eglBindAPI(api));
+    screen->context = eglCreateContext(screen->egl, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    require(screen->context);
+    require(eglMakeCurrent(screen->egl, EGL_NO_SURFACE, EGL_NO_SURFACE, screen->context));
+}
+
+void switch_to_core(host *h)
+{
+    switch_context(h, EGL_OPENGL_API,
+                   (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+                              EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                              EGL_NONE});
+    const display screen = h->screen;
+    start_host(h, h->width, h->height);
+    h->screen = screen;
+}

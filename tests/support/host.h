@@ -32,6 +32,10 @@ bool open_host_with(host *h, int width, int height, int depth, int stencil, int 
 void start_host(host *h, int width, int height);
 void close_host(host *h);
 
+// These replace the host's context by one without a surface. The second gives it a new handle.
+void switch_context(host *h, EGLenum api, const EGLint *attributes);
+void switch_to_core(host *h);
+
 // Moves to a new framebuffer object. `depth` may be 0.
 void use_framebuffer(host *h, int width, int height, GLenum color, GLenum depth, int samples);
 

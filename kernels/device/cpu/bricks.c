@@ -59,3 +59,50 @@ void opr_cpu_fill_bricks(const opr_field *field, void *bricks)
                 fill_row(field, width, from, brick, to);
         }
 }
+
+static bool holds(const opr_index_box *box, int axis, size_t voxel)
+{
+    return voxel - (size_t)box->first[axis] < (size_t)box->size[axis];
+}
+
+static void patch_brick(const opr_field *field, const opr_index_box *box, const int brick[3],
+                        char *to)
+{
+    const size_t width = opr_type_size(field->type);
+    for (int row = 0; row < slices_in_brick(field) * OPR_BRICK_ROW;
+         row++, to += OPR_BRICK_ROW * width) {
+        const size_t y = source_of(field, 1, brick[1], row % OPR_BRICK_ROW);
+        const size_t z = source_of(field, 2, brick[2], row / OPR_BRICK_ROW);
+        if (!holds(box, 1, y) || !holds(box, 2, z))
+            continue;
+        const size_t rows_before =
+            (z - (size_t)box->first[2]) * (size_t)box->size[1] + y - (size_t)box->first[1];
+        const char *from =
+            (const char *)field->cpu.rows + rows_before * (size_t)box->size[0] * width;
+        for (int place = 0; place < OPR_BRICK_ROW; place++) {
+            const size_t x = source_of(field, 0, brick[0], place);
+            for (size_t byte = 0; byte < width && holds(box, 0, x); byte++)
+                to[(size_t)place * width + byte] = from[(x - (size_t)box->first[0]) * width + byte];
+        }
+    }
+}
+
+void opr_cpu_patch_bricks(const opr_field *field, const opr_index_box *box, void *bricks)
+{
+    const int *counts = field->cpu.brick_counts;
+    int first[3], last[3]; // with those that repeat its voxels
+    for (int axis = 0; axis < 3; axis++) {
+        first[axis] = box->first[axis] < 2 ? 0 : (box->first[axis] - 2) / OPR_BRICK;
+        last[axis] = (box->first[axis] + box->size[axis]) / OPR_BRICK;
+        last[axis] = last[axis] < counts[axis] ? last[axis] : counts[axis] - 1;
+    }
+#pragma omp parallel for collapse(3) schedule(dynamic)
+    for (int z = first[2]; z <= last[2]; z++)
+        for (int y = first[1]; y <= last[1]; y++)
+            for (int x = first[0]; x <= last[0]; x++) {
+                const size_t index =
+                    ((size_t)z * (size_t)counts[1] + (size_t)y) * (size_t)counts[0] + (size_t)x;
+                patch_brick(field, box, (int[]){x, y, z},
+                            (char *)bricks + index * field->cpu.brick_bytes);
+            }
+}

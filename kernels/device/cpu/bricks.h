@@ -21,4 +21,7 @@ size_t opr_cpu_plan_bricks(opr_field *field);
 // Copies `field->cpu.rows` into that memory.
 void opr_cpu_fill_bricks(const opr_field *field, void *bricks);
 
+// The same where `field->cpu.rows` holds only this box of the voxels.
+void opr_cpu_patch_bricks(const opr_field *field, const opr_index_box *box, void *bricks);
+
 #endif

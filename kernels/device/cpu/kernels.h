@@ -4,7 +4,10 @@
 
 #include "kernels/passes.h"
 
-void opr_cpu_find_ranges(const opr_field *field, opr_range *ranges);
+// Of some macrocells. `field->cpu.rows` holds the box `voxels`, which has all that those depend on
+// and starts where they do.
+void opr_cpu_find_ranges(const opr_field *field, const opr_index_box *voxels,
+                         const opr_index_box *macrocells, opr_range *ranges);
 
 // Copies a field of floats, with the marks and stand-ins of volume/missing.h.
 void opr_cpu_add_stand_ins(const opr_field *field, const opr_range *ranges, float *voxels);
@@ -34,6 +37,9 @@ opr_cpu_marcher opr_cpu_choose_marcher(void);
 // Returns false if the scene's `cancel` callback stopped it.
 bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigned features,
                    const opr_scene *scene, uint64_t *samples);
+
+void opr_cpu_reduce_cells(const opr_downscaling *shared);
+void opr_cpu_upsample(const opr_downscaling *shared);
 
 void opr_cpu_convolve(const opr_filter_pass *pass);
 

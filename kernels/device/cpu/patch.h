@@ -36,7 +36,8 @@ OPR_KERNEL uint64_t opr_render_tiles(const opr_launch_params *shared, unsigned f
 OPR_CALLED uint64_t opr_render_plain(const opr_launch_params *params, unsigned features, int left,
                                      int bottom)
 {
-    const unsigned plain = OPR_SAMPLING_FEATURES & ~(unsigned)OPR_FEATURE_SHADOWED;
+    const unsigned plain =
+        OPR_SAMPLING_FEATURES & ~(unsigned)(OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS);
     return opr_render_tiles(params, features & plain, left, bottom);
 }
 
@@ -59,7 +60,7 @@ static uint64_t opr_render_patch(const opr_launch_params *params, unsigned featu
 {
     if (features & OPR_FEATURE_MULTI)
         return opr_render_multi(params, features, left, bottom);
-    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_SHADOWED)
+    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)
                ? opr_render_general(params, features, left, bottom)
                : opr_render_plain(params, features, left, bottom);
 }

@@ -5,17 +5,23 @@
 
 #include "kernels/volume/missing.h"
 
-#define EACH_MACROCELL(field)                                                                      \
-    _Pragma("omp parallel for collapse(2) schedule(dynamic, 64)") for (                            \
-        int z = 0; z < (field)->macrocells[2];                                                     \
-        z++) for (int y = 0; y < (field)->macrocells[1];                                           \
-                  y++) for (int x = 0; x < (field)->macrocells[0]; x++)
+// clang-format off
+#define EACH_MACROCELL(box)                                                                        \
+    _Pragma("omp parallel for collapse(2) schedule(dynamic, 64)")                                  \
+    for (int z = (box).first[2]; z < (box).first[2] + (box).size[2]; z++)                          \
+        for (int y = (box).first[1]; y < (box).first[1] + (box).size[1]; y++)                      \
+            for (int x = (box).first[0]; x < (box).first[0] + (box).size[0]; x++)
+// clang-format on
 
-void opr_cpu_find_ranges(const opr_field *field, opr_range *ranges)
+void opr_cpu_find_ranges(const opr_field *field, const opr_index_box *voxels,
+                         const opr_index_box *macrocells, opr_range *ranges)
 {
-    EACH_MACROCELL (field)
+    opr_field part = *field;
+    memcpy(part.size, voxels->size, sizeof part.size);
+    const int *first = macrocells->first;
+    EACH_MACROCELL (*macrocells)
         ranges[opr_macrocell_index(field, x, y, z)] =
-            OPR_BY_TYPE(opr_macrocell_range, field, x, y, z);
+            OPR_BY_TYPE(opr_macrocell_range, &part, x - first[0], y - first[1], z - first[2]);
 }
 
 void opr_cpu_add_stand_ins(const opr_field *field, const opr_range *ranges, float *voxels)
@@ -33,19 +39,19 @@ void opr_cpu_add_stand_ins(const opr_field *field, const opr_range *ranges, floa
         }
 }
 
-// The octants are built last, so until then their memory serves as scratch.
+// After a pass along an axis, only the changed stretch of that axis is needed.
 static void find_distances(const opr_medium *medium, const opr_skip_maps *maps,
-                           const uint16_t *before, uint8_t *distances)
+                           const uint16_t *before, uint8_t *map)
 {
-    const opr_field *field = &medium->field;
-    uint8_t *const buffers[2] = {maps->octants, distances};
-    EACH_MACROCELL (field)
-        buffers[0][opr_macrocell_index(field, x, y, z)] =
+    opr_index_box box = maps->marked;
+    EACH_MACROCELL (box)
+        maps->scratch[0][opr_index_in(&box, x, y, z)] =
             opr_macrocell_mark(medium, maps->ranges, before, x, y, z);
     for (int axis = 0; axis < 3; axis++) {
-        EACH_MACROCELL (field)
-            buffers[1 - axis % 2][opr_macrocell_index(field, x, y, z)] =
-                opr_macrocell_spread(field, buffers[axis % 2], axis, x, y, z);
+        box.first[axis] = maps->changed.first[axis];
+        box.size[axis] = maps->changed.size[axis];
+        EACH_MACROCELL (box)
+            opr_spread_pass(&medium->field, maps, map, axis, x, y, z);
     }
 }
 
@@ -54,7 +60,7 @@ void opr_cpu_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps
     const opr_field *field = &medium->field;
     find_distances(medium, maps, maps->dense_before, maps->to_dense);
     find_distances(medium, maps, maps->visible_before, maps->to_visible);
-    EACH_MACROCELL (field)
+    EACH_MACROCELL (maps->changed)
         maps->octants[opr_macrocell_index(field, x, y, z)] =
             opr_macrocell_octant(field, maps->to_visible, x, y, z);
 }

@@ -2,6 +2,8 @@
 #ifndef OPR_KERNELS_DEVICE_CUDA_LAUNCH_H
 #define OPR_KERNELS_DEVICE_CUDA_LAUNCH_H
 
+#include "kernels/types.h"
+
 #include <cuda_runtime.h>
 
 // Runs at least `threads` threads. After <<<...>>> only cudaGetLastError() could tell how that
@@ -46,6 +48,14 @@ static cudaError_t launch_over(Kernel kernel, const int size[3], cudaStream_t st
 static __device__ __forceinline__ bool within(int3 at, const int size[3])
 {
     return at.x < size[0] && at.y < size[1] && at.z < size[2];
+}
+
+// For a kernel that was launched over the box's size. False for a thread beyond it.
+static __device__ __forceinline__ bool find_position(const opr_index_box &box, int3 *at)
+{
+    const int3 own = opr_thread_position();
+    *at = make_int3(own.x + box.first[0], own.y + box.first[1], own.z + box.first[2]);
+    return within(own, box.size);
 }
 
 #endif

@@ -33,10 +33,22 @@ template <unsigned known> static marcher with_type(unsigned features)
                                          : with_classification<known>(features);
 }
 
+// Lamps cost more than anything else that could be left out.
+static marcher with_lamps(unsigned features)
+{
+    constexpr unsigned lit =
+        OPR_FEATURE_LAMPS | OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR | OPR_GENERAL_FEATURES;
+    return features & OPR_FEATURE_FUSED ? marcher_of<lit | OPR_FEATURE_FUSED | OPR_FEATURE_FINITE>()
+           : features & OPR_FEATURE_PREINTEGRATED ? marcher_of<lit | OPR_FEATURE_PREINTEGRATED>()
+                                                  : marcher_of<lit>();
+}
+
 // Only point samples of integers are fused, and a highlight hardly counts beside a second fetch.
 static marcher kernel_for(unsigned features)
 {
     constexpr unsigned fused = OPR_FEATURE_SHADED | OPR_FEATURE_FUSED | OPR_FEATURE_FINITE;
+    if (features & OPR_FEATURE_LAMPS)
+        return with_lamps(features);
     if (features & OPR_FEATURE_FUSED)
         return features & OPR_FEATURE_SPECULAR
                    ? with_shadows<fused | OPR_FEATURE_SPECULAR>(features)

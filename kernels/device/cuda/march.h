@@ -11,7 +11,7 @@
 // The most threads in a block that leave each the registers it needs.
 static __host__ __device__ constexpr unsigned block_threads(unsigned features)
 {
-    if ((features & OPR_FEATURE_SHADOWED) ||
+    if ((features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)) ||
         ((features & OPR_FEATURE_SHADED) && !(features & OPR_FEATURE_FUSED)))
         return 512;
     const unsigned lean = features & (OPR_FEATURE_SHADED | OPR_FEATURE_PREINTEGRATED) ? 768 : 896;

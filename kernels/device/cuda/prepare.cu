@@ -6,17 +6,28 @@
 
 #include "kernels/volume/missing.h"
 
+enum { SLICES_A_THREAD = 16 }; // so that few warps contend for `ranks`
+
 // `ranks` starts at zero, and ends with the ranks of the negated minimum and of the maximum. A
 // third word is set if any voxel is not finite.
 template <typename T>
-static __global__ void find_range(const void *voxels, size_t count, unsigned *ranks)
+static __global__ void import_voxels(const char *first, longlong3 strides, opr_index_box box,
+                                     cudaSurfaceObject_t voxels, unsigned *ranks)
 {
     float low = FLT_MAX, high = -FLT_MAX;
-    for (size_t i = opr_thread_position().x; i < count; i += (size_t)gridDim.x * blockDim.x) {
-        const float value = static_cast<const T *>(voxels)[i];
-        if (opr_is_finite(value)) {
-            low = fminf(low, value);
-            high = fmaxf(high, value);
+    const int3 at = opr_thread_position();
+#pragma unroll 8
+    for (int i = 0; i < SLICES_A_THREAD; i++) {
+        const int z = at.z * SLICES_A_THREAD + i;
+        if (!within(make_int3(at.x, at.y, z), box.size))
+            continue;
+        const T voxel = __ldg(reinterpret_cast<const T *>(first + at.x * strides.x +
+                                                          at.y * strides.y + z * strides.z));
+        surf3Dwrite(voxel, voxels, (box.first[0] + at.x) * (int)sizeof(T), box.first[1] + at.y,
+                    box.first[2] + z);
+        if (opr_is_finite(voxel)) {
+            low = fminf(low, voxel);
+            high = fmaxf(high, voxel);
         } else {
             ranks[2] = 1;
         }
@@ -25,23 +36,26 @@ static __global__ void find_range(const void *voxels, size_t count, unsigned *ra
         low = fminf(low, __shfl_down_sync(~0U, low, lanes));
         high = fmaxf(high, __shfl_down_sync(~0U, high, lanes));
     }
-    if (threadIdx.x % 32 == 0) {
+    if (threadIdx.x == 0 && opr_rank_of(-low) > __ldcg(&ranks[0]))
         atomicMax(&ranks[0], opr_rank_of(-low));
+    if (threadIdx.x == 0 && opr_rank_of(high) > __ldcg(&ranks[1]))
         atomicMax(&ranks[1], opr_rank_of(high));
-    }
 }
 
-cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type, void *scratch,
-                                opr_range *range, bool *has_missing, cudaStream_t stream)
+cudaError_t opr_cuda_import(const void *first, const int64_t strides[3], opr_type type,
+                            const opr_index_box *box, cudaSurfaceObject_t voxels, void *scratch,
+                            opr_range *range, bool *has_missing, cudaStream_t stream)
 {
-    const auto kernel = type == OPR_U8    ? find_range<uint8_t>
-                        : type == OPR_I16 ? find_range<int16_t>
-                        : type == OPR_U16 ? find_range<uint16_t>
-                                          : find_range<float>;
+    const auto kernel = type == OPR_U8    ? import_voxels<uint8_t>
+                        : type == OPR_I16 ? import_voxels<int16_t>
+                        : type == OPR_U16 ? import_voxels<uint16_t>
+                                          : import_voxels<float>;
+    const dim3 threads(box->size[0], box->size[1], (box->size[2] - 1) / SLICES_A_THREAD + 1);
     unsigned ranks[OPR_CUDA_SCRATCH_BYTES / sizeof(unsigned)] = {0, 0, 0};
     cudaError_t result = cudaMemsetAsync(scratch, 0, sizeof ranks, stream);
     if (result == cudaSuccess)
-        result = opr_launch(kernel, dim3(1 << 18), dim3(256), stream, voxels, count,
+        result = opr_launch(kernel, threads, dim3(32, 8), stream, static_cast<const char *>(first),
+                            make_longlong3(strides[0], strides[1], strides[2]), *box, voxels,
                             static_cast<unsigned *>(scratch));
     if (result == cudaSuccess)
         result = cudaMemcpyAsync(ranks, scratch, sizeof ranks, cudaMemcpyDeviceToHost, stream);
@@ -53,24 +67,23 @@ cudaError_t opr_cuda_find_range(const void *voxels, size_t count, opr_type type,
 }
 
 template <typename T>
-static __global__ void stretch(cudaSurfaceObject_t voxels, int3 size, int low, int gain)
+static __global__ void stretch(cudaSurfaceObject_t voxels, opr_index_box box, int low, int gain)
 {
-    const int3 at = opr_thread_position();
-    if (at.x >= size.x || at.y >= size.y || at.z >= size.z)
+    int3 at;
+    if (!find_position(box, &at))
         return;
     const int byte = at.x * (int)sizeof(T);
     const int voxel = surf3Dread<T>(voxels, byte, at.y, at.z);
     surf3Dwrite((T)((voxel - low) * gain), voxels, byte, at.y, at.z);
 }
 
-cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const int size[3], opr_type type, int low,
-                             int gain, cudaStream_t stream)
+cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const opr_index_box *box, opr_type type,
+                             int low, int gain, cudaStream_t stream)
 {
     const auto kernel = type == OPR_U8    ? stretch<uint8_t>
                         : type == OPR_I16 ? stretch<int16_t>
                                           : stretch<uint16_t>;
-    return launch_over(kernel, size, stream, voxels, make_int3(size[0], size[1], size[2]), low,
-                       gain);
+    return launch_over(kernel, box->size, stream, voxels, *box, low, gain);
 }
 
 OPR_KERNEL unsigned short to_level(float x)
@@ -78,11 +91,11 @@ OPR_KERNEL unsigned short to_level(float x)
     return (unsigned short)__float2uint_rn(opr_saturate(x) * UINT16_MAX);
 }
 
-static __global__ void store_gradients(const __grid_constant__ opr_field field,
+static __global__ void store_gradients(const __grid_constant__ opr_field field, opr_index_box box,
                                        cudaSurfaceObject_t gradients)
 {
-    const int3 at = opr_thread_position();
-    if (!within(at, field.size))
+    int3 at;
+    if (!find_position(box, &at))
         return;
     const opr_vec3 centre = opr_vec((float)at.x + 0.5F, (float)at.y + 0.5F, (float)at.z + 0.5F);
     const opr_vec3 g = opr_gradient_from_values(&field, centre);
@@ -97,23 +110,25 @@ static __global__ void store_gradients(const __grid_constant__ opr_field field,
     surf3Dwrite(texel, gradients, at.x * OPR_CUDA_GRADIENT_BYTES, at.y, at.z);
 }
 
-cudaError_t opr_cuda_store_gradients(const opr_field *field, cudaSurfaceObject_t gradients,
-                                     cudaStream_t stream)
+cudaError_t opr_cuda_store_gradients(const opr_field *field, const opr_index_box *box,
+                                     cudaSurfaceObject_t gradients, cudaStream_t stream)
 {
-    return launch_over(store_gradients, field->size, stream, *field, gradients);
+    return launch_over(store_gradients, box->size, stream, *field, *box, gradients);
 }
 
-static __global__ void find_ranges(const __grid_constant__ opr_field field, opr_range *ranges)
+static __global__ void find_ranges(const __grid_constant__ opr_field field, opr_index_box box,
+                                   opr_range *ranges)
 {
-    const int3 at = opr_thread_position();
-    if (within(at, field.macrocells))
+    int3 at;
+    if (find_position(box, &at))
         ranges[opr_macrocell_index(&field, at.x, at.y, at.z)] =
             opr_macrocell_range(&field, field.type, at.x, at.y, at.z);
 }
 
-cudaError_t opr_cuda_find_ranges(const opr_field *field, opr_range *ranges, cudaStream_t stream)
+cudaError_t opr_cuda_find_ranges(const opr_field *field, const opr_index_box *macrocells,
+                                 opr_range *ranges, cudaStream_t stream)
 {
-    return launch_over(find_ranges, field->macrocells, stream, *field, ranges);
+    return launch_over(find_ranges, macrocells->size, stream, *field, *macrocells, ranges);
 }
 
 // Valid voxels are marked in a first launch. The second then writes only missing ones and reads
@@ -133,53 +148,46 @@ static __global__ void add_stand_ins(const __grid_constant__ opr_field field,
         surf3Dwrite(opr_stand_in(&field, ranges, true, at.x, at.y, at.z), voxels, byte, at.y, at.z);
 }
 
-cudaError_t opr_cuda_add_stand_ins(const opr_field *field, opr_range *ranges,
+cudaError_t opr_cuda_add_stand_ins(const opr_field *field, const opr_range *ranges,
                                    cudaSurfaceObject_t voxels, cudaStream_t stream)
 {
-    cudaError_t result = opr_cuda_find_ranges(field, ranges, stream);
+    cudaError_t result = cudaSuccess;
     for (int pass = 0; pass < 2 && result == cudaSuccess; pass++)
         result = launch_over(add_stand_ins, field->size, stream, *field, ranges, pass == 1, voxels);
     return result;
 }
 
-static __global__ void mark(const __grid_constant__ opr_medium medium, const opr_range *ranges,
-                            const uint16_t *before, uint8_t *marks)
+static __global__ void mark(const __grid_constant__ opr_medium medium,
+                            const __grid_constant__ opr_skip_maps maps, const uint16_t *before)
 {
-    const int3 at = opr_thread_position();
-    if (!within(at, medium.field.macrocells))
-        return;
-    const uint32_t i = opr_macrocell_index(&medium.field, at.x, at.y, at.z);
-    marks[i] = opr_macrocell_mark(&medium, ranges, before, at.x, at.y, at.z);
+    int3 at;
+    if (find_position(maps.marked, &at))
+        maps.scratch[0][opr_index_in(&maps.marked, at.x, at.y, at.z)] =
+            opr_macrocell_mark(&medium, maps.ranges, before, at.x, at.y, at.z);
 }
 
-static __global__ void spread(const __grid_constant__ opr_field field, int axis,
-                              const uint8_t *from, uint8_t *to)
+static __global__ void spread(const __grid_constant__ opr_field field,
+                              const __grid_constant__ opr_skip_maps maps, uint8_t *map, int axis)
 {
-    const int3 at = opr_thread_position();
-    if (within(at, field.macrocells))
-        to[opr_macrocell_index(&field, at.x, at.y, at.z)] =
-            opr_macrocell_spread(&field, from, axis, at.x, at.y, at.z);
+    int3 at;
+    if (find_position(axis == 2 ? maps.changed : maps.marked, &at))
+        opr_spread_pass(&field, &maps, map, axis, at.x, at.y, at.z);
 }
 
 static __global__ void find_octants(const __grid_constant__ opr_field field, opr_skip_maps maps)
 {
-    const int3 at = opr_thread_position();
-    if (within(at, field.macrocells))
+    int3 at;
+    if (find_position(maps.changed, &at))
         maps.octants[opr_macrocell_index(&field, at.x, at.y, at.z)] =
             opr_macrocell_octant(&field, maps.to_visible, at.x, at.y, at.z);
 }
 
-// The octants are built last, so until then their memory serves as scratch.
 static cudaError_t find_distances(const opr_medium *medium, const opr_skip_maps *maps,
-                                  const uint16_t *before, uint8_t *distances, cudaStream_t stream)
+                                  const uint16_t *before, uint8_t *map, cudaStream_t stream)
 {
-    const opr_field *field = &medium->field;
-    uint8_t *const buffers[2] = {maps->octants, distances};
-    cudaError_t result =
-        launch_over(mark, field->macrocells, stream, *medium, maps->ranges, before, buffers[0]);
+    cudaError_t result = launch_over(mark, maps->marked.size, stream, *medium, *maps, before);
     for (int axis = 0; axis < 3 && result == cudaSuccess; axis++)
-        result = launch_over(spread, field->macrocells, stream, *field, axis, buffers[axis % 2],
-                             buffers[1 - axis % 2]);
+        result = launch_over(spread, maps->marked.size, stream, medium->field, *maps, map, axis);
     return result;
 }
 
@@ -190,6 +198,6 @@ cudaError_t opr_cuda_build_skip_maps(const opr_medium *medium, const opr_skip_ma
     if (result == cudaSuccess)
         result = find_distances(medium, maps, maps->visible_before, maps->to_visible, stream);
     if (result == cudaSuccess)
-        result = launch_over(find_octants, medium->field.macrocells, stream, medium->field, *maps);
+        result = launch_over(find_octants, maps->changed.size, stream, medium->field, *maps);
     return result;
 }

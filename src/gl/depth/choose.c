@@ -40,8 +40,7 @@ static opr_status take_probe(opr_gl *gl, opr_depth_mode mode, bool capture, prob
     const size_t bytes = (size_t)p->length * 4;
     opr_status status = OPR_OK;
     for (int i = 0; i < 2 && status == OPR_OK; i++) {
-        uint32_t *plane =
-            opr_mapped_plane(exchange, OPR_BUFFER_DEPTH, i % layout->planes[OPR_BUFFER_DEPTH]);
+        uint32_t *plane = opr_mapped_plane(exchange, OPR_BUFFER_DEPTH, i % layout->planes);
         uint32_t *place = plane + (size_t)p->y * (size_t)layout->width + p->x;
         memset(p->words[i], 0xa5, bytes);
         status = capture ? layout->link->copy(exchange, p->words[i], place, bytes, err)

@@ -10,8 +10,7 @@ static void read_into_exchange(opr_gl *gl, int x, int y, GLenum layout, GLenum t
 {
     const opr_layout *size = &gl->exchange.layout;
     void *to = opr_exchange_bind(&gl->exchange, OPR_BUFFER_DEPTH, 0, GL_PIXEL_PACK_BUFFER);
-    glReadPixels(x, y, size->width, size->height * size->planes[OPR_BUFFER_DEPTH], layout, type,
-                 to);
+    glReadPixels(x, y, size->width, size->height * size->planes, layout, type, to);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
@@ -62,10 +61,19 @@ static void draw_into(opr_gl *gl, opr_texture *texture)
     opr_guard_use_viewport(&gl->guard, texture->width, texture->height);
 }
 
-// Leaves the footprint's depth, with all of its samples, in a texture that is bound.
-static opr_status copy_depth(opr_gl *gl, opr_error *err)
+// Makes the program current, with the footprint's depth and all of its samples in a bound texture:
+// the host's own if it can be read in place, and otherwise a copy.
+static opr_status bind_depth(opr_gl *gl, GLuint program, opr_error *err)
 {
     const opr_surface *s = &gl->surface;
+    const bool in_place = s->depth_texture != 0;
+    opr_use_program(program, s->samples);
+    glUniform2i(glGetUniformLocation(program, "depth_origin"), in_place * s->x, in_place * s->y);
+    if (in_place) {
+        glBindTexture(GL_TEXTURE_2D, s->depth_texture);
+        opr_bind_plain_sampler(gl);
+        return OPR_OK;
+    }
     if (s->samples)
         return blit_depth(gl, &gl->depth_samples, s->samples, err);
     OPR_TRY(opr_texture_prepare(&gl->depth_copy, s->depth->internal, s->width, s->height, 0, err));
@@ -83,10 +91,12 @@ static opr_status store_by_compute(opr_gl *gl, opr_error *err)
     GLuint *program = &gl->programs[OPR_PROGRAM_DEPTH_COMPUTE + multisampled];
     OPR_TRY(
         opr_compute_program(program, sampling_defines[multisampled], opr_shader_depth_comp, err));
-    OPR_TRY(copy_depth(gl, err));
-    opr_use_program(*program, s->samples);
+    OPR_TRY(bind_depth(gl, *program, err));
+    glUniform2i(glGetUniformLocation(*program, "size"), s->width, s->height);
+    glUniform2i(glGetUniformLocation(*program, "corner"), gl->footprint.x, gl->footprint.y);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, gl->exchange.buffers[OPR_BUFFER_DEPTH]);
-    opr_dispatch(s->width, s->height);
+    opr_dispatch(gl->footprint.width, gl->footprint.height);
+    glBindSampler(0, 0);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     return opr_gl_check("copy depth with a compute shader", err);
 }
@@ -96,10 +106,10 @@ static opr_status draw_depth(opr_gl *gl, opr_texture *to, opr_error *err)
     const int multisampled = gl->surface.samples > 0;
     GLuint *program = &gl->programs[OPR_PROGRAM_DEPTH_DRAW + multisampled];
     OPR_TRY(opr_quad_program(program, sampling_defines[multisampled], opr_shader_depth_frag, err));
-    OPR_TRY(copy_depth(gl, err));
+    OPR_TRY(bind_depth(gl, *program, err));
     draw_into(gl, to);
-    opr_use_program(*program, gl->surface.samples);
     opr_draw_quad();
+    glBindSampler(0, 0);
     return opr_gl_check("draw depth as colour", err);
 }
 
@@ -110,7 +120,7 @@ static opr_status capture_by_shader(opr_gl *gl, opr_error *err)
     // Drivers do read colour quickly.
     const opr_layout *size = &gl->exchange.layout;
     OPR_TRY(opr_texture_prepare(&gl->depth_as_color, GL_R32F, size->width,
-                                size->height * size->planes[OPR_BUFFER_DEPTH], 0, err));
+                                size->height * size->planes, 0, err));
     OPR_TRY(draw_depth(gl, &gl->depth_as_color, err));
     opr_texture_bind_framebuffer(&gl->depth_as_color, GL_READ_FRAMEBUFFER);
     read_into_exchange(gl, 0, 0, GL_RED, GL_FLOAT);

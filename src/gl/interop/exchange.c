@@ -5,7 +5,8 @@
 static bool same_layout(const opr_layout *a, const opr_layout *b)
 {
     return a->link == b->link && a->width == b->width && a->height == b->height &&
-           !memcmp(a->planes, b->planes, sizeof a->planes) && a->layer_bytes == b->layer_bytes &&
+           a->planes == b->planes && a->pixel_format == b->pixel_format &&
+           a->has_surface_depth == b->has_surface_depth && a->layer_bytes == b->layer_bytes &&
            a->read_directly == b->read_directly;
 }
 
@@ -28,11 +29,14 @@ opr_status opr_exchange_prepare(opr_exchange *exchange, const opr_layout *layout
 void opr_exchange_release(opr_exchange *exchange)
 {
     const opr_link *link = exchange->layout.link;
-    glDeleteTextures(1, &exchange->pixel_texture);
+    if (!exchange->is_orphan)
+        glDeleteTextures(OPR_COUNT(exchange->views), exchange->views);
     if (link && link->release)
         link->release(exchange);
-    glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
-    opr_texture_release(&exchange->image);
+    if (!exchange->is_orphan) {
+        glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
+        opr_texture_release(&exchange->image);
+    }
     free(exchange->state);
     *exchange = (opr_exchange){0};
 }
@@ -43,14 +47,19 @@ opr_status opr_exchange_unmap(opr_exchange *exchange, opr_status status, opr_err
     return status == OPR_OK ? own : status;
 }
 
-void opr_exchange_bind_texture(opr_exchange *exchange)
+void opr_exchange_bind_texture(opr_exchange *exchange, bool as_words)
 {
-    const bool is_new = !exchange->pixel_texture;
+    GLuint *view = &exchange->views[as_words];
+    const bool is_new = !*view, has_floats = exchange->layout.pixel_format == OPR_PIXEL_RGBA32F;
     if (is_new)
-        glGenTextures(1, &exchange->pixel_texture);
-    glBindTexture(GL_TEXTURE_BUFFER, exchange->pixel_texture);
+        glGenTextures(1, view);
+    glBindTexture(GL_TEXTURE_BUFFER, *view);
     if (is_new)
-        glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, exchange->buffers[OPR_BUFFER_PIXELS]);
+        glTexBuffer(GL_TEXTURE_BUFFER,
+                    as_words     ? GL_R32UI
+                    : has_floats ? GL_RGBA32F
+                                 : GL_RGBA8,
+                    exchange->buffers[OPR_BUFFER_PIXELS]);
 }
 
 opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum usage,

@@ -1,9 +1,8 @@
 // The two buffers that OpenGL and the marcher hand back and forth: depth in, pixels out.
 //
-// Each is a stack of planes of four bytes a pixel. Depth has one plane, or under multisampling two:
-// the least and the greatest sample. Pixels has a plane for each of those, and then one for the
-// volume's own depth if that is wanted. The host's layers and shadow map follow the planes of
-// depth.
+// Each is a stack of planes: one, or under multisampling two, for the least and the greatest
+// sample. The host's layers and shadow map follow the planes of depth, and the volume's own depth
+// follows those of pixels.
 #ifndef OPR_GL_INTEROP_EXCHANGE_H
 #define OPR_GL_INTEROP_EXCHANGE_H
 
@@ -16,7 +15,9 @@ enum { OPR_BUFFER_DEPTH, OPR_BUFFER_PIXELS, OPR_BUFFERS };
 typedef struct opr_layout {
     const struct opr_link *link;
     int width, height;
-    int planes[OPR_BUFFERS];
+    int planes;
+    opr_pixel_format pixel_format;
+    bool has_surface_depth;
     size_t layer_bytes;
     // Reading depth into a buffer makes NVIDIA's driver move it to host memory, so such modes do
     // not share buffers with the others.
@@ -27,11 +28,12 @@ typedef struct opr_exchange {
     opr_layout layout;
     GLuint buffers[OPR_BUFFERS]; // 0 where the link uses client memory
     void *client[OPR_BUFFERS];   // NULL where it uses buffer objects
-    GLuint pixel_texture;        // a view of the pixel buffer, made when first bound
-    opr_texture image;           // takes the place of the depth buffer, if the link has one
-    void *state;                 // the link's own
-    void *stream;                // CUDA's
-    void *mapped[OPR_BUFFERS];   // the marcher's view, from map() to unmap()
+    GLuint views[2];   // of the pixel buffer, as colours and as words; made when first bound
+    opr_texture image; // takes the place of the depth buffer, if the link has one
+    void *state;       // the link's own
+    void *stream;      // CUDA's
+    bool is_orphan;    // its context is not current, so OpenGL must be left alone
+    void *mapped[OPR_BUFFERS]; // the marcher's view, from map() to unmap()
 } opr_exchange;
 
 // One way to share the buffers. A link that cannot work here fails with OPR_ERR_DEVICE.
@@ -57,20 +59,25 @@ void opr_exchange_release(opr_exchange *exchange);
 // Ends the marcher's turn, and passes on its `status` unless that is success.
 opr_status opr_exchange_unmap(opr_exchange *exchange, opr_status status, opr_error *err);
 
-static inline size_t opr_plane_bytes(const opr_exchange *exchange)
+static inline size_t opr_plane_bytes(const opr_exchange *exchange, int buffer)
 {
-    return (size_t)exchange->layout.width * (size_t)exchange->layout.height * 4;
+    const opr_layout *layout = &exchange->layout;
+    const bool has_floats =
+        buffer == OPR_BUFFER_PIXELS && layout->pixel_format == OPR_PIXEL_RGBA32F;
+    return (size_t)layout->width * (size_t)layout->height * (has_floats ? 16 : 4);
 }
 
 static inline size_t opr_buffer_bytes(const opr_exchange *exchange, int buffer)
 {
-    return opr_plane_bytes(exchange) * (size_t)exchange->layout.planes[buffer] +
-           (buffer == OPR_BUFFER_DEPTH ? exchange->layout.layer_bytes : 0);
+    const opr_layout *layout = &exchange->layout;
+    const size_t surface = layout->has_surface_depth * opr_plane_bytes(exchange, OPR_BUFFER_DEPTH);
+    return opr_plane_bytes(exchange, buffer) * (size_t)layout->planes +
+           (buffer == OPR_BUFFER_DEPTH ? layout->layer_bytes : surface);
 }
 
 static inline void *opr_mapped_plane(const opr_exchange *exchange, int buffer, int plane)
 {
-    return (char *)exchange->mapped[buffer] + opr_plane_bytes(exchange) * (size_t)plane;
+    return (char *)exchange->mapped[buffer] + opr_plane_bytes(exchange, buffer) * (size_t)plane;
 }
 
 // Binds a buffer to `target`, and returns what to pass to OpenGL as the pixels of a plane.
@@ -79,11 +86,11 @@ static inline void *opr_exchange_bind(const opr_exchange *exchange, int buffer, 
 {
     glBindBuffer(target, exchange->buffers[buffer]);
     return (void *)((uintptr_t)exchange->client[buffer] +
-                    opr_plane_bytes(exchange) * (size_t)plane);
+                    opr_plane_bytes(exchange, buffer) * (size_t)plane);
 }
 
-// Binds the pixel buffer object as a buffer texture.
-void opr_exchange_bind_texture(opr_exchange *exchange);
+// Binds the pixel buffer object as a buffer texture, of its pixels or of 32-bit words.
+void opr_exchange_bind_texture(opr_exchange *exchange, bool as_words);
 
 // Parts from which links are put together.
 opr_status opr_exchange_create_buffer(opr_exchange *exchange, int buffer, GLenum usage,

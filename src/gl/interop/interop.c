@@ -110,7 +110,7 @@ static opr_status allocate_with_image(opr_exchange *exchange, opr_error *err)
     registration *r = exchange->state;
     OPR_TRY(allocate_registered(exchange, err));
     OPR_TRY(opr_texture_prepare(&exchange->image, GL_R32F, layout->width,
-                                layout->height * layout->planes[OPR_BUFFER_DEPTH], 0, err));
+                                layout->height * layout->planes, 0, err));
     OPR_TRY(opr_cuda_check(cudaGraphicsGLRegisterImage(&r->resources[OPR_BUFFERS],
                                                        exchange->image.name, GL_TEXTURE_2D,
                                                        cudaGraphicsRegisterFlagsReadOnly),

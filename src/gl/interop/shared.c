@@ -134,11 +134,13 @@ static opr_status allocate(opr_exchange *exchange, opr_error *err)
 static void release(opr_exchange *exchange)
 {
     shared_state *s = exchange->state;
-    glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
-    memset(exchange->buffers, 0, sizeof exchange->buffers);
-    glFinish();
+    if (!exchange->is_orphan) {
+        glDeleteBuffers(OPR_BUFFERS, exchange->buffers);
+        memset(exchange->buffers, 0, sizeof exchange->buffers);
+        glFinish();
+    }
     for (block *b = s->blocks; b < s->blocks + OPR_BUFFERS; b++) {
-        if (b->memory_object)
+        if (b->memory_object && !exchange->is_orphan)
             s->delete_objects(1, &b->memory_object);
         if (b->mapped)
             s->cuMemUnmap(b->address, b->bytes);

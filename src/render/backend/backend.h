@@ -3,6 +3,7 @@
 #ifndef OPR_RENDER_BACKEND_BACKEND_H
 #define OPR_RENDER_BACKEND_BACKEND_H
 
+#include "base/common.h"
 #include "core/grid.h"
 #include "kernels/passes.h"
 #include "render/table_data.h"
@@ -22,6 +23,21 @@ typedef struct opr_buffer {
     void *memory;
     size_t bytes;
 } opr_buffer;
+
+// What a back end's scratch memory is for. Each has its own.
+typedef enum opr_scratch {
+    OPR_SCRATCH_RAYS,   // between blocks
+    OPR_SCRATCH_COARSE, // a downscaled picture
+    OPR_SCRATCH_MARKS,  // of the macrocells around a patch
+    OPR_SCRATCHES,
+} opr_scratch;
+
+// New voxels for part of a grid.
+typedef struct opr_patch {
+    const opr_grid *whole;            // as it was measured
+    opr_grid *part;                   // of its type and scale
+    opr_index_box voxels, macrocells; // the first holds all that the second depend on
+} opr_patch;
 
 // What a back end has allocated for one instance. It starts as zeros.
 typedef struct opr_instance_memory {
@@ -61,8 +77,10 @@ typedef struct opr_backend_ops {
     // Most of the memory that is free, where that is not the host's.
     uint64_t (*room)(opr_device *device);
 
-    // Memory for the kernels, until the next call; and a copy between any two kinds, which waits.
-    opr_status (*reserve)(opr_device *device, size_t bytes, void **memory, opr_error *err);
+    // Memory for the kernels, until the next call for it; and a copy between any two kinds, which
+    // waits.
+    opr_status (*reserve)(opr_device *device, opr_scratch which, size_t bytes, void **memory,
+                          opr_error *err);
     opr_status (*copy)(opr_device *device, void *to, const void *from, size_t bytes,
                        opr_error *err);
 
@@ -71,6 +89,11 @@ typedef struct opr_backend_ops {
     opr_status (*set_grid)(opr_device *device, int slot, opr_grid *grid, opr_field *field,
                            opr_units *units, opr_error *err);
     void (*release_grid)(opr_device *device, int slot);
+
+    // Replaces part of a slot's grid. A part in device memory may turn out not to lie in the range
+    // of the whole; `fits` is then cleared, and the slot must be set anew.
+    opr_status (*patch_grid)(opr_device *device, int slot, const opr_patch *patch,
+                             const opr_field *field, bool *fits, opr_error *err);
 
     // Precomputes a slot's gradients, if there is room and they are out of date, and points `field`
     // to them. NULL for a back end that always computes gradients as it goes.
@@ -81,6 +104,11 @@ typedef struct opr_backend_ops {
     opr_status (*set_table)(opr_device *device, int slot, opr_instance_memory *memory,
                             const opr_table_data *table, bool remap, opr_medium *medium,
                             opr_error *err);
+
+    // Rebuilds those maps around some macrocells that have been patched.
+    opr_status (*patch_maps)(opr_device *device, int slot, opr_instance_memory *memory,
+                             const opr_table_data *table, const opr_index_box *patched,
+                             opr_medium *medium, opr_error *err);
 
     // Takes an instance's label styles, which live until the next ones, and points to its copy.
     opr_status (*set_styles)(opr_device *device, opr_instance_memory *memory,
@@ -93,6 +121,9 @@ typedef struct opr_backend_ops {
 
     opr_status (*march)(opr_device *device, const opr_job *job, const opr_scene *scene,
                         const opr_target *target, opr_error *err);
+    // One pass of kernels/film/downscale.h in device memory. NULL for a back end without any.
+    opr_status (*downscale)(opr_device *device, const opr_downscaling *pass, bool upsamples,
+                            opr_error *err);
     opr_status (*filter)(opr_device *device, const opr_filter *filter, const void *source,
                          const opr_target *target, opr_error *err);
     void (*stats)(opr_device *device, bool wait, opr_render_stats *stats);
@@ -141,12 +172,12 @@ static inline void opr_amplify_gradients(const opr_device *device, opr_field *fi
     field->cuda.gradient_bias *= gain;
 }
 
-enum { OPR_LIGHT_TEXTURES = OPR_DENSITY_LEVELS + 1 };
+enum { OPR_LIGHT_TEXTURES = OPR_DENSITY_LEVELS + OPR_VISIBILITY_TEXTURES };
 
 static inline opr_texture3d *opr_light_texture_at(opr_light_volume *light_volume, int index)
 {
     return index < OPR_DENSITY_LEVELS ? &light_volume->density[index]
-                                      : &light_volume->light.visibility;
+                                      : &light_volume->light.visibility[index - OPR_DENSITY_LEVELS];
 }
 
 static inline void opr_set_field_size(opr_field *field, const int size[3], opr_type type)
@@ -156,6 +187,22 @@ static inline void opr_set_field_size(opr_field *field, const int size[3], opr_t
         field->size[axis] = size[axis];
         field->macrocells[axis] = (size[axis] + OPR_MACROCELL_SIDE - 1) / OPR_MACROCELL_SIDE;
     }
+}
+
+static inline opr_index_box opr_whole_box(const int size[3])
+{
+    return (opr_index_box){{0, 0, 0}, {size[0], size[1], size[2]}};
+}
+
+// By `margin` on each side, but not beyond a grid of this size.
+static inline opr_index_box opr_grown_box(opr_index_box box, int margin, const int size[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const int end = box.first[axis] + box.size[axis] + margin;
+        box.first[axis] = box.first[axis] > margin ? box.first[axis] - margin : 0;
+        box.size[axis] = (end < size[axis] ? end : size[axis]) - box.first[axis];
+    }
+    return box;
 }
 
 static inline size_t opr_macrocell_count(const opr_field *field)
@@ -176,13 +223,21 @@ static inline size_t opr_skip_maps_bytes(const opr_field *field)
 }
 
 // Points a medium at a back end's copy of the table and at the memory of its skip maps. Returns
-// what the passes that build those maps need.
+// what the passes need to build all of those. The octants come last, and until then are scratch.
 static inline opr_skip_maps opr_connect(opr_medium *medium, const opr_table_data *table,
                                         const opr_range *ranges, uint8_t *maps)
 {
     const size_t count = opr_macrocell_count(&medium->field);
-    const opr_skip_maps passes = {ranges, table->visible_before, table->dense_before,
-                                  maps,   maps + count,          maps + 2 * count};
+    const opr_index_box all = opr_whole_box(medium->field.macrocells);
+    const opr_skip_maps passes = {ranges,
+                                  table->visible_before,
+                                  table->dense_before,
+                                  maps,
+                                  maps + count,
+                                  maps + 2 * count,
+                                  all,
+                                  all,
+                                  {maps + 2 * count, NULL}};
     medium->table.entries = table->entries;
     medium->table.sums = table->sums;
     medium->table.opacities = table->opacities;
@@ -191,6 +246,23 @@ static inline opr_skip_maps opr_connect(opr_medium *medium, const opr_table_data
     medium->to_dense = passes.to_dense;
     medium->octants = passes.octants;
     return passes;
+}
+
+// Confines those passes to the surroundings of a patch. A cubic sample reaches one macrocell
+// further than the distances do.
+static inline opr_status opr_confine(opr_device *device, const opr_index_box *patched,
+                                     opr_skip_maps *maps, opr_error *err)
+{
+    const opr_index_box all = maps->marked;
+    maps->changed = opr_grown_box(*patched, OPR_MAX_DISTANCE, all.size);
+    maps->marked = opr_grown_box(maps->changed, OPR_MAX_DISTANCE - 1, all.size);
+    const int *size = maps->marked.size;
+    const size_t count = (size_t)size[0] * (size_t)size[1] * (size_t)size[2];
+    void *memory = NULL;
+    OPR_TRY(device->ops->reserve(device, OPR_SCRATCH_MARKS, 2 * count, &memory, err));
+    maps->scratch[0] = memory;
+    maps->scratch[1] = maps->scratch[0] + count;
+    return OPR_OK;
 }
 
 #endif

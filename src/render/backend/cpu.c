@@ -18,7 +18,7 @@ typedef struct cpu_device {
     opr_cpu_marcher marcher;
     cpu_slot slots[OPR_SLOTS];
     opr_buffer light_textures[OPR_LIGHT_TEXTURES];
-    opr_buffer reserved;
+    opr_buffer reserved[OPR_SCRATCHES];
     opr_buffer between; // the two passes of a filter
     opr_render_stats stats;
 } cpu_device;
@@ -54,7 +54,8 @@ static void cpu_close(opr_device *device)
     for (int i = 0; i < OPR_LIGHT_TEXTURES; i++)
         free(self->light_textures[i].memory);
     free(self->between.memory);
-    free(self->reserved.memory);
+    for (int i = 0; i < OPR_SCRATCHES; i++)
+        free(self->reserved[i].memory);
     free(self);
 }
 
@@ -88,10 +89,11 @@ static uint64_t cpu_cost(const opr_device *device, const int size[3], opr_type t
                : opr_cpu_plan_bricks(&field) + opr_ranges_bytes(&field);
 }
 
-static opr_status cpu_reserve(opr_device *device, size_t bytes, void **memory, opr_error *err)
+static opr_status cpu_reserve(opr_device *device, opr_scratch which, size_t bytes, void **memory,
+                              opr_error *err)
 {
-    opr_buffer *held = &((cpu_device *)device)->reserved;
-    OPR_TRY(bytes > held->bytes ? resize(held, bytes, "the rays' state", err) : OPR_OK);
+    opr_buffer *held = &((cpu_device *)device)->reserved[which];
+    OPR_TRY(bytes > held->bytes ? resize(held, bytes, "a render", err) : OPR_OK);
     *memory = held->memory;
     return OPR_OK;
 }
@@ -119,20 +121,34 @@ static opr_status cpu_set_grid(opr_device *device, int slot, opr_grid *grid, opr
     field->cpu.rows = grid->voxels;
     field->cpu.bricks = held->bricks.memory;
     field->has_missing = grid->stored.has_missing;
+    const opr_index_box voxels = opr_whole_box(field->size), all = opr_whole_box(field->macrocells);
     float *marked = NULL;
     if (field->has_missing) {
         marked = opr_allocate_large(grid->count * sizeof *marked);
         if (!marked)
             return opr_fail_memory(err, grid->count * sizeof *marked, "the voxels");
-        opr_cpu_find_ranges(field, held->ranges.memory);
+        opr_cpu_find_ranges(field, &voxels, &all, held->ranges.memory);
         opr_cpu_add_stand_ins(field, held->ranges.memory, marked);
         field->cpu.rows = marked;
     }
     opr_cpu_fill_bricks(field, held->bricks.memory);
-    opr_cpu_find_ranges(field, held->ranges.memory);
+    opr_cpu_find_ranges(field, &voxels, &all, held->ranges.memory);
     free(marked);
     field->cpu.rows = NULL;
     *units = (opr_units){1, 0};
+    return OPR_OK;
+}
+
+static opr_status cpu_patch_grid(opr_device *device, int slot, const opr_patch *patch,
+                                 const opr_field *field, bool *fits, opr_error *err)
+{
+    (void)err;
+    const cpu_slot *held = &((cpu_device *)device)->slots[slot];
+    opr_field with_part = *field;
+    with_part.cpu.rows = patch->part->voxels;
+    opr_cpu_patch_bricks(&with_part, &patch->voxels, held->bricks.memory);
+    opr_cpu_find_ranges(&with_part, &patch->voxels, &patch->macrocells, held->ranges.memory);
+    *fits = true;
     return OPR_OK;
 }
 
@@ -146,6 +162,17 @@ static opr_status cpu_set_table(opr_device *device, int slot, opr_instance_memor
     const opr_skip_maps maps = opr_connect(medium, table, ranges, memory->maps.memory);
     if (remap)
         opr_cpu_build_skip_maps(medium, &maps);
+    return OPR_OK;
+}
+
+static opr_status cpu_patch_maps(opr_device *device, int slot, opr_instance_memory *memory,
+                                 const opr_table_data *table, const opr_index_box *patched,
+                                 opr_medium *medium, opr_error *err)
+{
+    const opr_range *ranges = ((cpu_device *)device)->slots[slot].ranges.memory;
+    opr_skip_maps maps = opr_connect(medium, table, ranges, memory->maps.memory);
+    OPR_TRY(opr_confine(device, patched, &maps, err));
+    opr_cpu_build_skip_maps(medium, &maps);
     return OPR_OK;
 }
 
@@ -236,7 +263,9 @@ const opr_backend_ops opr_cpu_backend = {
     .copy = cpu_copy,
     .set_grid = cpu_set_grid,
     .release_grid = cpu_release_grid,
+    .patch_grid = cpu_patch_grid,
     .set_table = cpu_set_table,
+    .patch_maps = cpu_patch_maps,
     .set_styles = cpu_set_styles,
     .release_instance = cpu_release_instance,
     .set_light_volume = cpu_set_light_volume,

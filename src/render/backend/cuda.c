@@ -63,7 +63,8 @@ static void release_resources(cuda_device *self)
     opr_cuda_ignore(cudaFree(self->resident));
     opr_cuda_ignore(cudaFree(self->transfers.memory));
     opr_cuda_ignore(cudaFree(self->between.memory));
-    opr_cuda_ignore(cudaFree(self->reserved.memory));
+    for (int i = 0; i < OPR_SCRATCHES; i++)
+        opr_cuda_ignore(cudaFree(self->reserved[i].memory));
     opr_cuda_ignore(cudaFreeHost(self->samples));
 }
 
@@ -176,9 +177,10 @@ static uint64_t cuda_room(opr_device *device)
     return free_bytes / 5 * 4;
 }
 
-static opr_status cuda_reserve(opr_device *device, size_t bytes, void **memory, opr_error *err)
+static opr_status cuda_reserve(opr_device *device, opr_scratch which, size_t bytes, void **memory,
+                               opr_error *err)
 {
-    opr_buffer *held = &((cuda_device *)device)->reserved;
+    opr_buffer *held = &((cuda_device *)device)->reserved[which];
     OPR_TRY(opr_cuda_reserve(held, bytes, err));
     *memory = held->memory;
     return OPR_OK;
@@ -204,6 +206,14 @@ static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, op
     const opr_status status = opr_cuda_volume_upload(volume, grid, field, units, self->stream, err);
     count_bytes(self, volume, 1);
     return queued(self, status);
+}
+
+static opr_status cuda_patch_grid(opr_device *device, int slot, const opr_patch *patch,
+                                  const opr_field *field, bool *fits, opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    return queued(
+        self, opr_cuda_volume_patch(&self->volumes[slot], patch, field, fits, self->stream, err));
 }
 
 static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *field,
@@ -247,6 +257,20 @@ static opr_status cuda_set_table(opr_device *device, int slot, opr_instance_memo
     return queued(self, opr_cuda_check(result, "upload the transfer function", err));
 }
 
+static opr_status cuda_patch_maps(opr_device *device, int slot, opr_instance_memory *memory,
+                                  const opr_table_data *table, const opr_index_box *patched,
+                                  opr_medium *medium, opr_error *err)
+{
+    (void)table; // the device has its copy
+    cuda_device *self = (cuda_device *)device;
+    opr_table_data *copy = memory->maps.memory;
+    opr_skip_maps maps =
+        opr_connect(medium, copy, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
+    OPR_TRY(opr_confine(device, patched, &maps, err));
+    return queued(self, opr_cuda_check(opr_cuda_build_skip_maps(medium, &maps, self->stream),
+                                       "map empty space", err));
+}
+
 static opr_status cuda_set_styles(opr_device *device, opr_instance_memory *memory,
                                   const opr_rgba **styles, size_t count, opr_error *err)
 {
@@ -282,6 +306,14 @@ static opr_status cuda_march(opr_device *device, const opr_job *job, const opr_s
 {
     cuda_device *self = (cuda_device *)device;
     return queued(self, opr_cuda_run(self, job, scene->count_samples, target->memory, err));
+}
+
+static opr_status cuda_downscale(opr_device *device, const opr_downscaling *pass, bool upsamples,
+                                 opr_error *err)
+{
+    cuda_device *self = (cuda_device *)device;
+    return queued(self, opr_cuda_check(opr_cuda_downscale(pass, upsamples, self->stream),
+                                       "scale the picture", err));
 }
 
 static opr_status convolve(cuda_device *self, const opr_filter *filter, const void *source,
@@ -360,11 +392,14 @@ const opr_backend_ops opr_cuda_backend = {
     .set_grid = cuda_set_grid,
     .release_grid = cuda_release_grid,
     .store_gradients = cuda_store_gradients,
+    .patch_grid = cuda_patch_grid,
     .set_table = cuda_set_table,
+    .patch_maps = cuda_patch_maps,
     .set_styles = cuda_set_styles,
     .release_instance = cuda_release_instance,
     .set_light_volume = cuda_set_light_volume,
     .march = cuda_march,
+    .downscale = cuda_downscale,
     .filter = cuda_filter,
     .stats = cuda_stats,
 };

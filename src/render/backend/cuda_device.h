@@ -33,7 +33,7 @@ typedef struct cuda_device {
     opr_kernel_instance instances[OPR_MAX_INSTANCES]; // what `resident` holds
     opr_cuda_volume volumes[OPR_SLOTS];
     opr_cuda_texture light_textures[OPR_LIGHT_TEXTURES];
-    opr_buffer transfers, between, reserved;
+    opr_buffer transfers, between, reserved[OPR_SCRATCHES];
     int texture_limits[3];
     uint64_t gradient_bytes;
     uint64_t filter_serial; // of the weights in `resident`

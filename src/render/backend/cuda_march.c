@@ -73,7 +73,8 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
     record *r = &self->records[slot];
     unsigned long long *samples = count ? &self->resident->samples : NULL;
     OPR_TRY(load_marcher(self, job, err));
-    if (job->features & (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED))
+    if (job->features &
+        (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS))
         OPR_TRY(upload_instances(self, &job->params, err));
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),
@@ -103,22 +104,23 @@ static opr_status launch_through_host(cuda_device *self, opr_job *job, bool coun
 {
     opr_film *film = &job->params.film;
     opr_light_volume *light_volume = job->light_volume ? job->light_volume : &(opr_light_volume){0};
-    const size_t depth = (size_t)film->depth_width * (size_t)film->depth_height * 4;
+    const size_t depth = (size_t)film->width * (size_t)film->height * 4;
     const size_t pixels = opr_picture_bytes(film->width, film->height, film->pixel_format);
-    const size_t layers = depth * (size_t)film->layers.count;
+    const size_t layers = (size_t)film->layers.count;
+    const size_t colors = opr_picture_bytes(film->width, film->height, film->layer_format);
     const size_t shadows = (size_t)light_volume->shadow_width *
                            (size_t)light_volume->shadow_height * 4 *
                            (size_t)light_volume->shadows.count;
     transfer list[] = {
         {.pointer = &film->depth[0], .bytes = depth, .is_input = true},
         {.pointer = &film->depth[1], .bytes = depth, .is_input = true},
-        {.pointer = &film->layers.depths, .bytes = layers, .is_input = true},
-        {.pointer = &film->layers.colors, .bytes = layers, .is_input = true},
+        {.pointer = &film->layers.depths, .bytes = layers * depth, .is_input = true},
+        {.pointer = &film->layers.colors, .bytes = layers * colors, .is_input = true},
         {.pointer = &light_volume->shadows.depths, .bytes = shadows, .is_input = true},
         {.pointer = &light_volume->shadows.colors, .bytes = shadows, .is_input = true},
         {.pointer = &film->pixels[0], .bytes = pixels},
         {.pointer = &film->pixels[1], .bytes = pixels},
-        {.pointer = &film->surface_depth, .bytes = (size_t)film->width * (size_t)film->height * 4},
+        {.pointer = &film->surface_depth, .bytes = depth},
     };
     OPR_TRY(opr_cuda_stage(self, list, OPR_COUNT(list), err));
     OPR_TRY(launch(self, job, count, err));

@@ -61,15 +61,19 @@ opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
 // The texture unit filters integers in fixed point, so a volume that uses few of its type's values
 // would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
 static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
-                                   opr_units *units, cudaStream_t stream, opr_error *err)
+                                   const opr_index_box *box, opr_units *units, cudaStream_t stream,
+                                   opr_error *err)
 {
+    *units = (opr_units){1, 0};
+    if (grid->type == OPR_F32)
+        return OPR_OK;
     const double full = grid->type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
     const double gain = floor(full / fmax(grid->high - grid->low, 1));
     *units = (opr_units){full / gain, grid->low};
     if (gain == 1 && grid->low == 0)
         return OPR_OK;
-    return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, grid->size, grid->type,
-                                           (int)grid->low, (int)gain, stream),
+    return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, box, grid->type, (int)grid->low,
+                                           (int)gain, stream),
                           "prepare the voxels", err);
 }
 
@@ -88,37 +92,46 @@ static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const 
     const size_t bytes = opr_ranges_bytes(field) + OPR_CUDA_SCRATCH_BYTES;
     OPR_TRY(opr_cuda_check_memory(cudaMalloc(&memory, bytes), bytes, "the min-max grid", err));
     volume->ranges = memory;
+    volume->scratch = volume->ranges + opr_macrocell_count(field);
     volume->type = grid->type;
     memcpy(volume->size, grid->size, sizeof volume->size);
     return OPR_OK;
 }
 
 // Waits for the copy, so that the voxels' owner may change or free them once the render returns.
-static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid, cudaStream_t stream,
-                              opr_error *err)
+// Those in device memory are measured on the way.
+static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid,
+                              const opr_index_box *box, cudaStream_t stream, opr_error *err)
 {
-    const bool on_device = grid->memory == OPR_MEMORY_DEVICE;
-    if (on_device)
+    if (grid->memory == OPR_MEMORY_DEVICE) {
+        opr_range range;
         OPR_TRY(opr_cuda_check_pointer(grid->voxels, "the volume's voxels", err));
-    const struct cudaExtent extent = extent_of(grid->size);
+        OPR_TRY(opr_cuda_check(opr_cuda_import(grid->voxels, grid->strides, grid->type, box,
+                                               volume->voxels.surface, volume->scratch, &range,
+                                               &grid->stored.has_missing, stream),
+                               "copy the voxels", err));
+        grid->low = range.low <= range.high ? range.low : 0;
+        grid->high = range.low <= range.high ? range.high : 0;
+        return OPR_OK;
+    }
+    const struct cudaExtent extent = extent_of(box->size);
     const struct cudaMemcpy3DParms copy = {
         .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * opr_type_size(grid->type),
                    extent.width, extent.height},
         .dstArray = volume->voxels.array,
+        .dstPos = {(size_t)box->first[0], (size_t)box->first[1], (size_t)box->first[2]},
         .extent = extent,
         .kind = cudaMemcpyDefault,
     };
     OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "copy the voxels", err));
-    if (!on_device)
-        return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
-    opr_range range;
-    OPR_TRY(
-        opr_cuda_check(opr_cuda_find_range(grid->voxels, grid->count, grid->type, volume->ranges,
-                                           &range, &grid->stored.has_missing, stream),
-                       "measure the voxels", err));
-    grid->low = range.low <= range.high ? range.low : 0;
-    grid->high = range.low <= range.high ? range.high : 0;
-    return OPR_OK;
+    return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
+}
+
+static opr_status find_ranges(const opr_cuda_volume *volume, const opr_field *field,
+                              opr_index_box macrocells, cudaStream_t stream, opr_error *err)
+{
+    return opr_cuda_check(opr_cuda_find_ranges(field, &macrocells, volume->ranges, stream),
+                          "map empty space", err);
 }
 
 opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
@@ -126,19 +139,46 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_f
 {
     if (!opr_cuda_volume_fits(volume, grid))
         OPR_TRY(allocate(volume, grid, field, err));
+    const opr_index_box all = opr_whole_box(grid->size);
     volume->gradients_current = false;
-    OPR_TRY(copy_voxels(volume, grid, stream, err));
-    *units = (opr_units){1, 0};
-    if (grid->type != OPR_F32)
-        OPR_TRY(stretch_integers(volume, grid, units, stream, err));
+    OPR_TRY(copy_voxels(volume, grid, &all, stream, err));
+    OPR_TRY(stretch_integers(volume, grid, &all, units, stream, err));
     field->cuda = (opr_cuda_voxels){.linear = volume->voxels.linear, .point = volume->voxels.point};
     field->has_missing = grid->stored.has_missing;
-    if (field->has_missing)
+    if (field->has_missing) {
+        OPR_TRY(find_ranges(volume, field, opr_whole_box(field->macrocells), stream, err));
         OPR_TRY(opr_cuda_check(
             opr_cuda_add_stand_ins(field, volume->ranges, volume->voxels.surface, stream),
             "prepare the voxels", err));
-    return opr_cuda_check(opr_cuda_find_ranges(field, volume->ranges, stream), "map empty space",
-                          err);
+    }
+    return find_ranges(volume, field, opr_whole_box(field->macrocells), stream, err);
+}
+
+static opr_status store_gradients(const opr_cuda_volume *volume, const opr_field *field,
+                                  opr_index_box box, cudaStream_t stream, opr_error *err)
+{
+    opr_field unfiltered = *field;
+    unfiltered.cuda.linear = volume->voxels.point;
+    return opr_cuda_check(
+        opr_cuda_store_gradients(&unfiltered, &box, volume->gradients.surface, stream),
+        "store gradients", err);
+}
+
+opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, const opr_patch *patch,
+                                 const opr_field *field, bool *fits, cudaStream_t stream,
+                                 opr_error *err)
+{
+    const opr_grid *whole = patch->whole, *part = patch->part;
+    OPR_TRY(copy_voxels(volume, patch->part, &patch->voxels, stream, err));
+    *fits = part->memory == OPR_MEMORY_HOST ||
+            (!part->stored.has_missing && part->low >= whole->low && part->high <= whole->high);
+    if (!*fits)
+        return OPR_OK;
+    OPR_TRY(stretch_integers(volume, whole, &patch->voxels, &(opr_units){0}, stream, err));
+    if (volume->gradients_current)
+        OPR_TRY(store_gradients(volume, field, opr_grown_box(patch->voxels, 1, field->size), stream,
+                                err));
+    return find_ranges(volume, field, patch->macrocells, stream, err);
 }
 
 static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
@@ -180,10 +220,7 @@ opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *fi
         volume->gradients_refused = !allocate_gradients(volume, log);
     if (volume->gradients_refused || volume->gradients_current)
         return OPR_OK;
-    opr_field unfiltered = *field;
-    unfiltered.cuda.linear = volume->voxels.point;
-    OPR_TRY(opr_cuda_check(opr_cuda_store_gradients(&unfiltered, volume->gradients.surface, stream),
-                           "store gradients", err));
+    OPR_TRY(store_gradients(volume, field, opr_whole_box(field->size), stream, err));
     volume->gradients_current = true;
     return OPR_OK;
 }

@@ -25,6 +25,7 @@ typedef struct opr_cuda_volume {
     int size[3];
     opr_type type;
     opr_range *ranges; // on the device
+    void *scratch;     // follows them
 } opr_cuda_volume;
 
 bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
@@ -33,6 +34,11 @@ bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
 // if this fails.
 opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
                                   opr_units *units, cudaStream_t stream, opr_error *err);
+
+// The back end's `patch_grid`.
+opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, const opr_patch *patch,
+                                 const opr_field *field, bool *fits, cudaStream_t stream,
+                                 opr_error *err);
 
 // Brings the stored gradients up to date if there is room; if not, says so and carries on without.
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,

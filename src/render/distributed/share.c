@@ -54,7 +54,7 @@ opr_status opr_check_team(const opr_plan *plan, opr_backend backend, opr_error *
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "some of the processes draw with CUDA and some on the CPU; choose one back "
                         "end for all");
-    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, plan->all), plan->to_world);
+    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, plan->all), plan->to_anchor);
     OPR_TRY(opr_team_compare(plan->team, print, &is_same, err));
     if (!is_same)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,

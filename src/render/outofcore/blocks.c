@@ -62,28 +62,21 @@ opr_status opr_check_splitting(const opr_scene *scene, const opr_target *target,
     return OPR_OK;
 }
 
-// In steps.
-static float least_voxel(const run *self)
-{
-    double spacing = INFINITY;
-    for (size_t i = 0; i < self->scene->instance_count; i++)
-        spacing = fmin(spacing, opr_least_spacing(self->scene->instances[i].volume));
-    return (float)(spacing / self->ready.space.step_mm);
-}
-
 static opr_rectangle footprint_of(const run *self, const bounds *block, const opr_target *target)
 {
-    const int margin = opr_plan_overshoot(self->plan, self->plan->lead) + 1;
+    const int margin =
+        opr_plan_overshoot(self->plan, self->plan->lead, self->plan->lead_instance) + 1;
+    const opr_matrix to_world =
+        opr_matrix_multiply(opr_anchor_of(self->scene), self->plan->to_anchor);
     opr_outline outline = opr_no_outline();
     for (int corner = 0; corner < 8; corner++) {
         double at[4] = {0, 0, 0, 1}, point[4];
         for (int axis = 0; axis < 3; axis++) // with the samples just outside it
             at[axis] = corner >> axis & 1 ? block->high[axis] + margin : block->low[axis] - margin;
-        opr_matrix_apply(&self->plan->to_world, at, point);
+        opr_matrix_apply(&to_world, at, point);
         opr_outline_add(&outline, self->scene, point);
     }
-    return opr_outline_pixels(&outline, target->width, target->height, target->top_row_first,
-                              target->downscale);
+    return opr_outline_pixels(&outline, target->width, target->height, target->top_row_first, 1);
 }
 
 static opr_status prepare_pass(run *self, const opr_selection *regions, opr_block_pass_kind kind,
@@ -104,13 +97,14 @@ static opr_status prepare_pass(run *self, const opr_selection *regions, opr_bloc
                          ? far_away
                          : (float)block->high[axis];
     }
-    params->block = (opr_block_pass){kind,
-                                     self->saved.record_bytes,
-                                     self->saved.of[buffer],
-                                     opr_affine_between(steps, plan->to_world),
-                                     {low[0], low[1], low[2]},
-                                     {high[0], high[1], high[2]},
-                                     least_voxel(self) / 128};
+    params->block =
+        (opr_block_pass){kind,
+                         self->saved.record_bytes,
+                         self->saved.of[buffer],
+                         opr_affine_between(steps, plan->to_anchor),
+                         {low[0], low[1], low[2]},
+                         {high[0], high[1], high[2]},
+                         (float)(plan->least_spacing / self->ready.space.step_mm) / 128};
     opr_vec3 *shift = &params->block.to_grid.shift;
     *shift = (opr_vec3){shift->x + askew, shift->y + askew, shift->z + askew};
     self->ready.job.features |= OPR_FEATURE_BLOCKS;

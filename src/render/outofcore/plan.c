@@ -68,23 +68,29 @@ static bounds map_box(opr_matrix from, opr_matrix to, bounds box)
     return opr_matrix_map_bounds(&between, box);
 }
 
-int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume)
+int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume, size_t instance)
 {
-    return (int)fmin(ceil(self->step_mm / opr_least_spacing(volume) * 0.999), 1 << 20);
+    const double spacing = opr_least_spacing(volume, self->placements[instance]);
+    return (int)fmin(ceil(self->step_mm / spacing * 0.999), 1 << 20);
 }
 
-static int apron_of(const opr_plan *self, const opr_volume *volume)
+// Here and below, the volume is that instance's own or its labels.
+static int apron_of(const opr_plan *self, const opr_volume *volume, size_t instance)
 {
-    return opr_plan_overshoot(self, volume) + GRADIENT_REACH;
+    return opr_plan_overshoot(self, volume, instance) + GRADIENT_REACH;
+}
+
+static opr_matrix grid_of(const opr_plan *self, const opr_volume *volume, size_t instance)
+{
+    return opr_matrix_multiply(self->placements[instance], opr_grid_space(volume));
 }
 
 // A volume that the block misses gives its nearest voxels.
 static opr_grid_region region_around(const opr_plan *self, const opr_volume *volume,
-                                     const bounds *block)
+                                     size_t instance, const bounds *block)
 {
-    const opr_matrix to_world = opr_grid_space(volume);
-    const bounds box = map_box(self->to_world, to_world, *block);
-    const int apron = apron_of(self, volume);
+    const bounds box = map_box(self->to_anchor, grid_of(self, volume, instance), *block);
+    const int apron = apron_of(self, volume, instance);
     opr_grid_region region = {.stride = 1};
     for (int axis = 0; axis < 3; axis++) {
         const double size = (double)opr_full_header(volume)->size[axis];
@@ -100,9 +106,9 @@ opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, con
     opr_selection regions = {.room = self->room};
     for (size_t i = 0; i < scene->instance_count; i++) {
         const opr_instance *one = &scene->instances[i];
-        regions.values[i] = region_around(self, one->volume, block);
+        regions.values[i] = region_around(self, one->volume, i, block);
         if (one->labels)
-            regions.labels[i] = region_around(self, one->labels->volume, block);
+            regions.labels[i] = region_around(self, one->labels->volume, i, block);
     }
     return regions;
 }
@@ -168,21 +174,23 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
 {
     size_t most = 0;
     const double step_voxels = scene->step_voxels > 0 ? scene->step_voxels / scene->refinement : 1;
-    self->step_mm = INFINITY;
-    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
-         one++) {
-        self->step_mm = fmin(self->step_mm, step_voxels * opr_least_spacing(one->volume));
-        const opr_grid_region all = opr_whole_region(one->volume, 1);
-        self->lead = opr_region_voxels(&all) > most ? one->volume : self->lead;
+    self->least_spacing = INFINITY;
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const opr_volume *volume = scene->instances[i].volume;
+        self->placements[i] = opr_placement_of(scene, &scene->instances[i]);
+        self->least_spacing =
+            fmin(self->least_spacing, opr_least_spacing(volume, self->placements[i]));
+        const opr_grid_region all = opr_whole_region(volume, 1);
+        self->lead_instance = opr_region_voxels(&all) > most ? i : self->lead_instance;
         most = opr_region_voxels(&all) > most ? opr_region_voxels(&all) : most;
     }
-    self->to_world = opr_grid_space(self->lead);
-    for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
-         one++) {
-        const int64_t *size = one->volume->header.size;
-        const opr_matrix to_world = opr_grid_space(one->volume);
+    self->step_mm = step_voxels * self->least_spacing;
+    self->lead = scene->instances[self->lead_instance].volume;
+    self->to_anchor = grid_of(self, self->lead, self->lead_instance);
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const int64_t *size = scene->instances[i].volume->header.size;
         const bounds box =
-            map_box(to_world, self->to_world,
+            map_box(grid_of(self, scene->instances[i].volume, i), self->to_anchor,
                     (bounds){.high = {(double)size[0], (double)size[1], (double)size[2]}});
         for (int axis = 0; axis < 3; axis++) {
             self->all.low[axis] = fmin(self->all.low[axis], floor(box.low[axis] + 1e-3));
@@ -190,6 +198,14 @@ static void lay_out(opr_plan *self, const opr_scene *scene)
         }
     }
     self->share = opr_plan_share_of(self, opr_team_rank(self->team));
+}
+
+static bool is_with_lead(const opr_plan *self, size_t instance)
+{
+    bool is_same = true;
+    for (int i = 0; i < 16; i++)
+        is_same &= self->placements[instance].m[i] == self->placements[self->lead_instance].m[i];
+    return is_same;
 }
 
 // The dearest block is taken to be one that lies in the middle of each volume at once.
@@ -204,11 +220,11 @@ static cost cost_of_block(const opr_plan *self, const opr_device *device, const 
                                                  : NULL;
         if (!volume)
             continue;
-        const opr_matrix to_world = opr_grid_space(volume);
-        const bounds box =
-            map_box(self->to_world, to_world, (bounds){.high = {sides[0], sides[1], sides[2]}});
+        const bounds box = map_box(self->to_anchor, grid_of(self, volume, i / 2),
+                                   (bounds){.high = {sides[0], sides[1], sides[2]}});
         opr_grid_region *region = i % 2 ? &regions.labels[i / 2] : &regions.values[i / 2];
-        const int margin = 2 * apron_of(self, volume) + (volume != self->lead);
+        const int margin = 2 * apron_of(self, volume, i / 2) +
+                           (volume != self->lead || !is_with_lead(self, i / 2));
         for (int axis = 0; axis < 3; axis++)
             region->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
                                            (double)opr_full_header(volume)->size[axis]);

@@ -22,18 +22,20 @@ typedef struct opr_plan {
     // Bytes for the blocks that the back end holds, or beside whole volumes for their gradients.
     uint64_t room;
 
-    double step_mm; // at most
+    opr_matrix placements[OPR_MAX_INSTANCES];
+    double least_spacing, step_mm; // the step is at most this
+    size_t lead_instance;
     const opr_volume *lead;
-    opr_matrix to_world; // from its grid space
-    bounds all, share;   // in that space: what holds all volumes, and this member's part of it
-    int counts[3];       // of the blocks in the share
+    opr_matrix to_anchor; // from its grid space
+    bounds all, share;    // in that space: what holds all volumes, and this member's part of it
+    int counts[3];        // of the blocks in the share
 } opr_plan;
 
 opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
                           opr_plan *out, opr_error *err);
 
 // How many of a volume's voxels a sample may lie outside its block.
-int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume);
+int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume, size_t instance);
 
 bounds opr_plan_share_of(const opr_plan *self, int rank);
 bounds opr_plan_block(const opr_plan *self, const int index[3]);

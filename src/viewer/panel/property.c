@@ -6,6 +6,7 @@
 #include "viewer/panel/fields.h"
 #include "viewer/panel/function.h"
 #include "viewer/tools/edit_property.h"
+#include "viewer/tools/edit_shapes.h"
 
 static void source_menus(editor *self, document_volume *item)
 {
@@ -142,6 +143,14 @@ static void about(const document *doc, const document_volume *item)
             spacing, assumed);
 }
 
+static void place(editor *self, document_volume *item)
+{
+    panel_place_heading(self, "Place");
+    const bool moved = panel_lengths(self, "Move", item->settings.move, 3);
+    if (ui_numbers("Turn", item->settings.turn, 3, 0.25, "%.1f") || moved)
+        edits_moved(self, item->settings.move, item->settings.turn);
+}
+
 void panel_property(editor *self, chooser *dialog)
 {
     if (!self->doc->volume_count) {
@@ -155,4 +164,5 @@ void panel_property(editor *self, chooser *dialog)
     panel_function(self);
     values(self, dialog);
     about(self->doc, item);
+    place(self, item);
 }

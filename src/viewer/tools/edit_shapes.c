@@ -79,15 +79,20 @@ document_mesh *edits_mesh(editor *self)
     return count ? &self->doc->meshes[self->chosen.mesh] : NULL;
 }
 
-void edits_mesh_moved(editor *self)
+void edits_moved(editor *self, double move[3], double turn[3])
 {
-    mesh_settings *moved = &edits_mesh(self)->settings;
     for (int i = 0; i < 3; i++) {
-        moved->move[i] = clamp(moved->move[i], -FARTHEST_MM, FARTHEST_MM);
-        moved->turn[i] = isfinite(moved->turn[i]) ? remainder(moved->turn[i], 360) : 0;
+        move[i] = clamp(move[i], -FARTHEST_MM, FARTHEST_MM);
+        turn[i] = isfinite(turn[i]) ? remainder(turn[i], 360) : 0;
     }
     *self->doc->hint = '\0';
     editor_edited(self);
+}
+
+void edits_mesh_moved(editor *self)
+{
+    mesh_settings *moved = &edits_mesh(self)->settings;
+    edits_moved(self, moved->move, moved->turn);
 }
 
 void edits_reread_mesh(editor *self, const mesh_source *source)

@@ -19,6 +19,8 @@ bool edits_add_plane(editor *self, const double normal[3], const double through[
 // The chosen one; NULL if the scene has none.
 document_mesh *edits_mesh(editor *self);
 void edits_mesh_moved(editor *self);
+// The same for those two settings of a mesh or a volume.
+void edits_moved(editor *self, double move[3], double turn[3]);
 // Reads its file again in this way.
 void edits_reread_mesh(editor *self, const mesh_source *source);
 

@@ -21,7 +21,11 @@ void slices_step(editor *self, int axis, double steps)
     const bounds box = slices_bounds(self->doc);
     double cursor[3], step_mm = (box.high[axis] - box.low[axis]) / 100;
     if (self->doc->volume_count) {
-        const double *m = opr_volume_header(self->doc->volumes->volume)->index_to_lps;
+        const document_volume *first = self->doc->volumes;
+        const opr_matrix grid =
+            opr_matrix_multiply(document_volume_pose(first),
+                                opr_matrix_of(opr_volume_header(first->volume)->index_to_lps));
+        const double *m = grid.m;
         step_mm = fmax(fmax(fabs(m[axis]), fabs(m[4 + axis])), fabs(m[8 + axis]));
     }
     slices_cursor(self->doc, cursor);
