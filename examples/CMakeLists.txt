@@ -33,6 +33,13 @@ target_link_libraries(example-window
 add_executable(minimal minimal.c)
 target_link_libraries(minimal PRIVATE example-window)
 
+pkg_check_modules(SDL2 QUIET IMPORTED_TARGET sdl2)
+if(SDL2_FOUND)
+  add_executable(sdl sdl.c)
+  target_link_libraries(sdl
+    PRIVATE opalray::gl opalray::io PkgConfig::CGLM PkgConfig::SDL2 OpenGL::OpenGL m)
+endif()
+
 # Only the simulation's own kernel needs a toolkit. Inside Opalray's build, that has looked already.
 set(with_cuda ${OPALRAY_HAVE_CUDA})
 if(PROJECT_IS_TOP_LEVEL)

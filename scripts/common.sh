@@ -9,7 +9,7 @@ build_packages=(build-essential cmake ninja-build pkg-config
   libteem-dev libnifti2-dev libtiff-dev libexpat1-dev zlib1g-dev libbz2-dev liblz4-dev liblzma-dev
   libisal-dev libdcmtk-dev libopenjp2-7-dev libblosc-dev libzstd-dev libopenmpi-dev libpng-dev
   libjpeg-dev libzip-dev libcharls-dev libhdf5-dev libnetcdf-dev)
-test_packages=(libcmocka-dev libx11-dev xvfb xauth xdotool locales
+test_packages=(libcmocka-dev libsdl2-dev libx11-dev xvfb xauth xdotool locales
   git file dpkg-dev ffmpeg groff-base openmpi-bin
   python3-pytest python3-numpy python3-pil python3-tifffile python3-pydicom python3-nibabel
   python3-vtk9 python3-zarr python3-h5py python3-netcdf4)
@@ -40,7 +40,7 @@ build() {
   shift 2
   mkdir -p "$folder"
   if [ ! -f "$folder/CMakeCache.txt" ]; then
-    echo "Building in $folder; the first time takes a minute or two." >&2
+    echo "Building in $folder; the first time takes a few minutes." >&2
     ! command -v ninja >/dev/null || generator=(-G Ninja)
   fi
   if ! { cmake -S "$root" -B "$folder" "${generator[@]}" "$@" &&

@@ -52,29 +52,52 @@ static const char light_vertex[] =
     "void main() { gl_Position = vec4(4 * vec2(gl_VertexID % 2, gl_VertexID / 2) - 1, 0, 1); }\n";
 static const char light_fragment[] =
     "#version 330 core\n"
-    "uniform sampler2D albedos, normals, positions;\n"
+    "uniform sampler2D albedos, normals, positions, moon_shadow;\n"
+    "uniform vec3 fire_place, fire, to_moon, moon, sky;\n"
+    "uniform float fire_falloff;\n"
+    "uniform mat4 world_to_clip; // the moon's\n"
     "out vec4 lit;\n"
     "void main() {\n"
     "    ivec2 pixel = ivec2(gl_FragCoord.xy);\n"
     "    vec4 albedo = texelFetch(albedos, pixel, 0);\n"
-    "    vec3 normal = texelFetch(normals, pixel, 0).xyz;\n"
-    "    vec3 to_fire = vec3(0, 0, 22) - texelFetch(positions, pixel, 0).xyz;\n"
-    "    float d = length(to_fire);\n"
-    "    vec3 fire = vec3(2.4, 1.1, 0.4) * max(dot(normal, to_fire / d), 0) / (1 + d * d / 2500);\n"
-    "    vec3 sky = albedo.b * albedo.b * vec3(0.5, 0.6, 0.7) * (0.6 + 0.4 * normal.z);\n"
-    "    float clarity = albedo.a * exp(-d * d / 14000);\n"
-    "    lit = vec4(mix(vec3(0.03, 0.035, 0.06), albedo.rgb * (fire + sky), clarity), 1);\n"
+    "    vec3 n = texelFetch(normals, pixel, 0).xyz, p = texelFetch(positions, pixel, 0).xyz;\n"
+    "    vec2 in_shadow = (world_to_clip * vec4(p, 1)).xy / 2 + 0.5;\n"
+    "    float moonlit = p.z == 0 ? textureLod(moon_shadow, in_shadow, 0).r : 1;\n"
+    "    float d = distance(fire_place, p), fading = 1 + pow(d / fire_falloff, 2);\n"
+    "    vec3 light = sky + moonlit * moon * max(dot(n, to_moon), 0) +\n"
+    "                 fire * max(dot(n, (fire_place - p) / d), 0) / fading;\n"
+    "    float clarity = albedo.a * exp(-dot(p, p) / 14000);\n"
+    "    lit = vec4(mix(vec3(0.002, 0.003, 0.006), pow(albedo.rgb, vec3(2.2)) * light, clarity), "
+    "1);\n"
+    "}\n";
+static const char tone_fragment[] =
+    "#version 330 core\n"
+    "uniform sampler2D lit;\n"
+    "out vec4 color;\n"
+    "void main() {\n"
+    "    vec3 light = texelFetch(lit, ivec2(gl_FragCoord.xy), 0).rgb;\n"
+    "    color = vec4(pow(1 - exp(-light), vec3(1 / 2.2)), 1);\n"
     "}\n";
 
 host_renderer host_renderer_create(void)
 {
     host_renderer s = {.floor_program = link_program(floor_vertex, floor_fragment),
                        .bead_program = link_program(bead_vertex, bead_fragment),
-                       .light_program = link_program(light_vertex, light_fragment)};
+                       .light_program = link_program(light_vertex, light_fragment),
+                       .tone_program = link_program(light_vertex, tone_fragment)};
     glUseProgram(s.light_program);
     glUniform1i(glGetUniformLocation(s.light_program, "albedos"), STAGE_ALBEDO);
     glUniform1i(glGetUniformLocation(s.light_program, "normals"), STAGE_NORMAL);
     glUniform1i(glGetUniformLocation(s.light_program, "positions"), STAGE_POSITION);
+    glUniform1i(glGetUniformLocation(s.light_program, "moon_shadow"), STAGE_TEXTURES);
+
+    glActiveTexture(GL_TEXTURE0 + STAGE_TEXTURES);
+    glGenTextures(1, &s.moon_shadow);
+    glBindTexture(GL_TEXTURE_2D, s.moon_shadow);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R16F, SHADOW_SIDE, SHADOW_SIDE, 0, GL_RED, GL_FLOAT, NULL);
 
     glGenFramebuffers(1, &s.framebuffer);
     glGenTextures(STAGE_TEXTURES, s.textures);
@@ -91,7 +114,7 @@ host_renderer host_renderer_create(void)
 // Texture i stays bound to unit i.
 static void resize(host_renderer *s, int width, int height)
 {
-    static const GLint formats[STAGE_TEXTURES] = {GL_RGBA8, GL_RGBA8, GL_RGBA16F, GL_RGBA32F,
+    static const GLint formats[STAGE_TEXTURES] = {GL_RGBA16F, GL_RGBA8, GL_RGBA16F, GL_RGBA32F,
                                                   GL_DEPTH_COMPONENT32F};
     s->width = width;
     s->height = height;
@@ -133,7 +156,19 @@ static void move_beads(const host_renderer *s, float seconds)
     glBufferData(GL_ARRAY_BUFFER, sizeof beads, beads, GL_STREAM_DRAW);
 }
 
-void host_renderer_draw(host_renderer *s, const window *w, mat4 view, mat4 projection)
+static void use_lights(GLuint program, host_lights *lights)
+{
+    use_program(program, lights->moon_view, lights->moon_projection);
+    glUniform3fv(glGetUniformLocation(program, "fire_place"), 1, lights->fire_place);
+    glUniform3fv(glGetUniformLocation(program, "fire"), 1, lights->fire);
+    glUniform1f(glGetUniformLocation(program, "fire_falloff"), lights->fire_falloff);
+    glUniform3fv(glGetUniformLocation(program, "to_moon"), 1, lights->to_moon);
+    glUniform3fv(glGetUniformLocation(program, "moon"), 1, lights->moon);
+    glUniform3fv(glGetUniformLocation(program, "sky"), 1, lights->sky);
+}
+
+void host_renderer_draw(host_renderer *s, const window *w, host_lights *lights, mat4 view,
+                        mat4 projection)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
     if (s->width != w->width || s->height != w->height)
@@ -153,14 +188,14 @@ void host_renderer_draw(host_renderer *s, const window *w, mat4 view, mat4 proje
 
     draw_to(s, 1);
     glDisable(GL_DEPTH_TEST);
-    glUseProgram(s->light_program);
+    use_lights(s->light_program, lights);
     glDrawArrays(GL_TRIANGLES, 0, 3);
     draw_to(s, COLOR_ATTACHMENTS);
 }
 
 void host_renderer_present(const host_renderer *s)
 {
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    glBlitFramebuffer(0, 0, s->width, s->height, 0, 0, s->width, s->height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glUseProgram(s->tone_program);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
 }

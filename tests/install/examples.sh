@@ -32,13 +32,20 @@ expect_color minimal.png 420 350 30 'b > 120 && b > r + 50' # the volume
 expect_color minimal.png 346 460 8 'r > 190 && b < 60'      # the ring, in front of the volume
 expect_color minimal.png 345 215 10 'b > 110 && r > 110'    # the ring, through the volume
 
+if pkg-config --exists sdl2; then
+  on_display built/sdl ball.nrrd sdl.png
+  expect_color sdl.png 390 230 20 'r > b + 30'   # the ball, above the plane
+  expect_color sdl.png 390 440 10 'b > r + 80' # the plane, which hides its lower half
+fi
+
 expect_flame() {
-  expect_color "$1" 375 335 10 'r > 220 && g > 140'    # the flame
-  expect_color "$1" 393 299 6 'b > r + 40'             # a bead, in front of the flame
-  expect_color "$1" 380 510 30 'r > 120 && r > b + 40' # the lit floor
+  expect_color "$1" 470 400 10 'r > 245 && g > 200'    # the flame, tone-mapped
+  expect_color "$1" 453 281 4 'r < 120'                # a bead, in front of the flame
+  expect_color "$1" 700 480 20 'b > 100'               # the floor in moonlight
+  expect_color "$1" 560 520 20 'b < 75 && r > b + 50' # the flame's shadow, which only it lights
 }
 on_display built/deferred 2 early.png
-expect_color early.png 375 335 10 'r < 190' # the flame has yet to rise this far
+expect_color early.png 470 300 10 'r < 190' # the flame has yet to rise this far
 on_display built/deferred 30 late.png
 expect_flame late.png
 

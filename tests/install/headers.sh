@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each installed header compiles alone as C and C++, and so does the C in the manual.
+# Each installed header compiles alone as C and C++, and so do the snippets in the manual.
 # shellcheck source=tests/install/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -23,6 +23,11 @@ blocks() {
     inside && first { wanted = (/^static /) == defining; first = 0 }
     inside && wanted' "$root/docs/${2:-embedding}.md"
 }
+compile_page() {
+  "$CC" -std=c11 "${strict[@]}" page.c
+  c++ -x c++ -std=c++20 "${strict[@]}" page.c
+}
+
 cat >page.c <<END
 #include <opalray/gl.h>
 #include <opalray/io.h>
@@ -33,13 +38,17 @@ opr_status page(const float *view, const float *projection, const float *field, 
                 int width, int height, uint8_t *pixels, const opr_volume *pet,
                 const opr_volume *organs, const unsigned *depth, const unsigned *color,
                 const double *towards_light, unsigned shadow_depth,
-                const float *world_to_shadow_texture)
+                const float *world_to_shadow_texture, const float *model, const float *light_view,
+                const float *light_projection, unsigned transmittance, unsigned scene_depth,
+                unsigned volume_color, unsigned volume_depth)
 {
 $(blocks 0)
+$(blocks 0 engines)
+$(blocks 0 ../README)
 return OPR_OK;
 }
 END
-"$CC" -std=c11 "${strict[@]}" page.c
+compile_page
 
 cat >page.c <<END
 #include <opalray/session.h>
@@ -51,4 +60,4 @@ $(blocks 0 documents)
 return OPR_OK;
 }
 END
-"$CC" -std=c11 "${strict[@]}" page.c
+compile_page
