@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "bench/measure_features.h"
 #include "bench/measure_startup.h"
+#include "bench/measure_updates.h"
 #include "bench/print.h"
 #include "cli/command_line.h"
 #include "cli/demo.h"
@@ -270,6 +271,19 @@ static opr_status measure_filtering(const benchmark *self, opr_error *err)
     return OPR_OK;
 }
 
+static opr_status measure_live_data(const benchmark *self, opr_error *err)
+{
+    for (int on_device = 0; on_device <= self->on_cuda; on_device++) {
+        update_result r;
+        OPR_TRY(measure_updates(self->renderer, self->given->bench_voxels,
+                                on_device ? OPR_MEMORY_DEVICE : OPR_MEMORY_HOST, &r, err));
+        append(self, "updates",
+               json_pack("{ss sf sf}", "name", on_device ? "device" : "host", "ms", r.whole_ms,
+                         "region_ms", r.region_ms));
+    }
+    return OPR_OK;
+}
+
 // In a window where one of the full size can be had: drivers treat windows and pbuffers
 // differently.
 static opr_status open_surface(display_request request, display *screen, opr_error *err)
@@ -311,6 +325,7 @@ static opr_status measure_hand_over(const benchmark *self, bool doubled, opr_err
 static opr_status measure_pipeline(const benchmark *self, opr_error *err)
 {
     OPR_TRY(measure_filtering(self, err));
+    OPR_TRY(measure_live_data(self, err));
     opr_error why;
     if (self->on_cuda && measure_hand_over(self, true, &why) != OPR_OK)
         say("no figures at twice the size: %s", why.message);
@@ -358,10 +373,11 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     if (!self->on_cuda)
         say("on the CPU there is no baseline, and a run takes minutes; --size and --voxels "
             "shorten it");
-    json_object_update_new(
-        report, json_pack("{so ss s[ii] s[] s[] s[] s[] s{}}", "device", json_text(info->device),
-                          "backend", opr_backend_name(info->backend), "size", self->width,
-                          self->height, "scenes", "features", "growth", "filters", "depth"));
+    json_object_update_new(report, json_pack("{so ss s[ii] s[] s[] s[] s[] s[] s{}}", "device",
+                                             json_text(info->device), "backend",
+                                             opr_backend_name(info->backend), "size", self->width,
+                                             self->height, "scenes", "features", "growth",
+                                             "filters", "updates", "depth"));
     OPR_TRY(measure_scenes(self, err));
     const json_t *scenes = json_object_get(report, "scenes");
     json_object_set_new(report, "speedup", mean_speedup(scenes, "ms"));

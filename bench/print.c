@@ -103,6 +103,8 @@ void print_report(const json_t *report)
         print_row("at twice the size", json_object_get(report, "from_textures_2x"), textures);
     print_list("filter", json_object_get(report, "filters"),
                (column[]){{"ms", 4}, {"texture_ms", 4}, {"copy_ms", 4}, {0}});
+    print_list("floats updated from", json_object_get(report, "updates"),
+               (column[]){{"ms", 2}, {"region_ms", 2}, {0}});
     const column *startup = (column[]){{"ms", 0}, {"baseline_ms", 0}, {0}};
     print_heading("", startup);
     print_row("start-up", json_object_get(report, "startup"), startup);
