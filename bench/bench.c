@@ -1,210 +1,14 @@
 // opalray-bench, which `opalray bench` starts: runs the measurements and reports them.
 #include "base/common.h"
-#include "bench/measure_features.h"
+#include "bench/benchmark.h"
 #include "bench/measure_startup.h"
 #include "bench/measure_updates.h"
 #include "bench/print.h"
-#include "cli/command_line.h"
-#include "cli/demo.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
-#include "document/json.h"
-#include "document/shared.h"
 #include "viewer/system/display.h"
 
-#include <limits.h>
 #include <stdlib.h>
-
-typedef struct benchmark {
-    const run_settings *given;
-    const document *doc;
-    int file_count; // its volumes that were named
-    int width, height;
-    opr_renderer *renderer;
-    bool on_cuda;
-    json_t *report;
-} benchmark;
-
-static void append(const benchmark *self, const char *list, json_t *item)
-{
-    json_array_append_new(json_object_get(self->report, list), item);
-}
-
-static void report_case(const benchmark *self, const char *name, bool lit, const case_result *r)
-{
-    const double wall_ratio = r->wall_ms / r->default_ms / (r->wall_samples / r->default_samples);
-    // clang-format off
-    append(self, "scenes", json_pack("{so sb so so so so so so so so so so so so so so}",
-        "name", json_text(name),
-        "lit", lit,
-        "textbook_ms", json_number(r->textbook_ms),
-        "ms", json_number(r->ms),
-        "floor_ms", json_number(r->floor_ms),
-        "psnr_db", json_number(r->psnr_db),
-        "equal_error_ms", json_number(r->error_ratio <= 1 ? r->default_ms : NAN),
-        "samples", json_number(r->samples),
-        "visible_samples", json_number(r->visible_samples),
-        "default_ms", json_number(r->default_ms),
-        "default_samples", json_number(r->default_samples),
-        "error_ratio", json_number(r->error_ratio),
-        "wall_ms", json_number(r->wall_ms),
-        "wall_samples", json_number(r->wall_samples),
-        "wall_ratio", json_number(wall_ratio),
-        "edit_ms", json_number(r->edit_ms)));
-    // clang-format on
-}
-
-// The geometric mean of the textbook's time over the one under `key`, if every case has that.
-static json_t *mean_speedup(const json_t *scenes, const char *key)
-{
-    double sum = 0;
-    size_t i = 0;
-    json_t *item = NULL;
-    json_array_foreach (scenes, i, item) {
-        const json_t *ms = json_object_get(item, key);
-        const json_t *textbook_ms = json_object_get(item, "textbook_ms");
-        if (!json_is_number(ms) || !json_is_number(textbook_ms))
-            return json_null();
-        sum += log(json_number_value(textbook_ms) / json_number_value(ms));
-    }
-    return json_number(exp(sum / (double)json_array_size(scenes)));
-}
-
-static opr_status measure_case(const bench_case *job, case_result *result, opr_error *err)
-{
-#if OPR_HAVE_CUDA
-    if (opr_renderer_describe(job->renderer)->backend == OPR_BACKEND_CUDA)
-        return measure_case_on_cuda(job, result, err);
-#endif
-    return measure_case_on_cpu(job, result, err);
-}
-
-static opr_status measure_features(const benchmark *self, const char *name, const bench_case *job,
-                                   opr_error *err)
-{
-    json_t *row = json_pack("{so}", "name", json_text(name));
-    append(self, "features", row);
-    double ms[FEATURE_COUNT], edit_ms = 0;
-    for (bench_feature feature = 0; feature < FEATURE_COUNT; feature++) {
-        OPR_TRY(measure_feature(job, feature, &ms[feature], err));
-        json_object_set_new(row, bench_feature_keys[feature], json_number(ms[feature]));
-        if (feature == FEATURE_SHADOWS)
-            OPR_TRY(measure_shadow_edit(job, &edit_ms, err));
-    }
-    json_object_set_new(row, "shadows_ratio", json_number(ms[FEATURE_SHADOWS] / ms[FEATURE_PHONG]));
-    json_object_set_new(row, "shadows_edit_ms", json_number(edit_ms));
-    return OPR_OK;
-}
-
-static opr_status measure_lit_and_unlit(const benchmark *self, const char *name,
-                                        const bench_scene *made, opr_error *err)
-{
-    opr_status status = OPR_OK;
-    for (int lit = 0; lit < 2 && status == OPR_OK; lit++) {
-        opr_transfer *transfer = NULL;
-        case_result result;
-        status = bench_transfer(made, lit, &transfer, err);
-        const bench_case job = {self->renderer, made, transfer, lit, self->width, self->height};
-        if (status == OPR_OK)
-            status = measure_case(&job, &result, err);
-        if (status == OPR_OK)
-            report_case(self, name, lit, &result);
-        if (status == OPR_OK && lit)
-            status = measure_features(self, name, &job, err);
-        opr_transfer_destroy(&transfer);
-    }
-    return status;
-}
-
-// At the picture's size and twice that, lit and not.
-static opr_status measure_growth(const benchmark *self, const bench_scene *made, int side,
-                                 opr_error *err)
-{
-    opr_status status = OPR_OK;
-    for (int i = 0; i < 4 && status == OPR_OK; i++) {
-        const int lit = i % 2, width = self->width << i / 2, height = self->height << i / 2;
-        opr_transfer *transfer = NULL;
-        case_result r = nothing_measured;
-        status = bench_transfer(made, lit, &transfer, err);
-#if OPR_HAVE_CUDA
-        if (status == OPR_OK)
-            status = measure_growth_on_cuda(&(bench_case){NULL, made, transfer, lit, width, height},
-                                            &r, err);
-#endif
-        opr_transfer_destroy(&transfer);
-        char name[64];
-        snprintf(name, sizeof name, "%d at %dx%d", side, width, height);
-        if (status == OPR_OK)
-            append(self, "growth",
-                   json_pack("{ss si s[ii] sb so so so}", "name", name, "voxels", side, "size",
-                             width, height, "lit", lit, "ms", json_number(r.ms), "visible_samples",
-                             json_number(r.visible_samples), "memory_ratio",
-                             json_number(r.memory_ratio)));
-    }
-    return status;
-}
-
-// A size that this machine cannot hold is left out.
-static void measure_sizes(const benchmark *self, const opr_volume *source, const bench_ramp *ramp)
-{
-    const int side = self->given->bench_voxels;
-    const int sides[] = {(side + 1) / 2, side, 2 * side};
-    for (size_t i = 0; i < OPR_COUNT(sides); i++) {
-        bench_scene made = {0};
-        opr_error why;
-        if (bench_scene_create(&made, source, ramp, sides[i], &why) != OPR_OK ||
-            measure_growth(self, &made, sides[i], &why) != OPR_OK)
-            say("no growth figures for %d voxels: %s", sides[i], why.message);
-        bench_scene_release(&made);
-    }
-}
-
-// Growth is measured on the last scene.
-static opr_status measure_scene(const benchmark *self, const char *name, const opr_volume *source,
-                                const bench_ramp *ramp, bool is_last, opr_error *err)
-{
-    say("measuring %s", name);
-    bench_scene made = {0};
-    opr_status status = bench_scene_create(&made, source, ramp, self->given->bench_voxels, err);
-    if (status == OPR_OK)
-        status = measure_lit_and_unlit(self, name, &made, err);
-    bench_scene_release(&made);
-    if (status == OPR_OK && is_last && self->on_cuda && !self->given->scenes_only)
-        measure_sizes(self, source, ramp);
-    return status;
-}
-
-static opr_status measure_scenes(const benchmark *self, opr_error *err)
-{
-    const run_settings *given = self->given;
-    opr_volume *source = NULL;
-    for (int i = 0; given->scans && i < BENCH_SCANS; i++) {
-        const bench_scan *scan = &bench_scans[i];
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", given->scans, scan->file);
-        OPR_TRY(opr_volume_open(path, NULL, &source, err));
-        const opr_status status = measure_scene(self, scan->name, source, &scan->ramp,
-                                                i == BENCH_SCANS - 1 && !self->file_count, err);
-        opr_volume_destroy(&source);
-        OPR_TRY(status);
-    }
-    for (int i = 0; i < self->file_count; i++) {
-        const source_settings *file = &self->doc->volumes[i].settings.source;
-        volume_source *opened = NULL;
-        OPR_TRY(volume_source_open(file, NULL, &self->doc->context, &opened, err));
-        const opr_status status =
-            measure_scene(self, file->path, opened->volume, NULL, i == self->file_count - 1, err);
-        shared_drop(opened);
-        OPR_TRY(status);
-    }
-    if (given->scans || self->file_count)
-        return OPR_OK;
-    const char *name = NULL;
-    OPR_TRY(demo_open_volume(&source, &name, err));
-    const opr_status status = measure_scene(self, name, source, NULL, true, err);
-    opr_volume_destroy(&source);
-    return status;
-}
 
 static void measure_modes(opr_gl *gl, json_t *report, bool doubled)
 {
@@ -373,15 +177,12 @@ static opr_status measure_all(benchmark *self, opr_error *err)
     if (!self->on_cuda)
         say("on the CPU there is no baseline, and a run takes minutes; --size and --voxels "
             "shorten it");
-    json_object_update_new(report, json_pack("{so ss s[ii] s[] s[] s[] s[] s[] s{}}", "device",
+    json_object_update_new(report, json_pack("{so ss s[ii] s[] s[] s[] s[] s[] s[] s{}}", "device",
                                              json_text(info->device), "backend",
                                              opr_backend_name(info->backend), "size", self->width,
-                                             self->height, "scenes", "features", "growth",
+                                             self->height, "scenes", "wider", "features", "growth",
                                              "filters", "updates", "depth"));
-    OPR_TRY(measure_scenes(self, err));
-    const json_t *scenes = json_object_get(report, "scenes");
-    json_object_set_new(report, "speedup", mean_speedup(scenes, "ms"));
-    json_object_set_new(report, "equal_error_speedup", mean_speedup(scenes, "equal_error_ms"));
+    OPR_TRY(measure_suites(self, err));
     if (!self->given->scenes_only)
         OPR_TRY(measure_pipeline(self, err));
     if (self->given->json)

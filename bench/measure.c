@@ -8,8 +8,8 @@
 enum { WARM_UPS = 3, RUNS = 21 };
 static const double allowance_ms = 500;
 
-const case_result nothing_measured = {NAN, NAN, NAN, NAN, NAN, NAN, NAN,
-                                      NAN, NAN, NAN, NAN, NAN, NAN};
+const case_result nothing_measured = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
+                                      NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 static int by_value(const void *a, const void *b)
 {
@@ -50,11 +50,12 @@ static opr_status run_product(void *user, double *ms, opr_error *err)
 
 static opr_scene scene_for(const opr_instance *instance, const bench_camera *camera, sampling how)
 {
-    const bool textbook = how == TEXTBOOK_SAMPLES;
+    const bool plain = how != DEFAULT_SETTINGS;
+    const double step = how == CONVERGED_SAMPLES ? BENCH_CONVERGED_STEP : BENCH_STEP_VOXELS;
     return *opr_scene(.instances = instance, .instance_count = 1, .view = camera->view,
                       .projection = camera->projection, .end_opacity = BENCH_END_OPACITY,
-                      .step_voxels = textbook ? BENCH_STEP_VOXELS : 0, .plain_steps = textbook,
-                      .disable_jitter = textbook);
+                      .step_voxels = plain ? step : 0, .plain_steps = plain,
+                      .disable_jitter = plain);
 }
 
 opr_status measure_product(const bench_case *job, int view, sampling how, const opr_target *target,
@@ -71,6 +72,8 @@ opr_status measure_product(const bench_case *job, int view, sampling how, const 
     double time = 0;
     run.scene.count_samples = true;
     OPR_TRY(run_product(&run, &time, err));
+    if (!ms)
+        return OPR_OK;
     *samples += (double)run.stats.samples / BENCH_VIEWS;
     run.scene.count_samples = false;
     OPR_TRY(median_ms(run_product, &run, &time, err));

@@ -18,6 +18,9 @@ typedef struct case_result {
     double wall_ms, wall_samples; // with a wall through the middle
     double edit_ms; // from a new transfer function until all that depends on it is rebuilt
 
+    // PSNR against the product's own converged picture.
+    double plain_db, default_db;
+
     double memory_ratio; // what the GPU holds for the volume, over the voxels' bytes
 } case_result;
 
@@ -36,9 +39,10 @@ typedef struct bench_case {
 typedef opr_status (*timed_fn)(void *user, double *ms, opr_error *err);
 opr_status median_ms(timed_fn run, void *user, double *ms, opr_error *err);
 
-typedef enum sampling { TEXTBOOK_SAMPLES, DEFAULT_SETTINGS } sampling;
+typedef enum sampling { TEXTBOOK_SAMPLES, DEFAULT_SETTINGS, CONVERGED_SAMPLES } sampling;
 
-// The product's marcher on one view. Adds that view's share to `ms` and `samples`.
+// The product's marcher on one view. Adds that view's share to `ms` and `samples`, or with NULL
+// for those only draws.
 opr_status measure_product(const bench_case *job, int view, sampling how, const opr_target *target,
                            double *ms, double *samples, opr_error *err);
 opr_status measure_edit(const bench_case *job, double *ms, opr_error *err);

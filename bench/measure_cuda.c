@@ -1,16 +1,17 @@
 // The product beside the textbook loop, on one scene.
 #include "bench/measure.h"
 #include "bench/textbook.h"
+#include "core/transfer.h"
 #include "render/backend/cuda_check.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// The table spans only the ramp, so it is small enough to stay in cache: the baseline at its best.
+// The table spans only the function's points, so it is small enough to stay in cache: the baseline
+// at its best.
 enum { TABLE_SIZE = 256 };
-static const float converged_step = 1.0F / 16;
 
-enum { TEXTBOOK, CONVERGED, PRODUCT, PICTURES };
+enum { TEXTBOOK, CONVERGED, PLAIN, PRODUCT, PICTURES };
 
 typedef struct rig {
     const bench_case *job;
@@ -58,9 +59,12 @@ static opr_status upload_scene(rig *self, opr_error *err)
     OPR_TRY(bind_texture(self->voxels, cudaReadModeNormalizedFloat, &textbook->volume, err));
     OPR_TRY(bind_texture(self->table, cudaReadModeElementType, &textbook->table, err));
 
-    const double per_value = (TABLE_SIZE - 1) / (scene->ramp.high - scene->ramp.low);
+    const opr_opacity_point *points = scene->function.points;
+    const double low = points[0].value, high = points[scene->function.count - 1].value;
+    const double per_value = (TABLE_SIZE - 1) / (high - low);
+    textbook->z_scale = (float)(scene->voxel_mm / scene->slice_mm);
     textbook->table_scale = (float)(scene->slope * UINT16_MAX * per_value);
-    textbook->table_offset = (float)((scene->intercept - scene->ramp.low) * per_value + 0.5);
+    textbook->table_offset = (float)((scene->intercept - low) * per_value + 0.5);
     memcpy(textbook->size, scene->size, sizeof textbook->size);
     return OPR_OK;
 }
@@ -111,13 +115,17 @@ static void tear_down(rig *self)
 static opr_status set_step(rig *self, float step, opr_error *err)
 {
     const bench_scene *scene = self->job->scene;
-    const double units = step * scene->voxel_mm / scene->ramp.unit_mm;
+    const double units = step * scene->voxel_mm / scene->unit_mm;
+    const opr_opacity_point *points = scene->function.points;
+    const double low = points[0].value, high = points[scene->function.count - 1].value;
     float table[TABLE_SIZE][4];
     for (int i = 0; i < TABLE_SIZE; i++) {
         const double t = i / (TABLE_SIZE - 1.0);
         for (int c = 0; c < 3; c++)
             table[i][c] = (float)(bench_colors[0][c] * (1 - t) + bench_colors[1][c] * t);
-        table[i][3] = (float)(1 - pow(1 - scene->ramp.top * t, units));
+        const double opacity =
+            opr_opacity_at(opr_transfer_describe(self->job->transfer), low + (high - low) * t);
+        table[i][3] = (float)(1 - pow(1 - opacity, units));
     }
     self->textbook.step = step;
     CUDA_TRY(cudaMemcpy2DToArray(self->table, 0, 0, table, sizeof table, sizeof table, 1,
@@ -206,20 +214,22 @@ static opr_status measure_samples(rig *self, int view, case_result *r, opr_error
 
 // Mean square errors, summed over the views.
 typedef struct errors {
-    double mismatch, textbook, product;
+    double mismatch;          // between the textbook loop and plain steps
+    double textbook, product; // against the textbook loop's converged picture
+    double plain, by_default; // against the product's
 } errors;
 
 static opr_status measure_view(rig *self, int view, case_result *r, errors *sums, opr_error *err)
 {
     OPR_TRY(measure_samples(self, view, r, err));
-    OPR_TRY(keep_picture(self, PRODUCT, err));
+    OPR_TRY(keep_picture(self, PLAIN, err));
     double ms = 0;
     OPR_TRY(median_ms(run_textbook, self, &ms, err));
     r->textbook_ms += ms / BENCH_VIEWS;
     OPR_TRY(keep_picture(self, TEXTBOOK, err));
-    sums->mismatch += mean_square_error(self, PRODUCT, TEXTBOOK);
+    sums->mismatch += mean_square_error(self, PLAIN, TEXTBOOK);
 
-    OPR_TRY(set_step(self, converged_step, err));
+    OPR_TRY(set_step(self, (float)BENCH_CONVERGED_STEP, err));
     CUDA_TRY(textbook_march(&self->textbook));
     OPR_TRY(keep_picture(self, CONVERGED, err));
     OPR_TRY(run_product(self, view, DEFAULT_SETTINGS, &r->default_ms, &r->default_samples, err));
@@ -227,8 +237,18 @@ static opr_status measure_view(rig *self, int view, case_result *r, errors *sums
     sums->textbook += mean_square_error(self, TEXTBOOK, CONVERGED);
     sums->product += mean_square_error(self, PRODUCT, CONVERGED);
 
+    OPR_TRY(run_product(self, view, CONVERGED_SAMPLES, NULL, NULL, err));
+    OPR_TRY(keep_picture(self, CONVERGED, err));
+    sums->plain += mean_square_error(self, PLAIN, CONVERGED);
+    sums->by_default += mean_square_error(self, PRODUCT, CONVERGED);
+
     OPR_TRY(set_depth(self, self->textbook.camera.centre_depth, err));
     return run_product(self, view, DEFAULT_SETTINGS, &r->wall_ms, &r->wall_samples, err);
+}
+
+static double decibels(double summed_error, double least)
+{
+    return 10 * log10(255 * 255 / fmax(summed_error / BENCH_VIEWS, least));
 }
 
 static opr_status measure_views(rig *self, case_result *result, opr_error *err)
@@ -239,7 +259,9 @@ static opr_status measure_views(rig *self, case_result *result, opr_error *err)
         OPR_TRY(measure_view(self, view, result, &sums, err));
     // Identical pictures count as differing by one level in one byte, to keep the figures finite.
     const double least = 1 / (double)self->bytes;
-    result->psnr_db = 10 * log10(255 * 255 / fmax(sums.mismatch / BENCH_VIEWS, least));
+    result->psnr_db = decibels(sums.mismatch, least);
+    result->plain_db = decibels(sums.plain, least);
+    result->default_db = decibels(sums.by_default, least);
     result->error_ratio = fmax(sums.product, least) / fmax(sums.textbook, least);
     double probe_ms = 0;
     OPR_TRY(median_ms(run_fetch_probe, self, &probe_ms, err));

@@ -11,6 +11,12 @@ typedef enum bench_feature {
     FEATURE_FOUR_CHANNELS,
     FEATURE_MIP,
     FEATURE_ISO,
+    FEATURE_CUBIC,
+    FEATURE_LABELS,
+    FEATURE_SECOND, // another volume alone: the scan's mirror image, on a grid of its own
+    FEATURE_SECOND_MIP,
+    FEATURE_TWO_VOLUMES, // the scan with the one or the other
+    FEATURE_WITH_MIP,
     FEATURE_COUNT,
 } bench_feature;
 

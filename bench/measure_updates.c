@@ -36,7 +36,7 @@ static opr_status run_update(void *user, double *ms, opr_error *err)
 static opr_status time_updates(opr_renderer *renderer, int side, const float *voxels,
                                opr_memory memory, update_result *result, opr_error *err)
 {
-    const bench_scene scene = {.size = {side, side, side}, .voxel_mm = 1};
+    const bench_scene scene = {.size = {side, side, side}, .voxel_mm = 1, .slice_mm = 1};
     update_run run = {.renderer = renderer, .camera = bench_camera_for(&scene, 0, 1)};
     const int64_t middle = side / 2, part = (side + 15) / 16;
     opr_status status =

@@ -11,16 +11,16 @@ typedef struct column {
 static void print_cell(const json_t *value, int decimals)
 {
     if (json_is_number(value))
-        printf(" %16.*f", decimals, json_number_value(value));
+        printf(" %17.*f", decimals, json_number_value(value));
     else
-        printf(" %16s", "-");
+        printf(" %17s", "-");
 }
 
 static void print_heading(const char *title, const column *columns)
 {
     printf("\n%-28s", title);
     for (const column *c = columns; c->key; c++)
-        printf(" %16s", c->key);
+        printf(" %17s", c->key);
     puts("");
 }
 
@@ -80,6 +80,12 @@ void print_report(const json_t *report)
         "at the default settings", scenes,
         (column[]){{"default_ms", 3}, {"error_ratio", 2}, {"wall_ratio", 2}, {"edit_ms", 2}, {0}});
     print_speedup(report, "equal_error_speedup");
+    const column *against_plain = (column[]){
+        {"textbook_ms", 3}, {"ms", 3}, {"default_ms", 3}, {"plain_db", 1}, {"default_db", 1}, {0}};
+    print_list("beside plain steps", scenes, against_plain);
+    print_list("the wider suite", json_object_get(report, "wider"), against_plain);
+    if (json_array_size(json_object_get(report, "wider")))
+        print_speedup(report, "wider_speedup");
     const json_t *features = json_object_get(report, "features");
     print_list(
         "lighting", features,
@@ -88,6 +94,12 @@ void print_report(const json_t *report)
     print_list(
         "other features", features,
         (column[]){{"clipped_ms", 3}, {"four_channels_ms", 3}, {"mip_ms", 3}, {"iso_ms", 3}, {0}});
+    print_list("over their parts alone", features,
+               (column[]){{"cubic_ratio", 2},
+                          {"labels_ratio", 2},
+                          {"two_volumes_ratio", 2},
+                          {"with_mip_ratio", 2},
+                          {0}});
     print_list("growth", json_object_get(report, "growth"),
                (column[]){{"ms", 3}, {"visible_samples", 0}, {"memory_ratio", 2}, {0}});
     print_modes(report, "hand-over, ms",

@@ -7,10 +7,25 @@
 #include <stdlib.h>
 
 const bench_scan bench_scans[BENCH_SCANS] = {
-    {"stent", "cta_stent.nrrd", {250, 800, 0.5, 1}},
-    {"skull", "ct_skull_phantom.nrrd", {150, 600, 0.5, 1}},
-    {"head", "mri_head.nii.gz", {30, 150, 0.04, 1}},
-    {"heptane", "sim_heptane.mha", {5, 250, 0.02, 1}},
+    {"stent", "cta_stent.nrrd", .function = {2, {{250, 0}, {800, 0.5}}}},
+    {"skull", "ct_skull_phantom.nrrd", .function = {2, {{150, 0}, {600, 0.5}}}},
+    {"head", "mri_head.nii.gz", .function = {2, {{30, 0}, {150, 0.04}}}},
+    {"heptane", "sim_heptane.mha", .function = {2, {{5, 0}, {250, 0.02}}}},
+};
+
+// clang-format off
+#define SOFT_TISSUE {6, {{-200, 0}, {-100, 0.005}, {0, 0.005}, {50, 0.08}, {200, 0.2}, {400, 0.6}}}
+#define BONE {180, 0}, {280, 0.7}, {780, 0.9}
+// clang-format on
+
+const bench_scan bench_wider_scans[BENCH_WIDER_SCANS] = {
+    {"soft", "ct_abdomen.nii.gz", .function = SOFT_TISSUE},
+    {"bone", "ct_abdomen.nii.gz", .function = {3, {BONE}}},
+    {"thick", "ct_abdomen.nii.gz", .function = SOFT_TISSUE, .slice_mm = 5},
+    {"noisy", "ct_abdomen.nii.gz", .function = SOFT_TISSUE, .noise = 40},
+    {"shell", "ct_abdomen.nii.gz", .function = {6, {{-520, 0}, {-480, 0.4}, {-440, 0}, BONE}}},
+    {"inside", "mri_head.nii.gz", .function = {2, {{30, 0}, {150, 0.04}}},
+     .is_seen_from_inside = true},
 };
 
 const double bench_colors[2][3] = {{0.8, 0.4, 0.3}, {1, 1, 0.9}};
@@ -58,10 +73,17 @@ static float blend_rows(const float *levels, tap x, tap y)
                     glm_lerp(b[x.first], b[x.second], x.weight), y.weight);
 }
 
-static void resample(const float *levels, const int64_t old_size[3], bench_scene *self)
+// With a deviation of 1, by the Box-Muller transform.
+static float gaussian(unsigned short state[3])
+{
+    const double radius = sqrt(-2 * log(1 - erand48(state)));
+    return (float)(radius * cos(2 * M_PI * erand48(state)));
+}
+
+static void resample(const float *levels, const int64_t old_size[3], float noise, bench_scene *self)
 {
     const int *size = self->size;
-#pragma omp parallel for
+    unsigned short state[3] = {1, 2, 3};
     for (int k = 0; k < size[2]; k++) {
         const tap z = tap_at(k, size[2], old_size[2], old_size[0] * old_size[1]);
         uint16_t *voxel = self->voxels + (size_t)k * (size_t)size[0] * (size_t)size[1];
@@ -71,13 +93,14 @@ static void resample(const float *levels, const int64_t old_size[3], bench_scene
                 const tap x = tap_at(i, size[0], old_size[0], 1);
                 const float level = glm_lerp(blend_rows(levels + z.first, x, y),
                                              blend_rows(levels + z.second, x, y), z.weight);
-                *voxel++ = (uint16_t)lrintf(glm_clamp(level, 0, UINT16_MAX));
+                const float added = noise > 0 ? noise * gaussian(state) : 0;
+                *voxel++ = (uint16_t)lrintf(glm_clamp(level + added, 0, UINT16_MAX));
             }
         }
     }
 }
 
-opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const bench_ramp *ramp,
+opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const bench_scan *scan,
                               int side, opr_error *err)
 {
     opr_statistics stats = {.struct_size = sizeof stats};
@@ -92,12 +115,16 @@ opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const
         extent_mm[axis] = (double)h->size[axis] * h->spacing_mm[axis];
     const double longest_mm = fmax(fmax(extent_mm[0], extent_mm[1]), extent_mm[2]);
     const double mm = self->voxel_mm = longest_mm / side;
-    self->ramp = ramp ? *ramp
-                      : (bench_ramp){stats.min + 0.12 * range, stats.min + 0.6 * range, 0.04,
-                                     longest_mm / 200};
+    const double spacing[3] = {mm, mm, scan->slice_mm > 0 ? scan->slice_mm : mm};
+    const bench_function fitted = {
+        2, {{stats.min + 0.12 * range, 0}, {stats.min + 0.6 * range, 0.04}}};
+    self->function = scan->function.count ? scan->function : fitted;
+    self->unit_mm = scan->function.count ? 1 : longest_mm / 200;
+    self->slice_mm = spacing[2];
+    self->is_seen_from_inside = scan->is_seen_from_inside;
     size_t count = 1;
     for (int axis = 0; axis < 3; axis++) {
-        self->size[axis] = (int)fmax(round(extent_mm[axis] / mm), 1);
+        self->size[axis] = (int)fmax(round(extent_mm[axis] / spacing[axis]), 1);
         count *= (size_t)self->size[axis];
     }
     self->voxels = malloc(count * sizeof *self->voxels);
@@ -106,12 +133,12 @@ opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const
     float *levels = NULL;
     const opr_status status = read_levels(source, self, &levels, err);
     if (status == OPR_OK)
-        resample(levels, h->size, self);
+        resample(levels, h->size, (float)(scan->noise / self->slope), self);
     free(levels);
     OPR_TRY(status);
     return opr_volume_create(
         opr_volume_params(.size = {self->size[0], self->size[1], self->size[2]}, .type = OPR_U16,
-                          .spacing_mm = {mm, mm, mm}, .slope = self->slope,
+                          .spacing_mm = {mm, mm, spacing[2]}, .slope = self->slope,
                           .intercept = self->intercept, .voxels = self->voxels, .borrow = true),
         &self->volume, err);
 }
@@ -125,14 +152,14 @@ void bench_scene_release(bench_scene *self)
 
 opr_status bench_transfer(const bench_scene *self, bool lit, opr_transfer **out, opr_error *err)
 {
-    const bench_ramp *ramp = &self->ramp;
-    const opr_opacity_point opacity[2] = {{ramp->low, 0}, {ramp->high, ramp->top}};
-    opr_color_point color[2] = {{.value = ramp->low}, {.value = ramp->high}};
+    const opr_opacity_point *opacity = self->function.points;
+    const size_t count = self->function.count;
+    opr_color_point color[2] = {{.value = opacity[0].value}, {.value = opacity[count - 1].value}};
     for (int i = 0; i < 2; i++)
         memcpy(color[i].rgb, bench_colors[i], sizeof color[i].rgb);
     return opr_transfer_create(
-        opr_transfer_params(.opacity = opacity, .opacity_count = 2, .color = color,
-                            .color_count = 2, .opacity_unit_mm = ramp->unit_mm,
+        opr_transfer_params(.opacity = opacity, .opacity_count = count, .color = color,
+                            .color_count = 2, .opacity_unit_mm = self->unit_mm,
                             .lighting = lit ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
                             .material = {BENCH_AMBIENT, BENCH_DIFFUSE, 0, 1}),
         out, err);
@@ -141,8 +168,11 @@ opr_status bench_transfer(const bench_scene *self, bool lit, opr_transfer **out,
 bench_camera bench_camera_for(const bench_scene *self, int view, double aspect)
 {
     static const float angles[BENCH_VIEWS] = {0.3F, 1.1F, 2.2F, 4.0F};
-    const float fov = glm_rad(30), mm = (float)self->voxel_mm;
-    vec3 size = {(float)self->size[0], (float)self->size[1], (float)self->size[2]};
+    const bool inside = self->is_seen_from_inside;
+    const float fov = glm_rad(inside ? 60 : 30), distance = inside ? 0.1F : 1.3F;
+    const float mm = (float)self->voxel_mm;
+    const vec3 spacing = {1, 1, (float)(self->slice_mm / self->voxel_mm)};
+    vec3 size = {(float)self->size[0], (float)self->size[1], (float)self->size[2] * spacing[2]};
     const float diagonal = glm_vec3_norm(size);
 
     bench_camera c = {.forward = {cosf(angles[view]), sinf(angles[view]), -0.35F}};
@@ -153,7 +183,7 @@ bench_camera bench_camera_for(const bench_scene *self, int view, double aspect)
     glm_vec3_scale(c.right, tanf(fov / 2) * (float)aspect, c.right);
     vec3 eye_mm;
     for (int axis = 0; axis < 3; axis++) {
-        c.eye[axis] = (size[axis] - 1) / 2 - 1.3F * diagonal * c.forward[axis];
+        c.eye[axis] = (size[axis] - spacing[axis]) / 2 - distance * diagonal * c.forward[axis];
         eye_mm[axis] = c.eye[axis] * mm;
     }
     mat4 m;
@@ -162,8 +192,9 @@ bench_camera bench_camera_for(const bench_scene *self, int view, double aspect)
     glm_vec3_negate(eye_mm);
     glm_translate(m, eye_mm);
     memcpy(c.view, m, sizeof m);
-    glm_perspective(fov, (float)aspect, 0.1F * diagonal * mm, 3 * diagonal * mm, m);
+    const float near = inside ? 0.001F : 0.1F;
+    glm_perspective(fov, (float)aspect, near * diagonal * mm, 3 * diagonal * mm, m);
     memcpy(c.projection, m, sizeof m);
-    c.centre_depth = (m[3][2] / (1.3F * diagonal * mm) - m[2][2]) / 2 + 0.5F;
+    c.centre_depth = (m[3][2] / (distance * diagonal * mm) - m[2][2]) / 2 + 0.5F;
     return c;
 }

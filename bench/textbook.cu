@@ -8,11 +8,12 @@ static __device__ float central_difference(cudaTextureObject_t volume, float3 p,
            tex3D<float>(volume, p.x - h.x, p.y - h.y, p.z - h.z);
 }
 
-static __device__ float headlight(cudaTextureObject_t volume, float3 p, const float d[3])
+static __device__ float headlight(cudaTextureObject_t volume, float3 p, const float d[3],
+                                  float z_scale)
 {
     const float x = central_difference(volume, p, make_float3(1, 0, 0));
     const float y = central_difference(volume, p, make_float3(0, 1, 0));
-    const float z = central_difference(volume, p, make_float3(0, 0, 1));
+    const float z = central_difference(volume, p, make_float3(0, 0, 1)) * z_scale;
     const float facing =
         fabsf(x * d[0] + y * d[1] + z * d[2]) * rsqrtf(x * x + y * y + z * z + 1e-15F);
     return (float)BENCH_AMBIENT + (float)BENCH_DIFFUSE * facing;
@@ -40,26 +41,30 @@ template <bool lit, bool counting> static __global__ void march(const textbook_j
     for (int i = 0; i < 3; i++)
         d[i] = c.forward[i] + u * c.right[i] + v * c.up[i];
     const float unit = rsqrtf(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
-    float enter = 0, leave = 1e30F;
+    float enter = 0, leave = 1e30F, eye[3], along[3]; // the last two in voxels
     for (int i = 0; i < 3; i++) {
         d[i] *= unit;
-        const float a = (-0.5F - c.eye[i]) / d[i];
-        const float b = ((float)job.size[i] - 0.5F - c.eye[i]) / d[i];
+        eye[i] = c.eye[i] * (i == 2 ? job.z_scale : 1);
+        along[i] = d[i] * (i == 2 ? job.z_scale : 1);
+        const float a = (-0.5F - eye[i]) / along[i];
+        const float b = ((float)job.size[i] - 0.5F - eye[i]) / along[i];
         enter = fmaxf(enter, fminf(a, b));
         leave = fminf(leave, fmaxf(a, b));
     }
 
     float4 sum = {0, 0, 0, 0};
     unsigned visible = 0;
-    const float3 origin = make_float3(c.eye[0] + 0.5F, c.eye[1] + 0.5F, c.eye[2] + 0.5F);
+    const float3 origin = make_float3(eye[0] + 0.5F, eye[1] + 0.5F, eye[2] + 0.5F);
     // The steps are powers of two, so adding them up is exact.
     float t = (ceilf(enter / job.step - 0.5F) + 0.5F) * job.step;
     while (t < leave) {
-        const float3 p = make_float3(origin.x + d[0] * t, origin.y + d[1] * t, origin.z + d[2] * t);
+        const float3 p =
+            make_float3(origin.x + along[0] * t, origin.y + along[1] * t, origin.z + along[2] * t);
         const float value = tex3D<float>(job.volume, p.x, p.y, p.z);
         const float4 color = tex1D<float4>(job.table, value * job.table_scale + job.table_offset);
         const float weight = (1 - sum.w) * color.w;
-        const float shaded = lit && color.w > 0 ? weight * headlight(job.volume, p, d) : weight;
+        const float shaded =
+            lit && color.w > 0 ? weight * headlight(job.volume, p, d, job.z_scale) : weight;
         sum = make_float4(sum.x + shaded * color.x, sum.y + shaded * color.y,
                           sum.z + shaded * color.z, sum.w + weight);
         visible += counting && color.w > 0;

@@ -17,6 +17,7 @@ typedef struct textbook_job {
     cudaTextureObject_t table;  // float4, linear, opacity already corrected for the step
     float table_scale, table_offset;
     int size[3];
+    float z_scale; // from lengths to slices
     float step;
     int width, height;
     bool lit;
