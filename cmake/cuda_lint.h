@@ -31,6 +31,7 @@ template <typename T> T __shfl_sync(unsigned, T, int);
 template <typename T> T __shfl_xor_sync(unsigned, T, int);
 float rsqrtf(float);
 template <typename T> T __ldg(const T *);
+template <typename T> T __ldcg(const T *);
 template <typename T> T __shfl_down_sync(unsigned, T, int);
 template <typename T> T atomicAdd(T *, T);
 template <typename T> T atomicMax(T *, T);

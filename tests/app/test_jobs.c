@@ -98,11 +98,17 @@ static int count_in_png(const char *name, const char rgb[3])
     return count;
 }
 
+// A screenshot is drawn off screen, as a render with a depth format of its own is. Mesa rasterizes
+// a default framebuffer upside down, which can round a mesh's shading the other way.
 static void assert_window_equals_render(const char *scene)
 {
     const image shown = screenshot();
     close_window();
     assert_int_equal(opalray("render", "--scene", scene, "--still", "-o", "rendered.png"), 0);
+    assert_in_range(compare_and_free(load_png("rendered.png"), shown), 0, 1);
+    assert_int_equal(opalray("render", "--scene", scene, "--still", "--depth-format", "d24s8", "-o",
+                             "rendered.png"),
+                     0);
     assert_int_equal(compare_and_free(load_png("rendered.png"), shown), 0);
     free(shown.pixels);
 }

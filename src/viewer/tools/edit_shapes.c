@@ -91,8 +91,9 @@ void edits_moved(editor *self, double move[3], double turn[3])
 
 void edits_mesh_moved(editor *self)
 {
-    mesh_settings *moved = &edits_mesh(self)->settings;
-    edits_moved(self, moved->move, moved->turn);
+    document_mesh *mesh = edits_mesh(self);
+    if (mesh)
+        edits_moved(self, mesh->settings.move, mesh->settings.turn);
 }
 
 void edits_reread_mesh(editor *self, const mesh_source *source)

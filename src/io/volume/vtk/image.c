@@ -338,10 +338,12 @@ static opr_status open_image(opr_vtk_image *image, const opr_input *input,
         return OPR_FAIL(err, OPR_ERR_FORMAT, "is a VTK surface, not a volume; load it as a mesh");
     opr_vtk_image parts = {.files = image->files}, masks = parts;
     opr_status status = OPR_OK;
-    for (const opr_vtk_array *a = image->arrays; a && a < image->arrays + image->count; a++)
-        if (status == OPR_OK && !strcmp(a->name, mask_name) && !a->cells && a->components == 1 &&
+    for (size_t i = 0; i < image->count && status == OPR_OK; i++) {
+        const opr_vtk_array *a = &image->arrays[i];
+        if (!strcmp(a->name, mask_name) && !a->cells && a->components == 1 &&
             (a->type == OPR_I8 || a->type == OPR_U8))
             status = opr_vtk_add(&masks, a, err);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < image->count && status == OPR_OK; i++)
         if (image->arrays[i].role == OPR_VTK_VALUES)
