@@ -43,7 +43,6 @@ find_package(Threads REQUIRED)
 if(OPALRAY_OPENGL)
   find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 endif()
-find_package(OpenMP REQUIRED COMPONENTS C)
 
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)

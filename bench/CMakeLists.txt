@@ -13,4 +13,4 @@ if(OPALRAY_HAVE_CUDA)
 endif()
 
 add_executable(enlarge enlarge.c)
-target_link_libraries(enlarge PRIVATE opalray-io OpenMP::OpenMP_C)
+target_link_libraries(enlarge PRIVATE opalray-io)

@@ -1,6 +1,7 @@
 // enlarge VOLUME SIDE OUT.nrrd: resamples a volume to a cube of uint16, to measure large ones with.
 #include <opalray/io.h>
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,6 +30,22 @@ static bool fill_row(const opr_volume *source, const opr_statistics *range, int 
     return true;
 }
 
+typedef struct slice_job {
+    const opr_volume *source;
+    const opr_statistics *range;
+    int side, z;
+    uint16_t *voxels;
+    atomic_bool has_failed;
+} slice_job;
+
+static void fill_own_row(void *user, size_t y)
+{
+    slice_job *job = user;
+    if (!fill_row(job->source, job->range, job->side, (int)y, job->z,
+                  job->voxels + y * (size_t)job->side))
+        job->has_failed = true;
+}
+
 static bool write_cube(const opr_volume *source, const opr_statistics *range, int side, FILE *file)
 {
     const opr_volume_params *header = opr_volume_header(source);
@@ -46,9 +63,9 @@ static bool write_cube(const opr_volume *source, const opr_statistics *range, in
     uint16_t *slice = calloc(row * row, sizeof *slice);
     bool is_good = slice != NULL;
     for (int z = 0; z < side && is_good; z++) {
-#pragma omp parallel for reduction(& : is_good)
-        for (int y = 0; y < side; y++)
-            is_good &= fill_row(source, range, side, y, z, slice + (size_t)y * row);
+        slice_job job = {source, range, side, z, slice, false};
+        opr_parallel_for(row, 1, fill_own_row, &job);
+        is_good = !job.has_failed;
         is_good &= fwrite(slice, row * sizeof *slice, row, file) == row;
     }
     free(slice);

@@ -15,8 +15,8 @@ typedef struct startup_result {
 // page cache. Each figure is the median of three runs, and leaves out linking and tear-down. With
 // OPR_BACKEND_AUTO, both use CUDA if it works.
 //
-// The processes are forked, so call this before anything has used CUDA, OpenGL or OpenMP: none of
-// them survives a fork.
+// The processes are forked, so call this before anything has used CUDA or OpenGL: neither
+// survives a fork.
 opr_status measure_startup(opr_backend backend, int side, int width, int height,
                            startup_result *out, opr_error *err);
 

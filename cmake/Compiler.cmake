@@ -19,6 +19,9 @@ endif()
 
 add_compile_definitions(_GNU_SOURCE)
 
+# For `omp simd` loops. It needs no OpenMP library.
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fopenmp-simd>")
+
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
     -Wcast-qual -Wwrite-strings)
 if(OPALRAY_WERROR)

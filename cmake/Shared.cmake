@@ -30,7 +30,8 @@ function(opalray_add_shared static name)
     endif()
   endforeach()
   target_link_libraries(${shared} PRIVATE ${libraries})
-  target_link_options(${shared} PRIVATE
+  # Sleeping threads would outlive a dlclose().
+  target_link_options(${shared} PRIVATE LINKER:-z,nodelete
     "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:--as-needed)
 
   set_target_properties(${shared} PROPERTIES

@@ -28,7 +28,7 @@ endfunction()
 function(opalray_test_run name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-    ENVIRONMENT "OPALRAY_PROGRAM=$<TARGET_FILE:opalray-program>;OMP_WAIT_POLICY=passive")
+    ENVIRONMENT "OPALRAY_PROGRAM=$<TARGET_FILE:opalray-program>")
 endfunction()
 
 # opalray_test(NAME LIBRARY...) does both.

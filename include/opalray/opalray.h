@@ -5,6 +5,7 @@
 
 #include <opalray/filter.h>
 #include <opalray/render.h>
+#include <opalray/threads.h>
 #include <opalray/transfer.h>
 #include <opalray/volume.h>
 

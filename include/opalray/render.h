@@ -305,8 +305,7 @@ typedef struct opr_renderer_params {
     uint64_t memory_budget;
 
     opr_integrator integrator;
-    int threads; ///< The most that its work on the CPU may use. Default: OpenMP's, one for each
-                 ///< core.
+    int threads; ///< The most that its work on the CPU may use. Default: opr_thread_count().
 } opr_renderer_params;
 #define opr_renderer_params(...) OPR_SIZED(opr_renderer_params, __VA_ARGS__)
 

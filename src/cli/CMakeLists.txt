@@ -2,7 +2,7 @@
 add_library(opalray-cli STATIC bench.c command_line.c demo.c doctor.c help.c info.c interrupt.c
   launch.c manual.c outputs.c render.c run_options.c startup.c terminal.c)
 opalray_add_sources(opalray-cli cluster cluster.c)
-target_link_libraries(opalray-cli PUBLIC opalray-viewer PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+target_link_libraries(opalray-cli PUBLIC opalray-viewer PRIVATE ${CMAKE_DL_LIBS})
 opalray_embed(opalray-cli demo_mesh data/electrodes.ply)
 
 option(OPALRAY_MPI "Draw across ranks under mpirun, if Open MPI's headers are found" ON)

@@ -1,23 +1,7 @@
-// Version, errors, voxel types, and what the library needs of the process.
+// Version, errors, and voxel types.
 #include "base/common.h"
 
 #include <opalray/volume.h>
-
-#include <omp.h>
-#include <pthread.h>
-
-// A child has none of its parent's other threads, and OpenMP would wait for them for ever. So the
-// forking thread dismisses its workers, and parent and child each start new ones when they need
-// them.
-static void dismiss_workers(void)
-{
-    omp_pause_resource_all(omp_pause_soft);
-}
-
-__attribute__((constructor)) static void prepare_for_forks(void)
-{
-    pthread_atfork(dismiss_workers, NULL, NULL);
-}
 
 const char *opr_version(void)
 {

@@ -15,8 +15,10 @@ typedef struct derivation {
     void *voxels;
 } derivation;
 
-static void derive_run(const derivation *job, size_t first)
+static void derive_run(void *user, size_t index)
 {
+    const derivation *job = user;
+    const size_t first = index * OPR_RUN;
     const size_t length = opr_run_length(first, job->components[0]->count);
     double result[OPR_RUN], run[OPR_RUN];
     for (size_t i = 0; i < length; i++)
@@ -64,16 +66,14 @@ opr_status opr_grid_derive(const opr_volume_params *header, int channel,
 {
     const opr_volume_params own = opr_header_of_channel(header, channel);
     const size_t count = components[0]->count, bytes = count * opr_type_size(own.type);
-    const derivation job = {components,
-                            opr_component_count(header, channel),
-                            channel == OPR_CHANNEL_MAGNITUDE,
-                            {missing ? missing[0] : INFINITY, missing ? missing[1] : -INFINITY},
-                            own.type,
-                            opr_allocate_large(bytes)};
+    derivation job = {components,
+                      opr_component_count(header, channel),
+                      channel == OPR_CHANNEL_MAGNITUDE,
+                      {missing ? missing[0] : INFINITY, missing ? missing[1] : -INFINITY},
+                      own.type,
+                      opr_allocate_large(bytes)};
     if (!job.voxels)
         return opr_fail_memory(err, bytes, "a channel that combines others");
-#pragma omp parallel for if (count > 1 << 16)
-    for (size_t first = 0; first < count; first += OPR_RUN)
-        derive_run(&job, first);
+    opr_parallel_for(opr_run_count(count), OPR_RUNS_IN_TURN, derive_run, &job);
     return opr_grid_create(&own, job.voxels, job.voxels, out, err);
 }

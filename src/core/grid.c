@@ -98,17 +98,33 @@ void opr_grid_range_of(const opr_grid *grid, size_t first, size_t count, double 
     }
 }
 
+enum { RANGE_PARTS = 256 };
+
+typedef struct range_search {
+    const opr_grid *grid;
+    size_t part_length;
+    double found[RANGE_PARTS][2];
+} range_search;
+
+static void search_part(void *user, size_t part)
+{
+    range_search *self = user;
+    const size_t first = part * self->part_length, left = self->grid->count - first;
+    opr_grid_range_of(self->grid, first, left < self->part_length ? left : self->part_length,
+                      self->found[part]);
+}
+
 void opr_grid_find_range(const opr_grid *grid, double out[2])
 {
-    double low = INFINITY, high = -INFINITY;
-#pragma omp parallel for reduction(min : low) reduction(max : high) if (grid->count > 1 << 16)
-    for (size_t first = 0; first < grid->count; first += OPR_RUN) {
-        const range run = range_of_run(grid, first, opr_run_length(first, grid->count));
-        low = run.low < low ? run.low : low;
-        high = run.high > high ? run.high : high;
+    range_search search = {grid, .part_length = grid->count / RANGE_PARTS + OPR_TURN};
+    const size_t parts = (grid->count + search.part_length - 1) / search.part_length;
+    opr_parallel_for(parts, 1, search_part, &search);
+    out[0] = INFINITY;
+    out[1] = -INFINITY;
+    for (size_t i = 0; i < parts; i++) {
+        out[0] = fmin(out[0], search.found[i][0]);
+        out[1] = fmax(out[1], search.found[i][1]);
     }
-    out[0] = low;
-    out[1] = high;
 }
 
 static void store(opr_type type, void *voxels, size_t index, double value)
@@ -124,16 +140,24 @@ static void store(opr_type type, void *voxels, size_t index, double value)
         memcpy(bytes + index * sizeof real, &real, sizeof real);
 }
 
-static void convert_run(const opr_grid *from, size_t first, const opr_grid *to, double offset,
-                        double unit)
+typedef struct conversion {
+    const opr_grid *from, *to;
+    double offset, unit;
+} conversion;
+
+static void convert_run(void *user, size_t index)
 {
+    const conversion self = *(const conversion *)user;
+    const opr_grid *from = self.from, *to = self.to;
+    const size_t first = index * OPR_RUN;
     double run[OPR_RUN];
     const double *missing = from->stored.missing;
     const size_t length = opr_run_length(first, from->count);
     opr_voxels_widen(from->type, from->voxels, first, length, run);
     for (size_t i = 0; i < length; i++)
         store(to->type, to->owned, first + i,
-              run[i] >= missing[0] && run[i] <= missing[1] ? NAN : (run[i] - offset) / unit);
+              run[i] >= missing[0] && run[i] <= missing[1] ? NAN
+                                                           : (run[i] - self.offset) / self.unit);
 }
 
 // Gives the voxels a type that the marcher can sample, in place where that is possible. Integers
@@ -157,9 +181,9 @@ static opr_status convert(opr_grid *grid, opr_error *err)
     if (!in_place && bytes && !(to.owned = opr_allocate_large(bytes)))
         return opr_fail_memory(err, bytes, "the voxels");
     const size_t count = to.owned ? grid->count : 0; // a model for other grids has no voxels
-#pragma omp parallel for if (!in_place && count > 1 << 16)
-    for (size_t first = 0; first < count; first += OPR_RUN)
-        convert_run(grid, first, &to, offset, unit);
+    const size_t runs = opr_run_count(count);        // in place, they must go in order
+    opr_parallel_for(runs, in_place ? runs : OPR_RUNS_IN_TURN, convert_run,
+                     &(conversion){grid, &to, offset, unit});
     void *shrunk = in_place && bytes ? realloc(to.owned, bytes) : NULL;
     if (to.owned != grid->owned)
         free(grid->owned);

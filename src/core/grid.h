@@ -88,4 +88,12 @@ static inline size_t opr_run_length(size_t first, size_t count)
     return count - first < OPR_RUN ? count - first : OPR_RUN;
 }
 
+static inline size_t opr_run_count(size_t count)
+{
+    return (count + OPR_RUN - 1) / OPR_RUN;
+}
+
+// A thread takes this many voxels at a time, which is worth waking it for.
+enum { OPR_TURN = 64 * OPR_RUN, OPR_RUNS_IN_TURN = OPR_TURN / OPR_RUN };
+
 #endif

@@ -161,21 +161,33 @@ opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr
     return OPR_OK;
 }
 
+typedef struct region_copy {
+    const opr_grid *from;
+    const opr_grid_region *region;
+    int stride;
+    char *to;
+} region_copy;
+
+static void copy_row(void *user, size_t row)
+{
+    const region_copy *self = user;
+    const int *origin = self->region->origin, *size = self->region->size, *whole = self->from->size;
+    const int y = opr_coarse_source((int)(row % (size_t)size[1]), self->stride, whole[1]);
+    const int z = opr_coarse_source((int)(row / (size_t)size[1]), self->stride, whole[2]);
+    opr_grid_copy_row(self->from, origin[0], origin[1] + y, origin[2] + z, size[0], self->stride,
+                      self->to + row * (size_t)size[0] * opr_type_size(self->from->type));
+}
+
 static opr_status copy_region(const opr_grid *from, const opr_grid_region *region, int stride,
                               opr_grid **out, opr_error *err)
 {
-    const size_t width = opr_type_size(from->type), row_bytes = (size_t)region->size[0] * width;
-    char *voxels = opr_allocate_large(opr_region_voxels(region) * width);
+    const size_t bytes = opr_region_voxels(region) * opr_type_size(from->type);
+    char *voxels = opr_allocate_large(bytes);
     if (!voxels)
-        return opr_fail_memory(err, opr_region_voxels(region) * width, "the voxels");
-#pragma omp parallel for collapse(2) if (opr_region_voxels(region) > 1 << 18)
-    for (int z = 0; z < region->size[2]; z++)
-        for (int y = 0; y < region->size[1]; y++)
-            opr_grid_copy_row(
-                from, region->origin[0],
-                region->origin[1] + opr_coarse_source(y, stride, from->size[1]),
-                region->origin[2] + opr_coarse_source(z, stride, from->size[2]), region->size[0],
-                stride, voxels + ((size_t)z * (size_t)region->size[1] + (size_t)y) * row_bytes);
+        return opr_fail_memory(err, bytes, "the voxels");
+    opr_parallel_for((size_t)region->size[1] * (size_t)region->size[2],
+                     OPR_TURN / (size_t)region->size[0], copy_row,
+                     &(region_copy){from, region, stride, voxels});
     return opr_grid_like(from, region->size, voxels, out, err);
 }
 

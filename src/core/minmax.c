@@ -62,16 +62,30 @@ static void measure_row(opr_minmax *self, const opr_grid *slab, size_t row, size
     }
 }
 
+typedef struct measurement {
+    opr_minmax *boxes;
+    const opr_grid *slab;
+    int y0, z0;
+} measurement;
+
 // Each thread has rows of boxes to itself.
+static void measure_boxes(void *user, size_t index)
+{
+    const measurement *self = user;
+    const opr_grid *slab = self->slab;
+    const int side = self->boxes->side, y0 = self->y0, y1 = y0 + slab->size[1];
+    const int row = y0 / side + (int)index;
+    for (int z = 0; z < slab->size[2]; z++)
+        for (int y = row * side > y0 ? row * side : y0; y < y1 && y < (row + 1) * side; y++)
+            measure_row(self->boxes, slab, (size_t)z * (size_t)slab->size[1] + (size_t)(y - y0),
+                        box_index(self->boxes, 0, row, (self->z0 + z) / side));
+}
+
 void opr_minmax_add(opr_minmax *self, const opr_grid *slab, int y0, int z0)
 {
-    const int side = self->side, y1 = y0 + slab->size[1];
-#pragma omp parallel for schedule(dynamic) if (slab->count > 1 << 18)
-    for (int row = y0 / side; row <= (y1 - 1) / side; row++)
-        for (int z = 0; z < slab->size[2]; z++)
-            for (int y = row * side > y0 ? row * side : y0; y < y1 && y < (row + 1) * side; y++)
-                measure_row(self, slab, (size_t)z * (size_t)slab->size[1] + (size_t)(y - y0),
-                            box_index(self, 0, row, (z0 + z) / side));
+    const int rows = (y0 + slab->size[1] - 1) / self->side - y0 / self->side + 1;
+    opr_parallel_for((size_t)rows, slab->count > OPR_TURN ? 1 : SIZE_MAX, measure_boxes,
+                     &(measurement){self, slab, y0, z0});
 }
 
 opr_status opr_minmax_attach(opr_grid *grid, opr_error *err)

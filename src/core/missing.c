@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -48,10 +49,48 @@ void opr_extremes_merge(const void *context, void *into, const void *next)
     }
 }
 
+// Notes the two least of `sign` x the voxels, which are finite. `least` is the first of those.
+static inline void note_floats(struct opr_end *end, const float *voxels, size_t length, float sign,
+                               float least)
+{
+    if (least >= end->next)
+        return;
+    float next = INFINITY;
+    int count = 0;
+#pragma omp simd reduction(min : next) reduction(+ : count)
+    for (size_t i = 0; i < length; i++) {
+        const float value = sign * voxels[i], other = value > least ? value : INFINITY;
+        count += value == least;
+        next = other < next ? other : next;
+    }
+    note(end, least, (uint64_t)count);
+    note(end, next, 0);
+}
+
+// As fast as memory gives them, for a run in which none is missing. Returns false for any other.
+static bool add_plain_floats(opr_extremes *self, const float *voxels, size_t length)
+{
+    float low = INFINITY, high = -INFINITY;
+    int not_finite = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(| : not_finite)
+    for (size_t i = 0; i < length; i++) {
+        low = voxels[i] < low ? voxels[i] : low;
+        high = voxels[i] > high ? voxels[i] : high;
+        not_finite |= !(fabsf(voxels[i]) <= FLT_MAX);
+    }
+    if (not_finite || (low <= self->stated[1] && high >= self->stated[0]))
+        return false;
+    note_floats(&self->ends[0], voxels, length, 1, low);
+    note_floats(&self->ends[1], voxels, length, -1, -high);
+    return true;
+}
+
 static void add_run(opr_extremes *to, const opr_grid *slab, size_t first)
 {
     double run[OPR_RUN];
     const size_t length = opr_run_length(first, slab->count);
+    if (slab->type == OPR_F32 && add_plain_floats(to, (const float *)slab->voxels + first, length))
+        return;
     opr_extremes self = *to;
     opr_voxels_widen(slab->type, slab->voxels, first, length, run);
     for (size_t i = 0; i < length; i++)
@@ -78,21 +117,36 @@ static bool add_range_alone(opr_extremes *self, const opr_grid *slab)
     return true;
 }
 
+enum { PARTS = 128 };
+
+typedef struct search {
+    const opr_grid *slab;
+    size_t part_length; // in whole runs
+    opr_extremes start, found[PARTS];
+} search;
+
+static void search_part(void *user, size_t part)
+{
+    search *self = user;
+    opr_extremes own = self->start;
+    const size_t end = (part + 1) * self->part_length;
+    for (size_t first = part * self->part_length; first < end && first < self->slab->count;
+         first += OPR_RUN)
+        add_run(&own, self->slab, first);
+    self->found[part] = own;
+}
+
 void opr_extremes_add(opr_extremes *self, const opr_grid *slab)
 {
     if (!is_real(slab->type) && add_range_alone(self, slab))
         return;
     opr_extremes start = *self;
     start.stated_count = start.not_finite_count = start.ends[0].count = start.ends[1].count = 0;
-#pragma omp parallel if (slab->count > 1 << 16)
-    {
-        opr_extremes own = start;
-#pragma omp for nowait
-        for (size_t first = 0; first < slab->count; first += OPR_RUN)
-            add_run(&own, slab, first);
-#pragma omp critical(opr_extremes)
-        opr_extremes_merge(NULL, self, &own);
-    }
+    search all = {slab, (slab->count / PARTS / OPR_TURN + 1) * OPR_TURN, .start = start};
+    const size_t parts = (slab->count + all.part_length - 1) / all.part_length;
+    opr_parallel_for(parts, 1, search_part, &all);
+    for (size_t i = 0; i < parts; i++)
+        opr_extremes_merge(NULL, self, &all.found[i]);
 }
 
 // As 999, 9999.9 and 9.99e8 are, or the limits of a 16-bit integer.

@@ -45,24 +45,39 @@ typedef struct overview_job {
     opr_extremes *extremes; // to add the slabs to, or NULL
 } overview_job;
 
+typedef struct placed_slab {
+    const overview_job *job;
+    const opr_grid *slab;
+    int y0, z0;
+} placed_slab;
+
+// Copies what the slab holds of one of the overview's values of y.
+static void copy_rows(void *user, size_t index)
+{
+    const placed_slab *self = user;
+    const opr_grid *slab = self->slab, *overview = self->job->overview;
+    const int *size = overview->size, *whole = self->job->whole.size, stride = self->job->stride;
+    const int y = self->y0 / stride + (int)index;
+    const int row = opr_coarse_source(y, stride, whole[1]) - self->y0;
+    for (int z = self->z0 / stride; z <= (self->z0 + slab->size[2] - 1) / stride; z++) {
+        const int slice = opr_coarse_source(z, stride, whole[2]) - self->z0;
+        const size_t first = ((size_t)z * (size_t)size[1] + (size_t)y) * (size_t)size[0];
+        if (row >= 0 && row < slab->size[1] && slice >= 0 && slice < slab->size[2])
+            opr_grid_copy_row(slab, 0, row, slice, size[0], stride,
+                              (char *)overview->owned + first * opr_type_size(slab->type));
+    }
+}
+
 static opr_status take_slab(void *user, const opr_grid *slab, int y0, int z0, opr_error *err)
 {
     const overview_job *self = user;
     const opr_grid *overview = self->overview;
-    const int *size = overview->size, stride = self->stride;
     opr_minmax_add(overview->minmax, slab, y0, z0);
     if (self->extremes)
         opr_extremes_add(self->extremes, slab);
-#pragma omp parallel for if (slab->count > 1 << 18)
-    for (int y = y0 / stride; y <= (y0 + slab->size[1] - 1) / stride; y++)
-        for (int z = z0 / stride; z <= (z0 + slab->size[2] - 1) / stride; z++) {
-            const int row = opr_coarse_source(y, stride, self->whole.size[1]) - y0;
-            const int slice = opr_coarse_source(z, stride, self->whole.size[2]) - z0;
-            const size_t first = ((size_t)z * (size_t)size[1] + (size_t)y) * (size_t)size[0];
-            if (row >= 0 && row < slab->size[1] && slice >= 0 && slice < slab->size[2])
-                opr_grid_copy_row(slab, 0, row, slice, size[0], stride,
-                                  (char *)overview->owned + first * opr_type_size(slab->type));
-        }
+    const int rows = (y0 + slab->size[1] - 1) / self->stride - y0 / self->stride + 1;
+    opr_parallel_for((size_t)rows, slab->count > OPR_TURN ? 1 : SIZE_MAX, copy_rows,
+                     &(placed_slab){self, slab, y0, z0});
     if (overview->minmax->tally && !opr_tally_add(slab, overview->minmax->tally))
         return opr_fail_memory(err, OPR_TALLY_VALUES * sizeof(uint64_t), "a histogram");
     return OPR_OK;

@@ -39,19 +39,31 @@ static void add_row(const opr_grid *grid, size_t row, int y, int z, double sums[
     sums[MOMENT + 2] += grid->slope * weight * z;
 }
 
-// In a fixed number of parts, so that the sums do not depend on the threads.
+enum { PARTS = 64 }; // a fixed number, so that the sums do not depend on the threads
+
+typedef struct slab_sums {
+    const opr_grid *slab;
+    int y, z;
+    double parts[PARTS][SUMS];
+} slab_sums;
+
+static void add_part(void *user, size_t part)
+{
+    slab_sums *self = user;
+    const size_t height = (size_t)self->slab->size[1], rows = height * (size_t)self->slab->size[2];
+    for (size_t row = rows * part / PARTS; row < rows * (part + 1) / PARTS; row++)
+        add_row(self->slab, row, self->y + (int)(row % height), self->z + (int)(row / height),
+                self->parts[part]);
+}
+
 static opr_status add_slab(void *user, const opr_grid *slab, int y, int z, opr_error *err)
 {
     (void)err;
-    enum { PARTS = 64 };
-    double parts[PARTS][SUMS] = {{0}}, *sums = user;
-    const size_t height = (size_t)slab->size[1], rows = height * (size_t)slab->size[2];
-#pragma omp parallel for if (slab->count > OPR_LEAST_SHARE)
-    for (size_t part = 0; part < PARTS; part++)
-        for (size_t row = rows * part / PARTS; row < rows * (part + 1) / PARTS; row++)
-            add_row(slab, row, y + (int)(row % height), z + (int)(row / height), parts[part]);
+    double *sums = user;
+    slab_sums own = {slab, y, z, {{0}}};
+    opr_parallel_for(PARTS, slab->count > OPR_LEAST_SHARE ? 1 : PARTS, add_part, &own);
     for (int i = 0; i < PARTS * SUMS; i++)
-        sums[i % SUMS] += parts[i / SUMS][i % SUMS];
+        sums[i % SUMS] += own.parts[i / SUMS][i % SUMS];
     return OPR_OK;
 }
 
@@ -148,6 +160,21 @@ static void bin_share(const opr_grid *grid, size_t first, size_t end, binning ru
     }
 }
 
+typedef struct binned_shares {
+    const opr_grid *grid;
+    binning rule;
+    size_t shares, stride;
+    uint64_t *counts;
+} binned_shares;
+
+static void bin_own_share(void *user, size_t i)
+{
+    const binned_shares *self = user;
+    bin_share(self->grid, opr_share_start(self->grid, i, self->shares),
+              opr_share_start(self->grid, i + 1, self->shares), self->rule,
+              self->counts + i * self->stride);
+}
+
 static void bin_voxels(const opr_grid *grid, binning rule, uint64_t *counts, size_t bins)
 {
     // The padding keeps one thread's last bin off the cache line of the next one's first.
@@ -158,10 +185,7 @@ static void bin_voxels(const opr_grid *grid, binning rule, uint64_t *counts, siz
         bin_share(grid, 0, grid->count, rule, counts);
         return;
     }
-#pragma omp parallel for
-    for (size_t i = 0; i < shares; i++)
-        bin_share(grid, opr_share_start(grid, i, shares), opr_share_start(grid, i + 1, shares),
-                  rule, parts + i * stride);
+    opr_parallel_for(shares, 1, bin_own_share, &(binned_shares){grid, rule, shares, stride, parts});
     for (size_t i = 0; i < shares; i++)
         for (size_t bin = 0; bin < bins; bin++)
             counts[bin] += parts[i * stride + bin];

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <opalray/threads.h>
+
 static int64_t count_along(const opr_volume_params *header, int axis)
 {
     return axis < 3 ? header->size[axis] : axis == 3 ? header->channels : header->frames;
@@ -61,25 +63,36 @@ static inline void gather_row(char *to, const char *from, int64_t count, int64_t
         memcpy(to + (size_t)x * width, from + x * stride, width);
 }
 
+typedef struct gathering {
+    const char *first;
+    char *out;
+    int64_t strides[5], size[3], width;
+} gathering;
+
+static void gather_any_row(void *user, size_t index)
+{
+    const gathering *self = user;
+    const int64_t *s = self->strides, *size = self->size, width = self->width, row = (int64_t)index;
+    const char *from = self->first + (row % size[1] * s[1] + row / size[1] * s[2]);
+    char *to = self->out + row * size[0] * width;
+    if (s[0] == width)
+        memmove(to, from, (size_t)(size[0] * width));
+    else if (width == 4)
+        gather_row(to, from, size[0], s[0], 4);
+    else if (width == 2)
+        gather_row(to, from, size[0], s[0], 2);
+    else
+        gather_row(to, from, size[0], s[0], (size_t)width);
+}
+
 void opr_gather_region(const opr_volume_params *header, const opr_region *region, void *out)
 {
-    int64_t s[5];
-    opr_strides_of(header, s);
-    const int64_t *size = region->size, width = (int64_t)opr_type_size(header->type);
-    const char *first = opr_address_of(header, region);
-#pragma omp parallel for if (size[0] * size[1] * size[2] > 1 << 20)
-    for (int64_t row = 0; row < size[1] * size[2]; row++) {
-        const char *from = first + (row % size[1] * s[1] + row / size[1] * s[2]);
-        char *to = (char *)out + row * size[0] * width;
-        if (s[0] == width)
-            memmove(to, from, (size_t)(size[0] * width));
-        else if (width == 4)
-            gather_row(to, from, size[0], s[0], 4);
-        else if (width == 2)
-            gather_row(to, from, size[0], s[0], 2);
-        else
-            gather_row(to, from, size[0], s[0], (size_t)width);
-    }
+    const int64_t *size = region->size;
+    gathering job = {opr_address_of(header, region), out, .size = {size[0], size[1], size[2]},
+                     .width = (int64_t)opr_type_size(header->type)};
+    opr_strides_of(header, job.strides);
+    opr_parallel_for((size_t)(size[1] * size[2]), (size_t)((1 << 18) / size[0]), gather_any_row,
+                     &job);
 }
 
 void opr_gather_all(const opr_volume_params *header, void *out)

@@ -1,14 +1,12 @@
 #include "core/tally.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 enum { LANES = 4 };
 
 size_t opr_count_shares(const opr_grid *grid)
 {
-    const size_t threads = (size_t)omp_get_max_threads(),
-                 worthwhile = grid->count / OPR_LEAST_SHARE;
+    const size_t threads = (size_t)opr_thread_count(), worthwhile = grid->count / OPR_LEAST_SHARE;
     const size_t wanted = threads < worthwhile ? threads : worthwhile;
     const size_t needed = grid->count / INT32_MAX + 1;
     return wanted > needed ? wanted : needed;
@@ -34,12 +32,25 @@ size_t opr_share_start(const opr_grid *grid, size_t share, size_t shares)
 DEFINE_TALLY(tally_bytes, uint8_t)
 DEFINE_TALLY(tally_words, uint16_t)
 
-static bool tally_share(const opr_grid *grid, size_t first, size_t end, uint64_t *counts)
+typedef struct tally {
+    const opr_grid *grid;
+    size_t shares;
+    uint64_t *counts;
+    atomic_bool lacks_memory;
+} tally;
+
+static void tally_share(void *user, size_t share)
 {
+    tally *self = user;
+    const opr_grid *grid = self->grid;
+    const size_t first = opr_share_start(grid, share, self->shares),
+                 end = opr_share_start(grid, share + 1, self->shares);
     const size_t values = grid->type == OPR_U8 ? UINT8_MAX + 1 : OPR_TALLY_VALUES;
     uint32_t(*lanes)[LANES] = calloc(values, sizeof *lanes);
-    if (!lanes)
-        return false;
+    if (!lanes) {
+        self->lacks_memory = true;
+        return;
+    }
     if (grid->type == OPR_U8)
         tally_bytes(grid->voxels, first, end, lanes);
     else
@@ -48,22 +59,16 @@ static bool tally_share(const opr_grid *grid, size_t first, size_t end, uint64_t
         uint32_t sum = 0;
         for (size_t lane = 0; lane < LANES; lane++)
             sum += lanes[bits][lane];
-        if (sum) {
-#pragma omp atomic
-            counts[bits] += sum;
-        }
+        if (sum)
+            __atomic_fetch_add(&self->counts[bits], sum, __ATOMIC_RELAXED);
     }
     free(lanes);
-    return true;
 }
 
 bool opr_tally_add(const opr_grid *grid, uint64_t *counts)
 {
-    const size_t shares = opr_count_shares(grid);
-    bool complete = true;
-#pragma omp parallel for reduction(& : complete) if (shares > 1)
-    for (size_t i = 0; i < shares; i++)
-        complete &= tally_share(grid, opr_share_start(grid, i, shares),
-                                opr_share_start(grid, i + 1, shares), counts);
-    return complete;
+    tally all = {.grid = grid, .shares = opr_count_shares(grid)};
+    all.counts = counts;
+    opr_parallel_for(all.shares, 1, tally_share, &all);
+    return !all.lacks_memory;
 }

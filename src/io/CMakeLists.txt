@@ -40,7 +40,7 @@ target_link_libraries(opalray-io
   PUBLIC opalray
   PRIVATE opalray-base "${TEEM_LIBRARY}" "${NIFTI_LIBRARY}" PkgConfig::STB PkgConfig::LIBPNG
           PkgConfig::LIBTIFF PkgConfig::EXPAT PkgConfig::ISAL PkgConfig::JANSSON ZLIB::ZLIB
-          PkgConfig::LIBJPEG ${CMAKE_DL_LIBS} BZip2::BZip2 OpenMP::OpenMP_C Threads::Threads m)
+          PkgConfig::LIBJPEG ${CMAKE_DL_LIBS} BZip2::BZip2 Threads::Threads m)
 
 opalray_find_soname(zip_soname zip ${LIBZIP_LINK_LIBRARIES})
 target_include_directories(opalray-io SYSTEM PRIVATE ${LIBZIP_INCLUDE_DIRS})

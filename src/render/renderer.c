@@ -11,7 +11,6 @@
 #include "render/draw.h"
 #include "render/request.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 // In order of preference.
@@ -45,8 +44,6 @@ opr_status opr_renderer_create(const opr_renderer_params *params, opr_renderer *
     if (p.threads < 0)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`threads` is %d; give 1 or more, or 0 for all",
                         p.threads);
-    // More than there are cores would gain nothing, and a failure to start one ends the process.
-    p.threads = p.threads < omp_get_num_procs() ? p.threads : omp_get_num_procs();
     opr_renderer *self = calloc(1, sizeof *self);
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
@@ -92,12 +89,10 @@ const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer)
     return renderer ? &renderer->info : NULL;
 }
 
-// The number belongs to the calling thread, whose own is returned, to be put back.
+// Returns the calling thread's own limit, to be put back.
 static int use_own_threads(const opr_renderer *self)
 {
-    const int callers = omp_get_max_threads();
-    omp_set_num_threads(self->threads ? self->threads : callers);
-    return callers;
+    return opr_limit_threads(self->threads ? self->threads : opr_thread_count());
 }
 
 opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_target *target,
@@ -115,7 +110,7 @@ opr_status opr_render(opr_renderer *renderer, const opr_scene *scene, const opr_
     const int callers_threads = use_own_threads(renderer);
     const opr_status status = (where.downscale > 1 ? opr_draw_downscaled : opr_draw)(
         renderer, &request.scene, &where, err);
-    omp_set_num_threads(callers_threads);
+    opr_limit_threads(callers_threads);
     return status;
 }
 
@@ -137,7 +132,7 @@ opr_status opr_filter_apply(opr_renderer *renderer, const opr_filter *filter, co
     OPR_TRY(device->ops->begin(device, &where, err));
     const int callers_threads = use_own_threads(renderer);
     const opr_status status = device->ops->filter(device, filter, source, &where, err);
-    omp_set_num_threads(callers_threads);
+    opr_limit_threads(callers_threads);
     return status;
 }
 

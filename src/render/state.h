@@ -14,7 +14,7 @@ typedef struct opr_probe {
 struct opr_renderer {
     opr_device *device;
     opr_integrator integrator;
-    int threads; // 0 for OpenMP's own number
+    int threads; // 0 for the caller's number
     opr_renderer_info info;
     opr_error passed_over; // why the preferred back end does not run
 

@@ -2,7 +2,6 @@
 #include "support/picture.h"
 
 #include <dirent.h>
-#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -89,11 +88,11 @@ static int run_in_child(setup *s, opr_renderer *on_cpu, const picture *expected)
     const opr_target *target = opr_target(.width = SIDE, .height = SIDE, .pixels = &shown,
                                           .pixel_format = OPR_PIXEL_RGBA32F);
     opr_renderer *own = NULL;
-    const int threads = omp_get_max_threads();
+    const int threads = opr_thread_count();
     if (opr_renderer_create(opr_renderer_params(.threads = 1), &own, &err) ||
         opr_render(own, scene_of(s), target, &err) || largest_difference(&shown, expected) != 0)
         return 1;
-    if (count_threads() != 1 || omp_get_max_threads() != threads)
+    if (count_threads() != 1 || opr_thread_count() != threads)
         return 2;
     if (opr_render(on_cpu, scene_of(s), target, &err) ||
         largest_difference(&shown, expected) != 0 || count_threads() != threads)

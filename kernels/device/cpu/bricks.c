@@ -27,37 +27,60 @@ static size_t source_of(const opr_field *field, int axis, int brick, int place)
     return (size_t)(voxel < 0 ? 0 : voxel > last ? last : voxel);
 }
 
-static void fill_row(const opr_field *field, size_t width, const char *from, int brick, char *to)
+// Hands a row of voxels out to the bricks of a shelf. With a constant width, no copy is a call.
+static inline __attribute__((always_inline)) void fill_rows(const opr_field *field, size_t width,
+                                                            const char *from, char *to)
 {
-    const size_t first = source_of(field, 0, brick, 0);
-    if (source_of(field, 0, brick, OPR_BRICK_ROW - 1) - first == OPR_BRICK_ROW - 1) {
-        memcpy(to, from + first * width, OPR_BRICK_ROW * width);
-        return;
+    for (int brick = 0; brick < field->cpu.brick_counts[0]; brick++, to += field->cpu.brick_bytes) {
+        const size_t first = source_of(field, 0, brick, 0),
+                     end = source_of(field, 0, brick, OPR_BRICK_ROW - 1);
+        if (end - first == OPR_BRICK_ROW - 1) {
+            memcpy(to, from + first * width, OPR_BRICK_ROW * width);
+        } else if (brick == 0 && end == OPR_BRICK_ROW - 2) {
+            memcpy(to, from, width);
+            memcpy(to + width, from, (OPR_BRICK_ROW - 1) * width);
+        } else {
+            for (int x = 0; x < OPR_BRICK_ROW; x++)
+                memcpy(to + (size_t)x * width, from + source_of(field, 0, brick, x) * width, width);
+        }
     }
-    for (int x = 0; x < OPR_BRICK_ROW; x++)
-        for (size_t byte = 0; byte < width; byte++)
-            *to++ = from[source_of(field, 0, brick, x) * width + byte];
+}
+
+typedef struct brick_job {
+    const opr_field *field;
+    char *bricks;
+    const opr_index_box *voxels; // for a patch
+    opr_index_box touched;       // its bricks
+} brick_job;
+
+// A shelf is a row of bricks along x.
+static void fill_shelf(void *user, size_t shelf)
+{
+    const brick_job *job = user;
+    const opr_field *field = job->field;
+    const int *counts = field->cpu.brick_counts;
+    const size_t width = opr_type_size(field->type);
+    for (int row = 0; row < slices_in_brick(field) * OPR_BRICK_ROW; row++) {
+        const size_t y = source_of(field, 1, (int)(shelf % (size_t)counts[1]), row % OPR_BRICK_ROW);
+        const size_t z = source_of(field, 2, (int)(shelf / (size_t)counts[1]), row / OPR_BRICK_ROW);
+        const char *from = (const char *)field->cpu.rows +
+                           (z * (size_t)field->size[1] + y) * (size_t)field->size[0] * width;
+        char *to = job->bricks + shelf * (size_t)counts[0] * field->cpu.brick_bytes +
+                   (size_t)row * OPR_BRICK_ROW * width;
+        if (width == 1)
+            fill_rows(field, 1, from, to);
+        else if (width == 2)
+            fill_rows(field, 2, from, to);
+        else
+            fill_rows(field, 4, from, to);
+    }
 }
 
 void opr_cpu_fill_bricks(const opr_field *field, void *bricks)
 {
     const int *counts = field->cpu.brick_counts;
-    const size_t width = opr_type_size(field->type);
-    const size_t shelves = (size_t)counts[1] * (size_t)counts[2];
-#pragma omp parallel for schedule(static)
-    for (size_t shelf = 0; shelf < shelves; shelf++)
-        for (int row = 0; row < slices_in_brick(field) * OPR_BRICK_ROW; row++) {
-            const size_t y =
-                source_of(field, 1, (int)(shelf % (size_t)counts[1]), row % OPR_BRICK_ROW);
-            const size_t z =
-                source_of(field, 2, (int)(shelf / (size_t)counts[1]), row / OPR_BRICK_ROW);
-            const char *from = (const char *)field->cpu.rows +
-                               (z * (size_t)field->size[1] + y) * (size_t)field->size[0] * width;
-            char *to = (char *)bricks + shelf * (size_t)counts[0] * field->cpu.brick_bytes +
-                       (size_t)row * OPR_BRICK_ROW * width;
-            for (int brick = 0; brick < counts[0]; brick++, to += field->cpu.brick_bytes)
-                fill_row(field, width, from, brick, to);
-        }
+    opr_parallel_for((size_t)counts[1] * (size_t)counts[2], 2, fill_shelf,
+                     &(brick_job){.field = field, .bricks = bricks});
 }
 
 static bool holds(const opr_index_box *box, int axis, size_t voxel)
@@ -65,9 +88,18 @@ static bool holds(const opr_index_box *box, int axis, size_t voxel)
     return voxel - (size_t)box->first[axis] < (size_t)box->size[axis];
 }
 
-static void patch_brick(const opr_field *field, const opr_index_box *box, const int brick[3],
-                        char *to)
+static void patch_brick(void *user, size_t index)
 {
+    const brick_job *job = user;
+    const opr_field *field = job->field;
+    const opr_index_box *box = job->voxels;
+    const int *counts = field->cpu.brick_counts, *first = job->touched.first,
+              *size = job->touched.size;
+    const int n = (int)index, brick[3] = {first[0] + n % size[0], first[1] + n / size[0] % size[1],
+                                          first[2] + n / size[0] / size[1]};
+    const size_t shelf = (size_t)brick[2] * (size_t)counts[1] + (size_t)brick[1];
+    char *to =
+        job->bricks + (shelf * (size_t)counts[0] + (size_t)brick[0]) * field->cpu.brick_bytes;
     const size_t width = opr_type_size(field->type);
     for (int row = 0; row < slices_in_brick(field) * OPR_BRICK_ROW;
          row++, to += OPR_BRICK_ROW * width) {
@@ -90,19 +122,12 @@ static void patch_brick(const opr_field *field, const opr_index_box *box, const 
 void opr_cpu_patch_bricks(const opr_field *field, const opr_index_box *box, void *bricks)
 {
     const int *counts = field->cpu.brick_counts;
-    int first[3], last[3]; // with those that repeat its voxels
+    brick_job job = {.field = field, .bricks = bricks, .voxels = box};
+    int *first = job.touched.first, *size = job.touched.size; // with those that repeat its voxels
     for (int axis = 0; axis < 3; axis++) {
+        const int end = (box->first[axis] + box->size[axis]) / OPR_BRICK + 1;
         first[axis] = box->first[axis] < 2 ? 0 : (box->first[axis] - 2) / OPR_BRICK;
-        last[axis] = (box->first[axis] + box->size[axis]) / OPR_BRICK;
-        last[axis] = last[axis] < counts[axis] ? last[axis] : counts[axis] - 1;
+        size[axis] = (end < counts[axis] ? end : counts[axis]) - first[axis];
     }
-#pragma omp parallel for collapse(3) schedule(dynamic)
-    for (int z = first[2]; z <= last[2]; z++)
-        for (int y = first[1]; y <= last[1]; y++)
-            for (int x = first[0]; x <= last[0]; x++) {
-                const size_t index =
-                    ((size_t)z * (size_t)counts[1] + (size_t)y) * (size_t)counts[0] + (size_t)x;
-                patch_brick(field, box, (int[]){x, y, z},
-                            (char *)bricks + index * field->cpu.brick_bytes);
-            }
+    opr_parallel_for((size_t)size[0] * (size_t)size[1] * (size_t)size[2], 1, patch_brick, &job);
 }

@@ -7,8 +7,17 @@
 
 enum { TILE_WIDTH = 64, TILE_HEIGHT = 32 };
 
-static void convolve_tile(const opr_filter_pass *pass, int left, int bottom)
+static size_t tiles_across(int length, int side)
 {
+    return ((size_t)length + (size_t)side - 1) / (size_t)side;
+}
+
+static void convolve_tile(void *user, size_t tile)
+{
+    const opr_filter_pass *pass = user;
+    const size_t columns = tiles_across(pass->width, TILE_WIDTH);
+    const int left = (int)(tile % columns) * TILE_WIDTH,
+              bottom = (int)(tile / columns) * TILE_HEIGHT;
     const opr_pass_kind kind = {pass->source_format, pass->transposed};
     const int width = opr_min_int(TILE_WIDTH, pass->width - left);
     const int height = opr_min_int(TILE_HEIGHT, pass->height - bottom);
@@ -32,8 +41,8 @@ static void convolve_tile(const opr_filter_pass *pass, int left, int bottom)
 
 void opr_cpu_convolve(const opr_filter_pass *pass)
 {
-#pragma omp parallel for collapse(2) schedule(dynamic)
-    for (int bottom = 0; bottom < pass->height; bottom += TILE_HEIGHT)
-        for (int left = 0; left < pass->width; left += TILE_WIDTH)
-            convolve_tile(pass, left, bottom);
+    opr_filter_pass shared = *pass;
+    opr_parallel_for(tiles_across(pass->width, TILE_WIDTH) *
+                         tiles_across(pass->height, TILE_HEIGHT),
+                     1, convolve_tile, &shared);
 }

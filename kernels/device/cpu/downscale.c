@@ -5,13 +5,17 @@
 
 #include "kernels/film/downscale.h"
 
-void opr_cpu_reduce_cells(const opr_downscaling *shared)
+static void reduce_row(void *user, size_t row)
 {
-    const opr_downscaling pass = *shared; // which no store can change
-#pragma omp parallel for schedule(dynamic, 4) firstprivate(pass)
-    for (int row = 0; row < pass.coarse.height; row++)
-        for (int column = 0; column < pass.coarse.width; column++)
-            opr_reduce_cell(&pass, column, row);
+    const opr_downscaling pass = *(const opr_downscaling *)user; // which no store can change
+    for (int column = 0; column < pass.coarse.width; column++)
+        opr_reduce_cell(&pass, column, (int)row);
+}
+
+void opr_cpu_reduce_cells(const opr_downscaling *pass)
+{
+    opr_downscaling shared = *pass;
+    opr_parallel_for((size_t)pass->coarse.height, 4, reduce_row, &shared);
 }
 
 // The pixels between the centres of four cells.
@@ -33,11 +37,15 @@ static void upsample_between(const opr_downscaling *pass, int column, int row)
             opr_upsample_pixel(pass, &corners, x, y);
 }
 
-void opr_cpu_upsample(const opr_downscaling *shared)
+static void upsample_below(void *user, size_t row)
 {
-    const opr_downscaling pass = *shared;
-#pragma omp parallel for schedule(dynamic, 2) firstprivate(pass)
-    for (int row = -1; row < pass.coarse.height; row++)
-        for (int column = -1; column < pass.coarse.width; column++)
-            upsample_between(&pass, column, row);
+    const opr_downscaling pass = *(const opr_downscaling *)user;
+    for (int column = -1; column < pass.coarse.width; column++)
+        upsample_between(&pass, column, (int)row - 1);
+}
+
+void opr_cpu_upsample(const opr_downscaling *pass)
+{
+    opr_downscaling shared = *pass;
+    opr_parallel_for((size_t)pass->coarse.height + 1, 2, upsample_below, &shared);
 }

@@ -38,8 +38,8 @@ opr_cpu_marcher opr_cpu_choose_marcher(void);
 bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigned features,
                    const opr_scene *scene, uint64_t *samples);
 
-void opr_cpu_reduce_cells(const opr_downscaling *shared);
-void opr_cpu_upsample(const opr_downscaling *shared);
+void opr_cpu_reduce_cells(const opr_downscaling *pass);
+void opr_cpu_upsample(const opr_downscaling *pass);
 
 void opr_cpu_convolve(const opr_filter_pass *pass);
 

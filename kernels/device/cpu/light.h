@@ -6,11 +6,18 @@
 
 #include "kernels/light/light_volume.h"
 
-static void opr_light_row(const opr_light_volume *volume, opr_light_pass pass, int y, int z)
+typedef struct opr_light_job {
+    const opr_light_volume *volume;
+    opr_light_pass pass;
+} opr_light_job;
+
+static void opr_light_row(void *user, size_t row)
 {
-    const int width = opr_pass_output(volume, pass)->size[0];
+    const opr_light_job job = *(const opr_light_job *)user;
+    const int *size = opr_pass_output(job.volume, job.pass)->size;
+    const int width = size[0], y = (int)row % size[1], z = (int)row / size[1];
     for (int x = 0; x < width; x++)
-        opr_light_texel(volume, pass, x, y, z);
+        opr_light_texel(job.volume, job.pass, x, y, z);
 }
 
 static void opr_find_light(const opr_light_volume *volume)
@@ -18,9 +25,8 @@ static void opr_find_light(const opr_light_volume *volume)
     for (int pass = volume->is_stale ? OPR_LIGHT_PASS_DENSITY : OPR_LIGHT_PASS_DIRECT;
          pass <= OPR_LIGHT_PASS_DIRECT; pass++) {
         const int *size = opr_pass_output(volume, (opr_light_pass)pass)->size;
-#pragma omp parallel for schedule(dynamic, 16)
-        for (int row = 0; row < size[1] * size[2]; row++)
-            opr_light_row(volume, (opr_light_pass)pass, row % size[1], row / size[1]);
+        opr_parallel_for((size_t)size[1] * (size_t)size[2], 16, opr_light_row,
+                         &(opr_light_job){volume, (opr_light_pass)pass});
     }
 }
 

@@ -1,7 +1,7 @@
 // The marcher's entry point on the CPU: every core takes patches from a queue.
 #include "kernels/device/cpu/kernels.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -13,6 +13,31 @@ opr_cpu_marcher opr_cpu_choose_marcher(void)
         return (opr_cpu_marcher){"AVX2", opr_cpu_patch_avx2, opr_cpu_light_avx2};
 #endif
     return (opr_cpu_marcher){"portable", opr_cpu_patch_portable, opr_cpu_light_portable};
+}
+
+typedef struct march {
+    opr_patch_fn *patch;
+    const opr_launch_params *params;
+    unsigned features;
+    const opr_scene *scene;
+    pthread_t caller; // who alone may ask whether to cancel
+    int left, bottom, columns;
+    atomic_bool is_cancelled;
+    atomic_uint_fast64_t samples;
+} march;
+
+static void march_patch(void *user, size_t index)
+{
+    march *self = user;
+    const opr_scene *scene = self->scene;
+    if (self->is_cancelled)
+        return;
+    self->samples += self->patch(self->params, self->features,
+                                 self->left + (int)index % self->columns * OPR_PATCH,
+                                 self->bottom + (int)index / self->columns * OPR_PATCH);
+    if (scene->cancel && pthread_equal(pthread_self(), self->caller) &&
+        scene->cancel(scene->cancel_user))
+        self->is_cancelled = true;
 }
 
 bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigned features,
@@ -28,17 +53,9 @@ bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigne
     }
     const int columns = (end[0] - first[0] + OPR_PATCH - 1) / OPR_PATCH;
     const int patches = columns * ((end[1] - first[1] + OPR_PATCH - 1) / OPR_PATCH);
-    atomic_bool cancelled = false;
-    uint64_t total = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : total)
-    for (int i = 0; i < patches; i++) {
-        if (atomic_load(&cancelled))
-            continue;
-        total += patch(params, features, first[0] + i % columns * OPR_PATCH,
-                       first[1] + i / columns * OPR_PATCH);
-        if (scene->cancel && omp_get_thread_num() == 0 && scene->cancel(scene->cancel_user))
-            atomic_store(&cancelled, true);
-    }
-    *samples = total;
-    return !atomic_load(&cancelled);
+    march all = {patch,    params,   features, scene, pthread_self(),
+                 first[0], first[1], columns,  false, 0};
+    opr_parallel_for((size_t)patches, 1, march_patch, &all);
+    *samples = all.samples;
+    return !all.is_cancelled;
 }

@@ -7,7 +7,6 @@
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -76,14 +75,14 @@ opr_status cluster_join(cluster *self, opr_error *err)
     return OPR_OK;
 }
 
-// Threads that outnumber the cores spin while they wait for each other.
+// More threads than cores would only take memory.
 void cluster_share_cores(const opr_team *team)
 {
     if (!team || team->neighbours < 2 || getenv("OMP_NUM_THREADS"))
         return;
     const long share = sysconf(_SC_NPROCESSORS_ONLN) / team->neighbours;
-    if (share < omp_get_max_threads())
-        omp_set_num_threads(share > 1 ? (int)share : 1);
+    if (share < opr_thread_count())
+        opr_limit_threads(share > 1 ? (int)share : 1);
 }
 
 // Once one rank of a job that it is stopping has gone, mpirun kills the rest.

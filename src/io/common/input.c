@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,19 +59,33 @@ static opr_status read_serially(const opr_file *file, uint64_t offset, void *byt
     return OPR_OK;
 }
 
+enum { PARTS = 8 };
+
+typedef struct parted_read {
+    const opr_file *file;
+    uint64_t offset;
+    char *bytes;
+    size_t size;
+    atomic_bool has_failed;
+} parted_read;
+
+static void read_part(void *user, size_t i)
+{
+    parted_read *self = user;
+    const size_t part = self->size / PARTS, first = i * part,
+                 length = i + 1 < PARTS ? part : self->size - first;
+    if (read_serially(self->file, self->offset + first, self->bytes + first, length, NULL) !=
+        OPR_OK)
+        self->has_failed = true;
+}
+
 // Reading a cached file is limited by copying and page faults, so threads speed it up. A few large
 // parts keep the reads mostly sequential when the file is not cached.
-static bool read_in_parts(const opr_file *file, uint64_t offset, char *bytes, size_t size)
+static bool read_in_parts(const opr_file *file, uint64_t offset, void *bytes, size_t size)
 {
-    enum { PARTS = 8 };
-    const size_t part = size / PARTS;
-    bool complete = true;
-#pragma omp parallel for reduction(& : complete)
-    for (size_t i = 0; i < PARTS; i++) {
-        const size_t first = i * part, length = i + 1 < PARTS ? part : size - first;
-        complete &= read_serially(file, offset + first, bytes + first, length, NULL) == OPR_OK;
-    }
-    return complete;
+    parted_read all = {file, offset, bytes, size, false};
+    opr_parallel_for(PARTS, 1, read_part, &all);
+    return !all.has_failed;
 }
 
 opr_status opr_file_read(const opr_file *file, uint64_t offset, void *bytes, size_t size,

@@ -33,8 +33,11 @@ static void keep_failure(team *self, size_t index, opr_status status, const opr_
     pthread_mutex_unlock(&self->lock);
 }
 
-static void work(team *self)
+// One thread's part: as many tasks as it gets.
+static void work(void *user, size_t member)
 {
+    (void)member;
+    team *self = user;
     const opr_tasks *tasks = self->tasks;
     const bool reports = pthread_equal(pthread_self(), self->caller);
     opr_error error = {0};
@@ -55,8 +58,7 @@ static void work(team *self)
     free(scratch);
 }
 
-// Small jobs run on one thread: on a busy machine, starting and joining the threads takes longer
-// than the tasks do.
+// Small jobs run on one thread: waking others takes longer than the tasks do.
 static bool is_worth_sharing(const opr_tasks *tasks)
 {
     return tasks->count >= 16 || (tasks->count > 1 && tasks->task_bytes >= 16 << 10);
@@ -65,8 +67,7 @@ static bool is_worth_sharing(const opr_tasks *tasks)
 opr_status opr_tasks_run(const opr_tasks *tasks, const opr_progress *progress, opr_error *err)
 {
     team self = {tasks, progress, pthread_self(), .lock = PTHREAD_MUTEX_INITIALIZER};
-#pragma omp parallel if (is_worth_sharing(tasks))
-    work(&self);
+    opr_parallel_for(is_worth_sharing(tasks) ? (size_t)opr_thread_count() : 1, 1, work, &self);
     pthread_mutex_destroy(&self.lock);
     if (self.status != OPR_OK)
         return OPR_FAIL(err, self.status, "%s", self.error.message);

@@ -215,6 +215,26 @@ typedef struct slab {
     char *to;
 } slab;
 
+typedef struct scattering {
+    const slab *part;
+    size_t voxel_bytes;
+    int along, a, b; // the axes, from the fastest to the slowest
+} scattering;
+
+static void scatter_plane(void *user, size_t j)
+{
+    const scattering *self = user;
+    const slab *part = self->part;
+    const int along = self->along, a = self->a, b = self->b;
+    const size_t *to = part->to_stride, *from = part->from_stride, width = self->voxel_bytes;
+    const size_t run = to[along] == 1 ? part->size[along] : 1;
+    for (size_t i = 0; i < part->size[a]; i++)
+        for (size_t k = 0; k < part->size[along]; k += run)
+            opr_gather(part->to + (j * to[b] + i * to[a] + k * to[along]) * width,
+                       part->voxels + (j * from[b] + i * from[a] + k * from[along]) * width, run,
+                       from[along], width);
+}
+
 // Copies in runs along the inner axis that becomes x, so that at least the writes are in order.
 static void scatter(const slab *part, size_t voxel_bytes)
 {
@@ -222,17 +242,8 @@ static void scatter(const slab *part, size_t voxel_bytes)
     for (int axis = X; axis <= Z; axis++)
         along = part->to_stride[axis] == 1 && part->size[axis] > 1 ? axis : along;
     const int a = along == X ? Y : X, b = along == Z ? Y : Z;
-    const size_t run = part->to_stride[along] == 1 ? part->size[along] : 1;
-#pragma omp parallel for if (part->size[a] * part->size[b] > 4096)
-    for (size_t j = 0; j < part->size[b]; j++)
-        for (size_t i = 0; i < part->size[a]; i++)
-            for (size_t k = 0; k < part->size[along]; k += run) {
-                const size_t *to = part->to_stride, *from = part->from_stride;
-                opr_gather(part->to + (j * to[b] + i * to[a] + k * to[along]) * voxel_bytes,
-                           part->voxels +
-                               (j * from[b] + i * from[a] + k * from[along]) * voxel_bytes,
-                           run, from[along], voxel_bytes);
-            }
+    opr_parallel_for(part->size[b], 1024 / part->size[a], scatter_plane,
+                     &(scattering){part, voxel_bytes, along, a, b});
 }
 
 // The box that a region covers in the inner volume, and the strides of its axes in the region.

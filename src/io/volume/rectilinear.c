@@ -64,27 +64,42 @@ static double blend(const resampler *self, const opr_region *box, const void *st
     return total > 0 ? own + sum / total : own;
 }
 
+typedef struct resampling {
+    const resampler *by;
+    const opr_region *box, *part;
+    const char *stored;
+    char *out;
+} resampling;
+
 // Whole numbers may be labels, so they take the nearest sample.
-static void resample(const resampler *self, const opr_region *box, const char *stored,
-                     const opr_region *part, char *out)
+static void resample_row(void *user, size_t index)
 {
+    const resampling *job = user;
+    const resampler *self = job->by;
+    const opr_region *box = job->box, *part = job->part;
     const size_t size = opr_type_size(self->type);
-#pragma omp parallel for if (part->size[0] * part->size[1] * part->size[2] > 1 << 14)
-    for (int64_t row = 0; row < part->size[1] * part->size[2]; row++)
-        for (int64_t x = 0; x < part->size[0]; x++) {
-            const tap taps[] = {self->taps[0][part->origin[0] + x],
-                                self->taps[1][part->origin[1] + row % part->size[1]],
-                                self->taps[2][part->origin[2] + row / part->size[1]]};
-            const int nearest =
-                (taps[0].weight > 0.5) | (taps[1].weight > 0.5) << 1 | (taps[2].weight > 0.5) << 2;
-            const size_t at = (size_t)(row * part->size[0] + x);
-            if (self->type == OPR_F32)
-                ((float *)out)[at] = (float)blend(self, box, stored, taps, nearest);
-            else if (self->type == OPR_F64)
-                ((double *)out)[at] = blend(self, box, stored, taps, nearest);
-            else
-                memcpy(out + at * size, stored + index_in(box, taps, nearest) * size, size);
-        }
+    const int64_t row = (int64_t)index;
+    for (int64_t x = 0; x < part->size[0]; x++) {
+        const tap taps[] = {self->taps[0][part->origin[0] + x],
+                            self->taps[1][part->origin[1] + row % part->size[1]],
+                            self->taps[2][part->origin[2] + row / part->size[1]]};
+        const int nearest =
+            (taps[0].weight > 0.5) | (taps[1].weight > 0.5) << 1 | (taps[2].weight > 0.5) << 2;
+        const size_t at = (size_t)(row * part->size[0] + x);
+        if (self->type == OPR_F32)
+            ((float *)job->out)[at] = (float)blend(self, box, job->stored, taps, nearest);
+        else if (self->type == OPR_F64)
+            ((double *)job->out)[at] = blend(self, box, job->stored, taps, nearest);
+        else
+            memcpy(job->out + at * size, job->stored + index_in(box, taps, nearest) * size, size);
+    }
+}
+
+static void resample(const resampler *self, const opr_region *box, const char *stored,
+                     const opr_region *part, void *out)
+{
+    opr_parallel_for((size_t)(part->size[1] * part->size[2]), (size_t)((1 << 14) / part->size[0]),
+                     resample_row, &(resampling){self, box, part, stored, out});
 }
 
 // The file's samples that a part of the even grid needs.

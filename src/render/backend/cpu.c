@@ -6,7 +6,6 @@
 #include "kernels/device/cpu/kernels.h"
 #include "render/backend/backend.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 typedef struct cpu_slot {
@@ -29,7 +28,10 @@ static opr_status cpu_open(const opr_renderer_params *params, opr_device **out, 
     if (!self)
         return opr_fail_memory(err, sizeof *self, "a renderer");
     self->base = (opr_device){.ops = &opr_cpu_backend, .log = params->log, .cuda_ordinal = -1};
-    const int threads = params->threads ? params->threads : omp_get_max_threads();
+    const int callers_limit =
+        opr_limit_threads(params->threads ? params->threads : opr_thread_count());
+    const int threads = opr_thread_count();
+    opr_limit_threads(callers_limit);
     self->marcher = opr_cpu_choose_marcher();
     snprintf(self->base.name, sizeof self->base.name, "%d thread%s, %s", threads,
              threads == 1 ? "" : "s", self->marcher.name);
@@ -218,7 +220,9 @@ static opr_status cpu_march(opr_device *device, const opr_job *job, const opr_sc
         job->light_volume->is_stale = false;
     }
     const double light_ms = job->light_volume ? opr_now_ms() - start : 0;
-    const unsigned fused = opr_may_fuse(&job->params, job->features) ? OPR_FEATURE_FUSED : 0;
+    const bool is_cubic = job->features & OPR_FEATURE_CUBIC;
+    const unsigned fused =
+        opr_may_fuse(&job->params, job->features) && !is_cubic ? OPR_FEATURE_FUSED : 0;
     opr_patch_fn *patch =
         job->integrator == OPR_INTEGRATOR_SIMPLE ? opr_cpu_patch_simple : self->marcher.patch;
     if (!opr_cpu_march(patch, &job->params, job->features | fused, scene, &samples))

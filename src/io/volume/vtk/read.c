@@ -1,6 +1,8 @@
 // Serves regions from the blocks of a VTK array's pieces.
 #include "io/volume/vtk/blocks.h"
 
+#include <stdatomic.h>
+
 // Progress is reported, and failure noticed, after about this much.
 enum { BATCH_BYTES = 32 << 20, MIN_BATCH_BLOCKS = 16 };
 
@@ -101,14 +103,25 @@ static opr_status read_block(const job *task, uint64_t index, opr_error *err)
     return status;
 }
 
+typedef struct block_batch {
+    const job *task;
+    uint64_t first;
+    atomic_bool has_failed;
+} block_batch;
+
+static void read_in_batch(void *user, size_t index)
+{
+    block_batch *self = user;
+    if (read_block(self->task, self->first + index, NULL) != OPR_OK)
+        self->has_failed = true;
+}
+
 static opr_status read_batch(const job *task, uint64_t first, uint64_t end, opr_error *err)
 {
-    bool complete = true;
-#pragma omp parallel for schedule(dynamic) reduction(& : complete) if (end - first > 1)
-    for (uint64_t i = first; i < end; i++)
-        complete &= read_block(task, i, NULL) == OPR_OK;
+    block_batch all = {task, first, false};
+    opr_parallel_for(end - first, 1, read_in_batch, &all);
     // Report the first error in block order, so that the message does not depend on thread timing.
-    for (uint64_t i = first; i < end && !complete; i++)
+    for (uint64_t i = first; i < end && all.has_failed; i++)
         OPR_TRY(read_block(task, i, err));
     return OPR_OK;
 }
