@@ -25,19 +25,29 @@ enum {
     OPR_FEATURE_BLOCKS = 1 << 11,        // rays are saved and resumed; see integrator/blocks.h
 
     // The multi-volume integrator runs: there are several instances, or one that has any of the
-    // features below but COMPOSITE.
+    // features below but COMPOSITE. The GPU draws the commonest of those scenes with the
+    // single-volume integrator after all; see device/cuda/special.cu.
     OPR_FEATURE_MULTI = 1 << 12,
-    OPR_FEATURE_COMPOSITE = 1 << 13,  // emission and absorption
-    OPR_FEATURE_PROJECTION = 1 << 14, // maximum, minimum or average
-    OPR_FEATURE_ISOSURFACE = 1 << 15,
-    OPR_FEATURE_SHELLS = 1 << 16,      // an isosurface is translucent
-    OPR_FEATURE_TINTED = 1 << 17,      // by labels or by the voxels' own colours
-    OPR_FEATURE_CUBIC = 1 << 18,       // B-spline sampling
-    OPR_FEATURE_LOGARITHMIC = 1 << 19, // the transfer table is indexed by log2 of the value
-    OPR_FEATURE_TURNED = 1 << 20,      // or stretched, against the scene; see volume/turn.h
+    OPR_FEATURE_COMPOSITE = 1 << 13,   // emission and absorption
+    OPR_FEATURE_PROJECTION = 1 << 14,  // maximum, minimum or average
+    OPR_FEATURE_PROJECTIONS = 1 << 15, // more than one of those
+    OPR_FEATURE_ISOSURFACE = 1 << 16,
+    OPR_FEATURE_SHELLS = 1 << 17,      // an isosurface is translucent
+    OPR_FEATURE_TINTED = 1 << 18,      // by labels or by the voxels' own colours
+    OPR_FEATURE_COLORED = 1 << 19,     // by the latter
+    OPR_FEATURE_CUBIC = 1 << 20,       // B-spline sampling
+    OPR_FEATURE_LOGARITHMIC = 1 << 21, // the transfer table is indexed by log2 of the value
+    OPR_FEATURE_TURNED = 1 << 22,      // or stretched, against the scene; see volume/turn.h
 
-    // No instance has a missing voxel. Like FINITE this is a promise, and lets code be left out.
-    OPR_FEATURE_COMPLETE = 1 << 21,
+    // No instance has a missing voxel.
+    OPR_FEATURE_COMPLETE = 1 << 23,
+
+    // The instances are unlit and on one grid, and a texel holds them all; see
+    // integrator/channels.h.
+    OPR_FEATURE_CHANNELS = 1 << 24,
+
+    // These hold for all instances or are not set, and let code be left out.
+    OPR_PROMISES = OPR_FEATURE_FUSED | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE,
 
     // The first three groups above.
     OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,

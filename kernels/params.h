@@ -53,6 +53,10 @@ typedef struct opr_transfer_table {
     const opr_rgba *entries; // colour, and opacity corrected for one step
     const float *opacities;  // of the entries, per unit of length
 
+    // For a mixture on the GPU; see device/cuda/fetch.h.
+    const void *half_entries;
+    int shared_slot; // from 1 on, or 0 for none
+
     // For pre-integration.
     const opr_sums *sums;
     opr_rgba end_terms[2];       // what the first and the last entry add to `sums`
@@ -82,6 +86,9 @@ typedef struct opr_medium {
     const uint8_t *to_dense;   // the distance to one that is more than faint
     const uint8_t *octants;    // see opr_macrocell_octant()
     bool skip_empty, adaptive_step;
+
+    unsigned features;
+    float gain; // on its colours, to the launch's `light_unit`
 } opr_medium;
 
 // For a point p of grid space, across . p + offset is its distance from the plane in mean spacings,
@@ -103,13 +110,17 @@ typedef struct opr_attribute {
     float gain, bias; // on what is fetched
 } opr_attribute;
 
+typedef struct opr_labelling {
+    const opr_rgba *styles; // by a label's index, or NULL without labels; see volume/tint.h
+    opr_attribute labels;
+    opr_affine to_labels; // from the instance's grid to that of its labels
+} opr_labelling;
+
 // One opr_instance: its medium, and what only some features read.
 typedef struct opr_kernel_instance {
     opr_medium medium;
-    unsigned features;
     opr_mode mode;
     float sign;         // -1 if data values fall as fetched ones rise, else 1
-    float gain;         // on its colours, to the launch's `light_unit`
     opr_vec3 to_own[3]; // rows of the matrix from directions in the scene to the volume's own
 
     int plane_count;
@@ -120,9 +131,7 @@ typedef struct opr_kernel_instance {
 
     bool has_colors, decodes_colors; // from sRGB to linear light
     opr_attribute colors[3];
-    const opr_rgba *styles; // by a label's index, or NULL; see opr_apply_labels()
-    opr_attribute labels;
-    opr_affine to_labels; // from this instance's grid to that of its labels
+    opr_labelling labelling;
 
     opr_affine to_light, from_light; // between its grid and light space
     float units_per_texel, texels_per_spacing;
@@ -189,7 +198,6 @@ typedef struct opr_block_pass {
 
 typedef struct opr_launch_params {
     opr_camera camera;
-    opr_medium medium; // the first instance's, which the GPU can then read as constants
     opr_film film;
     float end_transmittance;     // early ray termination: a ray ends at this
     float surface_transmittance; // the volume's own depth is where a ray falls to this
@@ -201,6 +209,11 @@ typedef struct opr_launch_params {
     const opr_kernel_instance *instances; // not read by a plain tile without shadows
     opr_illumination light;
     opr_block_pass block;
+
+    // Copies from the instances, which the GPU can read as constants. The first medium has the
+    // settings of the adaptive step for all.
+    opr_labelling first_labelling;
+    opr_medium media[OPR_MAX_INSTANCES];
 } opr_launch_params;
 
 #endif

@@ -35,6 +35,8 @@ enum {
     // both the weakest and the strongest gradients fit a half-precision float.
     OPR_GRADIENT_SCALE = 64,
 
+    OPR_TEXEL_CHANNELS = 4, // the most that one fetch gives
+
     OPR_BOX_FACES = 6,
     OPR_MAX_PLANES = 2 * OPR_BOX_FACES + OPR_MAX_CLIP_PLANES, // volume's box, crop box, clip planes
     OPR_DENSITY_LEVELS = 5,                                   // in the light volume's mipmap

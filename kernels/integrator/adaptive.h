@@ -21,14 +21,18 @@ OPR_KERNEL bool opr_is_occluded(const opr_medium *medium, const opr_ray_state *r
     return ray->transmittance < medium->table.occluded_transmittance;
 }
 
-// Whether the latest sample and every macrocell of the next two spans are faint.
-OPR_KERNEL bool opr_is_faint_ahead(const opr_medium *medium, const opr_ray_state *ray, int span)
+// Asking this first saves most lookups in the map.
+OPR_KERNEL bool opr_is_faint_here(const opr_medium *medium, const opr_ray_state *ray)
 {
-    if (ray->last_alpha > medium->table.faint_opacity) // this saves most lookups in the map
-        return false;
+    return ray->last_alpha <= medium->table.faint_opacity;
+}
+
+// Whether every macrocell of the next two spans is faint.
+OPR_KERNEL bool opr_is_faint_ahead(const opr_medium *medium, const opr_path *path, int span)
+{
     const float start = (float)(span * OPR_SPAN);
     const opr_macrocell_box box =
-        opr_macrocells_along(&medium->field, &ray->path, start + 1, start + (2 * OPR_SPAN - 1));
+        opr_macrocells_along(&medium->field, path, start + 1, start + (2 * OPR_SPAN - 1));
     return opr_box_is_clear(&medium->field, medium->to_dense, box);
 }
 

@@ -17,6 +17,7 @@
 typedef struct opr_batch_job {
     const opr_medium *medium;
     const opr_kernel_instance *instance; // read only for the features that need it
+    const opr_labelling *labelling;      // likewise
     const opr_path *path;
     opr_segments at;
     int opacity_steps; // opacities are corrected for segments of this length, 1 or 2
@@ -25,6 +26,13 @@ typedef struct opr_batch_job {
     // not depend on the gradient.
     bool is_regular;
 } opr_batch_job;
+
+// Of a segment, in steps.
+OPR_KERNEL float opr_length_in_batch(const opr_batch_job *job, int i)
+{
+    const float covered = opr_segment_length(job->path, job->at, i);
+    return job->is_regular ? (float)job->at.stride : covered;
+}
 
 // The value at the near end of the first segment, on the table's scale. Pre-integration needs it.
 OPR_KERNEL float opr_value_at_start(const opr_batch_job *job, unsigned features)
@@ -69,7 +77,7 @@ OPR_KERNEL void opr_shade_batch(const opr_illumination *light, const opr_batch_j
     if ((features & OPR_FEATURE_PREINTEGRATED) &&
         (features & (OPR_FEATURE_SHADED | OPR_FEATURE_TINTED)))
         opr_place_samples(job->path, job->at, job->is_regular, false, batch);
-    opr_tint_batch(job->instance, features, batch);
+    opr_tint_batch(job->instance, job->labelling, features, batch);
     if (!(features & OPR_FEATURE_SHADED))
         return;
     if (!(features & OPR_FEATURE_FUSED))

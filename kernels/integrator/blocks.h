@@ -115,7 +115,7 @@ OPR_KERNEL void opr_load_ray(const opr_launch_params *params, unsigned features,
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_PROJECTION | OPR_FEATURE_ISOSURFACE) {
         const opr_saved_instance *own = &opr_saved_instances_of(saved)[n];
         instance_rays[n].reduction = own->reduction;
-        if (params->instances[n].features & OPR_FEATURE_ISOSURFACE)
+        if (params->instances[n].medium.features & OPR_FEATURE_ISOSURFACE)
             opr_resume_search(&params->block, range, own->band, &instance_rays[n]);
     }
 }

@@ -14,10 +14,9 @@ typedef struct opr_instance_ray {
 
 // The features of one instance, of those that the kernel was compiled with. CLIPPED is always among
 // them, since the caps of isosurfaces are lit as clipped faces are.
-OPR_KERNEL unsigned opr_features_of(const opr_kernel_instance *instance, unsigned features)
+OPR_KERNEL unsigned opr_features_of(const opr_medium *medium, unsigned features)
 {
-    return ((instance->features | OPR_FEATURE_COMPLETE) & features) | OPR_FEATURE_MULTI |
-           OPR_FEATURE_CLIPPED;
+    return ((medium->features | OPR_PROMISES) & features) | OPR_FEATURE_MULTI | OPR_FEATURE_CLIPPED;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
@@ -26,7 +25,7 @@ OPR_KERNEL unsigned opr_features_of(const opr_kernel_instance *instance, unsigne
 #define OPR_EACH_INSTANCE(n, params, features, kind)                                               \
     OPR_ROLLED                                                                                     \
     for (int n = 0; n < ((features) & (kind) ? (params)->instance_count : 0); n++)                 \
-        if (opr_features_of(&(params)->instances[n], features) & (kind))
+        if (opr_features_of(&(params)->media[n], features) & (kind))
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Finds a ray's jittered path through each instance. Unless `is_wanted`, they are all empty.
@@ -39,7 +38,7 @@ OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, con
     OPR_ROLLED
     for (int n = 0; n < params->instance_count; n++) {
         const opr_kernel_instance *instance = &params->instances[n];
-        opr_path path = opr_path_through(&instance->medium, ray, t_stop);
+        opr_path path = opr_path_through(&params->media[n], ray, t_stop);
         opr_clip_to_planes(instance, &path);
         opr_jitter_path(&path, jitter);
         path.t_max = is_wanted ? path.t_max : path.t_min;
@@ -50,7 +49,7 @@ OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, con
                                  false,    path.t_min <= ray->t_near - jitter};
         const opr_instance_ray started = {path, nothing, unknown};
         instance_rays[n] = started;
-        if (!opr_path_is_empty(&path) && !(instance->features & OPR_FEATURE_ISOSURFACE)) {
+        if (!opr_path_is_empty(&path) && !(params->media[n].features & OPR_FEATURE_ISOSURFACE)) {
             all.t_min = opr_min(all.t_min, path.t_min);
             all.t_max = opr_max(all.t_max, path.t_max);
         }
@@ -65,7 +64,7 @@ OPR_KERNEL opr_beam opr_beam_through_instances(
     opr_instance_ray instance_rays[OPR_OWN_RAYS][OPR_MAX_INSTANCES])
 {
     opr_beam beam = opr_beam_around(paths);
-    if (beam.first > beam.last || !params->medium.skip_empty)
+    if (beam.first > beam.last || !params->media[0].skip_empty)
         return beam;
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_COMPOSITE | OPR_FEATURE_PROJECTION) {
         opr_path own[OPR_OWN_RAYS];
@@ -75,7 +74,7 @@ OPR_KERNEL opr_beam opr_beam_through_instances(
             meets |= !opr_path_is_empty(&own[i]);
         }
         if (opr_tile_any(meets))
-            opr_mark_beam(&params->instances[n].medium, own, &beam);
+            opr_mark_beam(&params->media[n], own, &beam);
     }
     return beam;
 }
@@ -87,11 +86,10 @@ OPR_KERNEL opr_rgba opr_projected_so_far(const opr_launch_params *params, unsign
     opr_projected projected;
     opr_clear_projected(&projected);
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_PROJECTION) {
-        const opr_kernel_instance *instance = &params->instances[n];
         opr_running_totals totals;
-        OPR_EACH_SAMPLE (i)
-            opr_note_total(&instance_rays[n].reduction, i, &totals);
-        opr_add_projection(instance, opr_features_of(instance, features), &totals, &projected);
+        opr_hold_total(&instance_rays[n].reduction, &totals);
+        opr_add_projection(&params->media[n], opr_features_of(&params->media[n], features), &totals,
+                           &projected);
     }
     return opr_color(projected.r[0], projected.g[0], projected.b[0], projected.alpha[0]);
 }

@@ -39,7 +39,7 @@ OPR_KERNEL int opr_tile_y(int row, int own_ray)
 // to the next span that may hold something.
 OPR_KERNEL void opr_leap(const opr_launch_params *params, const opr_beam *beam, opr_lockstep *tile)
 {
-    if (!opr_tile_any(tile->in_medium) && params->medium.skip_empty)
+    if (!opr_tile_any(tile->in_medium) && params->media[0].skip_empty)
         tile->span = opr_beam_next(beam, tile->span);
     tile->unfinished = tile->in_medium = false;
 }

@@ -1,14 +1,11 @@
 // The fast integrator for several volumes, and for one that needs what single.h leaves out.
 //
-// All instances are sampled at the same places. Where they overlap, their optical depths add up and
-// weigh their colours, as for a mixture of particles:
-//
-//     tau = sum of tau_n        alpha = 1 - 2^-tau        colour = sum of tau_n colour_n / tau
-//
-// So no instance comes before another. The result is composited as one volume's batch would be.
+// All instances are sampled at the same places and mixed (classify/mixture.h). The result is
+// composited as one volume's batch would be.
 #ifndef OPR_KERNELS_INTEGRATOR_MULTI_H
 #define OPR_KERNELS_INTEGRATOR_MULTI_H
 
+#include "kernels/classify/mixture.h"
 #include "kernels/integrator/adaptive.h"
 #include "kernels/integrator/batch.h"
 #include "kernels/integrator/instances.h"
@@ -40,13 +37,35 @@ OPR_KERNEL bool opr_may_show(const opr_medium *medium, unsigned features, const 
     return false;
 }
 
-// Adds an instance's optical depths to `sum->alpha`, and its colours weighted by them to the rest.
-// Returns whether there was anything to add.
-OPR_KERNEL bool opr_add_instance(const opr_illumination *light, const opr_kernel_instance *instance,
-                                 unsigned features, const opr_path *path, opr_segments at,
-                                 opr_batch *sum)
+OPR_KERNEL opr_batch_job opr_job_of(const opr_launch_params *params, int n, const opr_path *path,
+                                    opr_segments at, bool is_regular)
 {
-    const opr_batch_job job = {&instance->medium, instance, path, at, 1, false};
+    const opr_kernel_instance *instance = &params->instances[n];
+    const opr_batch_job job = {&params->media[n], instance, &instance->labelling, path, at, 1,
+                               is_regular};
+    return job;
+}
+
+// Where the paths of a batch's code meet, all of the batch has to be in registers at once. So a GPU
+// kernel for common scenes has a copy of that code for each case, as single.h has. The others,
+// which can also draw isosurfaces or tints, are large enough without.
+OPR_KERNEL bool opr_has_copies(unsigned features)
+{
+    return OPR_COMPILES_FEATURES && !(features & (OPR_FEATURE_ISOSURFACE | OPR_FEATURE_TINTED));
+}
+
+// Each ray decides for itself. After a vote among them, the compiler would no longer know that they
+// are all at one instance, and would wrap each fetch in a loop over textures.
+OPR_KERNEL bool opr_runs_regular(const opr_medium *medium, unsigned features, const opr_path *path,
+                                 opr_segments at)
+{
+    return opr_has_copies(features) && opr_covers(path, at) && medium->table.gradient_scale == 0;
+}
+
+// Returns whether there was anything to add.
+OPR_KERNEL bool opr_add_instance(const opr_illumination *light, opr_batch_job job,
+                                 unsigned features, opr_batch *mixture)
+{
     const float start =
         features & OPR_FEATURE_PREINTEGRATED ? opr_value_at_start(&job, features) : -FLT_MAX;
     opr_batch batch;
@@ -54,17 +73,20 @@ OPR_KERNEL bool opr_add_instance(const opr_illumination *light, const opr_kernel
     if (!opr_classify_batch(&job, features, start, &batch))
         return false;
     opr_shade_batch(light, &job, features, &batch);
-    const float stretch = opr_stretch_along(instance, features, path->direction);
-    OPR_EACH_SAMPLE (i) {
-        const float tau =
-            opr_optical_depth(batch.alpha[i]) * opr_segment_length(path, at, i) * stretch;
-        const float weight = tau * instance->gain;
-        sum->r[i] += weight * batch.r[i];
-        sum->g[i] += weight * batch.g[i];
-        sum->b[i] += weight * batch.b[i];
-        sum->alpha[i] += tau;
-    }
+    const float stretch = opr_stretch_along(job.instance, features, job.path->direction);
+    OPR_EACH_SAMPLE (i)
+        opr_mix_in(&batch, i, opr_length_in_batch(&job, i) * stretch, job.medium->gain, mixture);
     return true;
+}
+
+OPR_KERNEL bool opr_add_either_way(const opr_launch_params *params, int n, unsigned features,
+                                   const opr_path *path, opr_segments at, opr_batch *mixture)
+{
+    if (opr_runs_regular(&params->media[n], features, path, at))
+        return opr_add_instance(&params->light, opr_job_of(params, n, path, at, true), features,
+                                mixture);
+    return opr_add_instance(&params->light, opr_job_of(params, n, path, at, false), features,
+                            mixture);
 }
 
 // Leaves in `mixed` the colours and opacities of all that emits and absorbs. Returns false if there
@@ -75,27 +97,26 @@ OPR_KERNEL bool opr_mix_instances(const opr_launch_params *params, unsigned feat
                                   opr_batch *mixed)
 {
     bool any = false;
-    OPR_EACH_SAMPLE (i)
-        mixed->r[i] = mixed->g[i] = mixed->b[i] = mixed->alpha[i] = 0;
+    opr_clear_mixture(mixed);
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_COMPOSITE) {
-        const opr_kernel_instance *instance = &params->instances[n];
-        const unsigned own = opr_features_of(instance, features);
+        const opr_medium *medium = &params->media[n];
+        const unsigned own = opr_features_of(medium, features);
         const opr_path path = opr_path_at_hand(&instance_rays[n], ray);
-        if (opr_may_show(&instance->medium, own, &path, span, at.stride)) {
-            any |= opr_add_instance(&params->light, instance, own, &path, at, mixed);
-            ray->samples += opr_count_covered(&path, at);
-        }
+        if (!opr_may_show(medium, own, &path, span, at.stride))
+            continue;
+        ray->samples += opr_count_covered(&path, at);
+        const unsigned phong = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
+        if (!opr_has_copies(features))
+            any |= opr_add_instance(&params->light, opr_job_of(params, n, &path, at, false), own,
+                                    mixed);
+        else if (own & OPR_FEATURE_SHADED)
+            any |= opr_add_either_way(params, n, own | (features & phong), &path, at, mixed);
+        else
+            any |= opr_add_either_way(params, n, own & ~phong, &path, at, mixed);
     }
-    if (!any)
-        return false;
-    OPR_EACH_SAMPLE (i) {
-        const float per_tau = 1 / opr_max(mixed->alpha[i], 1e-30F);
-        mixed->r[i] *= per_tau;
-        mixed->g[i] *= per_tau;
-        mixed->b[i] *= per_tau;
-        mixed->alpha[i] = 1 - opr_exp2(-fabsf(mixed->alpha[i]));
-    }
-    return true;
+    if (any)
+        opr_finish_mixture(mixed, 1);
+    return any;
 }
 
 // Takes the projections across a batch. If anything `absorbs` there, lays them over its colours.
@@ -104,27 +125,45 @@ OPR_KERNEL void opr_project_instances(const opr_launch_params *params, unsigned 
                                       opr_instance_ray instance_rays[OPR_MAX_INSTANCES],
                                       opr_batch *mixed)
 {
-    opr_projected projected;
-    opr_clear_projected(&projected);
+    opr_projected all;
+    opr_clear_projected(&all);
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_PROJECTION) {
-        const opr_kernel_instance *instance = &params->instances[n];
-        const unsigned own = opr_features_of(instance, features);
+        const opr_medium *medium = &params->media[n];
+        const unsigned own = opr_features_of(medium, features);
         const opr_path path = opr_path_at_hand(&instance_rays[n], ray);
-        if (!absorbs && !opr_may_show(&instance->medium, own, &path, span, at.stride))
-            continue;
+        opr_reduction *reduction = &instance_rays[n].reduction;
         opr_running_totals totals;
-        opr_reduce(instance, own, &path, at, &instance_rays[n].reduction, &totals);
-        ray->samples += opr_max_int(opr_count_covered(&path, at), 0);
-        if (absorbs)
-            opr_add_projection(instance, own, &totals, &projected);
+        if (opr_may_show(medium, own, &path, span, at.stride)) {
+            if (opr_runs_regular(medium, features, &path, at))
+                opr_reduce(opr_job_of(params, n, &path, at, true), own, reduction, &totals);
+            else
+                opr_reduce(opr_job_of(params, n, &path, at, false), own, reduction, &totals);
+            ray->samples += opr_count_covered(&path, at);
+        } else {
+            opr_hold_total(reduction, &totals);
+        }
+        if (!absorbs)
+            continue;
+        if (features & OPR_FEATURE_PROJECTIONS) {
+            opr_add_projection(medium, own, &totals, &all);
+        } else { // which needs no registers for a sum
+            opr_projected only;
+            opr_clear_projected(&only);
+            if (opr_add_projection(medium, own, &totals, &only))
+                opr_lay_over(&only, mixed);
+        }
     }
-    if (!absorbs)
-        return;
-    OPR_EACH_SAMPLE (i) {
-        mixed->r[i] = projected.r[i] + (1 - projected.alpha[i]) * mixed->r[i];
-        mixed->g[i] = projected.g[i] + (1 - projected.alpha[i]) * mixed->g[i];
-        mixed->b[i] = projected.b[i] + (1 - projected.alpha[i]) * mixed->b[i];
-    }
+    if (absorbs && (features & OPR_FEATURE_PROJECTIONS))
+        opr_lay_over(&all, mixed);
+}
+
+OPR_KERNEL bool opr_all_faint_ahead(const opr_launch_params *params, unsigned features, int span,
+                                    const opr_instance_ray instance_rays[OPR_MAX_INSTANCES])
+{
+    OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_COMPOSITE)
+        if (!opr_is_faint_ahead(&params->media[n], &instance_rays[n].path, span))
+            return false;
+    return true;
 }
 
 // Takes a ray across a span, or in double steps across two.
@@ -132,10 +171,11 @@ OPR_KERNEL void opr_advance_multi(const opr_launch_params *params, unsigned feat
                                   opr_ray_state *ray,
                                   opr_instance_ray instance_rays[OPR_MAX_INSTANCES])
 {
-    // Only occlusion lengthens the step here. Each instance has its own map of faint regions, and a
-    // longer step would be safe only where all of them are faint.
-    const opr_medium *first = &params->medium;
-    const bool doubles = opr_may_double_step(first, ray, span) && opr_is_occluded(first, ray);
+    const opr_medium *first = &params->media[0];
+    const bool doubles = opr_may_double_step(first, ray, span) &&
+                         (opr_is_occluded(first, ray) ||
+                          (opr_is_faint_here(first, ray) &&
+                           opr_all_faint_ahead(params, features, span, instance_rays)));
     const opr_segments at = opr_segments_from(span, doubles ? 2 : 1);
 
     opr_batch mixed;

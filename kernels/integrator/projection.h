@@ -6,11 +6,8 @@
 #ifndef OPR_KERNELS_INTEGRATOR_PROJECTION_H
 #define OPR_KERNELS_INTEGRATOR_PROJECTION_H
 
-#include "kernels/classify/table.h"
+#include "kernels/integrator/batch.h"
 #include "kernels/integrator/saved_ray.h"
-#include "kernels/volume/path.h"
-#include "kernels/volume/sample.h"
-#include "kernels/volume/tint.h"
 
 // The opr_reduction after each sample of a batch.
 typedef struct opr_running_totals {
@@ -33,40 +30,71 @@ OPR_KERNEL void opr_note_total(const opr_reduction *so_far, int i, opr_running_t
     totals->tint.untinted[i] = so_far->tint.a;
 }
 
-// Adds a batch to a reduction. An average weighs each sample by its segment's length, and an
-// extreme replaces the totals. Missing and hidden samples have no length.
-OPR_KERNEL void opr_reduce(const opr_kernel_instance *instance, unsigned features,
-                           const opr_path *path, opr_segments at, opr_reduction *reduction,
+// For a batch that adds nothing.
+OPR_KERNEL void opr_hold_total(const opr_reduction *so_far, opr_running_totals *totals)
+{
+    OPR_EACH_SAMPLE (i)
+        opr_note_total(so_far, i, totals);
+}
+
+// Each sample counts by its length.
+OPR_KERNEL void opr_add_to_average(unsigned features, const float values[OPR_SPAN],
+                                   const float lengths[OPR_SPAN], const opr_tint *tint,
+                                   opr_reduction *now, opr_running_totals *totals)
+{
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++) {
+        now->weight += lengths[i];
+        now->value += (lengths[i] > 0 ? values[i] : 0) * lengths[i];
+        if (features & OPR_FEATURE_TINTED)
+            now->tint = opr_color(now->tint.r + tint->r[i] * lengths[i],
+                                  now->tint.g + tint->g[i] * lengths[i],
+                                  now->tint.b + tint->b[i] * lengths[i],
+                                  now->tint.a + tint->untinted[i] * lengths[i]);
+        opr_note_total(now, i, totals);
+    }
+}
+
+// The greatest of `sign` x value replaces the totals, with a weight of 1.
+OPR_KERNEL void opr_add_to_extreme(unsigned features, float sign, const float values[OPR_SPAN],
+                                   const float lengths[OPR_SPAN], const opr_tint *tint,
+                                   opr_reduction *now, opr_running_totals *totals)
+{
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++) {
+        const bool wins =
+            (lengths[i] > 0) & ((now->weight == 0) | ((values[i] - now->value) * sign > 0));
+        now->weight = lengths[i] > 0 ? 1 : now->weight;
+        now->value = wins ? values[i] : now->value;
+        if ((features & OPR_FEATURE_TINTED) && wins)
+            now->tint = opr_tint_of(tint, i);
+        opr_note_total(now, i, totals);
+    }
+}
+
+// Adds a batch to a reduction. Missing and hidden samples have no length.
+OPR_KERNEL void opr_reduce(opr_batch_job job, unsigned features, opr_reduction *reduction,
                            opr_running_totals *totals)
 {
+    const opr_kernel_instance *instance = job.instance;
     opr_batch batch;
     opr_tint tint;
     float lengths[OPR_SPAN];
-    opr_place_samples(path, at, false, false, &batch);
-    opr_sample_values(&instance->medium.field, features, &batch);
-    OPR_EACH_SAMPLE (i)
-        lengths[i] = opr_is_finite(batch.value[i]) ? opr_segment_length(path, at, i) : 0;
+    opr_place_samples(job.path, job.at, job.is_regular, false, &batch);
+    opr_sample_values(&job.medium->field, features & ~(unsigned)OPR_FEATURE_FUSED, &batch);
+    OPR_EACH_SAMPLE (i) {
+        const bool finite = ((features & OPR_FEATURE_FINITE) != 0) | opr_is_finite(batch.value[i]);
+        lengths[i] = finite ? opr_length_in_batch(&job, i) : 0;
+    }
     if (features & OPR_FEATURE_TINTED)
         opr_find_tint(instance, &batch, &tint, lengths);
 
-    const bool averages = instance->mode == OPR_MODE_AVERAGE;
     const float sign = instance->mode == OPR_MODE_MINIMUM ? -instance->sign : instance->sign;
     opr_reduction now = *reduction;
-    OPR_UNROLL
-    for (int i = 0; i < OPR_SPAN; i++) {
-        if (lengths[i] > 0 &&
-            (averages || now.weight == 0 || (batch.value[i] - now.value) * sign > 0)) {
-            const float kept = averages ? 1.0F : 0.0F, added = averages ? lengths[i] : 1;
-            now.weight = now.weight * kept + added;
-            now.value = now.value * kept + batch.value[i] * added;
-            if (features & OPR_FEATURE_TINTED)
-                now.tint = opr_color(now.tint.r * kept + tint.r[i] * added,
-                                     now.tint.g * kept + tint.g[i] * added,
-                                     now.tint.b * kept + tint.b[i] * added,
-                                     now.tint.a * kept + tint.untinted[i] * added);
-        }
-        opr_note_total(&now, i, totals);
-    }
+    if (instance->mode == OPR_MODE_AVERAGE)
+        opr_add_to_average(features, batch.value, lengths, &tint, &now, totals);
+    else
+        opr_add_to_extreme(features, sign, batch.value, lengths, &tint, &now, totals);
     *reduction = now;
 }
 
@@ -77,8 +105,8 @@ OPR_KERNEL void opr_clear_projected(opr_projected *projected)
 }
 
 // Classifies one instance's totals and adds them by screen blending, 1 - (1 - a)(1 - b), which does
-// not depend on the order and never goes beyond white.
-OPR_KERNEL void opr_add_projection(const opr_kernel_instance *instance, unsigned features,
+// not depend on the order and never goes beyond white. Returns false if nothing shows.
+OPR_KERNEL bool opr_add_projection(const opr_medium *medium, unsigned features,
                                    const opr_running_totals *totals, opr_projected *projected)
 {
     opr_batch batch;
@@ -87,18 +115,30 @@ OPR_KERNEL void opr_add_projection(const opr_kernel_instance *instance, unsigned
         per_weight[i] = 1 / opr_max(totals->weight[i], 1e-20F);
         batch.value[i] = totals->value[i] * per_weight[i];
     }
-    opr_to_table_scale(&instance->medium.table, features, &batch);
-    opr_classify_points(&instance->medium.table, features, 1, &batch);
+    opr_to_table_scale(&medium->table, features, &batch);
+    if (opr_all_below_visible(&medium->table, &batch, -FLT_MAX))
+        return false;
+    opr_classify_points(&medium->table, features, 1, &batch);
     if (features & OPR_FEATURE_TINTED)
         opr_apply_tint(&totals->tint, &batch);
     OPR_EACH_SAMPLE (i) {
         const float alpha = totals->weight[i] > 0 ? batch.alpha[i] : 0;
         const float share =
-            instance->gain * (features & OPR_FEATURE_TINTED ? alpha * per_weight[i] : alpha);
+            medium->gain * (features & OPR_FEATURE_TINTED ? alpha * per_weight[i] : alpha);
         projected->r[i] += (1 - projected->r[i]) * batch.r[i] * share;
         projected->g[i] += (1 - projected->g[i]) * batch.g[i] * share;
         projected->b[i] += (1 - projected->b[i]) * batch.b[i] * share;
         projected->alpha[i] += (1 - projected->alpha[i]) * alpha;
+    }
+    return true;
+}
+
+OPR_KERNEL void opr_lay_over(const opr_projected *projected, opr_batch *batch)
+{
+    OPR_EACH_SAMPLE (i) {
+        batch->r[i] = projected->r[i] + (1 - projected->alpha[i]) * batch->r[i];
+        batch->g[i] = projected->g[i] + (1 - projected->alpha[i]) * batch->g[i];
+        batch->b[i] = projected->b[i] + (1 - projected->alpha[i]) * batch->b[i];
     }
 }
 

@@ -51,7 +51,7 @@ OPR_KERNEL opr_rgba opr_light_sample(const opr_transfer_table *table, opr_rgba s
 OPR_KERNEL int opr_render_pixel(const opr_launch_params *params, unsigned features, int buffer,
                                 int x, int y)
 {
-    const opr_medium *medium = &params->medium;
+    const opr_medium *medium = &params->media[0];
     const opr_transfer_table *table = &medium->table;
 
     // Depth termination: the path ends where the scene's geometry is. Its t counts steps.

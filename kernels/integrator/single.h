@@ -11,7 +11,7 @@
 
 #include "kernels/film/film.h"
 #include "kernels/integrator/adaptive.h"
-#include "kernels/integrator/batch.h"
+#include "kernels/integrator/channels.h"
 #include "kernels/integrator/lockstep.h"
 
 // Corrects each opacity for the part of its segment that the path covers. This is what keeps the
@@ -28,25 +28,35 @@ OPR_KERNEL void opr_trim_opacities(const opr_path *path, opr_segments at, opr_ba
         batch->alpha[i] = lengths[i] == (float)at.stride ? batch->alpha[i] : trimmed[i];
 }
 
-// Samples, classifies, shades and composites one batch.
-OPR_KERNEL void opr_integrate_batch(const opr_launch_params *params, unsigned features,
-                                    bool is_regular, opr_segments at, opr_ray_state *ray)
+// The first two stages, for the ray's one volume. Returns false if the batch is plainly empty.
+OPR_KERNEL bool opr_sample_and_classify(const opr_batch_job *job, unsigned features,
+                                        opr_ray_state *ray, opr_batch *batch)
 {
-    const opr_batch_job job = {&params->medium, params->instances, &ray->path, at,
-                               at.stride,       is_regular};
-    opr_batch batch;
-    opr_sample_batch(&job, features, &batch);
-    ray->samples += is_regular ? OPR_SPAN : opr_count_covered(&ray->path, at);
+    opr_sample_batch(job, features, batch);
 
     // A batch starts where the last one ended, so only after a skip is that value fetched anew.
     float start = -FLT_MAX;
     if (features & OPR_FEATURE_PREINTEGRATED)
-        start = opr_is_in_medium(ray) ? ray->last_value : opr_value_at_start(&job, features);
-    if (!opr_classify_batch(&job, features, start, &batch)) {
+        start = opr_is_in_medium(ray) ? ray->last_value : opr_value_at_start(job, features);
+    ray->last_value = batch->value[OPR_SPAN - 1];
+    return opr_classify_batch(job, features, start, batch);
+}
+
+// Samples, classifies, shades and composites one batch.
+OPR_KERNEL void opr_integrate_batch(const opr_launch_params *params, unsigned features,
+                                    bool is_regular, opr_segments at, opr_ray_state *ray)
+{
+    const opr_batch_job job = {
+        &params->media[0], params->instances, &params->first_labelling, &ray->path, at,
+        at.stride,         is_regular};
+    opr_batch batch;
+    ray->samples += (is_regular ? OPR_SPAN : opr_count_covered(&ray->path, at)) *
+                    (features & OPR_FEATURE_CHANNELS ? params->instance_count : 1);
+    if (features & OPR_FEATURE_CHANNELS ? !opr_mix_channels(params, &job, features, &batch)
+                                        : !opr_sample_and_classify(&job, features, ray, &batch)) {
         ray->last_alpha = 0;
         return;
     }
-    ray->last_value = batch.value[OPR_SPAN - 1];
     ray->last_alpha = batch.alpha[OPR_SPAN - 1];
 
     opr_shade_batch(&params->light, &job, features, &batch);
@@ -60,13 +70,15 @@ OPR_KERNEL void opr_advance_single(const opr_launch_params *params, unsigned fea
                                    opr_ray_state *ray)
 {
     // Inside a medium the next span is hardly ever empty, so the lookup is saved.
-    const opr_medium *medium = &params->medium;
+    const opr_medium *medium = &params->media[0];
     if (!opr_is_in_medium(ray) && medium->skip_empty &&
         opr_span_is_empty(medium, features, &ray->path, span))
         return;
 
-    const bool doubles = opr_may_double_step(medium, ray, span) &&
-                         (opr_is_occluded(medium, ray) || opr_is_faint_ahead(medium, ray, span));
+    const bool doubles =
+        opr_may_double_step(medium, ray, span) &&
+        (opr_is_occluded(medium, ray) ||
+         (opr_is_faint_here(medium, ray) && opr_is_faint_ahead(medium, &ray->path, span)));
     const opr_segments at = opr_segments_from(span, doubles ? 2 : 1);
 
     // The batch is compiled twice, so that the regular one does not pay for the other's registers.
@@ -107,12 +119,12 @@ OPR_KERNEL uint64_t opr_render_plain_tile(const opr_launch_params *params, unsig
         const int ray_x = opr_min_int(x, film->width - 1), ray_y = opr_min_int(y, film->height - 1);
         const opr_ray ray = opr_pixel_ray(params, ray_x, ray_y);
         const float t_stop = opr_t_at_geometry(params, &ray, 0, ray_x, ray_y);
-        paths[i] = opr_path_through(&params->medium, &ray, t_stop);
+        paths[i] = opr_path_through(&params->media[0], &ray, t_stop);
         opr_jitter_path(&paths[i], opr_pixel_jitter(params, x, y));
         if (!opr_is_on_film(film, x, y) || !params->instance_count)
             paths[i].t_max = paths[i].t_min;
     }
-    const opr_beam beam = opr_beam_through(&params->medium, paths);
+    const opr_beam beam = opr_beam_through(&params->media[0], paths);
 
     OPR_EACH_RAY (i) {
         opr_start_ray(&rays[i]);

@@ -37,7 +37,7 @@ OPR_KERNEL opr_path opr_start_pixel(const opr_launch_params *params, unsigned fe
 
     if (features & OPR_FEATURE_MULTI)
         return opr_start_instance_rays(params, &ray, t_stop, jitter, is_on_film, instance_rays);
-    opr_path path = opr_path_through(&params->medium, &ray, t_stop);
+    opr_path path = opr_path_through(&params->media[0], &ray, t_stop);
     if (features & OPR_FEATURE_CLIPPED)
         opr_clip_to_planes(params->instances, &path);
     opr_jitter_path(&path, jitter);
@@ -77,7 +77,7 @@ OPR_KERNEL uint64_t opr_render_general_tile(const opr_launch_params *params, uns
     }
     const opr_beam beam = features & OPR_FEATURE_MULTI
                               ? opr_beam_through_instances(params, features, paths, instance_rays)
-                              : opr_beam_through(&params->medium, paths);
+                              : opr_beam_through(&params->media[0], paths);
 
     bool unfinished = false;
     do {

@@ -31,7 +31,7 @@ OPR_KERNEL opr_shading_context opr_shading_context_of(const opr_illumination *li
         context.face_weight[1] = -opr_dot(plane->across, path->step) * (float)at.stride;
     }
     if (features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)) {
-        context.is_shadowed = instance->features & OPR_FEATURE_SHADOWED;
+        context.is_shadowed = instance->medium.features & OPR_FEATURE_SHADOWED;
         const opr_vec3 border = opr_vec(1, 1, 1);
         context.texel[0] = opr_along(opr_map(&instance->to_light, first), border, 1);
         context.texel[1] = opr_scaled(path->direction, light->texels_per_step * (float)at.stride);

@@ -74,7 +74,7 @@ OPR_KERNEL void opr_add_density(const opr_kernel_instance *instance, opr_vec3 ce
                                 float tau[OPR_SPAN])
 {
     const opr_transfer_table *table = &instance->medium.table;
-    const bool is_iso = instance->features & OPR_FEATURE_ISOSURFACE;
+    const bool is_iso = instance->medium.features & OPR_FEATURE_ISOSURFACE;
     opr_batch batch;
     float kept[OPR_SPAN];
     OPR_EACH_SAMPLE (i) {
@@ -94,7 +94,7 @@ OPR_KERNEL void opr_add_density(const opr_kernel_instance *instance, opr_vec3 ce
     if (opr_sum(kept) == 0)
         return;
     opr_sample_values(&instance->medium.field, 0, &batch);
-    if (instance->styles) {
+    if (instance->labelling.styles) {
         opr_tint tint;
         opr_find_tint(instance, &batch, &tint, kept);
     }
@@ -102,7 +102,7 @@ OPR_KERNEL void opr_add_density(const opr_kernel_instance *instance, opr_vec3 ce
         opr_add_isosurfaces(instance, &batch, kept, tau);
         return;
     }
-    opr_to_table_scale(table, instance->features, &batch);
+    opr_to_table_scale(table, instance->medium.features, &batch);
     OPR_EACH_SAMPLE (i)
         batch.alpha[i] = table->opacities[opr_nearest_entry(table, 0, batch.value[i])];
     if (table->gradient_scale > 0 && opr_sum(batch.alpha) > 0) {
@@ -123,7 +123,7 @@ OPR_KERNEL void opr_find_density(const opr_light_volume *volume, int x, int y, i
     float tau[OPR_SPAN] = {0};
     OPR_ROLLED
     for (int p = 0; p < volume->instance_count; p++)
-        if (!(volume->instances[p].features & OPR_FEATURE_PROJECTION))
+        if (!(volume->instances[p].medium.features & OPR_FEATURE_PROJECTION))
             opr_add_density(&volume->instances[p], opr_texel_centre(x, y, z), tau);
     const float density = opr_sum(tau) / (OPR_SPAN * OPR_MAX_TEXEL_TAU);
     opr_store_texel(&volume->density[0], x, y, z, opr_texel_of(density, density > 0));

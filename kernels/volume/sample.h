@@ -8,17 +8,29 @@
 
 #include "kernels/vector.h"
 
-// Along one axis: finds the lower or the upper fetch, and multiplies in its weight.
-OPR_KERNEL void opr_find_tap(const float position[OPR_SPAN], bool upper, float tap[OPR_SPAN],
-                             float weights[OPR_SPAN])
+typedef struct opr_tap {
+    float position, weight;
+} opr_tap;
+
+// The lower or the upper fetch along one axis. Their weights add up to 1.
+OPR_KERNEL opr_tap opr_cubic_tap(float position, bool upper)
 {
     const float side = upper ? 1.0F : -1.0F;
+    const float between = opr_floor(position + 0.5F); // the two nearest voxels
+    const float f = 0.5F + side * (position - between), outer = f * f * f * (1 / 6.0F);
+    const float weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
+    const opr_tap tap = {between + side * (0.5F + outer / weight), weight};
+    return tap;
+}
+
+// For a whole batch. Multiplies in the weights.
+OPR_KERNEL void opr_find_tap(const float position[OPR_SPAN], bool upper, float taps[OPR_SPAN],
+                             float weights[OPR_SPAN])
+{
     OPR_EACH_SAMPLE (i) {
-        const float between = opr_floor(position[i] + 0.5F); // the two nearest voxels
-        const float f = 0.5F + side * (position[i] - between), outer = f * f * f * (1 / 6.0F);
-        const float weight = 1 / 6.0F + f * (0.5F + f * (0.5F - f * (1 / 3.0F)));
-        tap[i] = between + side * (0.5F + outer / weight);
-        weights[i] *= weight;
+        const opr_tap tap = opr_cubic_tap(position[i], upper);
+        taps[i] = tap.position;
+        weights[i] *= tap.weight;
     }
 }
 
@@ -32,11 +44,50 @@ OPR_KERNEL void opr_place_taps(const opr_batch *batch, int corner, opr_batch *ta
     opr_find_tap(batch->z, corner & 4, taps->z, weights);
 }
 
+// Of the numbers at a box's corners, x fastest. It is exact where all eight are equal.
+OPR_KERNEL float opr_blend_corners(const float v[OPR_SPAN], opr_vec3 at)
+{
+    const float front = opr_mix(opr_mix(v[0], v[1], at.x), opr_mix(v[2], v[3], at.x), at.y);
+    const float back = opr_mix(opr_mix(v[4], v[5], at.x), opr_mix(v[6], v[7], at.x), at.y);
+    return opr_mix(front, back, at.z);
+}
+
+// One cubic sample, with its eight fetches as a batch. Those lie within a voxel of each other, so
+// the cache serves them well; but unrolled for each sample, this is too much code for a kernel that
+// only might need it.
+OPR_KERNEL void opr_filter_cubic_sample(const opr_field *field, unsigned fused, opr_batch *batch,
+                                        int sample)
+{
+    const opr_vec3 p = opr_position(batch, sample);
+    opr_batch taps;
+    OPR_EACH_SAMPLE (i)
+        opr_set_position(&taps, i,
+                         opr_vec(opr_cubic_tap(p.x, i & 1).position,
+                                 opr_cubic_tap(p.y, i & 2).position,
+                                 opr_cubic_tap(p.z, i & 4).position));
+    opr_fetch_values(field, fused, &taps);
+    const opr_vec3 upper = opr_vec(opr_cubic_tap(p.x, true).weight, opr_cubic_tap(p.y, true).weight,
+                                   opr_cubic_tap(p.z, true).weight);
+    batch->value[sample] = opr_blend_corners(taps.value, upper);
+    if (fused) {
+        batch->gx[sample] = opr_blend_corners(taps.gx, upper);
+        batch->gy[sample] = opr_blend_corners(taps.gy, upper);
+        batch->gz[sample] = opr_blend_corners(taps.gz, upper);
+    }
+}
+
 // Takes stand-ins for missing voxels as they are. With OPR_FEATURE_FUSED, the gradients come along.
 OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
+    const unsigned fused = features & OPR_FEATURE_SHADED ? features & OPR_FEATURE_FUSED : 0;
     if (!(features & OPR_FEATURE_CUBIC)) {
-        opr_fetch_values(field, features & OPR_FEATURE_FUSED, batch);
+        opr_fetch_values(field, fused, batch);
+        return;
+    }
+    if (!(features & OPR_FEATURE_MULTI)) {
+        OPR_UNROLL
+        for (int i = 0; i < OPR_SPAN; i++)
+            opr_filter_cubic_sample(field, fused, batch, i);
         return;
     }
     // Sums start from the first fetch, so that they are exact where all eight are equal.
@@ -67,13 +118,9 @@ OPR_KERNEL void opr_filter_by_hand(const opr_field *field, opr_vec3 inside, opr_
             &corners, i,
             opr_vec(low.x + (float)(i & 1), low.y + (float)(i >> 1 & 1), low.z + (float)(i >> 2)));
     opr_fetch_values(field, 0, &corners);
-    const float *v = corners.value;
-    OPR_EACH_SAMPLE (i) {
-        const float x = batch->x[i] - low.x, y = batch->y[i] - low.y;
-        const float front = opr_mix(opr_mix(v[0], v[1], x), opr_mix(v[2], v[3], x), y);
-        const float back = opr_mix(opr_mix(v[4], v[5], x), opr_mix(v[6], v[7], x), y);
-        batch->value[i] = opr_mix(front, back, batch->z[i] - low.z);
-    }
+    OPR_EACH_SAMPLE (i)
+        batch->value[i] =
+            opr_blend_corners(corners.value, opr_along(opr_position(batch, i), low, -1));
 }
 
 // As opr_filter_values(), but a sample that lies in a missing voxel is NaN. See missing.h.
@@ -119,7 +166,7 @@ OPR_KERNEL float opr_value_at(const opr_field *field, unsigned features, opr_vec
     opr_batch batch;
     OPR_EACH_SAMPLE (i)
         opr_set_position(&batch, i, p);
-    opr_sample_values(field, features & (OPR_FEATURE_CUBIC | OPR_FEATURE_FINITE), &batch);
+    opr_sample_values(field, features & ~(unsigned)OPR_FEATURE_FUSED, &batch);
     return batch.value[0];
 }
 

@@ -10,6 +10,11 @@ typedef struct opr_tint {
     float r[OPR_SPAN], g[OPR_SPAN], b[OPR_SPAN], untinted[OPR_SPAN];
 } opr_tint;
 
+OPR_KERNEL opr_rgba opr_tint_of(const opr_tint *tint, int i)
+{
+    return opr_color(tint->r[i], tint->g[i], tint->b[i], tint->untinted[i]);
+}
+
 OPR_KERNEL float opr_brightness(float r, float g, float b)
 {
     return opr_max(r, opr_max(g, b));
@@ -32,34 +37,27 @@ OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, bool decodes, co
     }
 }
 
-// A style's alpha is 1 for a label that changes nothing, 0 for one that takes the style's colour,
-// and -1 for a hidden one.
-// Labels are never interpolated, so none bleeds into another.
-OPR_KERNEL void opr_apply_labels(const opr_kernel_instance *instance, const opr_batch *at,
-                                 opr_tint *tint, float amounts[OPR_SPAN])
+// Gives each sample its label's style, as a colour and an alpha. That is 1 for a label that changes
+// nothing, 0 for one that takes the style's colour, and -1 for a hidden one. Labels are never
+// interpolated, so none bleeds into another.
+OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch *at,
+                                opr_batch *styles)
 {
-    const int *size = instance->labels.field.size;
-    const opr_vec3 end = opr_vec((float)size[0], (float)size[1], (float)size[2]);
-    const float gain = instance->labels.gain, bias = instance->labels.bias + 0.5F;
-    opr_batch batch;
+    const opr_attribute *labels = &labelling->labels;
+    const int *size = labels->field.size;
+    const opr_vec3 half = opr_vec((float)size[0] / 2, (float)size[1] / 2, (float)size[2] / 2);
+    const opr_vec3 reach = opr_along(half, opr_vec(1, 1, 1), 1e-3F);
     OPR_EACH_SAMPLE (i)
-        opr_set_position(&batch, i, opr_map(&instance->to_labels, opr_position(at, i)));
-    opr_fetch_values(&instance->labels.field, 0, &batch);
+        opr_set_position(styles, i, opr_map(&labelling->to_labels, opr_position(at, i)));
+    opr_fetch_values(&labels->field, 0, styles);
     OPR_EACH_SAMPLE (i) {
-        const opr_vec3 p = opr_position(&batch, i), inset = opr_least(p, opr_along(end, p, -1));
-        const bool inside = opr_min(inset.x, opr_min(inset.y, inset.z)) > -1e-3F;
-        batch.entry[i] = (int)(batch.value[i] * gain + bias) & -(int)inside;
+        const opr_vec3 p = opr_along(opr_position(styles, i), half, -1);
+        const bool inside =
+            (fabsf(p.x) < reach.x) & (fabsf(p.y) < reach.y) & (fabsf(p.z) < reach.z);
+        styles->entry[i] =
+            (int)(styles->value[i] * labels->gain + (labels->bias + 0.5F)) & -(int)inside;
     }
-    opr_fetch_styles(instance->styles, &batch);
-    OPR_EACH_SAMPLE (i) {
-        const float untinted = opr_max(batch.alpha[i], 0);
-        const float level = tint->untinted[i] + opr_brightness(tint->r[i], tint->g[i], tint->b[i]);
-        tint->r[i] = tint->r[i] * untinted + batch.r[i] * level;
-        tint->g[i] = tint->g[i] * untinted + batch.g[i] * level;
-        tint->b[i] = tint->b[i] * untinted + batch.b[i] * level;
-        tint->untinted[i] *= untinted;
-        amounts[i] = batch.alpha[i] < 0 ? 0 : amounts[i];
-    }
+    opr_fetch_styles(labelling->styles, styles);
 }
 
 // Sets to 0 the `amounts` of the samples that a label hides: their opacities, lengths or weights.
@@ -75,28 +73,53 @@ OPR_KERNEL void opr_find_tint(const opr_kernel_instance *instance, const opr_bat
         opr_fetch_color(&instance->colors[1], instance->decodes_colors, at, tint->g);
         opr_fetch_color(&instance->colors[2], instance->decodes_colors, at, tint->b);
     }
-    if (instance->styles)
-        opr_apply_labels(instance, at, tint, amounts);
+    if (!instance->labelling.styles)
+        return;
+    opr_batch styles;
+    opr_find_styles(&instance->labelling, at, &styles);
+    OPR_EACH_SAMPLE (i) {
+        const float untinted = opr_max(styles.alpha[i], 0);
+        const float level = tint->untinted[i] + opr_brightness(tint->r[i], tint->g[i], tint->b[i]);
+        tint->r[i] = tint->r[i] * untinted + styles.r[i] * level;
+        tint->g[i] = tint->g[i] * untinted + styles.g[i] * level;
+        tint->b[i] = tint->b[i] * untinted + styles.b[i] * level;
+        tint->untinted[i] *= untinted;
+        amounts[i] = styles.alpha[i] < 0 ? 0 : amounts[i];
+    }
+}
+
+OPR_KERNEL void opr_tint_sample(opr_rgba tint, opr_batch *batch, int i)
+{
+    const float level = opr_brightness(batch->r[i], batch->g[i], batch->b[i]);
+    batch->r[i] = batch->r[i] * tint.a + tint.r * level;
+    batch->g[i] = batch->g[i] * tint.a + tint.g * level;
+    batch->b[i] = batch->b[i] * tint.a + tint.b * level;
 }
 
 OPR_KERNEL void opr_apply_tint(const opr_tint *tint, opr_batch *batch)
 {
-    OPR_EACH_SAMPLE (i) {
-        const float level = opr_brightness(batch->r[i], batch->g[i], batch->b[i]);
-        batch->r[i] = batch->r[i] * tint->untinted[i] + tint->r[i] * level;
-        batch->g[i] = batch->g[i] * tint->untinted[i] + tint->g[i] * level;
-        batch->b[i] = batch->b[i] * tint->untinted[i] + tint->b[i] * level;
-    }
+    OPR_EACH_SAMPLE (i)
+        opr_tint_sample(opr_tint_of(tint, i), batch, i);
 }
 
-// Tints a classified batch, and makes its hidden samples transparent.
-OPR_KERNEL void opr_tint_batch(const opr_kernel_instance *instance, unsigned features,
-                               opr_batch *batch)
+// Tints a classified batch, and makes its hidden samples transparent. Without the voxels' own
+// colours, a label's style is the tint.
+OPR_KERNEL void opr_tint_batch(const opr_kernel_instance *instance, const opr_labelling *labelling,
+                               unsigned features, opr_batch *batch)
 {
-    if (features & OPR_FEATURE_TINTED) {
+    if (features & OPR_FEATURE_COLORED) {
         opr_tint tint;
         opr_find_tint(instance, batch, &tint, batch->alpha);
         opr_apply_tint(&tint, batch);
+    } else if (features & OPR_FEATURE_TINTED) {
+        opr_batch styles;
+        opr_find_styles(labelling, batch, &styles);
+        OPR_EACH_SAMPLE (i) {
+            opr_tint_sample(
+                opr_color(styles.r[i], styles.g[i], styles.b[i], opr_max(styles.alpha[i], 0)),
+                batch, i);
+            batch->alpha[i] = styles.alpha[i] < 0 ? 0 : batch->alpha[i];
+        }
     }
 }
 

@@ -23,10 +23,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 endif()
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray PRIVATE backend/cuda.c backend/cuda_march.c backend/cuda_select.c
-                 backend/cuda_staging.c backend/cuda_volume.c "${cuda}/convolve.cu"
-                 "${cuda}/downscale.cu" "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu"
-                 "${cuda}/prepare.cu" "${cuda}/simple.cu")
+  target_sources(opalray PRIVATE backend/cuda.c backend/cuda_channels.c backend/cuda_march.c backend/cuda_select.c
+                 backend/cuda_staging.c backend/cuda_upload.c backend/cuda_volume.c "${cuda}/channels.cu"
+                 "${cuda}/convolve.cu"                 "${cuda}/downscale.cu" "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu"
+                 "${cuda}/prepare.cu" "${cuda}/simple.cu"
+                 "${cuda}/special.cu")
   set_source_files_properties("${cuda}/convolve.cu" TARGET_DIRECTORY opalray
     PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)

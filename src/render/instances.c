@@ -164,7 +164,7 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
 
 // ---- Label styles ----
 
-// As opr_apply_labels() reads it.
+// As opr_find_styles() reads it.
 static opr_rgba style_of(int64_t label, opr_label_effect effect, const double given[3],
                          bool is_linear)
 {

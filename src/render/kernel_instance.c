@@ -45,7 +45,7 @@ static void add_planes(opr_kernel_instance *out, const opr_scene *scene,
                        const opr_instance *instance, opr_matrix placement, opr_matrix grid)
 {
     const opr_volume *volume = instance->volume;
-    const int64_t *size = opr_full_header(volume)->size;
+    const int64_t *size = volume->header.size;
     const double end[3] = {(double)size[0], (double)size[1], (double)size[2]};
     const measure by = {grid, opr_mean_spacing(volume) * opr_scale_of(placement)};
     const opr_matrix world = opr_anchor_of(scene);
@@ -71,9 +71,9 @@ static void add_turn(opr_kernel_instance *out, opr_matrix placement)
         for (int column = 0; column < 3; column++)
             deviation += fabs(m[4 * column + row] * scale - (row == column));
     }
-    if (out->features & OPR_FEATURE_SHADED ? deviation > 1e-5
-                                           : !opr_matrix_keeps_angles(&placement))
-        out->features |= OPR_FEATURE_TURNED;
+    if (out->medium.features & OPR_FEATURE_SHADED ? deviation > 1e-5
+                                                  : !opr_matrix_keeps_angles(&placement))
+        out->medium.features |= OPR_FEATURE_TURNED;
 }
 
 // Lighting stops at white. For linear light it is therefore scaled down so that it never gets
@@ -82,19 +82,19 @@ static void add_lighting(opr_kernel_instance *out, const opr_scene *scene,
                          const opr_instance *instance, bool is_linear, bool is_unlit)
 {
     opr_transfer_table *table = &out->medium.table;
-    out->gain = (float)instance->emission;
+    out->medium.gain = (float)instance->emission;
     if (is_unlit)
-        out->features &= ~(unsigned)(OPR_FEATURE_SPECULAR | OPR_FEATURE_SHADOWED |
-                                     (table->gradient_scale > 0 ? 0 : OPR_FEATURE_SHADED));
-    if (is_unlit || !(out->features & OPR_FEATURE_SHADED) ||
+        out->medium.features &= ~(unsigned)(OPR_FEATURE_SPECULAR | OPR_FEATURE_SHADOWED |
+                                            (table->gradient_scale > 0 ? 0 : OPR_FEATURE_SHADED));
+    if (is_unlit || !(out->medium.features & OPR_FEATURE_SHADED) ||
         opr_transfer_describe(instance->transfer)->lighting == OPR_LIGHTING_OFF)
         return;
-    out->features |= opr_has_lamps(scene) ? OPR_FEATURE_LAMPS : 0;
+    out->medium.features |= opr_has_lamps(scene) ? OPR_FEATURE_LAMPS : 0;
     const float bound = is_linear ? (float)opr_lighting_bound(scene, table) : 1;
     table->ambient /= bound;
     table->diffuse /= bound;
     table->specular /= bound;
-    out->gain *= bound;
+    out->medium.gain *= bound;
 }
 
 // An isovalue is moved by a rounding error, so that voxels of exactly its value are inside.
@@ -110,7 +110,7 @@ static void add_isovalues(opr_kernel_instance *out, const opr_transfer_params *t
         const double margin = 4 * FLT_EPSILON * fabs(fetched);
         const double level = holds_lower ? fetched + margin + FLT_MIN : fetched - margin;
         out->empty_band += holds_lower;
-        out->features |= surface.transparency > 0 ? OPR_FEATURE_SHELLS : 0;
+        out->medium.features |= surface.transparency > 0 ? OPR_FEATURE_SHELLS : 0;
         out->isovalues[out->isovalue_count++] = (opr_isovalue){
             (float)fmin(fmax(level, -FLT_MAX / 2), FLT_MAX), (float)(1 - surface.transparency)};
     }
@@ -145,12 +145,14 @@ static void add_colors(const opr_device *device, opr_kernel_instance *out, const
 static void add_labels(const opr_device *device, opr_kernel_instance *out,
                        const opr_instance_voxels *voxels, const opr_instance_data *data)
 {
-    out->to_labels = opr_affine_between(voxels->values->to_volume, voxels->labels->to_volume);
-    memcpy(&out->labels.field, &voxels->labels->field, sizeof out->labels.field);
-    opr_set_sampling(device, &out->labels.field, OPR_SAMPLING_NEAREST);
-    out->labels.gain = (float)voxels->labels->units.scale;
-    out->labels.bias = (float)voxels->labels->units.offset;
-    out->styles = data->styles_on_device;
+    out->labelling.to_labels =
+        opr_affine_between(voxels->values->to_volume, voxels->labels->to_volume);
+    memcpy(&out->labelling.labels.field, &voxels->labels->field,
+           sizeof out->labelling.labels.field);
+    opr_set_sampling(device, &out->labelling.labels.field, OPR_SAMPLING_NEAREST);
+    out->labelling.labels.gain = (float)voxels->labels->units.scale;
+    out->labelling.labels.bias = (float)voxels->labels->units.offset;
+    out->labelling.styles = data->styles_on_device;
 }
 
 // The CUDA back end compares these byte by byte to save uploads, so even their padding is set.
@@ -170,18 +172,18 @@ void opr_kernel_instance_set_up(const opr_device *device, const opr_scene *scene
     out->medium.skip_empty = !scene->disable_skipping;
     out->mode = transfer->mode;
     out->sign = values->measured.slope < 0 ? -1 : 1;
-    out->features = data->table.features;
+    out->medium.features = data->table.features;
     if (scene->plain_steps)
-        out->features &= ~(unsigned)OPR_FEATURE_PREINTEGRATED;
+        out->medium.features &= ~(unsigned)OPR_FEATURE_PREINTEGRATED;
     if (voxels->colors[0] || voxels->labels)
-        out->features |= OPR_FEATURE_TINTED;
+        out->medium.features |= OPR_FEATURE_TINTED | (voxels->colors[0] ? OPR_FEATURE_COLORED : 0);
     out->decodes_colors = data->table.is_linear;
 
     add_lighting(out, scene, instance, data->table.is_linear, is_unlit);
     add_turn(out, data->placement);
     add_planes(out, scene, instance, data->placement, grid);
     if (out->plane_count > OPR_BOX_FACES)
-        out->features |= OPR_FEATURE_CLIPPED;
+        out->medium.features |= OPR_FEATURE_CLIPPED;
     if (transfer->mode == OPR_MODE_ISO)
         add_isovalues(out, transfer, values);
     if (voxels->colors[0])

@@ -26,7 +26,7 @@ static layout lay_out(const opr_scene *scene, const opr_scene_data *data,
     bounds box = empty_bounds;
     layout plan = {.texel_mm = INFINITY};
     for (size_t i = 0; i < scene->instance_count; i++)
-        if (!(instances[i].features & OPR_FEATURE_PROJECTION)) {
+        if (!(instances[i].medium.features & OPR_FEATURE_PROJECTION)) {
             opr_add_instance_to_bounds(scene, &scene->instances[i], &box);
             plan.texel_mm = fmin(plan.texel_mm, opr_mean_spacing(scene->instances[i].volume) *
                                                     opr_scale_of(data->instances[i]->placement));
@@ -101,7 +101,7 @@ opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, con
     const layout plan = lay_out(scene, data, instances);
     uint64_t print = 1;
     for (size_t i = 0; i < scene->instance_count; i++)
-        if (!(instances[i].features & OPR_FEATURE_PROJECTION))
+        if (!(instances[i].medium.features & OPR_FEATURE_PROJECTION))
             print = place_instance(&plan, &scene->instances[i], data->instances[i], &instances[i],
                                    print);
 

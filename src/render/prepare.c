@@ -11,12 +11,16 @@ static unsigned features_for(const opr_kernel_instance *instances, int count,
     unsigned features = (target->second_pixels ? OPR_FEATURE_TWO_DEPTHS : 0) |
                         (target->layers.count ? OPR_FEATURE_LAYERS : 0) |
                         (target->surface_depth ? OPR_FEATURE_SURFACE_DEPTH : 0);
-    unsigned complete = OPR_FEATURE_COMPLETE;
+    unsigned complete = OPR_FEATURE_COMPLETE, finite = OPR_FEATURE_FINITE;
     for (int i = 0; i < count; i++) {
+        if (features & instances[i].medium.features & OPR_FEATURE_PROJECTION)
+            features |= OPR_FEATURE_PROJECTIONS;
         // The single-volume integrator could not leave out one that is hidden.
-        features |= instances[i].features ? instances[i].features : OPR_FEATURE_MULTI;
+        features |= instances[i].medium.features ? instances[i].medium.features : OPR_FEATURE_MULTI;
         complete = instances[i].medium.field.has_missing ? 0 : complete;
+        finite &= instances[i].medium.features;
     }
+    features &= ~(unsigned)OPR_FEATURE_FINITE | finite;
     const unsigned beyond_single = OPR_MULTI_FEATURES & ~(unsigned)OPR_FEATURE_COMPOSITE;
     return count > 1 || (features & beyond_single) ? features | OPR_FEATURE_MULTI | complete
                                                    : features & ~(unsigned)OPR_FEATURE_COMPOSITE;
@@ -35,13 +39,17 @@ static void take_instances(const opr_kernel_instance *instances, int count, cons
 {
     params->instances = instances;
     params->instance_count = count;
-    params->medium = instances[0].medium;
-    params->medium.adaptive_step = may_double_step(scene);
-    float *occluded = &params->medium.table.occluded_transmittance;
+    params->first_labelling = instances[0].labelling;
+    for (int i = 0; i == 0 || i < count; i++)
+        params->media[i] = instances[i].medium;
+    params->media[0].adaptive_step = may_double_step(scene);
+    float *occluded = &params->media[0].table.occluded_transmittance;
+    float *faint = &params->media[0].table.faint_opacity;
     for (const opr_kernel_instance *one = instances; one < instances + count; one++) {
         // A longer step could miss a projection's extreme, wherever that lies.
-        params->medium.adaptive_step &= !(one->features & OPR_FEATURE_PROJECTION);
+        params->media[0].adaptive_step &= !(one->medium.features & OPR_FEATURE_PROJECTION);
         *occluded = fminf(*occluded, one->medium.table.occluded_transmittance);
+        *faint = fmaxf(*faint, one->medium.table.faint_opacity);
         // Under nearest sampling, jitter would only put noise on the faces of voxels.
         params->jitter |= !scene->disable_jitter && !one->medium.field.nearest;
     }
@@ -52,9 +60,9 @@ static float share_light_unit(opr_kernel_instance *instances, int count)
 {
     float unit = count ? 0 : 1;
     for (int i = 0; i < count; i++)
-        unit = fmaxf(unit, instances[i].gain);
+        unit = fmaxf(unit, instances[i].medium.gain);
     for (int i = 0; i < count; i++)
-        instances[i].gain /= unit;
+        instances[i].medium.gain /= unit;
     return unit;
 }
 
@@ -85,8 +93,8 @@ opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_tar
                                    transmits || self->probe.is_on, &instances[i]);
         // With no features an instance is hidden, but all that is cached for it stays.
         if (self->probe.hidden >> i & 1 ||
-            (transmits && (instances[i].features & OPR_FEATURE_PROJECTION)))
-            instances[i].features = 0;
+            (transmits && (instances[i].medium.features & OPR_FEATURE_PROJECTION)))
+            instances[i].medium.features = 0;
         opr_grid_data_range(&voxels[i].values->measured, &self->ranges[i][0], &self->ranges[i][1]);
     }
     job->params.light_unit = share_light_unit(instances, count);

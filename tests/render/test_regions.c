@@ -272,6 +272,82 @@ static void strided_voxels_look_like_packed_ones(void **state)
     }
 }
 
+enum { CHANNELS = 3 };
+
+// With `apart`, a crop box that cuts nothing off keeps the GPU from packing them into one texel.
+static picture render_channels(setup *s, bool apart)
+{
+    static const opr_box all = {{-9, -9, -9}, {9, 9, 9}};
+    opr_instance others[CHANNELS - 1];
+    for (int c = 1; c < CHANNELS; c++)
+        others[c - 1] = *opr_instance(.volume = s->volume, .transfer = s->transfer, .channel = c,
+                                      .emission = c / 4.0, .crop = apart && c == 1 ? &all : NULL);
+    return render_together(s, others, CHANNELS - 1, NULL);
+}
+
+static void channels_in_one_texel_follow_each_change(void **state)
+{
+    uint64_t seed = 9;
+    for (opr_type type = OPR_U8; type <= OPR_I16; type++) {
+        field f = field_create(type, false);
+        for (int c = 1; c < CHANNELS; c++)
+            store(&f, (size_t)c * VOXELS, 200);
+        opr_volume_params header = header_of(&f);
+        header.channels = CHANNELS;
+        setup s;
+        make_blobs(&s, OPR_U8);
+        opr_volume_destroy(&s.volume);
+        s.volume = volume_of(header);
+        RESTYLE(&s, p.lighting = OPR_LIGHTING_OFF);
+        picture shown = render_channels(&s, false);
+        for (int round = 0; round < 9; round++) {
+            const int c = round % CHANNELS;
+            field own = {type, .host = f.host + (size_t)c * VOXELS * opr_type_size(type)};
+            opr_region region = paint(&own, &seed, 150 + round);
+            region.channel = c;
+            assert_ok(round == 4 ? opr_volume_update(s.volume, NULL, &err)
+                                 : opr_volume_update_region(s.volume, &region, NULL, &err));
+            if (round == 6)
+                RESTYLE(&s, p.opacity_unit_mm *= 2);
+            shown = render_channels(&s, false);
+            const picture expected = render_channels(&s, true);
+            assert_near(largest_difference(&shown, &expected), 0, LEVEL);
+        }
+        assert_true(mean_alpha(&shown) > 0.005);
+        release_setup(&s);
+        field_release(&f);
+    }
+}
+
+static double ripples(const double p[3])
+{
+    return 100 + 100 * sin(9 * p[0]) * sin(7 * p[1]) * sin(5 * p[2]);
+}
+
+// One thread copies a volume to the GPU at once, and several copy it in slabs.
+static void a_large_volume_arrives_whole_in_slabs(void **state)
+{
+    static const int sizes[2][3] = {{301, 260, 250}, {2500, 2100, 4}};
+    if (backend != OPR_BACKEND_CUDA)
+        skip();
+    for (int i = 0; i < 2; i++) {
+        const int *size = sizes[i];
+        setup s;
+        make_blobs(&s, OPR_U8);
+        opr_volume_destroy(&s.volume);
+        s.volume = make_volume(OPR_F32, size,
+                               (double[]){2.0 / size[0], 2.0 / size[1], 2.0 / size[2]}, ripples);
+        opr_renderer *alone = NULL;
+        assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend, .threads = 1), &alone,
+                                      &err));
+        const picture shown = render(&s, NULL), expected = render_with(alone, &s, NULL);
+        assert_near(largest_difference(&shown, &expected), 0, 0);
+        assert_true(mean_alpha(&shown) > 0.01);
+        opr_renderer_destroy(&alone);
+        release_setup(&s);
+    }
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -280,6 +356,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(only_the_region_is_read_and_only_for_its_channel),
         cmocka_unit_test(a_volume_with_its_own_copy_takes_the_regions_voxels),
         cmocka_unit_test(strided_voxels_look_like_packed_ones),
+        cmocka_unit_test(channels_in_one_texel_follow_each_change),
+        cmocka_unit_test(a_large_volume_arrives_whole_in_slabs),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);
 }

@@ -22,6 +22,9 @@ enum { OPR_OWN_RAYS = OPR_TILE_RAYS, OPR_SUMS = OPR_SPAN };
 
 enum { OPR_FILTERS_EXACTLY = true };
 
+// Most features are flags at run time.
+enum { OPR_COMPILES_FEATURES = false };
+
 // The compiler maps these to whatever vectors the target has.
 typedef float opr_floats __attribute__((vector_size(OPR_SPAN * sizeof(float))));
 typedef int32_t opr_ints __attribute__((vector_size(OPR_SPAN * sizeof(int32_t))));

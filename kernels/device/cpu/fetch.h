@@ -200,6 +200,16 @@ OPR_CALLED void opr_fetch_values(const opr_field *field, unsigned features, opr_
         OPR_BY_TYPE(opr_fetch_values_of, field, batch);
 }
 
+// A brick holds one channel, so the CPU never has OPR_FEATURE_CHANNELS.
+OPR_KERNEL void opr_fetch_channels(const opr_field *field, opr_batch *batch,
+                                   float values[OPR_TEXEL_CHANNELS][OPR_SPAN])
+{
+    opr_fetch_values(field, 0, batch);
+    for (int n = 0; n < OPR_TEXEL_CHANNELS; n++)
+        OPR_EACH_SAMPLE (i)
+            values[n][i] = n == 0 ? batch->value[i] : 0;
+}
+
 // The voxels that the samples lie in, of a field of floats.
 OPR_CALLED void opr_fetch_nearest(const opr_field *field, const opr_batch *batch,
                                   float voxels[OPR_SPAN])

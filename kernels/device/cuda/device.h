@@ -25,6 +25,9 @@ constexpr unsigned opr_whole_warp = ~0U;
 // The texture units round their filter weights to eight bits.
 enum { OPR_FILTERS_EXACTLY = false };
 
+// Each kernel's set of features is a constant.
+enum { OPR_COMPILES_FEATURES = true };
+
 OPR_KERNEL float opr_min(float a, float b)
 {
     return fminf(a, b);

@@ -49,10 +49,26 @@ OPR_KERNEL float opr_fetch_stored(const opr_field *field, opr_batch *batch, int 
 
 OPR_KERNEL void opr_fetch_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
-    OPR_EACH_SAMPLE (i)
-        batch->value[i] = features & OPR_FEATURE_FUSED
-                              ? opr_fetch_stored(field, batch, i)
-                              : opr_fetch_value(field, {batch->x[i], batch->y[i], batch->z[i]});
+    if (features & OPR_FEATURE_FUSED) {
+        OPR_EACH_SAMPLE (i)
+            batch->value[i] = opr_fetch_stored(field, batch, i);
+    } else {
+        OPR_EACH_SAMPLE (i)
+            batch->value[i] = opr_fetch_value(field, opr_position(batch, i));
+    }
+}
+
+// Of a field whose texels hold several channels.
+OPR_KERNEL void opr_fetch_channels(const opr_field *field, const opr_batch *batch,
+                                   float values[OPR_TEXEL_CHANNELS][OPR_SPAN])
+{
+    OPR_EACH_SAMPLE (i) {
+        const float4 texel = opr_texel<float4>(field->cuda.values, opr_position(batch, i));
+        values[0][i] = texel.x;
+        values[1][i] = texel.y;
+        values[2][i] = texel.z;
+        values[3][i] = texel.w;
+    }
 }
 
 // The voxels that the samples lie in, of a field of floats.
@@ -105,14 +121,34 @@ OPR_KERNEL void opr_fetch_texels(const opr_texture3d *texture, const opr_batch *
     }
 }
 
-// A block's copy of the entries or of the sums. Lookups in global memory or in a texture would take
-// the cache's time from the voxels, but the tables of several volumes do not fit.
+// Lookups in global memory or in a texture would take the cache's time from the voxels, so a block
+// has copies in shared memory. For one volume that is the entries or the sums. A mixture reads its
+// entries in half precision, from there if the table has a slot.
 extern __shared__ int4 opr_shared_table[];
+
+struct __align__(8) opr_half_entry
+{
+    __half2 red_green, blue_alpha;
+};
+
+// Half precision then keeps the faintest opacities that a float can take from 1.
+constexpr float opr_half_alpha_unit = 1.0F / 32768;
+
+OPR_KERNEL opr_half_entry *opr_shared_entries(const opr_transfer_table *table)
+{
+    return reinterpret_cast<opr_half_entry *>(opr_shared_table) +
+           (table->shared_slot - 1) * OPR_TABLE_ENTRIES;
+}
+
+OPR_KERNEL constexpr bool opr_is_mixture(unsigned features)
+{
+    return features & (OPR_FEATURE_MULTI | OPR_FEATURE_CHANNELS);
+}
 
 template <typename T> OPR_KERNEL T opr_look_up(const void *table, unsigned features, int entry)
 {
-    return features & OPR_FEATURE_MULTI ? __ldg(static_cast<const T *>(table) + entry)
-                                        : reinterpret_cast<const T *>(opr_shared_table)[entry];
+    return opr_is_mixture(features) ? __ldg(static_cast<const T *>(table) + entry)
+                                    : reinterpret_cast<const T *>(opr_shared_table)[entry];
 }
 
 OPR_KERNEL void opr_fetch_colors(const opr_rgba *table, unsigned features, opr_batch *batch)
@@ -129,7 +165,20 @@ OPR_KERNEL void opr_fetch_colors(const opr_rgba *table, unsigned features, opr_b
 OPR_KERNEL void opr_fetch_entries(const opr_transfer_table *table, unsigned features,
                                   opr_batch *batch)
 {
-    opr_fetch_colors(table->entries, features, batch);
+    if (!opr_is_mixture(features)) {
+        opr_fetch_colors(table->entries, features, batch);
+        return;
+    }
+    const opr_half_entry *entries = table->shared_slot
+                                        ? opr_shared_entries(table)
+                                        : static_cast<const opr_half_entry *>(table->half_entries);
+    OPR_EACH_SAMPLE (i) {
+        const opr_half_entry entry = entries[batch->entry[i]];
+        batch->r[i] = __low2float(entry.red_green);
+        batch->g[i] = __high2float(entry.red_green);
+        batch->b[i] = __low2float(entry.blue_alpha);
+        batch->alpha[i] = __high2float(entry.blue_alpha) * opr_half_alpha_unit;
+    }
 }
 
 OPR_KERNEL void opr_fetch_styles(const opr_rgba *table, opr_batch *batch)

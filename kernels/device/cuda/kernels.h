@@ -34,13 +34,28 @@ cudaError_t opr_cuda_find_ranges(const opr_field *field, const opr_index_box *ma
 cudaError_t opr_cuda_add_stand_ins(const opr_field *field, const opr_range *ranges,
                                    cudaSurfaceObject_t voxels, cudaStream_t stream);
 
+// Writes OPR_CUDA_SLOT_BYTES: a table's entries in half precision.
+cudaError_t opr_cuda_halve_entries(const opr_rgba *entries, void *halves, cudaStream_t stream);
+
 cudaError_t opr_cuda_build_skip_maps(const opr_medium *medium, const opr_skip_maps *maps,
                                      cudaStream_t stream);
 
 cudaError_t opr_cuda_find_light(const opr_light_volume *volume, cudaStream_t stream);
 
-// Comes before the first opr_cuda_march() with these features.
-cudaError_t opr_cuda_load_marcher(unsigned features);
+// Interleaves a box of up to four fields of one integer type, each of which is a point texture.
+// Two make texels of two numbers, and more of four.
+typedef struct opr_cuda_packing {
+    cudaTextureObject_t sources[OPR_TEXEL_CHANNELS];
+    int count;
+    opr_type type;
+    cudaSurfaceObject_t texels;
+    opr_index_box box;
+} opr_cuda_packing;
+cudaError_t opr_cuda_pack_channels(const opr_cuda_packing *packing, cudaStream_t stream);
+
+// Writes the skip maps of all the media together, in the order of opr_skip_maps.
+cudaError_t opr_cuda_unite_skip_maps(const opr_launch_params *params, uint8_t *maps,
+                                     cudaStream_t stream);
 
 // The rows of tiles that one launch marches.
 typedef struct opr_cuda_band {
@@ -49,10 +64,23 @@ typedef struct opr_cuda_band {
     unsigned long long *samples; // those taken are added to it, unless it is NULL
 } opr_cuda_band;
 
-cudaError_t opr_cuda_march(const opr_launch_params *params, unsigned features, int multiprocessors,
-                           opr_cuda_band band, cudaStream_t stream);
-cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
-                                 int multiprocessors, opr_cuda_band band, cudaStream_t stream);
+// A kernel that takes opr_launch_params and an opr_cuda_band. It runs one block on each
+// multiprocessor, with shared memory for one whole table or for the slots of a mixture.
+typedef struct opr_cuda_marcher {
+    const void *kernel;
+    unsigned threads;
+} opr_cuda_marcher;
+
+enum {
+    OPR_CUDA_TABLE_BYTES = OPR_TABLE_ENTRIES * sizeof(opr_rgba),
+    OPR_CUDA_SLOT_BYTES = OPR_CUDA_TABLE_BYTES / 2
+};
+
+// Only the second may have no kernel for the features.
+opr_cuda_marcher opr_cuda_single_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_special_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_multi_marcher(unsigned features);
+
 cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
                                   opr_cuda_band band, cudaStream_t stream);
 

@@ -5,30 +5,39 @@
 
 #include "kernels/device/cuda/fetch.h"
 #include "kernels/device/cuda/kernels.h"
-#include "kernels/device/cuda/launch.h"
 #include "kernels/integrator/tile.h"
 
 // The most threads in a block that leave each the registers it needs.
 static __host__ __device__ constexpr unsigned block_threads(unsigned features)
 {
-    if ((features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)) ||
-        ((features & OPR_FEATURE_SHADED) && !(features & OPR_FEATURE_FUSED)))
+    const bool shaded = features & OPR_FEATURE_SHADED;
+    if ((features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS | OPR_FEATURE_CHANNELS)) ||
+        (shaded && (features & (OPR_FEATURE_MULTI | OPR_FEATURE_CUBIC | OPR_FEATURE_TINTED))) ||
+        (shaded && !(features & OPR_FEATURE_FUSED)))
         return 512;
-    const unsigned lean = features & (OPR_FEATURE_SHADED | OPR_FEATURE_PREINTEGRATED) ? 768 : 896;
+    const unsigned lean = shaded || (features & OPR_FEATURE_PREINTEGRATED) ? 768 : 896;
     return features & OPR_GENERAL_FEATURES ? lean - 128 : lean;
 }
 
-// The transfer table's entries, or its prefix sums.
-constexpr size_t table_bytes = OPR_TABLE_ENTRIES * sizeof(opr_sums);
-static_assert(sizeof(opr_rgba) == sizeof(opr_sums), "either fills it");
+static_assert(sizeof(opr_rgba) == sizeof(opr_sums), "either fills the shared table");
+static_assert(sizeof(opr_half_entry) * OPR_TABLE_ENTRIES == OPR_CUDA_SLOT_BYTES, "it fills a slot");
+static_assert(sizeof(opr_launch_params) + sizeof(opr_cuda_band) <= 4096, "CUDA 12.0 takes no more");
 
 OPR_KERNEL void load_table(const opr_transfer_table *table, unsigned features)
 {
     const void *source = table->entries;
     if (features & OPR_FEATURE_PREINTEGRATED)
         source = table->sums;
-    for (unsigned i = threadIdx.x; source && i < table_bytes / sizeof(int4); i += blockDim.x)
+    for (unsigned i = threadIdx.x; source && i < OPR_TABLE_ENTRIES; i += blockDim.x)
         opr_shared_table[i] = static_cast<const int4 *>(source)[i];
+}
+
+OPR_KERNEL void load_half_table(const opr_transfer_table *table)
+{
+#pragma unroll 4
+    for (unsigned i = threadIdx.x; i < OPR_CUDA_SLOT_BYTES / sizeof(int4); i += blockDim.x)
+        reinterpret_cast<int4 *>(opr_shared_entries(table))[i] =
+            static_cast<const int4 *>(table->half_entries)[i];
 }
 
 OPR_KERNEL void clear_uncovered(const opr_film *film)
@@ -52,8 +61,11 @@ static __global__ __launch_bounds__(block_threads(features),
                                                   const opr_cuda_band band)
 {
     const opr_film *film = &params.film;
-    if (!(features & OPR_FEATURE_MULTI))
-        load_table(&params.medium.table, features);
+    if (!opr_is_mixture(features))
+        load_table(&params.media[0].table, features);
+    for (int n = 0; opr_is_mixture(features) && n < params.instance_count; n++)
+        if (params.media[n].table.shared_slot)
+            load_half_table(&params.media[n].table);
     __syncthreads();
 
     // Each warp asks once too often, and the last of those requests wraps the queue back to 0.
@@ -80,14 +92,23 @@ static __global__ __launch_bounds__(block_threads(features),
         clear_uncovered(film); // while other warps finish their tiles
 }
 
-typedef struct marcher {
-    void (*kernel)(opr_launch_params, opr_cuda_band);
-    unsigned threads;
-} marcher;
-
-template <unsigned features> static marcher marcher_of()
+template <unsigned features> static opr_cuda_marcher marcher_of()
 {
-    return {march<features>, block_threads(features)};
+    return {reinterpret_cast<const void *>(march<features>), block_threads(features)};
+}
+
+// Whether a kernel has all that is asked for, and takes for granted only what is promised.
+static constexpr bool serves(unsigned compiled, unsigned features)
+{
+    return !(features & ~compiled & ~OPR_PROMISES) && !(compiled & ~features & OPR_PROMISES);
+}
+
+// The first of some kernels that serves, or none.
+template <unsigned... compiled> static opr_cuda_marcher first_that_serves(unsigned features)
+{
+    opr_cuda_marcher found = {};
+    ((found = !found.kernel && serves(compiled, features) ? marcher_of<compiled>() : found), ...);
+    return found;
 }
 
 #endif

@@ -5,41 +5,24 @@
 #include "kernels/device/cuda/march.h"
 
 constexpr unsigned always = OPR_FEATURE_MULTI | OPR_GENERAL_FEATURES;
-constexpr unsigned lighting = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR | OPR_FEATURE_SHADOWED;
+constexpr unsigned complete = OPR_FEATURE_COMPLETE | OPR_FEATURE_FINITE;
+constexpr unsigned phong = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
+constexpr unsigned tints = OPR_FEATURE_TINTED | OPR_FEATURE_COLORED;
 
-constexpr unsigned projections = always | OPR_FEATURE_PROJECTION;
+constexpr unsigned projection = always | OPR_FEATURE_PROJECTION;
+constexpr unsigned projections = projection | OPR_FEATURE_PROJECTIONS;
 constexpr unsigned unlit = always | OPR_FEATURE_COMPOSITE;
-constexpr unsigned lit = unlit | lighting | OPR_FEATURE_TINTED;
+constexpr unsigned fused = unlit | phong | OPR_FEATURE_FUSED | complete;
+constexpr unsigned lit = unlit | phong | OPR_FEATURE_SHADOWED | tints;
 constexpr unsigned in_engine = OPR_FEATURE_LAMPS | OPR_FEATURE_TURNED;
-constexpr unsigned anything =
-    always | lighting | in_engine | OPR_FEATURE_PREINTEGRATED | OPR_MULTI_FEATURES;
+constexpr unsigned anything = lit | in_engine | OPR_FEATURE_PREINTEGRATED | OPR_MULTI_FEATURES;
 constexpr unsigned still = anything & ~in_engine;
-constexpr unsigned no_shells = still & ~OPR_FEATURE_SHELLS;
 
-template <unsigned known> static marcher with_completeness(unsigned features)
+opr_cuda_marcher opr_cuda_multi_marcher(unsigned features)
 {
-    return features & OPR_FEATURE_COMPLETE ? marcher_of<known | OPR_FEATURE_COMPLETE>()
-                                           : marcher_of<known>();
-}
-
-static marcher kernel_for(unsigned features)
-{
-    const auto fits = [&](unsigned compiled) {
-        return !(features & ~(compiled | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE));
-    };
-    return fits(projections)       ? with_completeness<projections>(features)
-           : fits(unlit)           ? with_completeness<unlit>(features)
-           : fits(lit)             ? with_completeness<lit>(features)
-           : fits(no_shells)       ? marcher_of<no_shells>()
-           : fits(still)           ? marcher_of<still>()
-           : fits(lit | in_engine) ? marcher_of<lit | in_engine>()
-                                   : marcher_of<anything>();
-}
-
-cudaError_t opr_cuda_march_multi(const opr_launch_params *params, unsigned features,
-                                 int multiprocessors, opr_cuda_band band, cudaStream_t stream)
-{
-    const marcher chosen = kernel_for(features);
-    return opr_launch(chosen.kernel, dim3(multiprocessors * chosen.threads), dim3(chosen.threads),
-                      stream, *params, band);
+    return first_that_serves<projections | complete, projections, unlit | complete, unlit,
+                             unlit | projection | complete, fused, fused | projection,
+                             fused | projection | OPR_FEATURE_SHADOWED, lit | complete, lit,
+                             still & ~OPR_FEATURE_SHELLS, still, lit | in_engine, anything>(
+        features);
 }

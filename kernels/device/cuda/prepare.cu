@@ -157,6 +157,19 @@ cudaError_t opr_cuda_add_stand_ins(const opr_field *field, const opr_range *rang
     return result;
 }
 
+static __global__ void halve_entries(const opr_rgba *entries, opr_half_entry *halves)
+{
+    const int i = opr_thread_position().x;
+    halves[i] = {__floats2half2_rn(entries[i].r, entries[i].g),
+                 __floats2half2_rn(entries[i].b, entries[i].a / opr_half_alpha_unit)};
+}
+
+cudaError_t opr_cuda_halve_entries(const opr_rgba *entries, void *halves, cudaStream_t stream)
+{
+    return opr_launch(halve_entries, dim3(OPR_TABLE_ENTRIES), dim3(256), stream, entries,
+                      static_cast<opr_half_entry *>(halves));
+}
+
 static __global__ void mark(const __grid_constant__ opr_medium medium,
                             const __grid_constant__ opr_skip_maps maps, const uint16_t *before)
 {

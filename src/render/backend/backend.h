@@ -146,9 +146,11 @@ static inline size_t opr_picture_bytes(int width, int height, opr_pixel_format f
 // both.
 static inline bool opr_may_fuse(const opr_launch_params *params, unsigned features)
 {
+    for (const opr_medium *m = params->media; m < params->media + params->instance_count; m++)
+        if ((m->features & OPR_FEATURE_SHADED) && m->field.nearest)
+            return false;
     return (features & OPR_FEATURE_SHADED) &&
-           !(features & (OPR_FEATURE_PREINTEGRATED | OPR_FEATURE_MULTI)) &&
-           !params->medium.field.nearest;
+           !(features & (OPR_FEATURE_PREINTEGRATED | OPR_FEATURE_ISOSURFACE));
 }
 
 static inline void opr_set_sampling(const opr_device *device, opr_field *field,

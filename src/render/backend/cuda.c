@@ -23,6 +23,8 @@ static void cuda_release_grid(opr_device *device, int slot)
     cuda_device *self = (cuda_device *)device;
     if (self->idle && self->volumes[slot].voxels.array)
         opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    if (opr_cuda_channels_hold(&self->channels, &self->volumes[slot]))
+        opr_cuda_drop_channels(self);
     count_bytes(self, &self->volumes[slot], -1);
     opr_cuda_volume_release(&self->volumes[slot]);
 }
@@ -51,8 +53,10 @@ static void release_resources(cuda_device *self)
     opr_cuda_ignore(cudaSetDevice(device->cuda_ordinal));
     for (int slot = 0; slot < OPR_SLOTS; slot++)
         cuda_release_grid(device, slot);
+    opr_cuda_drop_channels(self);
     for (int i = 0; i < OPR_LIGHT_TEXTURES; i++)
         opr_cuda_texture_release(&self->light_textures[i]);
+    opr_cuda_uploader_release(&self->uploader);
     destroy_event(self->idle);
     for (int i = 0; i < RECORDS; i++) {
         destroy_event(self->records[i].start);
@@ -86,6 +90,9 @@ static opr_status create_resources(cuda_device *self, opr_error *err)
     if (result == cudaSuccess)
         result = cudaDeviceGetAttribute(&self->has_watchdog, cudaDevAttrKernelExecTimeout,
                                         self->base.cuda_ordinal);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(
+            &self->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, self->base.cuda_ordinal);
     static const enum cudaDeviceAttr limits[] = {
         cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
     for (int axis = 0; axis < 3 && result == cudaSuccess; axis++)
@@ -202,8 +209,11 @@ static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, op
     opr_cuda_volume *volume = &self->volumes[slot];
     if (!opr_cuda_volume_fits(volume, grid))
         cuda_release_grid(device, slot);
+    if (opr_cuda_channels_hold(&self->channels, volume))
+        opr_cuda_channels_outdate(&self->channels, opr_whole_box(grid->size));
     count_bytes(self, volume, -1);
-    const opr_status status = opr_cuda_volume_upload(volume, grid, field, units, self->stream, err);
+    const opr_status status =
+        opr_cuda_volume_upload(volume, &self->uploader, grid, field, units, self->stream, err);
     count_bytes(self, volume, 1);
     return queued(self, status);
 }
@@ -212,8 +222,10 @@ static opr_status cuda_patch_grid(opr_device *device, int slot, const opr_patch 
                                   const opr_field *field, bool *fits, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    return queued(
-        self, opr_cuda_volume_patch(&self->volumes[slot], patch, field, fits, self->stream, err));
+    if (opr_cuda_channels_hold(&self->channels, &self->volumes[slot]))
+        opr_cuda_channels_outdate(&self->channels, patch->voxels);
+    return queued(self, opr_cuda_volume_patch(&self->volumes[slot], &self->uploader, patch, field,
+                                              fits, self->stream, err));
 }
 
 static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *field,
@@ -223,6 +235,8 @@ static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *
     opr_cuda_volume *volume = &self->volumes[slot];
     const uint64_t wanted = (uint64_t)field->size[0] * (uint64_t)field->size[1] *
                             (uint64_t)field->size[2] * OPR_CUDA_GRADIENT_BYTES;
+    if (!volume->gradients.array) // a lit scene has no use for them
+        opr_cuda_drop_channels(self);
     if (!volume->gradients.array && self->gradient_bytes + wanted > device->gradient_room)
         return OPR_OK;
     count_bytes(self, volume, -1);
@@ -233,13 +247,18 @@ static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *
     return queued(self, status);
 }
 
-// The table's copy and the skip maps share one allocation, in that order.
+// An instance's allocation. Its skip maps follow.
+typedef struct table_copy {
+    opr_table_data data;
+    _Alignas(16) uint8_t half_entries[OPR_CUDA_SLOT_BYTES];
+} table_copy;
+
 static opr_status cuda_set_table(opr_device *device, int slot, opr_instance_memory *memory,
                                  const opr_table_data *table, bool remap, opr_medium *medium,
                                  opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    const size_t bytes = sizeof *table + opr_skip_maps_bytes(&medium->field);
+    const size_t bytes = sizeof(table_copy) + opr_skip_maps_bytes(&medium->field);
     if (memory->maps.bytes != bytes) {
         free_when_idle(self, &memory->maps);
         void *allocated = NULL;
@@ -247,11 +266,16 @@ static opr_status cuda_set_table(opr_device *device, int slot, opr_instance_memo
                                       "the map of empty space", err));
         memory->maps = (opr_buffer){allocated, bytes};
     }
-    opr_table_data *copy = memory->maps.memory;
+    if (remap)
+        self->channels.united[0] = NULL;
+    table_copy *copy = memory->maps.memory;
     const opr_skip_maps maps =
-        opr_connect(medium, copy, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
+        opr_connect(medium, &copy->data, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
     cudaError_t result =
-        cudaMemcpyAsync(copy, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
+        cudaMemcpyAsync(&copy->data, table, sizeof *table, cudaMemcpyHostToDevice, self->stream);
+    medium->table.half_entries = copy->half_entries;
+    if (result == cudaSuccess)
+        result = opr_cuda_halve_entries(copy->data.entries, copy->half_entries, self->stream);
     if (result == cudaSuccess && remap)
         result = opr_cuda_build_skip_maps(medium, &maps, self->stream);
     return queued(self, opr_cuda_check(result, "upload the transfer function", err));
@@ -263,9 +287,10 @@ static opr_status cuda_patch_maps(opr_device *device, int slot, opr_instance_mem
 {
     (void)table; // the device has its copy
     cuda_device *self = (cuda_device *)device;
-    opr_table_data *copy = memory->maps.memory;
+    self->channels.united[0] = NULL;
+    table_copy *copy = memory->maps.memory;
     opr_skip_maps maps =
-        opr_connect(medium, copy, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
+        opr_connect(medium, &copy->data, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
     OPR_TRY(opr_confine(device, patched, &maps, err));
     return queued(self, opr_cuda_check(opr_cuda_build_skip_maps(medium, &maps, self->stream),
                                        "map empty space", err));

@@ -3,8 +3,8 @@
 #define OPR_RENDER_BACKEND_CUDA_DEVICE_H
 
 #include "core/filter.h"
+#include "render/backend/cuda_channels.h"
 #include "render/backend/cuda_check.h"
-#include "render/backend/cuda_volume.h"
 
 // Timings are read a few renders late, so that asking for them never stalls the GPU.
 enum { RECORDS = 4 };
@@ -25,13 +25,16 @@ typedef struct resident {
 typedef struct cuda_device {
     opr_device base;
     int multiprocessors;
-    int has_watchdog;               // it drives a display, and ends a kernel that runs for seconds
-    bool loaded[OPR_FEATURE_MULTI]; // for each set of the single-volume integrator's features
+    int has_watchdog;   // it drives a display, and ends a kernel that runs for seconds
+    int shared_bytes;   // that a marcher may have
+    const void *loaded; // the last marcher's kernel
     cudaStream_t stream;
     cudaEvent_t idle; // follows the last work queued
     resident *resident;
     opr_kernel_instance instances[OPR_MAX_INSTANCES]; // what `resident` holds
     opr_cuda_volume volumes[OPR_SLOTS];
+    opr_cuda_channels channels;
+    opr_cuda_uploader uploader;
     opr_cuda_texture light_textures[OPR_LIGHT_TEXTURES];
     opr_buffer transfers, between, reserved[OPR_SCRATCHES];
     int texture_limits[3];
@@ -58,6 +61,9 @@ opr_status opr_cuda_reserve(opr_buffer *buffer, size_t bytes, opr_error *err);
 // Swaps the pointers and copies the inputs in; copies the outputs back and waits for them.
 opr_status opr_cuda_stage(cuda_device *self, transfer *list, size_t count, opr_error *err);
 opr_status opr_cuda_unstage(cuda_device *self, const transfer *list, size_t count, opr_error *err);
+
+// Frees the copy of the channels, once no kernel needs it.
+void opr_cuda_drop_channels(cuda_device *self);
 
 // The back end's `march`, but for the event that follows it.
 opr_status opr_cuda_run(cuda_device *self, const opr_job *job, bool count_samples,

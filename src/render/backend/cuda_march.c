@@ -19,17 +19,84 @@ static opr_status upload_instances(cuda_device *self, opr_launch_params *params,
     return OPR_OK;
 }
 
-static opr_status load_marcher(cuda_device *self, opr_job *job, opr_error *err)
+void opr_cuda_drop_channels(cuda_device *self)
 {
-    const opr_field *field = &job->params.medium.field;
-    if (opr_may_fuse(&job->params, job->features) && field->cuda.gradients &&
-        field->type != OPR_F32)
-        job->features |= OPR_FEATURE_FUSED;
-    if (job->integrator == OPR_INTEGRATOR_SIMPLE || (job->features & OPR_FEATURE_MULTI) ||
-        self->loaded[job->features])
+    if (self->channels.texels.array)
+        opr_cuda_ignore(cudaEventSynchronize(self->idle));
+    self->base.voxel_bytes -= self->channels.texels.bytes;
+    opr_cuda_channels_release(&self->channels);
+}
+
+// Adds OPR_FEATURE_CHANNELS if that is possible, and there is room for it.
+static opr_status pack_channels(cuda_device *self, opr_job *job, opr_error *err)
+{
+    opr_cuda_channels *channels = &self->channels;
+    const uint64_t bytes = self->gradient_bytes + opr_cuda_channels_bytes(&job->params);
+    if (!opr_cuda_are_channels(&job->params, job->features) || bytes > self->base.gradient_room)
         return OPR_OK;
-    OPR_TRY(opr_cuda_check(opr_cuda_load_marcher(job->features), "load the marcher", err));
-    self->loaded[job->features] = true;
+    if (!opr_cuda_channels_fit(channels, &job->params))
+        opr_cuda_drop_channels(self);
+    self->base.voxel_bytes -= channels->texels.bytes;
+    const opr_status status = opr_cuda_channels_update(channels, &job->params, self->stream, err);
+    self->base.voxel_bytes += channels->texels.bytes;
+    job->features |= channels->is_refused ? 0 : OPR_FEATURE_CHANNELS;
+    return status;
+}
+
+// Only beside integers does a texel have room for the value.
+static bool has_fused_texels(const opr_launch_params *params)
+{
+    for (const opr_medium *m = params->media; m < params->media + params->instance_count; m++)
+        if ((m->features & OPR_FEATURE_SHADED) &&
+            (!m->field.cuda.gradients || m->field.type == OPR_F32))
+            return false;
+    return true;
+}
+
+typedef struct chosen_marcher {
+    opr_cuda_marcher marcher;
+    size_t shared_bytes;
+} chosen_marcher;
+
+// The first tables get slots. More than four would leave too little of the same memory as a cache.
+static size_t share_tables(const cuda_device *self, opr_launch_params *params)
+{
+    const int most = self->shared_bytes / OPR_CUDA_SLOT_BYTES;
+    int slots = 0;
+    for (opr_medium *m = params->media; m < params->media + params->instance_count; m++)
+        if (slots < most && slots < OPR_TEXEL_CHANNELS &&
+            !(m->features & (OPR_FEATURE_PREINTEGRATED | OPR_FEATURE_ISOSURFACE)))
+            m->table.shared_slot = ++slots;
+    return (size_t)slots * OPR_CUDA_SLOT_BYTES;
+}
+
+static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job)
+{
+    unsigned features = job->features;
+    if (opr_may_fuse(&job->params, features) && has_fused_texels(&job->params))
+        features |= OPR_FEATURE_FUSED;
+    if (!(features & OPR_FEATURE_MULTI))
+        return (chosen_marcher){opr_cuda_single_marcher(features), OPR_CUDA_TABLE_BYTES};
+    features |= features & OPR_FEATURE_COMPLETE ? OPR_FEATURE_FINITE : 0;
+
+    const unsigned alone = features & ~(unsigned)(OPR_FEATURE_MULTI | OPR_FEATURE_COMPOSITE);
+    if (features & OPR_FEATURE_CHANNELS)
+        return (chosen_marcher){opr_cuda_special_marcher(alone), share_tables(self, &job->params)};
+    const opr_cuda_marcher special = opr_cuda_special_marcher(alone);
+    if (special.kernel && job->params.instance_count == 1 && !(features & OPR_FEATURE_BLOCKS))
+        return (chosen_marcher){special, OPR_CUDA_TABLE_BYTES};
+    return (chosen_marcher){opr_cuda_multi_marcher(features), share_tables(self, &job->params)};
+}
+
+// The first use of a kernel loads it, which should not count as marching.
+static opr_status load_marcher(cuda_device *self, const void *kernel, opr_error *err)
+{
+    if (kernel != self->loaded)
+        OPR_TRY(
+            opr_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                self->shared_bytes),
+                           "load the marcher", err));
+    self->loaded = kernel;
     return OPR_OK;
 }
 
@@ -45,7 +112,7 @@ static int rows_in_a_launch(const cuda_device *self, const opr_job *job, int til
     return self->has_watchdog ? (int)fmin(fmax(rows, 1), ALL) : ALL;
 }
 
-static cudaError_t launch_marcher(cuda_device *self, const opr_job *job,
+static cudaError_t launch_marcher(cuda_device *self, opr_job *job, chosen_marcher chosen,
                                   unsigned long long *samples)
 {
     const opr_film *film = &job->params.film;
@@ -58,10 +125,12 @@ static cudaError_t launch_marcher(cuda_device *self, const opr_job *job,
     cudaError_t result = cudaSuccess;
     do {
         band.rows = rows - band.first_row < most ? rows - band.first_row : most;
-        result = is_simple
-                     ? opr_cuda_march_simple(&job->params, job->features, band, self->stream)
-                     : (job->features & OPR_FEATURE_MULTI ? opr_cuda_march_multi : opr_cuda_march)(
-                           &job->params, job->features, self->multiprocessors, band, self->stream);
+        result = is_simple ? opr_cuda_march_simple(&job->params, job->features, band, self->stream)
+                           : cudaLaunchKernel(chosen.marcher.kernel,
+                                              (dim3){(unsigned)self->multiprocessors, 1, 1},
+                                              (dim3){chosen.marcher.threads, 1, 1},
+                                              (void *[]){&job->params, &band}, chosen.shared_bytes,
+                                              self->stream);
         band.first_row += most;
     } while (result == cudaSuccess && band.first_row < rows);
     return result;
@@ -72,7 +141,9 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
     const size_t slot = self->renders % RECORDS;
     record *r = &self->records[slot];
     unsigned long long *samples = count ? &self->resident->samples : NULL;
-    OPR_TRY(load_marcher(self, job, err));
+    OPR_TRY(pack_channels(self, job, err));
+    const chosen_marcher chosen = choose_marcher(self, job);
+    OPR_TRY(load_marcher(self, chosen.marcher.kernel, err));
     if (job->features &
         (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS))
         OPR_TRY(upload_instances(self, &job->params, err));
@@ -87,7 +158,7 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
         job->light_volume->is_stale = false;
         opr_cuda_ignore(cudaEventRecord(r->lit, self->stream));
     }
-    OPR_TRY(opr_cuda_check(launch_marcher(self, job, samples), "march", err));
+    OPR_TRY(opr_cuda_check(launch_marcher(self, job, chosen, samples), "march", err));
     opr_cuda_ignore(cudaEventRecord(r->stop, self->stream));
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemcpyAsync(&self->samples[slot], samples, sizeof *samples,

@@ -100,8 +100,9 @@ static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const 
 
 // Waits for the copy, so that the voxels' owner may change or free them once the render returns.
 // Those in device memory are measured on the way.
-static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid,
-                              const opr_index_box *box, cudaStream_t stream, opr_error *err)
+static opr_status copy_voxels(const opr_cuda_volume *volume, opr_cuda_uploader *uploader,
+                              opr_grid *grid, const opr_index_box *box, cudaStream_t stream,
+                              opr_error *err)
 {
     if (grid->memory == OPR_MEMORY_DEVICE) {
         opr_range range;
@@ -114,17 +115,9 @@ static opr_status copy_voxels(const opr_cuda_volume *volume, opr_grid *grid,
         grid->high = range.low <= range.high ? range.high : 0;
         return OPR_OK;
     }
-    const struct cudaExtent extent = extent_of(box->size);
-    const struct cudaMemcpy3DParms copy = {
-        .srcPtr = {(void *)(uintptr_t)grid->voxels, extent.width * opr_type_size(grid->type),
-                   extent.width, extent.height},
-        .dstArray = volume->voxels.array,
-        .dstPos = {(size_t)box->first[0], (size_t)box->first[1], (size_t)box->first[2]},
-        .extent = extent,
-        .kind = cudaMemcpyDefault,
-    };
-    OPR_TRY(opr_cuda_check(cudaMemcpy3DAsync(&copy, stream), "copy the voxels", err));
-    return opr_cuda_check(cudaStreamSynchronize(stream), "copy the voxels", err);
+    return opr_cuda_check(opr_cuda_upload(uploader, grid->voxels, opr_type_size(grid->type), box,
+                                          volume->voxels.array, stream),
+                          "copy the voxels", err);
 }
 
 static opr_status find_ranges(const opr_cuda_volume *volume, const opr_field *field,
@@ -134,14 +127,15 @@ static opr_status find_ranges(const opr_cuda_volume *volume, const opr_field *fi
                           "map empty space", err);
 }
 
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
-                                  opr_units *units, cudaStream_t stream, opr_error *err)
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_cuda_uploader *uploader,
+                                  opr_grid *grid, opr_field *field, opr_units *units,
+                                  cudaStream_t stream, opr_error *err)
 {
     if (!opr_cuda_volume_fits(volume, grid))
         OPR_TRY(allocate(volume, grid, field, err));
     const opr_index_box all = opr_whole_box(grid->size);
     volume->gradients_current = false;
-    OPR_TRY(copy_voxels(volume, grid, &all, stream, err));
+    OPR_TRY(copy_voxels(volume, uploader, grid, &all, stream, err));
     OPR_TRY(stretch_integers(volume, grid, &all, units, stream, err));
     field->cuda = (opr_cuda_voxels){.linear = volume->voxels.linear, .point = volume->voxels.point};
     field->has_missing = grid->stored.has_missing;
@@ -164,12 +158,12 @@ static opr_status store_gradients(const opr_cuda_volume *volume, const opr_field
         "store gradients", err);
 }
 
-opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, const opr_patch *patch,
-                                 const opr_field *field, bool *fits, cudaStream_t stream,
-                                 opr_error *err)
+opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, opr_cuda_uploader *uploader,
+                                 const opr_patch *patch, const opr_field *field, bool *fits,
+                                 cudaStream_t stream, opr_error *err)
 {
     const opr_grid *whole = patch->whole, *part = patch->part;
-    OPR_TRY(copy_voxels(volume, patch->part, &patch->voxels, stream, err));
+    OPR_TRY(copy_voxels(volume, uploader, patch->part, &patch->voxels, stream, err));
     *fits = part->memory == OPR_MEMORY_HOST ||
             (!part->stored.has_missing && part->low >= whole->low && part->high <= whole->high);
     if (!*fits)
@@ -181,16 +175,20 @@ opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, const opr_patch 
     return find_ranges(volume, field, patch->macrocells, stream, err);
 }
 
+bool opr_cuda_can_spare(uint64_t bytes)
+{
+    size_t free_bytes = 0, total_bytes = 0;
+    opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
+    return bytes <= free_bytes / 4 * 3;
+}
+
 static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
 {
     const struct cudaExtent extent = extent_of(volume->size);
     const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
     const struct cudaChannelFormatDesc format = {16, 16, 16, 16, kind_of(volume->type)};
-    size_t free_bytes = 0, total_bytes = 0;
-    opr_cuda_ignore(cudaMemGetInfo(&free_bytes, &total_bytes));
-    // Gradients are only a speed-up, so they leave a quarter of the free memory to the host.
-    if (bytes <= free_bytes / 4 * 3 && opr_cuda_texture_create(&volume->gradients, volume->size,
-                                                               format, "gradients", NULL) == OPR_OK)
+    if (opr_cuda_can_spare(bytes) && opr_cuda_texture_create(&volume->gradients, volume->size,
+                                                             format, "gradients", NULL) == OPR_OK)
         return true;
     opr_cuda_texture_release(&volume->gradients);
     opr_note(log,

@@ -2,9 +2,7 @@
 #ifndef OPR_RENDER_BACKEND_CUDA_VOLUME_H
 #define OPR_RENDER_BACKEND_CUDA_VOLUME_H
 
-#include "render/backend/backend.h"
-
-#include <cuda_runtime_api.h>
+#include "render/backend/cuda_upload.h"
 
 typedef struct opr_cuda_texture {
     cudaArray_t array;
@@ -19,6 +17,9 @@ opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
                                    opr_error *err);
 void opr_cuda_texture_release(opr_cuda_texture *texture);
 
+// For what is only a speed-up, and so must leave a quarter of the free memory to the host.
+bool opr_cuda_can_spare(uint64_t bytes);
+
 typedef struct opr_cuda_volume {
     opr_cuda_texture voxels, gradients;
     bool gradients_current, gradients_refused;
@@ -32,13 +33,14 @@ bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid);
 
 // Fills a volume that is empty or fits, and gives the field its textures. Release the volume even
 // if this fails.
-opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_grid *grid, opr_field *field,
-                                  opr_units *units, cudaStream_t stream, opr_error *err);
+opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_cuda_uploader *uploader,
+                                  opr_grid *grid, opr_field *field, opr_units *units,
+                                  cudaStream_t stream, opr_error *err);
 
 // The back end's `patch_grid`.
-opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, const opr_patch *patch,
-                                 const opr_field *field, bool *fits, cudaStream_t stream,
-                                 opr_error *err);
+opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, opr_cuda_uploader *uploader,
+                                 const opr_patch *patch, const opr_field *field, bool *fits,
+                                 cudaStream_t stream, opr_error *err);
 
 // Brings the stored gradients up to date if there is room; if not, says so and carries on without.
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,

@@ -95,7 +95,7 @@ static void merge_rays(const void *context, void *into, const void *next)
     opr_saved_instance *fronts = (opr_saved_instance *)(front + 1);
     const opr_saved_instance *backs = (const opr_saved_instance *)(back + 1);
     for (int n = 0; n < params->instance_count; n++)
-        if (params->instances[n].features & OPR_FEATURE_PROJECTION)
+        if (params->instances[n].medium.features & OPR_FEATURE_PROJECTION)
             merge_projection(&params->instances[n], &fronts[n].reduction, &backs[n].reduction);
 }
 
