@@ -3,7 +3,7 @@ pkg_check_modules(TRUETYPE REQUIRED IMPORTED_TARGET stb)
 find_package(ZLIB REQUIRED)
 opalray_find_font(OPALRAY_FONT DejaVuSansMono.ttf "annotations and the on-screen display")
 
-add_library(opalray-session STATIC annotations.c api.c canvas.c drawing.c export.c ffmpeg.c
+add_library(opalray-session STATIC annotations.c api.c canvas.c drawing.c errand.c export.c ffmpeg.c
   frame_names.c geometry.c headless.c legend.c legend_keys.c opengl.c peeler.c pick.c
   scene_renderer.c session.c shader.c shadow_map.c slice_picture.c tiles.c video_writer.c)
 target_link_libraries(opalray-session

@@ -77,6 +77,35 @@ static opr_status write_still(const export_run *run, const document *doc, const 
                            : OPR_OK;
 }
 
+typedef struct time_point {
+    const document *doc;
+    int number;
+} time_point;
+
+static opr_status read_ahead(void *user, opr_error *err)
+{
+    const time_point *next = user;
+    return document_prefetch(next->doc, next->number, err);
+}
+
+// Reads the next time point meanwhile. If that fails, it does so again in its turn. A team's
+// members must read in step, and a streamed volume has no room for two.
+static opr_status draw_frame(const export_run *run, document *doc, const movie *plan, int frame,
+                             bool is_last, opr_error *err)
+{
+    const bool plays = doc->settings.movie.plays;
+    if (plays)
+        OPR_TRY(document_set_frame(doc, movie_time_point(plan, frame), err));
+    errand reading = {0};
+    time_point next = {doc, plays && !is_last ? movie_time_point(plan, frame + 1) : -1};
+    if (next.number >= 0 && !may_be_drawn_in_blocks(doc))
+        errand_start(&reading, read_ahead, &next);
+    const camera eye = movie_camera(plan, frame);
+    const opr_status status = draw_picture(run->drawer, doc, &eye, run->cancel, err);
+    errand_finish(&reading, NULL);
+    return status;
+}
+
 static opr_status write_frames(const export_run *run, document *doc, const movie *plan,
                                frame_span frames, video_writer *out, opr_error *err)
 {
@@ -86,10 +115,7 @@ static opr_status write_frames(const export_run *run, document *doc, const movie
     for (int frame = frames.first; frame <= frames.last; frame++) {
         if (params->progress)
             params->progress(params->user, frame - frames.first, frames.last - frames.first + 1);
-        if (doc->settings.movie.plays)
-            OPR_TRY(document_set_frame(doc, movie_time_point(plan, frame), err));
-        const camera eye = movie_camera(plan, frame);
-        OPR_TRY(draw_picture(run->drawer, doc, &eye, run->cancel, err));
+        OPR_TRY(draw_frame(run, doc, plan, frame, frame == frames.last, err));
         if (leads_team(doc))
             OPR_TRY(video_writer_add(out, &run->drawer->result, err));
     }

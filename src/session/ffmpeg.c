@@ -81,15 +81,19 @@ static opr_status fail_encoding(const ffmpeg *self, opr_error *err)
                     has_reason ? reason : "it gave no reason");
 }
 
-opr_status ffmpeg_add(ffmpeg *self, const picture *frame, opr_error *err)
+opr_status ffmpeg_explain(ffmpeg *self, opr_error *err)
+{
+    await_exit(self);
+    return fail_encoding(self, err);
+}
+
+opr_status ffmpeg_add(const ffmpeg *self, const picture *frame, opr_error *err)
 {
     const uint8_t *next = frame->pixels, *end = picture_at(frame, 0, frame->height);
     while (next < end) {
         const ssize_t sent = send(self->input, next, (size_t)(end - next), MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) {
-            await_exit(self);
-            return fail_encoding(self, err);
-        }
+        if (sent < 0 && errno != EINTR)
+            return OPR_FAIL(err, OPR_ERR_IO, "%s: ffmpeg takes no more frames", self->name);
         next += sent > 0 ? sent : 0;
     }
     return OPR_OK;
@@ -107,12 +111,19 @@ opr_status ffmpeg_finish(ffmpeg *self, opr_error *err)
     return await_exit(self) && !logged_failed_write(self) ? OPR_OK : fail_encoding(self, err);
 }
 
+void ffmpeg_interrupt(const ffmpeg *self)
+{
+    if (self->child)
+        kill(self->child, SIGKILL);
+    if (self->name && self->input >= 0)
+        shutdown(self->input, SHUT_WR);
+}
+
 void ffmpeg_release(ffmpeg *self)
 {
-    if (self->child) {
-        kill(self->child, SIGKILL);
+    ffmpeg_interrupt(self);
+    if (self->child)
         await_exit(self);
-    }
     if (self->name && self->input >= 0)
         close(self->input);
     if (self->name && self->log >= 0)

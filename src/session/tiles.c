@@ -134,7 +134,7 @@ static opr_status draw_in_tiles(session *self, tiling plan, const draw_request *
     return filter_result(self, filter, err);
 }
 
-static bool may_be_drawn_in_blocks(const document *doc)
+bool may_be_drawn_in_blocks(const document *doc)
 {
     bool may = doc->context.memory_budget > 0;
     for (int i = 0; i < doc->volume_count; i++)

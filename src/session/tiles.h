@@ -22,4 +22,7 @@ static inline bool leads_team(const document *doc)
 opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,
                         opr_error *err);
 
+// Whether it has a memory budget or a streamed volume.
+bool may_be_drawn_in_blocks(const document *doc);
+
 #endif

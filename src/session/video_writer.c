@@ -82,6 +82,14 @@ opr_status video_writer_check(const char *path, const document *doc, frame_span 
 
 // ---- Writing ----
 
+// ffmpeg has threads of its own, and takes frames in order.
+static size_t ring_size_for(video_form form, const picture *shape)
+{
+    const size_t most_bytes = 512 << 20, threads = (size_t)opr_thread_count();
+    const size_t fitting = most_bytes / (4 * (size_t)shape->width * (size_t)shape->height);
+    return form == VIDEO_MP4 || fitting < 1 ? 1 : fitting < threads ? fitting : threads;
+}
+
 opr_status video_writer_open(video_writer *self, const char *path, const document *doc,
                              frame_span frames, opr_error *err)
 {
@@ -90,44 +98,74 @@ opr_status video_writer_open(video_writer *self, const char *path, const documen
     const size_t files =
         self->form == VIDEO_NUMBERED ? (size_t)(frames.last - frames.first) + 1 : 1;
     self->drafts = calloc(files, sizeof *self->drafts);
-    if (!self->drafts)
+    picture shape = {0};
+    settings_size(&doc->settings, &shape.width, &shape.height);
+    const size_t ring_size = ring_size_for(self->form, &shape);
+    self->pending = calloc(ring_size, sizeof *self->pending);
+    self->ring_size = self->pending ? ring_size : 0;
+    if (!self->drafts || !self->pending)
         return opr_fail_memory(err, files * sizeof *self->drafts, "the list of frames");
     if (self->form == VIDEO_NUMBERED)
         return OPR_OK;
     OPR_TRY(output_open(&self->next, &self->drafts[self->count++], err));
-    picture shape = {0};
-    settings_size(&doc->settings, &shape.width, &shape.height);
     return self->form == VIDEO_MP4 ? ffmpeg_start(&self->encoder, self->drafts, &shape,
                                                   doc->settings.movie.per_second, err)
                                    : OPR_OK;
 }
 
-static opr_status add_numbered(video_writer *self, const void *png, size_t size, opr_error *err)
+static opr_status open_numbered(video_writer *self, opr_draft **draft, opr_error *err)
 {
     char name[PATH_MAX];
     frame_name(self->path, self->frames.first + (int)self->count, name);
-    opr_draft *draft = &self->drafts[self->count++];
+    *draft = &self->drafts[self->count++];
     self->next.path = name;
-    const opr_status status = output_open(&self->next, draft, err);
+    const opr_status status = output_open(&self->next, *draft, err);
     self->next.path = self->path;
-    OPR_TRY(status);
-    OPR_TRY(opr_draft_append(draft, png, size, err));
-    return opr_draft_close(draft, err);
+    return status;
 }
 
-opr_status video_writer_add(video_writer *self, const picture *frame, opr_error *err)
+// This runs in the background.
+static opr_status encode_frame(void *user, opr_error *err)
 {
-    if (self->form == VIDEO_MP4)
-        return ffmpeg_add(&self->encoder, frame, err);
-    void *png = NULL;
-    size_t size = 0;
-    if (opr_png_encode(frame->width, frame->height, frame->pixels, &png, &size, err) != OPR_OK)
-        return blame_file(self->path, err);
-    const opr_status status = self->form == VIDEO_STREAM
-                                  ? opr_draft_append(self->drafts, png, size, err)
-                                  : add_numbered(self, png, size, err);
-    free(png);
+    pending_frame *self = user;
+    const picture *frame = &self->frame;
+    if (self->writer->form == VIDEO_MP4)
+        return ffmpeg_add(&self->writer->encoder, frame, err);
+    if (opr_png_encode(frame->width, frame->height, frame->pixels, &self->png, &self->png_size,
+                       err) != OPR_OK)
+        return blame_file(self->writer->path, err);
+    if (!self->draft)
+        return OPR_OK;
+    OPR_TRY(opr_draft_append(self->draft, self->png, self->png_size, err));
+    return opr_draft_close(self->draft, err);
+}
+
+static opr_status finish_frame(video_writer *self, pending_frame *one, opr_error *err)
+{
+    opr_status status = errand_finish(&one->work, err);
+    if (status != OPR_OK && self->form == VIDEO_MP4)
+        status = ffmpeg_explain(&self->encoder, err);
+    if (status == OPR_OK && one->png && self->form == VIDEO_STREAM)
+        status = opr_draft_append(self->drafts, one->png, one->png_size, err);
+    free(one->png);
+    one->png = NULL;
     return status;
+}
+
+opr_status video_writer_add(video_writer *self, picture *frame, opr_error *err)
+{
+    pending_frame *one = &self->pending[self->added++ % self->ring_size];
+    OPR_TRY(finish_frame(self, one, err));
+    if (!one->frame.pixels)
+        OPR_TRY(picture_create(&one->frame, frame->width, frame->height, err));
+    if (self->form == VIDEO_NUMBERED)
+        OPR_TRY(open_numbered(self, &one->draft, err));
+    const picture spare = one->frame;
+    one->frame = *frame;
+    *frame = spare;
+    one->writer = self;
+    errand_start(&one->work, encode_frame, one);
+    return OPR_OK;
 }
 
 // After a part of a movie, what follows may be another part of this movie or the end of an older
@@ -143,6 +181,8 @@ static void note_following_frames(const video_writer *self)
 
 opr_status video_writer_finish(video_writer *self, opr_error *err)
 {
+    for (size_t i = 0; i < self->ring_size; i++)
+        OPR_TRY(finish_frame(self, &self->pending[(self->added + i) % self->ring_size], err));
     return self->form == VIDEO_MP4 ? ffmpeg_finish(&self->encoder, err) : OPR_OK;
 }
 
@@ -155,6 +195,13 @@ opr_status video_writer_commit(video_writer *self, opr_error *err)
 
 void video_writer_release(video_writer *self)
 {
+    ffmpeg_interrupt(&self->encoder);
+    for (size_t i = 0; i < self->ring_size; i++) {
+        errand_finish(&self->pending[i].work, NULL);
+        picture_release(&self->pending[i].frame);
+        free(self->pending[i].png);
+    }
+    free(self->pending);
     ffmpeg_release(&self->encoder);
     while (self->count)
         opr_draft_release(&self->drafts[--self->count]);
