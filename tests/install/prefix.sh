@@ -20,7 +20,7 @@ check_library() {
   [ "$1" = libopalray ] || grep -qF "libopalray.so.0 => $prefix/" <<<"$loaded" ||
     fail "$1 does not load the libopalray beside it"
 }
-check_library libopalray base.h facts.h volume.h transfer.h render.h filter.h
+check_library libopalray base.h facts.h volume.h transfer.h render.h filter.h threads.h
 check_library libopalray-gl gl.h
 check_library libopalray-io io.h
 check_library libopalray-session document.h session.h
