@@ -1,7 +1,7 @@
 # The benchmark, which `opalray bench` starts from its own folder. Unlike the program it looks
 # inside the libraries, to time one stage.
 add_executable(opalray-bench bench.c measure.c measure_depth.c measure_features.c
-               measure_startup.c measure_updates.c print.c scenes.c suites.c)
+               measure_program.c measure_updates.c print.c processes.c scenes.c suites.c)
 target_include_directories(opalray-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opalray-bench PRIVATE opalray-cli)
 set_target_properties(opalray-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,7 +1,7 @@
 // opalray-bench, which `opalray bench` starts: runs the measurements and reports them.
 #include "base/common.h"
 #include "bench/benchmark.h"
-#include "bench/measure_startup.h"
+#include "bench/measure_program.h"
 #include "bench/measure_updates.h"
 #include "bench/print.h"
 #include "cli/help.h"
@@ -136,19 +136,6 @@ static opr_status measure_pipeline(const benchmark *self, opr_error *err)
     return measure_hand_over(self, false, err);
 }
 
-static json_t *time_startup(const benchmark *self)
-{
-    const run_settings *given = self->given;
-    startup_result r = {NAN, NAN};
-    opr_error why;
-    if (!given->scenes_only && measure_startup(given->backend, given->bench_voxels, self->width,
-                                               self->height, &r, &why) != OPR_OK) {
-        say("no start-up figures: %s", why.message);
-        r = (startup_result){NAN, NAN};
-    }
-    return json_pack("{so so}", "ms", json_number(r.ms), "baseline_ms", json_number(r.baseline_ms));
-}
-
 // So that a wrong name does not show only after minutes of other measurements.
 static opr_status check_files(const benchmark *self, opr_error *err)
 {
@@ -167,7 +154,7 @@ static opr_status measure_all(benchmark *self, opr_error *err)
 {
     OPR_TRY(check_files(self, err));
     json_t *report = self->report;
-    json_object_set_new(report, "startup", time_startup(self)); // before anything has a thread
+    measure_program(self); // before anything has a thread
     const opr_backend backend = self->given->backend;
     OPR_TRY(opr_renderer_create(opr_renderer_params(.backend = backend, .log = stderr_log),
                                 &self->renderer, err));

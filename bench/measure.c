@@ -9,7 +9,7 @@ enum { WARM_UPS = 3, RUNS = 21 };
 static const double allowance_ms = 500;
 
 const case_result nothing_measured = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
-                                      NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+                                      NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 static int by_value(const void *a, const void *b)
 {
@@ -48,13 +48,14 @@ static opr_status run_product(void *user, double *ms, opr_error *err)
     return OPR_OK;
 }
 
-static opr_scene scene_for(const opr_instance *instance, const bench_camera *camera, sampling how)
+static opr_scene scene_for(const bench_case *job, const opr_instance *instance,
+                           const bench_camera *camera, sampling how)
 {
     const bool plain = how != DEFAULT_SETTINGS;
     const double step = how == CONVERGED_SAMPLES ? BENCH_CONVERGED_STEP : BENCH_STEP_VOXELS;
     return *opr_scene(.instances = instance, .instance_count = 1, .view = camera->view,
                       .projection = camera->projection, .end_opacity = BENCH_END_OPACITY,
-                      .step_voxels = plain ? step : 0, .plain_steps = plain,
+                      .step_voxels = plain ? step : job->step_voxels, .plain_steps = plain,
                       .disable_jitter = plain);
 }
 
@@ -66,7 +67,7 @@ opr_status measure_product(const bench_case *job, int view, sampling how, const 
     const opr_instance *instance =
         opr_instance(.volume = job->scene->volume, .transfer = job->transfer);
     product_run run = {.renderer = job->renderer,
-                       .scene = scene_for(instance, &camera, how),
+                       .scene = scene_for(job, instance, &camera, how),
                        .target = target,
                        .stats = {.struct_size = sizeof(opr_render_stats)}};
     double time = 0;
@@ -89,7 +90,7 @@ static opr_status run_edit(void *user, double *ms, opr_error *err)
     opr_transfer *edited = NULL;
     OPR_TRY(opr_transfer_create(opr_transfer_describe(job->transfer), &edited, err));
     const opr_instance *instance = opr_instance(.volume = job->scene->volume, .transfer = edited);
-    const opr_scene scene = scene_for(instance, &camera, DEFAULT_SETTINGS);
+    const opr_scene scene = scene_for(job, instance, &camera, DEFAULT_SETTINGS);
     uint32_t pixel = 0;
     const double start = opr_now_ms();
     const opr_status status = opr_render(

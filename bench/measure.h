@@ -14,7 +14,8 @@ typedef struct case_result {
 
     // At the default settings.
     double default_ms, default_samples;
-    double error_ratio; // mean square error against a converged picture, over the textbook's
+    double error_ratio;    // mean square error against a converged picture, over the textbook's
+    double equal_error_ms; // at the longest step, up to the default, that keeps that ratio within 1
     double wall_ms, wall_samples; // with a wall through the middle
     double edit_ms; // from a new transfer function until all that depends on it is rebuilt
 
@@ -32,6 +33,7 @@ typedef struct bench_case {
     const opr_transfer *transfer;
     bool lit;
     int width, height;
+    double step_voxels; // in place of the default settings' own, or 0
 } bench_case;
 
 // Calls `run`, which reports its own time, a few times to warm up and then until it has enough

@@ -190,15 +190,18 @@ static double mean_square_error(const rig *self, int a, int b)
     return (double)sum / (double)self->bytes;
 }
 
+static opr_target target_of(const rig *self)
+{
+    return *opr_target(.width = self->job->width, .height = self->job->height,
+                       .pixels = self->textbook.pixels, .depth = self->depth,
+                       .memory = OPR_MEMORY_DEVICE);
+}
+
 static opr_status run_product(const rig *self, int view, sampling how, double *ms, double *samples,
                               opr_error *err)
 {
-    const bench_case *job = self->job;
-    return measure_product(job, view, how,
-                           opr_target(.width = job->width, .height = job->height,
-                                      .pixels = self->textbook.pixels, .depth = self->depth,
-                                      .memory = OPR_MEMORY_DEVICE),
-                           ms, samples, err);
+    const opr_target target = target_of(self);
+    return measure_product(self->job, view, how, &target, ms, samples, err);
 }
 
 // Aims the textbook loop, and times the product at its samples.
@@ -251,6 +254,39 @@ static double decibels(double summed_error, double least)
     return 10 * log10(255 * 255 / fmax(summed_error / BENCH_VIEWS, least));
 }
 
+// Gives the product's time, and its error against the textbook loop's converged picture.
+static opr_status try_step(rig *self, double step_voxels, double *ms, double *error, opr_error *err)
+{
+    bench_case job = *self->job;
+    job.step_voxels = step_voxels;
+    const opr_target target = target_of(self);
+    double samples = 0;
+    *ms = *error = 0;
+    OPR_TRY(set_step(self, (float)BENCH_CONVERGED_STEP, err));
+    OPR_TRY(set_depth(self, 1, err));
+    for (int view = 0; view < BENCH_VIEWS; view++) {
+        self->textbook.camera = bench_camera_for(job.scene, view, (double)job.width / job.height);
+        CUDA_TRY(textbook_march(&self->textbook));
+        OPR_TRY(keep_picture(self, CONVERGED, err));
+        OPR_TRY(measure_product(&job, view, DEFAULT_SETTINGS, &target, ms, &samples, err));
+        OPR_TRY(keep_picture(self, PRODUCT, err));
+        *error += mean_square_error(self, PRODUCT, CONVERGED);
+    }
+    return OPR_OK;
+}
+
+// The defaults leave an error that cannot be seen, which may still be more than the textbook's.
+static opr_status find_equal_error(rig *self, double allowed, case_result *r, opr_error *err)
+{
+    r->equal_error_ms = r->error_ratio <= 1 ? r->default_ms : NAN;
+    for (int tenths = 9; tenths >= 3 && isnan(r->equal_error_ms); tenths--) {
+        double ms = 0, error = 0;
+        OPR_TRY(try_step(self, tenths / 10.0, &ms, &error, err));
+        r->equal_error_ms = error <= allowed ? fmax(ms, r->default_ms) : NAN;
+    }
+    return OPR_OK;
+}
+
 static opr_status measure_views(rig *self, case_result *result, opr_error *err)
 {
     *result = (case_result){.memory_ratio = NAN};
@@ -263,6 +299,7 @@ static opr_status measure_views(rig *self, case_result *result, opr_error *err)
     result->plain_db = decibels(sums.plain, least);
     result->default_db = decibels(sums.by_default, least);
     result->error_ratio = fmax(sums.product, least) / fmax(sums.textbook, least);
+    OPR_TRY(find_equal_error(self, sums.textbook, result, err));
     double probe_ms = 0;
     OPR_TRY(median_ms(run_fetch_probe, self, &probe_ms, err));
     result->floor_ms =

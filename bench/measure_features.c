@@ -1,6 +1,7 @@
 #include "bench/measure_features.h"
 
 #include "base/common.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static opr_status add_volume(const bench_scene *scene, opr_type type, int channe
     const int *size = scene->size;
     const size_t bytes = (size_t)size[0] * (size_t)size[1] * (size_t)size[2] * (size_t)channels *
                          opr_type_size(type);
-    to->voxels = malloc(bytes);
+    to->voxels = opr_allocate_large(bytes);
     if (!to->voxels)
         return opr_fail_memory(err, bytes, "the benchmark");
     const double mm = scene->voxel_mm;

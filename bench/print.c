@@ -79,6 +79,8 @@ void print_report(const json_t *report)
     print_list(
         "at the default settings", scenes,
         (column[]){{"default_ms", 3}, {"error_ratio", 2}, {"wall_ratio", 2}, {"edit_ms", 2}, {0}});
+    print_speedup(report, "default_speedup");
+    print_list("within the textbook's error", scenes, (column[]){{"equal_error_ms", 3}, {0}});
     print_speedup(report, "equal_error_speedup");
     const column *against_plain = (column[]){
         {"textbook_ms", 3}, {"ms", 3}, {"default_ms", 3}, {"plain_db", 1}, {"default_db", 1}, {0}};
@@ -117,7 +119,11 @@ void print_report(const json_t *report)
                (column[]){{"ms", 4}, {"texture_ms", 4}, {"copy_ms", 4}, {0}});
     print_list("floats updated from", json_object_get(report, "updates"),
                (column[]){{"ms", 2}, {"region_ms", 2}, {0}});
-    const column *startup = (column[]){{"ms", 0}, {"baseline_ms", 0}, {0}};
-    print_heading("", startup);
+    const column *startup = (column[]){{"ms", 1}, {"baseline_ms", 1}, {0}};
+    print_heading("the whole program", startup);
     print_row("start-up", json_object_get(report, "startup"), startup);
+    size_t i = 0;
+    json_t *row = NULL;
+    json_array_foreach (json_object_get(report, "program"), i, row)
+        print_row(json_string_value(json_object_get(row, "name")), row, startup);
 }

@@ -1,7 +1,9 @@
 #include "bench/scenes.h"
 
 #include "base/common.h"
+#include "base/memory.h"
 #include "core/grid.h"
+#include "render/fingerprint.h"
 
 #include <cglm/cglm.h>
 #include <stdlib.h>
@@ -80,22 +82,31 @@ static float gaussian(unsigned short state[3])
     return (float)(radius * cos(2 * M_PI * erand48(state)));
 }
 
-static void resample(const float *levels, const int64_t old_size[3], float noise, bench_scene *self)
+typedef struct resampling {
+    bench_scene *scene;
+    const float *levels;
+    const int64_t *old_size;
+    float noise;
+} resampling;
+
+static void resample_slice(void *user, size_t k)
 {
-    const int *size = self->size;
-    unsigned short state[3] = {1, 2, 3};
-    for (int k = 0; k < size[2]; k++) {
-        const tap z = tap_at(k, size[2], old_size[2], old_size[0] * old_size[1]);
-        uint16_t *voxel = self->voxels + (size_t)k * (size_t)size[0] * (size_t)size[1];
-        for (int j = 0; j < size[1]; j++) {
-            const tap y = tap_at(j, size[1], old_size[1], old_size[0]);
-            for (int i = 0; i < size[0]; i++) {
-                const tap x = tap_at(i, size[0], old_size[0], 1);
-                const float level = glm_lerp(blend_rows(levels + z.first, x, y),
-                                             blend_rows(levels + z.second, x, y), z.weight);
-                const float added = noise > 0 ? noise * gaussian(state) : 0;
-                *voxel++ = (uint16_t)lrintf(glm_clamp(level + added, 0, UINT16_MAX));
-            }
+    const resampling *job = user;
+    const int *size = job->scene->size;
+    const int64_t *old_size = job->old_size;
+    unsigned short state[3];
+    const uint64_t seed = OPR_FINGERPRINT(1, k); // neighbouring seeds would give related noise
+    memcpy(state, &seed, sizeof state);
+    const tap z = tap_at((int)k, size[2], old_size[2], old_size[0] * old_size[1]);
+    uint16_t *voxel = job->scene->voxels + k * (size_t)size[0] * (size_t)size[1];
+    for (int j = 0; j < size[1]; j++) {
+        const tap y = tap_at(j, size[1], old_size[1], old_size[0]);
+        for (int i = 0; i < size[0]; i++) {
+            const tap x = tap_at(i, size[0], old_size[0], 1);
+            const float level = glm_lerp(blend_rows(job->levels + z.first, x, y),
+                                         blend_rows(job->levels + z.second, x, y), z.weight);
+            const float added = job->noise > 0 ? job->noise * gaussian(state) : 0;
+            *voxel++ = (uint16_t)lrintf(glm_clamp(level + added, 0, UINT16_MAX));
         }
     }
 }
@@ -127,13 +138,14 @@ opr_status bench_scene_create(bench_scene *self, const opr_volume *source, const
         self->size[axis] = (int)fmax(round(extent_mm[axis] / spacing[axis]), 1);
         count *= (size_t)self->size[axis];
     }
-    self->voxels = malloc(count * sizeof *self->voxels);
+    self->voxels = opr_allocate_large(count * sizeof *self->voxels);
     if (!self->voxels)
         return opr_fail_memory(err, count * sizeof *self->voxels, "the benchmark");
     float *levels = NULL;
     const opr_status status = read_levels(source, self, &levels, err);
     if (status == OPR_OK)
-        resample(levels, h->size, (float)(scan->noise / self->slope), self);
+        opr_parallel_for((size_t)self->size[2], 1, resample_slice,
+                         &(resampling){self, levels, h->size, (float)(scan->noise / self->slope)});
     free(levels);
     OPR_TRY(status);
     return opr_volume_create(

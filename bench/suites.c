@@ -33,7 +33,7 @@ static json_t *main_row(const char *name, bool lit, const case_result *r)
     json_object_update_new(row, json_pack("{so so so so so so so so so so so}",
         "floor_ms", json_number(r->floor_ms),
         "psnr_db", json_number(r->psnr_db),
-        "equal_error_ms", json_number(r->error_ratio <= 1 ? r->default_ms : NAN),
+        "equal_error_ms", json_number(r->equal_error_ms),
         "samples", json_number(r->samples),
         "visible_samples", json_number(r->visible_samples),
         "default_samples", json_number(r->default_samples),
@@ -104,7 +104,7 @@ static opr_status measure_lit_and_unlit(const benchmark *self, suite of, const c
         opr_transfer *transfer = NULL;
         case_result result;
         status = bench_transfer(made, lit, &transfer, err);
-        const bench_case job = {self->renderer, made, transfer, lit, self->width, self->height};
+        const bench_case job = {self->renderer, made, transfer, lit, self->width, self->height, 0};
         if (status == OPR_OK)
             status = measure_case(&job, &result, err);
         if (status == OPR_OK && of == WIDER_SUITE)
@@ -130,8 +130,8 @@ static opr_status measure_growth(const benchmark *self, const bench_scene *made,
         status = bench_transfer(made, lit, &transfer, err);
 #if OPR_HAVE_CUDA
         if (status == OPR_OK)
-            status = measure_growth_on_cuda(&(bench_case){NULL, made, transfer, lit, width, height},
-                                            &r, err);
+            status = measure_growth_on_cuda(
+                &(bench_case){NULL, made, transfer, lit, width, height, 0}, &r, err);
 #endif
         opr_transfer_destroy(&transfer);
         char name[64];
@@ -229,6 +229,7 @@ opr_status measure_suites(const benchmark *self, opr_error *err)
     json_t *report = self->report;
     const json_t *scenes = json_object_get(report, "scenes");
     json_object_set_new(report, "speedup", mean_speedup(scenes, "ms"));
+    json_object_set_new(report, "default_speedup", mean_speedup(scenes, "default_ms"));
     json_object_set_new(report, "equal_error_speedup", mean_speedup(scenes, "equal_error_ms"));
     json_object_set_new(report, "wider_speedup",
                         mean_speedup(json_object_get(report, "wider"), "default_ms"));

@@ -323,6 +323,10 @@ static void bench_measures_a_named_volume(void **state)
     assert_true(json_number_at(json_object_get(report, "depth"), "color") > 0);
     assert_true(json_number_at(json_object_get(report, "frame_in_view"), "auto") > 0);
     assert_true(json_number_at(json_object_get(report, "startup"), "baseline_ms") > 0);
+    const json_t *program = json_object_get(report, "program");
+    assert_int_equal(json_array_size(program), 4);
+    for (size_t i = 0; i < 4; i++)
+        assert_true(json_number_at(json_array_get(program, i), "ms") > 0 || i == 1); // ffmpeg's
     assert_int_equal(json_array_size(json_object_get(report, "growth")),
                      backend == OPR_BACKEND_CUDA ? 12 : 0);
 }
