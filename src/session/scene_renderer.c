@@ -142,6 +142,26 @@ static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
     return OPR_OK;
 }
 
+// Rays end at once where the depth is that of the near plane.
+static void stop_rays_outside_band(const draw_request *request)
+{
+    const int rows[] = {0, request->band[0], request->band[1], request->height};
+    glEnable(GL_SCISSOR_TEST);
+    for (int i = 0; i < 4; i += 2) {
+        glScissor(0, rows[i], request->width, rows[i + 1] - rows[i]);
+        glClearBufferfv(GL_DEPTH, 0, &(float){request->view->reversed_z ? 1 : 0});
+    }
+    glDisable(GL_SCISSOR_TEST);
+}
+
+opr_status scene_renderer_filter(scene_renderer *self, const draw_request *request, opr_error *err)
+{
+    const opr_filter *filter = document_filter(request->doc);
+    return filter && request->view->display == OPR_DISPLAY_PICTURE
+               ? opr_gl_filter(self->gl, filter, err)
+               : OPR_OK;
+}
+
 opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request, opr_error *err)
 {
     const document *doc = request->doc;
@@ -170,6 +190,8 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
                           .shadows = shadows->is_drawn ? &shadows->cast : NULL,
                           .magnification = request->supersample ? (float)request->supersample : 1};
     OPR_TRY(draw_meshes(self, request, &pass, err));
+    if (request->band[1])
+        stop_rays_outside_band(request);
 
     volumes->view = pass.view[0];
     volumes->projection = pass.projection[0];
@@ -184,9 +206,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     if (self->offscreen.framebuffer)
         canvas_copy(self->offscreen.framebuffer, request->framebuffer, request->width,
                     request->height, 0);
-    const bool filtered =
-        document_filter(doc) && !request->unfiltered && view->display == OPR_DISPLAY_PICTURE;
-    return filtered ? opr_gl_filter(self->gl, document_filter(doc), err) : OPR_OK;
+    return request->unfiltered ? OPR_OK : scene_renderer_filter(self, request, err);
 }
 
 opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err)

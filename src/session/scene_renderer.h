@@ -24,6 +24,8 @@ typedef struct draw_request {
     GLuint framebuffer;        // to draw into, with depth and stencil; 0 for the default one
     int width, height;
     int downscale;
+    int band[2]; // unless 0 and 0, volumes are drawn only from the first of these rows up to the
+                 // second
 
     // For a tile of a larger picture: the whole one's size, and where this one's lower left lies.
     int whole[2], corner[2];
@@ -50,6 +52,9 @@ void scene_renderer_reset_clipping(const scene_renderer *self);
 
 // Leaves the frame in the request's framebuffer, and that bound.
 opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request, opr_error *err);
+
+// Applies the document's filter to the framebuffer that is bound, after an `unfiltered` draw.
+opr_status scene_renderer_filter(scene_renderer *self, const draw_request *request, opr_error *err);
 
 // Whether a depth mode works on the framebuffer that scene_renderer_draw() uses.
 opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err);

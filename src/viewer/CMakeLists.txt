@@ -3,8 +3,8 @@ pkg_check_modules(GLFW3 REQUIRED IMPORTED_TARGET glfw3)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET imgui)
 opalray_find_font(OPALRAY_PANEL_FONT DejaVuSans.ttf "the panel")
 
-add_library(opalray-viewer STATIC annotation_layer.c input.c keys.c loading_screen.c overlay.c
-  text_box.c window.c)
+add_library(opalray-viewer STATIC annotation_layer.c frames.c input.c keys.c loading_screen.c
+  overlay.c text_box.c window.c)
 opalray_add_sources(opalray-viewer files chooser.c export_job.c files.c opener.c recovery.c
   saving.c)
 opalray_add_sources(opalray-viewer panel cut.c dialog.c export.c fields.c function.c items.c mesh.c

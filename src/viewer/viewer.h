@@ -1,6 +1,7 @@
-// The parts of the window, put together. Only these four files see all of them:
+// The parts of the window, put together. Only these five files see all of them:
 //
 //   window.c    the loop, and when to draw what
+//   frames.c    moving and resting frames
 //   input.c     GLFW's events, and which part gets each
 //   keys.c      what each key does
 //   overlay.c   what is drawn over the picture

@@ -34,6 +34,42 @@ static void at_rest_the_window_shows_what_render_writes(void **state)
     free(larger.pixels);
 }
 
+// How many rows, from the top, are as they will be.
+static int rows_finished(image shown, image expected)
+{
+    int rows = 0;
+    for (size_t y = expected.height; y-- > 0; rows++)
+        if (memcmp(shown.pixels + y * shown.width, expected.pixels + y * expected.width,
+                   4 * (size_t)expected.width) != 0)
+            break;
+    free(shown.pixels);
+    return rows;
+}
+
+#define SLOW                                                                                       \
+    BALL, "--backend", "cpu", "--size", "480x360", "--sampling", "cubic", "--step", "1",           \
+        "--refine", "64", "--reversed-z"
+
+static void a_slow_picture_comes_in_bands(void **state)
+{
+    const image expected = RENDERED(SLOW), filtered = RENDERED(SLOW, "--filter", "bloom");
+    setenv("OMP_NUM_THREADS", "1", 1);
+    open_window(WORDS(SLOW, "--overlay", "off"));
+    int stages = 0, rows = 0;
+    for (int before = 0; rows < expected.height; before = rows, stages++)
+        AWAIT((rows = rows_finished(grab_window(), expected)) > before);
+    print_message("seen at %d stages\n", stages);
+    assert_true(stages >= 4);
+    close_window();
+
+    unsetenv("OMP_NUM_THREADS");
+    open_window(WORDS(SLOW, "--filter", "bloom", "--overlay", "off"));
+    AWAIT(compare_and_free(grab_window(), filtered) <= 1);
+    close_window();
+    free(expected.pixels);
+    free(filtered.pixels);
+}
+
 static void the_window_takes_the_same_framebuffer_options(void **state)
 {
 #define OPTIONS BALL, "--msaa", "4", "--reversed-z", "--depth-format", "d32f", "--filter", "bloom"
@@ -299,6 +335,7 @@ int main(int argc, char **argv)
     choose_desktop(argc, argv);
     const struct CMUnitTest tests[] = {
         window_test(at_rest_the_window_shows_what_render_writes),
+        window_test(a_slow_picture_comes_in_bands),
         window_test(the_window_takes_the_same_framebuffer_options),
         window_test(keys_reach_what_options_do),
         window_test(d_steps_through_the_modes_that_work),
