@@ -2,7 +2,8 @@
 //
 // A segment's error reaches the pixel weighted by its opacity and by the transmittance in front of
 // it, so there are two such places: behind something that already hides most of the light, and in
-// a faint medium with nothing dense nearby. The thresholds are set in src/render/table_data.c.
+// a faint medium with nothing dense nearby. src/render sets the thresholds, in stepping.c and
+// table_data.c.
 #ifndef OPR_KERNELS_INTEGRATOR_ADAPTIVE_H
 #define OPR_KERNELS_INTEGRATOR_ADAPTIVE_H
 

@@ -2,7 +2,7 @@
 add_library(opalray STATIC automatic.c colormap.c common.c content.c defaults.c derived.c facts.c
             filter.c grid.c grid_cache.c label_colors.c labels.c minmax.c missing.c overview.c
             percentiles.c ramp.c sample.c scan.c statistics.c strides.c tally.c team.c threads.c
-            transfer.c update.c volume.c)
+            transects.c transfer.c update.c volume.c)
 target_include_directories(opalray
   PUBLIC "${PROJECT_SOURCE_DIR}/include"
   PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}")

@@ -264,6 +264,7 @@ void opr_grid_release(opr_grid **grid)
     if (*grid && atomic_fetch_sub(&(*grid)->references, 1) == 1) {
         free((*grid)->owned);
         free((*grid)->minmax);
+        free((*grid)->transects);
         free(*grid);
     }
     *grid = NULL;
@@ -271,12 +272,13 @@ void opr_grid_release(opr_grid **grid)
 
 void opr_grid_view(const opr_grid *grid, opr_grid *view)
 {
-    // Other threads may be changing the count of references and the min-max grid, at the two ends.
+    // Other threads may be changing the count of references and the summaries, at the two ends.
     const size_t skipped = offsetof(opr_grid, size);
     memcpy((char *)view + skipped, (const char *)grid + skipped,
            offsetof(opr_grid, minmax) - skipped);
     view->owned = NULL;
     view->minmax = NULL;
+    view->transects = NULL;
 }
 
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max)

@@ -36,6 +36,7 @@ typedef struct opr_grid {
     double low, high;          // the range of the finite voxels; 0 and 0 if there are none
     opr_value_ranges stored;   // of the whole frame, before any conversion
     struct opr_minmax *minmax; // may be NULL
+    struct opr_transects *transects; // of the whole frame, if there is a min-max grid
 } opr_grid;
 
 // Wraps voxels of the header's size and type. `owned` is NULL or the allocation behind `voxels`,

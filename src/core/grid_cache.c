@@ -6,6 +6,7 @@
 #include "core/missing.h"
 #include "core/overview.h"
 #include "core/strides.h"
+#include "core/transects.h"
 
 static opr_status read_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                             opr_error *err)
@@ -141,12 +142,21 @@ opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr
     return opr_volume_grid_anywhere(volume, channel, frame, out, err);
 }
 
+static opr_status summarise(opr_grid *grid, opr_error *err)
+{
+    if (!grid->transects) {
+        OPR_TRY(opr_transects_create(grid->size, &grid->transects, err));
+        opr_transects_add(grid->transects, grid, (int[3]){0});
+    }
+    return grid->minmax ? OPR_OK : opr_minmax_attach(grid, err);
+}
+
 opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
                                        opr_grid **out, opr_error *err)
 {
     OPR_TRY(opr_volume_grid(volume, channel, frame, out, err));
     pthread_mutex_lock(&opr_volume_insides(volume)->lock);
-    const opr_status status = (*out)->minmax ? OPR_OK : opr_minmax_attach(*out, err);
+    const opr_status status = summarise(*out, err);
     pthread_mutex_unlock(&opr_volume_insides(volume)->lock);
     if (status != OPR_OK)
         opr_grid_release(out);

@@ -13,7 +13,7 @@ opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr
 opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int frame,
                                     opr_grid **out, opr_error *err);
 
-// The same, in host memory and with its min-max grid.
+// The same, in host memory and with its min-max grid and transects.
 opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
                                        opr_grid **out, opr_error *err);
 

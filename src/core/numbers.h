@@ -4,6 +4,12 @@
 
 #include <opalray/volume.h>
 
+// Evenly spaced voxels, to be copied to consecutive numbers.
+typedef struct opr_voxel_run {
+    int64_t from, stride;
+    int to, length;
+} opr_voxel_run;
+
 static inline double opr_load_number(const void *items, opr_type type, size_t i)
 {
     switch (type) {

@@ -5,6 +5,7 @@
 #include "core/missing.h"
 #include "core/tally.h"
 #include "core/team.h"
+#include "core/transects.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -73,6 +74,7 @@ static opr_status take_slab(void *user, const opr_grid *slab, int y0, int z0, op
     const overview_job *self = user;
     const opr_grid *overview = self->overview;
     opr_minmax_add(overview->minmax, slab, y0, z0);
+    opr_transects_add(overview->transects, slab, (int[]){0, y0, z0});
     if (self->extremes)
         opr_extremes_add(self->extremes, slab);
     const int rows = (y0 + slab->size[1] - 1) / self->stride - y0 / self->stride + 1;
@@ -89,10 +91,12 @@ static opr_status fill(opr_scan scan, opr_grid *overview, opr_extremes *extremes
     overview_job self = {overview, opr_whole_region(scan.volume, 1),
                          opr_volume_coarseness(scan.volume), extremes};
     OPR_TRY(opr_minmax_create(self.whole.size, overview->type != OPR_F32, &overview->minmax, err));
+    OPR_TRY(opr_transects_create(self.whole.size, &overview->transects, err));
     opr_minmax *minmax = overview->minmax;
     scan.kept = overview;
     OPR_TRY(opr_scan_run(&scan, take_slab, &self, err));
     OPR_TRY(opr_minmax_share(minmax, team, err));
+    OPR_TRY(opr_transects_share(overview->transects, team, err));
     return opr_team_add_counts(team, minmax->tally, minmax->tally ? OPR_TALLY_VALUES : 0, err);
 }
 

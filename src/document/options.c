@@ -232,7 +232,7 @@ const option options[] = {
      CHOICE(samplings, 1)},
     {0, "light", "X,Y,Z", "towards the shadows' light (default: it follows the eye)",
      SCENE(view.light), NUMBERS(3, -FAR, FAR), .fault = no_direction},
-    {0, "step", "VOXELS", "distance between samples (default 0.49 to 0.8)",
+    {0, "step", "VOXELS", "distance between samples (default 0.5 to 1)",
      SCENE(view.step_voxels), POSITIVE(1, 1024)},
     {0, "refine", "N", "divide the step at rest (default 4, or 1 with `step`)",
      SCENE(view.refinement), INTEGERS(1, 1, OPR_MAX_REFINEMENT)},

@@ -3,8 +3,8 @@ set(cpu "${PROJECT_SOURCE_DIR}/kernels/device/cpu")
 set(cuda "${PROJECT_SOURCE_DIR}/kernels/device/cuda")
 target_sources(opalray PRIVATE camera.c downscale.c draw.c eviction.c grid_needs.c instances.c
                kernel_instance.c lamps.c launch_params.c light_volume.c matrices.c patch.c pick.c
-               prepare.c renderer.c request.c simple.c table_data.c transforms.c voxel_cache.c
-               backend/cpu.c backend/filter_plan.c distributed/share.c outofcore/blocks.c
+               pilot.c prepare.c renderer.c request.c simple.c stepping.c table_data.c transforms.c
+               voxel_cache.c backend/cpu.c backend/filter_plan.c distributed/share.c outofcore/blocks.c
                outofcore/plan.c outofcore/saved_rays.c "${cpu}/bricks.c" "${cpu}/convolve.c"
                "${cpu}/downscale.c" "${cpu}/march.c" "${cpu}/patch_portable.c"
                "${cpu}/patch_simple.c" "${cpu}/prepare.c")
@@ -13,7 +13,7 @@ target_sources(opalray PRIVATE camera.c downscale.c draw.c eviction.c grid_needs
 # Vectors are passed to inline functions alone, so their calling convention does not matter.
 set(vector_options -fno-math-errno -fno-trapping-math -Wno-psabi
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-set_source_files_properties("${cpu}/convolve.c" "${cpu}/downscale.c" "${cpu}/patch_portable.c"
+set_source_files_properties(pilot.c "${cpu}/convolve.c" "${cpu}/downscale.c" "${cpu}/patch_portable.c"
   "${cpu}/patch_simple.c" "${cpu}/prepare.c"
   TARGET_DIRECTORY opalray PROPERTIES COMPILE_OPTIONS "${vector_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
@@ -23,11 +23,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 endif()
 
 if(OPALRAY_HAVE_CUDA)
-  target_sources(opalray PRIVATE backend/cuda.c backend/cuda_channels.c backend/cuda_march.c backend/cuda_select.c
-                 backend/cuda_staging.c backend/cuda_upload.c backend/cuda_volume.c "${cuda}/channels.cu"
-                 "${cuda}/convolve.cu"                 "${cuda}/downscale.cu" "${cuda}/light.cu" "${cuda}/march.cu" "${cuda}/multi.cu"
-                 "${cuda}/prepare.cu" "${cuda}/simple.cu"
-                 "${cuda}/special.cu")
+  foreach(name cuda cuda_channels cuda_gather cuda_march cuda_select cuda_staging cuda_upload
+          cuda_volume)
+    target_sources(opalray PRIVATE backend/${name}.c)
+  endforeach()
+  foreach(name channels convolve downscale light march multi prepare simple special)
+    target_sources(opalray PRIVATE "${cuda}/${name}.cu")
+  endforeach()
   set_source_files_properties("${cuda}/convolve.cu" TARGET_DIRECTORY opalray
     PROPERTIES COMPILE_OPTIONS --ftz=false)
   target_link_libraries(opalray PRIVATE CUDA::cudart_static)

@@ -4,8 +4,11 @@
 
 #include "base/matrix.h"
 #include "core/labels.h"
+#include "core/transects.h"
 #include "core/update.h"
 #include "render/grid_needs.h"
+
+#include <stdlib.h>
 
 typedef struct opr_cache_entry {
     opr_grid_key key;
@@ -23,6 +26,7 @@ typedef struct opr_cache_entry {
     opr_units units;
     opr_field field; // with no sampling chosen
     opr_label_list labels;
+    opr_transects *transects; // if it is whole, and no label map
 
     // For eviction.h.
     bool is_used;    // the slot may have memory
@@ -31,6 +35,27 @@ typedef struct opr_cache_entry {
     bool is_lasting; // as its selection said
     uint64_t bytes, last_frame, last_march;
 } opr_cache_entry;
+
+// Frees the host's side of it.
+static inline void opr_cache_entry_release(opr_cache_entry *entry)
+{
+    opr_label_list_release(&entry->labels);
+    free(entry->transects);
+    entry->transects = NULL;
+}
+
+// Brings its transects up to date with a part of its grid, in any memory.
+static inline opr_status opr_cache_entry_survey(opr_cache_entry *entry, opr_device *device,
+                                                const opr_grid *part, const int origin[3],
+                                                opr_error *err)
+{
+    if (!entry->transects)
+        return OPR_OK;
+    if (part->memory == OPR_MEMORY_DEVICE)
+        return device->ops->gather(device, part, origin, entry->transects, err);
+    opr_transects_add(entry->transects, part, origin);
+    return OPR_OK;
+}
 
 typedef struct opr_voxel_cache {
     opr_cache_entry entries[OPR_SLOTS];

@@ -88,7 +88,7 @@ void opr_assign_entries(opr_voxel_cache *cache, opr_device *device, const opr_gr
     FOR_EACH_ENTRY (entry, cache)
         if (entry->is_used && !entry->is_needed && !entry->is_kept) {
             device->ops->release_grid(device, entry->slot);
-            opr_label_list_release(&entry->labels);
+            opr_cache_entry_release(entry);
             *entry = (opr_cache_entry){0};
         }
     match_all(cache, needs, IS_EMPTY, assigned);

@@ -1,8 +1,10 @@
 #include "render/instances.h"
 
 #include "base/common.h"
+#include "core/grid_cache.h"
 #include "core/transfer.h"
 #include "render/fingerprint.h"
+#include "render/stepping.h"
 #include "render/transforms.h"
 
 #include <math.h>
@@ -93,20 +95,55 @@ static opr_status follow_patches(opr_instance_data *data, opr_device *device,
 }
 
 // Tabulates a new transfer function as far as that does not depend on the step, and clears the
-// serial to say that the rest is owed. Returns the step that the instance would have alone.
-static double take_transfer(opr_instance_data *data, const opr_scene *scene,
-                            const opr_instance *instance, bool is_linear)
+// serial to say that the rest is owed.
+static void take_transfer(opr_instance_data *data, const opr_instance *instance, bool is_linear)
 {
-    const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
-    const opr_grid *grid = &data->values->measured;
-    if (opr_transfer_serial(instance->transfer) != data->transfer_serial ||
-        data->values->load_serial != data->load_serial || is_linear != data->table.is_linear) {
-        data->transfer_serial = 0;
-        data->load_serial = data->values->load_serial;
-        opr_table_take(params, grid, is_linear, &data->table);
-        data->default_step_voxels = opr_table_default_step(params, grid, &data->table);
+    if (opr_transfer_serial(instance->transfer) == data->transfer_serial &&
+        data->values->load_serial == data->load_serial && is_linear == data->table.is_linear)
+        return;
+    data->transfer_serial = 0;
+    data->load_serial = data->values->load_serial;
+    opr_table_take(opr_transfer_describe(instance->transfer), &data->values->measured, is_linear,
+                   &data->table);
+}
+
+// Goes by the transects of the whole frame, so that blocks and ranks all choose as it would.
+static opr_status choose_stepping(const opr_instance_data *data, const opr_scene *scene,
+                                  const opr_instance *instance, opr_stepping_memo *memo,
+                                  opr_error *err)
+{
+    const double given_step =
+        scene->step_voxels > 0 ? fmax(scene->step_voxels / scene->refinement, OPR_BASIC_STEP) : 0;
+    if (given_step > 0 && scene->plain_steps) {
+        *memo = (opr_stepping_memo){0, opr_basic_stepping};
+        return OPR_OK;
     }
-    const double voxels = scene->step_voxels > 0 ? scene->step_voxels : data->default_step_voxels;
+    opr_grid *whole = NULL;
+    if (!data->values->transects)
+        OPR_TRY(opr_volume_grid_with_minmax(instance->volume, instance->channel, instance->frame,
+                                            &whole, err));
+    const opr_pilot_job job = {opr_transfer_describe(instance->transfer), &data->table,
+                               &data->values->measured, opr_full_header(instance->volume),
+                               whole ? whole->transects : data->values->transects};
+    const uint64_t serials[] = {job.transects->serial, opr_transfer_serial(instance->transfer),
+                                data->table.is_linear};
+    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, serials), given_step) | 1;
+    const opr_status status = print == memo->fingerprint
+                                  ? OPR_OK
+                                  : opr_choose_stepping(&job, given_step, &memo->stepping, err);
+    memo->fingerprint = status == OPR_OK ? print : 0;
+    opr_grid_release(&whole);
+    return status;
+}
+
+// The step that an instance would have alone. The pilot sees nothing of labels or voxels' colours.
+static double step_alone_mm(const opr_instance_data *data, const opr_scene *scene,
+                            const opr_instance *instance, const opr_stepping *stepping)
+{
+    const bool is_tinted = instance->labels || instance->channel == OPR_CHANNEL_RGB;
+    const double voxels = scene->step_voxels > 0 ? scene->step_voxels
+                          : is_tinted            ? OPR_BASIC_STEP
+                                                 : stepping->step_voxels;
     return voxels / scene->refinement * smallest_spacing(data, instance);
 }
 
@@ -132,16 +169,18 @@ static opr_transfer_table in_fetched_units(const opr_table_data *table,
 // A new step needs new opacities, but the same skip maps. The rounding in a model matrix is no
 // reason for either.
 static opr_status update_table(opr_instance_data *data, opr_device *device, opr_cache_entry *values,
-                               const opr_instance *instance, double step_mm, opr_error *err)
+                               const opr_instance *instance, const opr_stepping *stepping,
+                               double step_mm, opr_error *err)
 {
     const opr_transfer_params *params = opr_transfer_describe(instance->transfer);
     const bool remap = !data->transfer_serial;
     const double own_step_mm = step_mm / opr_scale_of(data->placement);
-    if (!remap && fabs(own_step_mm - data->step_mm) < 1e-6 * own_step_mm)
+    if (!remap && fabs(own_step_mm - data->step_mm) < 1e-6 * own_step_mm &&
+        stepping->preintegrates == data->stepping.preintegrates &&
+        stepping->occluded_transmittance == data->stepping.occluded_transmittance)
         return OPR_OK;
     data->transfer_serial = 0;
-    opr_table_set_step(params, &values->measured, step_mm / smallest_spacing(data, instance),
-                       own_step_mm, &data->table);
+    opr_table_set_step(params, stepping, own_step_mm, &data->table);
     // Stored beside floats, gradients have half precision, which a large gain would show.
     const double gain = data->table.gradient_gain;
     const bool may_store = gain <= 64 || values->field.type != OPR_F32;
@@ -159,6 +198,7 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
                                    err));
     data->transfer_serial = opr_transfer_serial(instance->transfer);
     data->step_mm = own_step_mm;
+    data->stepping = *stepping;
     return OPR_OK;
 }
 
@@ -231,12 +271,15 @@ opr_status opr_instances_update(opr_instances *self, opr_device *device, const o
         const opr_instance *instance = &scene->instances[i];
         data->placement = opr_placement_of(scene, instance);
         OPR_TRY(follow_patches(data, device, instance, err));
-        out->step_mm = fmin(out->step_mm, take_transfer(data, scene, instance, is_linear));
+        take_transfer(data, instance, is_linear);
+        OPR_TRY(choose_stepping(data, scene, instance, &self->memos[i], err));
+        out->step_mm =
+            fmin(out->step_mm, step_alone_mm(data, scene, instance, &self->memos[i].stepping));
     }
     for (size_t i = 0; i < count; i++) {
         const opr_instance *instance = &scene->instances[i];
-        OPR_TRY(
-            update_table(out->instances[i], device, voxels[i].values, instance, out->step_mm, err));
+        OPR_TRY(update_table(out->instances[i], device, voxels[i].values, instance,
+                             &self->memos[i].stepping, out->step_mm, err));
         OPR_TRY(update_styles(out->instances[i], device, voxels[i].labels, instance->labels, err));
     }
     return OPR_OK;

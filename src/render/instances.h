@@ -18,7 +18,7 @@ typedef struct opr_instance_data {
     const opr_cache_entry *values;
     uint64_t load_serial, transfer_serial, styles_fingerprint;
     double step_mm; // in the volume's own space
-    double default_step_voxels;
+    opr_stepping stepping;
 
     // For the march at hand.
     bool is_needed;
@@ -26,8 +26,15 @@ typedef struct opr_instance_data {
     struct opr_instance_data *next;
 } opr_instance_data;
 
+// The last choice for one of a scene's instances, which all of its blocks share.
+typedef struct opr_stepping_memo {
+    uint64_t fingerprint;
+    opr_stepping stepping;
+} opr_stepping_memo;
+
 typedef struct opr_instances {
     opr_instance_data *first;
+    opr_stepping_memo memos[OPR_MAX_INSTANCES];
 } opr_instances;
 
 // For each of a scene's instances, in their order. It lasts until the next update.

@@ -78,6 +78,8 @@ static opr_status patch_region(opr_device *device, const opr_volume *volume, opr
                                       : convert_values(volume, patch.whole, patch.part, fits, err);
     if (status == OPR_OK && *fits)
         status = device->ops->patch_grid(device, entry->slot, &patch, &entry->field, fits, err);
+    if (status == OPR_OK && *fits)
+        status = opr_cache_entry_survey(entry, device, patch.part, patch.voxels.first, err);
     entry->patched[entry->patch_count++] = patch.macrocells;
     opr_grid_release(&patch.part);
     return status;

@@ -12,9 +12,6 @@ static const double least_opacity = 1e-12;
 // For the adaptive step, an entry is faint below this share of the greatest opacity.
 static const double faint_share = 0.02;
 
-// Steps double once transmittance is below this. A lit picture has less error to spare.
-static const float occluded_when_shaded = 0.25F, occluded_when_unlit = 0.4F;
-
 // Sums count no more optical depth than this for a step. It is as good as opaque, and leaves them
 // enough precision for faint entries.
 static const double opaque_optical_depth = 32;
@@ -131,34 +128,6 @@ static void count_entries(opr_mode mode, bool rising, opr_table_data *table)
     }
 }
 
-// Of an entry, or of the nearest one.
-static opr_rgba premultiplied(const opr_table_data *table, int entry)
-{
-    const int i = entry < 0 ? 0 : entry < OPR_TABLE_SIZE ? entry : OPR_TABLE_SIZE - 1;
-    const opr_rgba e = table->entries[i];
-    const float a = table->opacities[i];
-    return (opr_rgba){e.r * a, e.g * a, e.b * a, a};
-}
-
-// Whether the function has a peak or an edge that is narrower than about this share of the data's
-// range: an entry that stands well above the mean of those at that distance on either side.
-static bool has_feature_under(const opr_grid *grid, double share, const opr_table_data *table)
-{
-    const double entries = table->features & OPR_FEATURE_LOGARITHMIC
-                               ? OPR_TABLE_SIZE
-                               : (grid->high - grid->low) * table->scale;
-    const int reach = (int)fmin(ceil(entries * share), OPR_TABLE_SIZE);
-    for (int i = 0; i < OPR_TABLE_SIZE; i++) {
-        const opr_rgba a = premultiplied(table, i - reach), b = premultiplied(table, i),
-                       c = premultiplied(table, i + reach);
-        const float limit = b.a / 3;
-        if (b.r - (a.r + c.r) / 2 > limit || b.g - (a.g + c.g) / 2 > limit ||
-            b.b - (a.b + c.b) / 2 > limit || b.a - (a.a + c.a) / 2 > limit)
-            return true;
-    }
-    return false;
-}
-
 // Of one step, in base 2.
 static double optical_depth_of(const opr_table_data *table, double opacity)
 {
@@ -258,8 +227,6 @@ static void take(const opr_transfer_params *transfer, const opr_grid *grid, opr_
     table->features = features_of(transfer, grid, lit);
     if (is_composite && fill_by_gradient(transfer, grid, table))
         table->features |= OPR_FEATURE_SHADED;
-    table->for_kernels.occluded_transmittance =
-        table->features & OPR_FEATURE_SHADED ? occluded_when_shaded : occluded_when_unlit;
 }
 
 void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, bool is_linear,
@@ -311,21 +278,10 @@ bool opr_table_may_show(const opr_table_data *table, const opr_grid *grid, const
     return table->visible_before[last + 1] > table->visible_before[first];
 }
 
-// The longest steps that keep the benchmark's scenes as accurate as its plain loop does. Gradients
-// and steep functions change fastest along a ray.
-double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
-                              const opr_table_data *table)
+void opr_table_set_step(const opr_transfer_params *transfer, const opr_stepping *stepping,
+                        double step_mm, opr_table_data *table)
 {
-    if (transfer->sampling == OPR_SAMPLING_NEAREST) // each voxel along an axis gets the same share
-        return 0.5;
-    const unsigned demanding =
-        OPR_FEATURE_SHADED | OPR_FEATURE_PROJECTION | OPR_FEATURE_LOGARITHMIC;
-    return (table->features & demanding) || has_feature_under(grid, 0.1, table) ? 0.49 : 0.8;
-}
-
-void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
-                        double step_voxels, double step_mm, opr_table_data *table)
-{
+    table->for_kernels.occluded_transmittance = stepping->occluded_transmittance;
     const double units_per_step = fmin(fmax(step_mm / transfer->opacity_unit_mm, 1e-20), 1e20);
     table->for_kernels.units_per_step = (float)units_per_step;
     table->for_kernels.faint_opacity = (float)-expm1(log1p(-table->faint) * 2 * units_per_step);
@@ -335,11 +291,8 @@ void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *gri
             is_composite ? (float)-expm1(log1p(-(double)table->opacities[i]) * units_per_step)
                          : table->opacities[i];
 
-    // Pre-integration takes the value to be linear between samples. That is no more accurate than
-    // point samples, and slower, except for a feature that they would often miss.
     table->features &= ~(unsigned)OPR_FEATURE_PREINTEGRATED;
-    if (is_composite && transfer->sampling != OPR_SAMPLING_NEAREST &&
-        has_feature_under(grid, step_voxels / 32, table)) {
+    if (stepping->preintegrates) {
         table->features |= OPR_FEATURE_PREINTEGRATED;
         fill_sums(table);
     }

@@ -29,15 +29,18 @@ opr_rgba opr_table_color(const double rgb[3], bool is_linear);
 void opr_table_take(const opr_transfer_params *transfer, const opr_grid *grid, bool is_linear,
                     opr_table_data *table);
 
-// In voxels.
-double opr_table_default_step(const opr_transfer_params *transfer, const opr_grid *grid,
-                              const opr_table_data *table);
-
 // Whether any voxel in a range may count.
 bool opr_table_may_show(const opr_table_data *table, const opr_grid *grid, const double voxels[2]);
 
-// Completes the table.
-void opr_table_set_step(const opr_transfer_params *transfer, const opr_grid *grid,
-                        double step_voxels, double step_mm, opr_table_data *table);
+// How a function is best sampled on some voxels; see stepping.h.
+typedef struct opr_stepping {
+    double step_voxels;
+    float occluded_transmittance;
+    bool preintegrates;
+} opr_stepping;
+
+// Completes the table. The step may be shorter than `stepping` asks for.
+void opr_table_set_step(const opr_transfer_params *transfer, const opr_stepping *stepping,
+                        double step_mm, opr_table_data *table);
 
 #endif

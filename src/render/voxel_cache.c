@@ -9,7 +9,6 @@ static opr_status read_region(const opr_grid_need *need, opr_label_list *labels,
                               opr_error *err)
 {
     const opr_grid_key *key = &need->key;
-    opr_label_list_release(labels);
     return key->is_labels ? opr_grid_of_labels(need->volume, key->channel, key->frame, &key->region,
                                                out, labels, err)
                           : opr_volume_region_grid(need->volume, key->channel, key->frame,
@@ -59,12 +58,18 @@ static opr_status load(opr_voxel_cache *self, opr_device *device, const opr_grid
     entry->slot = (int)(entry - self->entries);
     entry->load_serial = ++self->loads;
     entry->patched_serial = 0;
+    opr_cache_entry_release(entry);
     opr_grid *read = NULL, *grid = &entry->measured;
     OPR_TRY(read_region(need, &entry->labels, &read, err));
     opr_grid_view(read, grid);
     opr_set_field_size(&entry->field, grid->size, grid->type);
-    const opr_status status =
+    opr_status status =
         device->ops->set_grid(device, entry->slot, grid, &entry->field, &entry->units, err);
+    if (status == OPR_OK && !need->key.is_labels &&
+        opr_region_is_whole(need->volume, &need->key.region))
+        status = opr_transects_create(grid->size, &entry->transects, err);
+    if (status == OPR_OK)
+        status = opr_cache_entry_survey(entry, device, grid, (int[3]){0}, err);
     opr_grid_release(&read);
     grid->voxels = NULL;
     OPR_TRY(status);
@@ -130,5 +135,5 @@ opr_status opr_cache_entry_want_gradients(opr_cache_entry *entry, opr_device *de
 void opr_voxel_cache_release(opr_voxel_cache *self)
 {
     for (int i = 0; i < self->entry_count; i++)
-        opr_label_list_release(&self->entries[i].labels);
+        opr_cache_entry_release(&self->entries[i]);
 }

@@ -1,6 +1,6 @@
 foreach(name rays placement values agreement targets live filters sampling projections isosurfaces
         multi cuts shadows pairs simple split blocks scarcity sharing models lamps upsampling regions
-        pick hosts)
+        pick hosts stepping)
   opalray_backend_test(${name})
 endforeach()
 add_library(test-trials STATIC crew.c trial.c)
@@ -13,6 +13,7 @@ foreach(name malloc calloc cudaMalloc cudaMalloc3DArray cudaFree cudaFreeArray)
 endforeach()
 target_sources(test_pairs PRIVATE reference/body.c reference/light.c reference/reference.c)
 if(OPALRAY_HAVE_CUDA)
-  target_link_libraries(test_regions PRIVATE CUDA::cudart_static)
-  target_link_libraries(test_live PRIVATE CUDA::cudart_static)
+  foreach(name regions live stepping)
+    target_link_libraries(test_${name} PRIVATE CUDA::cudart_static)
+  endforeach()
 endif()

@@ -156,7 +156,9 @@ static void steps_double_behind_dense_matter(void **state)
     s.transfer = fog_transfer(0.25);
     s.scene.step_voxels = 1 / 64.0;
     assert_near(centre_alpha(render(&s, NULL)), fog_alpha(4), LEVEL / 4);
-    assert_in_range(samples_taken(&s, NULL) / (SIDE * SIDE), 256 / 2 + 16, 256 * 2 / 3);
+    // The slab is 256 steps thick, and a quarter of the light is left after this many.
+    const double single = 256 * log(4) / 4;
+    assert_near((double)samples_taken(&s, NULL) / (SIDE * SIDE), single + (256 - single) / 2, 8);
     release_setup(&s);
 }
 

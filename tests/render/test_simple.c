@@ -87,6 +87,7 @@ static double worst_of_pairs(size_t count, int refinement, bool plain_steps)
             if (t.other || (drawn[a] == TWO_DEPTHS && b >= SMOOTH))
                 continue;
             trial_create(&t);
+            t.scene.step_voxels = plain_steps ? 0 : 0.5;
             t.scene.refinement = refinement;
             t.scene.plain_steps = plain_steps;
             draw(renderer, &t, &fast);

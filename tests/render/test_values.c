@@ -117,6 +117,7 @@ static void voxels_that_are_not_finite_are_empty(void **state)
     opr_transfer_destroy(&flawed.transfer);
     clean.transfer = ramp_transfer(-3, 3, 0.9, lit);
     flawed.transfer = ramp_transfer(-3, 3, 0.9, lit);
+    clean.scene.step_voxels = flawed.scene.step_voxels = 0.5; // the default depends on the voxels
     opr_statistics stats = {.struct_size = sizeof stats};
     assert_ok(opr_volume_statistics(flawed.volume, 0, 0, &stats, &err));
     assert_near(stats.min, -1.9375, 0);

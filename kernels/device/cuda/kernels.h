@@ -2,6 +2,7 @@
 #ifndef OPR_KERNELS_DEVICE_CUDA_KERNELS_H
 #define OPR_KERNELS_DEVICE_CUDA_KERNELS_H
 
+#include "core/numbers.h"
 #include "kernels/passes.h"
 
 #include <cuda_runtime_api.h>
@@ -21,6 +22,10 @@ cudaError_t opr_cuda_check_kernels(void);
 cudaError_t opr_cuda_import(const void *first, const int64_t strides[3], opr_type type,
                             const opr_index_box *box, cudaSurfaceObject_t voxels, void *scratch,
                             opr_range *range, bool *has_missing, cudaStream_t stream);
+
+// Copies run n, which is measured in bytes from `first`, to `out` + n x `longest`.
+cudaError_t opr_cuda_gather_runs(const void *first, opr_type type, const opr_voxel_run *runs,
+                                 int count, int longest, float *out, cudaStream_t stream);
 
 // Replaces integer voxels by the unsigned (voxel - low) x gain.
 cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const opr_index_box *box, opr_type type,

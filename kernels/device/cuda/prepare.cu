@@ -67,6 +67,29 @@ cudaError_t opr_cuda_import(const void *first, const int64_t strides[3], opr_typ
 }
 
 template <typename T>
+static __global__ void gather(const char *first, const opr_voxel_run *runs, int longest, float *out)
+{
+    const int3 at = opr_thread_position();
+    const opr_voxel_run run = runs[at.y];
+    if (at.x < longest)
+        out[at.y * longest + at.x] =
+            at.x < run.length
+                ? (float)*reinterpret_cast<const T *>(first + run.from + at.x * run.stride)
+                : 0;
+}
+
+cudaError_t opr_cuda_gather_runs(const void *first, opr_type type, const opr_voxel_run *runs,
+                                 int count, int longest, float *out, cudaStream_t stream)
+{
+    const auto kernel = type == OPR_U8    ? gather<uint8_t>
+                        : type == OPR_I16 ? gather<int16_t>
+                        : type == OPR_U16 ? gather<uint16_t>
+                                          : gather<float>;
+    return opr_launch(kernel, dim3(longest, count), dim3(128), stream,
+                      static_cast<const char *>(first), runs, longest, out);
+}
+
+template <typename T>
 static __global__ void stretch(cudaSurfaceObject_t voxels, opr_index_box box, int low, int gain)
 {
     int3 at;

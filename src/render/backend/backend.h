@@ -4,7 +4,7 @@
 #define OPR_RENDER_BACKEND_BACKEND_H
 
 #include "base/common.h"
-#include "core/grid.h"
+#include "core/transects.h"
 #include "kernels/passes.h"
 #include "render/table_data.h"
 
@@ -29,6 +29,7 @@ typedef enum opr_scratch {
     OPR_SCRATCH_RAYS,   // between blocks
     OPR_SCRATCH_COARSE, // a downscaled picture
     OPR_SCRATCH_MARKS,  // of the macrocells around a patch
+    OPR_SCRATCH_ROWS,   // of transects, on their way to the host
     OPR_SCRATCHES,
 } opr_scratch;
 
@@ -94,6 +95,10 @@ typedef struct opr_backend_ops {
     // of the whole; `fits` is then cleared, and the slot must be set anew.
     opr_status (*patch_grid)(opr_device *device, int slot, const opr_patch *patch,
                              const opr_field *field, bool *fits, opr_error *err);
+
+    // opr_transects_add() for a part in device memory. NULL for a back end without any.
+    opr_status (*gather)(opr_device *device, const opr_grid *part, const int origin[3],
+                         opr_transects *transects, opr_error *err);
 
     // Precomputes a slot's gradients, if there is room and they are out of date, and points `field`
     // to them. NULL for a back end that always computes gradients as it goes.

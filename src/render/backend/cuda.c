@@ -418,6 +418,7 @@ const opr_backend_ops opr_cuda_backend = {
     .release_grid = cuda_release_grid,
     .store_gradients = cuda_store_gradients,
     .patch_grid = cuda_patch_grid,
+    .gather = opr_cuda_gather,
     .set_table = cuda_set_table,
     .patch_maps = cuda_patch_maps,
     .set_styles = cuda_set_styles,

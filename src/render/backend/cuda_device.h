@@ -62,6 +62,10 @@ opr_status opr_cuda_reserve(opr_buffer *buffer, size_t bytes, opr_error *err);
 opr_status opr_cuda_stage(cuda_device *self, transfer *list, size_t count, opr_error *err);
 opr_status opr_cuda_unstage(cuda_device *self, const transfer *list, size_t count, opr_error *err);
 
+// The back end's `gather`.
+opr_status opr_cuda_gather(opr_device *device, const opr_grid *part, const int origin[3],
+                           opr_transects *transects, opr_error *err);
+
 // Frees the copy of the channels, once no kernel needs it.
 void opr_cuda_drop_channels(cuda_device *self);
 
