@@ -133,8 +133,8 @@ typedef struct opr_scene {
     double log_depth_far;
 
     /// Distance between samples, in the smallest spacing of all. Steps of up to 1.5 double where
-    /// that barely shows. Default: about 0.5, or 0.8 for a gentle transfer function that uses no
-    /// gradients.
+    /// that barely shows. Default: from 0.5 to 1, by the error that trial rays through these voxels
+    /// find under this transfer function.
     double step_voxels;
 
     /// Divides the step. The default of 1 suits a moving picture; 4 clears a still one of the noise

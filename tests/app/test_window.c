@@ -37,11 +37,11 @@ static void at_rest_the_window_shows_what_render_writes(void **state)
 // How many rows, from the top, are as they will be.
 static int rows_finished(image shown, image expected)
 {
+    const size_t width = expected.width;
     int rows = 0;
-    for (size_t y = expected.height; y-- > 0; rows++)
-        if (memcmp(shown.pixels + y * shown.width, expected.pixels + y * expected.width,
-                   4 * (size_t)expected.width) != 0)
-            break;
+    while (rows < expected.height &&
+           memcmp(shown.pixels + rows * width, expected.pixels + rows * width, 4 * width) == 0)
+        rows++;
     free(shown.pixels);
     return rows;
 }
