@@ -1,8 +1,10 @@
 // A ray is marched in stretches, each from a random start as under jitter. Their errors are
-// independent, so their squares add up, and a few rays already give a steady mean.
+// independent, so their squares add up, and a few rays already give a steady mean. Powers are the
+// kernels' inline ones: on some processors a call into libm costs ten times a sample's other work.
 #include "render/pilot.h"
 
 #include "base/common.h"
+#include "kernels/device/cpu/device.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,7 +31,8 @@ typedef struct pilot {
     double gradient_unit; // from a difference of voxels per length to the kernels' gradient
     unsigned short random[3];
 
-    // For each entry: its optical depth per length, times its colour and alone; and their sums.
+    // For each entry: its optical depth per length in base 2, times its colour and alone; and their
+    // sums.
     float terms[OPR_TABLE_SIZE][4];
     double sums[OPR_TABLE_SIZE][4];
 } pilot;
@@ -45,6 +48,19 @@ typedef struct ray {
 typedef struct light {
     float rgb[3], transmittance;
 } light;
+
+static float within(float x, float last)
+{
+    return x > 0 ? (x < last ? x : last) : 0;
+}
+
+// A faint opacity would be lost in 1 - opacity.
+static float optical_depth_of(float opacity)
+{
+    if (opacity < 1e-3F)
+        return opacity * (float)M_LOG2E;
+    return opacity < 1 ? -opr_log2(1 - opacity) : INFINITY;
+}
 
 static void tabulate(pilot *self)
 {
@@ -63,7 +79,7 @@ static void tabulate(pilot *self)
     const float units = (float)fmin(least_mm / job->transfer->opacity_unit_mm, 1e20);
     for (int i = 0; i < OPR_TABLE_SIZE; i++) {
         const float opacity = job->table->opacities[i];
-        const float depth = opacity > 0 ? fminf(-log1pf(-opacity) * units, 100) : 0;
+        const float depth = within(optical_depth_of(opacity) * units, 100);
         const opr_rgba color = job->table->entries[i];
         const float terms[4] = {depth * color.r, depth * color.g, depth * color.b, depth};
         for (int c = 0; c < 4; c++) {
@@ -73,18 +89,14 @@ static void tabulate(pilot *self)
     }
 }
 
-static float within(float x, float last)
-{
-    return x > 0 ? (x < last ? x : last) : 0;
-}
-
 // In entries, of which each reaches up to the next. It is NaN for a missing voxel.
 static inline float position_of(const pilot *self, float voxel)
 {
     const opr_grid *grid = self->job->grid;
-    const float place = self->is_logarithmic
-                            ? (float)log2(fmax(grid->slope * voxel + grid->intercept, FLT_MIN))
-                            : voxel;
+    const float place =
+        self->is_logarithmic
+            ? opr_log2(within((float)(grid->slope * voxel + grid->intercept), FLT_MAX))
+            : voxel;
     return isfinite(voxel) ? (place - self->origin) * self->scale + 1.5F : NAN;
 }
 
@@ -127,7 +139,8 @@ static void shade(const pilot *self, const ray *of, float x, float terms[4])
     const float length = sqrtf(ahead * ahead + u * u + v * v + 1e-12F);
     const float cosine = within(fabsf(ahead) / length, 1);
     const float highlight =
-        table->specular > 0 ? table->specular * powf(cosine, table->specular_power) : 0;
+        table->specular > 0 ? table->specular * opr_exp2(opr_log2(cosine) * table->specular_power)
+                            : 0;
     for (int c = 0; c < 3; c++)
         terms[c] = within(
             terms[c] * (table->ambient + table->diffuse * cosine) + highlight * terms[3], terms[3]);
@@ -156,7 +169,7 @@ static light march(const pilot *self, const ray *of, float start, float end, flo
         if (is_valid && terms[3] > 0 && (self->job->table->features & OPR_FEATURE_SHADED))
             shade(self, of, middle, terms);
         if (is_valid && terms[3] > 0) {
-            const float alpha = 1 - expf(terms[3] * (near - far) / of->advance);
+            const float alpha = 1 - opr_exp2(terms[3] * (near - far) / of->advance);
             const float weight = sum.transmittance * alpha / terms[3];
             for (int c = 0; c < 3; c++)
                 sum.rgb[c] += weight * terms[c];
