@@ -15,6 +15,7 @@ target_sources(test_faults PRIVATE mocks.c)
 foreach(name glGetString glCopyTexSubImage2D glMapBufferRange cudaGraphicsGLRegisterBuffer
         cudaGraphicsMapResources cudaGLGetDevices cudaMemGetInfo cudaGetDeviceCount cudaSetDevice
         cudaDeviceGetAttribute cudaGetDeviceProperties cudaGetDeviceProperties_v2 cudaGetDevice
-        cudaPointerGetAttributes cudaLaunchKernelExC eglGetProcAddress eglGetPlatformDisplay)
+        cudaPointerGetAttributes cudaLaunchKernel cudaLaunchKernelExC eglGetProcAddress
+        eglGetPlatformDisplay)
   target_link_options(test_faults PRIVATE "LINKER:--wrap=${name}")
 endforeach()

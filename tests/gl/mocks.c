@@ -146,6 +146,13 @@ MOCK(cudaError_t, cudaPointerGetAttributes, struct cudaPointerAttributes *attrib
     return result;
 }
 
+MOCK(cudaError_t, cudaLaunchKernel, const void *kernel, dim3 grid, dim3 block, void **arguments,
+     size_t shared_bytes, cudaStream_t stream)
+{
+    inject.launches++;
+    return __real_cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
 MOCK(cudaError_t, cudaLaunchKernelExC, const cudaLaunchConfig_t *config, const void *kernel,
      void **arguments)
 {

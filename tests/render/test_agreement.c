@@ -120,11 +120,12 @@ static void this_marcher_agrees_with_the_portable_one(void **state)
         s.scene.plain_steps = round % 8 >= 4 && round % 3;
         const picture expected = render_with(cpu, &s, &depth), actual = render(&s, &depth);
         assert_near(mean_difference(&actual, &expected), 0, LEVEL / 10);
-        // A sample on the border of two voxels may fall either way under nearest sampling, and a
-        // ray on
-        // the border of doubling its steps may too.
+        // A sample on the border of two voxels may fall either way under nearest sampling, and so
+        // may a ray on the border of doubling its steps. Rounded weights can also move a ray that
+        // grazes the sharp edge.
         const double tolerance = nearest ? 0.1 : s.scene.plain_steps ? 2 * LEVEL : 5 * LEVEL;
-        assert_near(largest_difference(&actual, &expected), 0, tolerance);
+        const bool may_graze = backend == OPR_BACKEND_CUDA && round % 3 == 0;
+        assert_in_range(pixels_differing(&actual, &expected, tolerance), 0, may_graze);
         release_setup(&s);
     }
     opr_renderer_destroy(&cpu);

@@ -74,9 +74,9 @@ static void all_48_axis_orders_give_one_picture(void **state)
         const picture p = render(&s, NULL);
         if (i == 0)
             first = p;
-        // A GPU rounds its filter weights, and beside a flat region that can turn the light on.
-        assert_near(largest_difference(&p, &first), 0,
-                    (backend == OPR_BACKEND_CUDA ? 3 : 2) * LEVEL);
+        // A GPU rounds its filter weights, and beside a flat region that can turn one sample's
+        // light on.
+        assert_in_range(pixels_differing(&p, &first, 2 * LEVEL), 0, backend == OPR_BACKEND_CUDA);
         assert_near(mean_difference(&p, &first), 0, LEVEL / 20);
     }
     assert_true(mean_alpha(&first) > 0.05);

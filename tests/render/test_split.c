@@ -65,8 +65,8 @@ static void for_pairs(double (*compare)(trial t, int number))
     assert_true(worst >= least_decibels);
 }
 
-// Draws the whole scene as a default renderer does. Returns the bytes of its voxels alone: stored
-// gradients, which blocks do without, take 8 bytes a voxel on the GPU.
+// Draws the whole scene as a default renderer does. Returns the bytes of its voxels alone. On the
+// GPU light adds gradients, and linear sampling a packed copy of channels; blocks do without both.
 static uint64_t draw_whole(trial t, pictures *out)
 {
     trial_create(&t);
@@ -74,9 +74,10 @@ static uint64_t draw_whole(trial t, pictures *out)
     opr_renderer *fresh = NULL; // the shared one might reuse memory that has gradients
     assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend), &fresh, &err));
     opr_transfer *unlit = NULL;
-    assert_ok(opr_transfer_create(
-        opr_transfer_params(.opacity = &(opr_opacity_point){0, 0}, .opacity_count = 1), &unlit,
-        &err));
+    assert_ok(opr_transfer_create(opr_transfer_params(.opacity = &(opr_opacity_point){0, 0},
+                                                      .opacity_count = 1,
+                                                      .sampling = OPR_SAMPLING_NEAREST),
+                                  &unlit, &err));
     for (size_t i = 0; i < t.count; i++)
         t.instances[i].transfer = unlit;
     assert_ok(opr_render(fresh, &t.scene, &target, &err));

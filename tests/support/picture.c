@@ -81,6 +81,18 @@ double largest_difference(const picture *a, const picture *b)
     return largest;
 }
 
+int pixels_differing(const picture *a, const picture *b, double by_more_than)
+{
+    int count = 0;
+    FOR_PIXELS (x, y) {
+        bool is_near = true;
+        for (int c = 0; c < 4; c++)
+            is_near &= fabsf(a->at[y][x][c] - b->at[y][x][c]) <= by_more_than;
+        count += !is_near;
+    }
+    return count;
+}
+
 double mean_difference(const picture *a, const picture *b)
 {
     double sum = 0;

@@ -46,6 +46,7 @@ static inline double centre_alpha(picture p)
 
 // Over all channels. NaN anywhere gives NaN.
 double largest_difference(const picture *a, const picture *b);
+int pixels_differing(const picture *a, const picture *b, double by_more_than);
 double mean_difference(const picture *a, const picture *b);
 double mean_alpha(const picture *p);
 
