@@ -58,6 +58,7 @@ void scene_renderer_release(scene_renderer *self)
         glDebugMessageCallback(NULL, NULL);
     opr_gl_destroy(&self->gl);
     canvas_release(&self->offscreen);
+    canvas_release(&self->resolved);
     peeler_release(&self->layers);
     shadow_map_release(&self->shadows);
     geometry_release(&self->shapes);
@@ -95,6 +96,20 @@ static opr_status bind_target(scene_renderer *self, const draw_request *request,
     glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer ? self->offscreen.framebuffer
                                                                   : request->framebuffer);
     glViewport(0, 0, request->width, request->height);
+    return OPR_OK;
+}
+
+// Into a default framebuffer, NVIDIA's driver averages samples with a gamma, which suits no
+// premultiplied colour. So they are resolved before they get there.
+static opr_status copy_to_target(scene_renderer *self, const draw_request *request, opr_error *err)
+{
+    GLuint from = self->offscreen.framebuffer;
+    if (self->offscreen.samples && !request->framebuffer) {
+        OPR_TRY(canvas_resize(&self->resolved, request->width, request->height, 0, 0, err));
+        canvas_copy(from, self->resolved.framebuffer, request->width, request->height, 0);
+        from = self->resolved.framebuffer;
+    }
+    canvas_copy(from, request->framebuffer, request->width, request->height, 0);
     return OPR_OK;
 }
 
@@ -204,8 +219,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     params->shadow_matrix = shadows->cast.to_map;
     OPR_TRY(opr_gl_draw(self->gl, volumes, params, err));
     if (self->offscreen.framebuffer)
-        canvas_copy(self->offscreen.framebuffer, request->framebuffer, request->width,
-                    request->height, 0);
+        OPR_TRY(copy_to_target(self, request, err));
     return request->unfiltered ? OPR_OK : scene_renderer_filter(self, request, err);
 }
 

@@ -13,6 +13,7 @@ typedef struct scene_renderer {
     peeler layers;
     shadow_map shadows;
     canvas offscreen;  // used when the options ask for what a default framebuffer may lack
+    canvas resolved;   // its samples' means, on their way to a default framebuffer
     char warning[400]; // the driver's latest performance warning
     bool has_clip_control, has_debug_output;
 } scene_renderer;

@@ -80,7 +80,9 @@ static void textures_and_renderbuffers_can_be_registered(void **state)
         for (int frame = 0; frame < 2; frame++) {
             const image expected = draw_and_predict(&h);
             assert_ok(opr_gl_image_filter(registered, filter, &err));
-            assert_in_range(compare_and_free(read_frame(&h), expected), 0, 1);
+            // The prediction rounds twice to 8 bits, and half floats add a rounding of their own.
+            assert_in_range(compare_and_free(read_frame(&h), expected), 0,
+                            colors[i / 2] == GL_RGBA16F ? 2 : 1);
             free(expected.pixels);
         }
         opr_gl_image_destroy(&registered);

@@ -67,9 +67,10 @@ static difference difference_of(const pictures *a, const pictures *b)
 
 // Where a ray grazes a surface or a label, or two values tie for the greatest, the picture jumps
 // and rounding decides the side. Such a pixel must still lie among the reference's results for rays
-// an eighth of a pixel away or less. Returns how far the worst one is from those.
+// an eighth of a pixel away or less. Returns how far the worst one is from those, or the next
+// worst.
 static double unexplained(trial *t, const pictures *ours, const pictures *expected,
-                          const difference *d)
+                          const difference *d, bool excuses_one)
 {
     static pictures low, high, nearby;
     low = high = *expected;
@@ -82,10 +83,13 @@ static double unexplained(trial *t, const pictures *ours, const pictures *expect
             high.at[buffer][i][c] = fmaxf(high.at[buffer][i][c], nearby.at[buffer][i][c]);
         }
     }
-    double worst = 0;
-    for (int i = 0; i < PIXELS; i++)
-        worst = d->is_off[i] ? fmax(worst, levels_outside(ours, &low, &high, i)) : worst;
-    return worst;
+    double worst = 0, next = 0;
+    for (int i = 0; i < PIXELS; i++) {
+        const double levels = d->is_off[i] ? levels_outside(ours, &low, &high, i) : 0;
+        next = fmax(next, fmin(worst, levels));
+        worst = fmax(worst, levels);
+    }
+    return excuses_one ? next : worst;
 }
 
 static bool agree(const difference *d)
@@ -102,11 +106,13 @@ static bool matches_the_reference(uint64_t seed, feature a, feature b)
     draw(&t, &ours);
     draw_reference(&t, 0, 0, NULL, &expected);
     const difference d = difference_of(&ours, &expected);
-    const double worst = unexplained(&t, &ours, &expected, &d);
+    // A GPU's rounded weights can keep a ray within a thin peak that it should only touch.
+    const bool has_peak = a == THIN_PEAK || b == THIN_PEAK;
+    const double worst =
+        unexplained(&t, &ours, &expected, &d, has_peak && backend == OPR_BACKEND_CUDA);
     const int showing = difference_of(&expected, &empty).off;
     trial_release(&t);
-    const double tolerance =
-        a == THIN_PEAK || b == THIN_PEAK ? thin_peak_tolerance : pixel_tolerance;
+    const double tolerance = has_peak ? thin_peak_tolerance : pixel_tolerance;
     if (agree(&d) && worst <= tolerance && showing >= PIXELS / 10)
         return true;
     print_error("%s with %s: %d pixels are off, the worst by %.1f levels from any nearby ray; the "
