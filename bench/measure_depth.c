@@ -129,7 +129,11 @@ static opr_status draw_once(void *user, double *ms, opr_error *err)
 opr_status measure_frame(opr_gl *gl, opr_depth_mode mode, bool in_view, double *ms, opr_error *err)
 {
     static const uint8_t voxel = 1;
-    bench_scene fog = {.function = {2, {{0, 0}, {1, 0.5}}}, .unit_mm = 1, .size = {1, 1, 1}, .voxel_mm = 1, .slice_mm = 1};
+    bench_scene fog = {.function = {2, {{0, 0}, {1, 0.5}}},
+                       .unit_mm = 1,
+                       .size = {1, 1, 1},
+                       .voxel_mm = 1,
+                       .slice_mm = 1};
     bench_camera camera = bench_camera_for(&fog, 0, (double)gl->surface.width / gl->surface.height);
     if (!in_view)
         memset(&camera.view[12], 0, 3 * sizeof *camera.view);

@@ -115,23 +115,28 @@ static opr_status choose_stepping(const opr_instance_data *data, const opr_scene
     const double given_step =
         scene->step_voxels > 0 ? fmax(scene->step_voxels / scene->refinement, OPR_BASIC_STEP) : 0;
     if (given_step > 0 && scene->plain_steps) {
-        *memo = (opr_stepping_memo){0, opr_basic_stepping};
+        *memo = (opr_stepping_memo){.stepping = opr_basic_stepping};
         return OPR_OK;
     }
+    const opr_transects *transects = data->values->transects;
     opr_grid *whole = NULL;
-    if (!data->values->transects)
+    if (!transects) {
         OPR_TRY(opr_volume_grid_with_minmax(instance->volume, instance->channel, instance->frame,
                                             &whole, err));
+        transects = whole->transects;
+    }
     const opr_pilot_job job = {opr_transfer_describe(instance->transfer), &data->table,
                                &data->values->measured, opr_full_header(instance->volume),
-                               whole ? whole->transects : data->values->transects};
-    const uint64_t serials[] = {job.transects->serial, opr_transfer_serial(instance->transfer),
-                                data->table.is_linear};
-    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, serials), given_step) | 1;
-    const opr_status status = print == memo->fingerprint
-                                  ? OPR_OK
-                                  : opr_choose_stepping(&job, given_step, &memo->stepping, err);
-    memo->fingerprint = status == OPR_OK ? print : 0;
+                               transects};
+    opr_stepping_memo now = {transects->serial, opr_transfer_serial(instance->transfer), given_step,
+                             data->table.is_linear, memo->stepping};
+    opr_status status = OPR_OK;
+    if (now.transects_serial != memo->transects_serial ||
+        now.transfer_serial != memo->transfer_serial || now.given_step != memo->given_step ||
+        now.is_linear != memo->is_linear)
+        status = opr_choose_stepping(&job, given_step, &now.stepping, err);
+    if (status == OPR_OK)
+        *memo = now;
     opr_grid_release(&whole);
     return status;
 }

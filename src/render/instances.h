@@ -28,7 +28,9 @@ typedef struct opr_instance_data {
 
 // The last choice for one of a scene's instances, which all of its blocks share.
 typedef struct opr_stepping_memo {
-    uint64_t fingerprint;
+    uint64_t transects_serial, transfer_serial; // or 0
+    double given_step;
+    bool is_linear;
     opr_stepping stepping;
 } opr_stepping_memo;
 

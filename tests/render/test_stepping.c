@@ -110,7 +110,7 @@ static void a_thin_shell_is_preintegrated(void **state)
 static void one_metal_voxel_changes_nothing(void **state)
 {
     for (int i = 0; i < 4; i++) {
-        fill(i / 2 * 10);
+        fill(i < 2 ? 0 : 10);
         setup s = scene_with(**voxels, OPR_MEMORY_HOST, i % 2 ? &solid : &haze, false);
         const picture expected = render(&s, NULL);
         const double samples = samples_taken(&s, NULL);

@@ -10,11 +10,11 @@ opr_status opr_cuda_gather(opr_device *device, const opr_grid *part, const int o
 {
     opr_voxel_run runs[OPR_ROWS];
     const int count = opr_transects_find(transects, origin, part->size, part->strides, runs);
-    if (!count)
-        return OPR_OK;
     int longest = 0;
     for (int i = 0; i < count; i++)
         longest = runs[i].length > longest ? runs[i].length : longest;
+    if (!longest)
+        return OPR_OK;
     const size_t pitch = (size_t)longest, bytes = (size_t)count * pitch * sizeof(float);
     cuda_device *self = (cuda_device *)device;
     OPR_TRY(opr_cuda_reserve(&self->reserved[OPR_SCRATCH_ROWS], sizeof runs + bytes, err));
