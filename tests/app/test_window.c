@@ -46,9 +46,10 @@ static int rows_finished(image shown, image expected)
     return rows;
 }
 
+// A sanitizer makes it slow enough with fewer samples.
 #define SLOW                                                                                       \
     BALL, "--backend", "cpu", "--size", "480x360", "--sampling", "cubic", "--step", "1",           \
-        "--refine", "64", "--reversed-z"
+        "--refine", getenv("OPALRAY_BRIEF") ? "6" : "64", "--reversed-z"
 
 static void a_slow_picture_comes_in_bands(void **state)
 {
