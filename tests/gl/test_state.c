@@ -111,7 +111,7 @@ static void hostile_state_changes_nothing_and_is_not_changed(void **state)
         FOR_MODES (mode) {
             const image calm = frame_of(&s, kind, mode, false);
             assert_true(pixel_at(calm, WIDTH / 2, HEIGHT / 2)[0] > 60);
-            // NVIDIA's blending can round otherwise when the draw buffers differ in their state.
+            // On an H200 this state moves two pixels by one level. Which setting does is unknown.
             const int rounding = backend == OPR_BACKEND_CUDA;
             if (compare_and_free(frame_of(&s, kind, mode, true), calm) > rounding)
                 fail_msg("framebuffer %d differs in mode %s", kind, opr_depth_mode_name(mode));
