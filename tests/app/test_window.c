@@ -278,7 +278,7 @@ static void a_slow_start_shows_progress_and_esc_gives_up(void **state)
                                                 "--background", "0,0,0"));
     const image black = RENDERED("slab.nrrd", "--size", "320x240", "--background", "0,0,0", "--eye",
                                  "0,0,9", "--target", "0,0,10", "--up", "0,1,0");
-    assert_true(compare_and_free(grab_window(), black) > 100);
+    AWAIT(compare_and_free(grab_window(), black) > 100); // the title comes before the first frame
     close_window();
     free(black.pixels);
 }
