@@ -7,8 +7,27 @@ out vec4 color;
 
 uniform bool takes_shadows, has_shadow_map;
 uniform mat4 eye_to_map; // orthographic, with one scale along all three axes
-uniform sampler2D transmittance;
+uniform sampler2D transmittance, ray_ends;
 uniform sampler2DShadow shadow_map;
+
+// Filters the transmittance bilinearly, but for rays that ended well behind this point. Those
+// passed beside the mesh, and would fringe it with the shadow of what they crossed afterwards.
+float transmittance_at(vec3 at)
+{
+    int side = textureSize(transmittance, 0).x;
+    vec2 place = at.xy * side - 0.5, part = fract(place);
+    float sum = 0, total = 0;
+    for (int i = 0; i < 4; i++) {
+        ivec2 corner = ivec2(i & 1, i >> 1);
+        ivec2 texel = clamp(ivec2(floor(place)) + corner, 0, side - 1);
+        float texels_behind = max(texelFetch(ray_ends, texel, 0).r - clamp(at.z, 0, 1), 0) * side;
+        vec2 tent = mix(1 - part, part, vec2(corner));
+        float weight = tent.x * tent.y / (1 + pow(texels_behind / 4, 4.0));
+        sum += weight * texelFetch(transmittance, texel, 0).r;
+        total += weight;
+    }
+    return sum / total;
+}
 
 // The share of the directional light that gets here, past the volumes and the opaque meshes.
 float visibility(vec3 towards_eye)
@@ -24,7 +43,7 @@ float visibility(vec3 towards_eye)
     vec3 lifted = at + normal * 2 / textureSize(transmittance, 0).x;
     if (has_shadow_map)
         share *= mix(textureLod(shadow_map, vec3(lifted.xy, clamp(lifted.z, 0, 1)), 0), 1, faded);
-    return share * textureLod(transmittance, at.xy, 0).r;
+    return share * transmittance_at(at);
 }
 
 #ifdef PEELING

@@ -187,9 +187,10 @@ bool geometry_has_meshes(const document *doc, bool translucent)
 // Leaves the textures bound, on units that nothing else uses.
 static void use_shadows(GLuint program, const geometry_pass *pass)
 {
-    enum { TRANSMITTANCE_UNIT = 2, DEPTH_UNIT };
+    enum { TRANSMITTANCE_UNIT = 2, ENDS_UNIT, DEPTH_UNIT };
     const cast_shadows *shadows = pass->shadows;
     glUniform1i(glGetUniformLocation(program, "transmittance"), TRANSMITTANCE_UNIT);
+    glUniform1i(glGetUniformLocation(program, "ray_ends"), ENDS_UNIT);
     glUniform1i(glGetUniformLocation(program, "shadow_map"), DEPTH_UNIT);
     glUniform1i(glGetUniformLocation(program, "takes_shadows"), shadows != NULL);
     if (!shadows)
@@ -201,11 +202,13 @@ static void use_shadows(GLuint program, const geometry_pass *pass)
     for (int i = 0; i < 16; i++)
         narrowed[i] = (float)to_map.m[i];
     glUniformMatrix4fv(glGetUniformLocation(program, "eye_to_map"), 1, GL_FALSE, narrowed);
-    glUniform1i(glGetUniformLocation(program, "has_shadow_map"), shadows->opaque_depth != 0);
+    glUniform1i(glGetUniformLocation(program, "has_shadow_map"), shadows->depths[0] != 0);
     glActiveTexture(GL_TEXTURE0 + TRANSMITTANCE_UNIT);
     glBindTexture(GL_TEXTURE_2D, shadows->transmittance[pass->meshes == MESHES_TRANSLUCENT]);
+    glActiveTexture(GL_TEXTURE0 + ENDS_UNIT);
+    glBindTexture(GL_TEXTURE_2D, shadows->depths[pass->meshes == MESHES_TRANSLUCENT]);
     glActiveTexture(GL_TEXTURE0 + DEPTH_UNIT);
-    glBindTexture(GL_TEXTURE_2D, shadows->opaque_depth);
+    glBindTexture(GL_TEXTURE_2D, shadows->depths[0]);
     glBindSampler(DEPTH_UNIT, shadows->comparing_sampler);
     glActiveTexture(GL_TEXTURE0);
 }

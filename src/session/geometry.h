@@ -36,9 +36,9 @@ typedef enum mesh_choice {
 // What meshes look their light up in. shadow_map.h makes it.
 typedef struct cast_shadows {
     float to_map[16]; // from the world
-    GLuint
-        transmittance[2]; // of the volumes, up to the first opaque and the first translucent mesh
-    GLuint opaque_depth;  // 0 if there is no such mesh
+    // For the opaque meshes and then the translucent: the depth of the first, or 0 if there are
+    // none, and the volumes' transmittance up to there.
+    GLuint depths[2], transmittance[2];
     GLuint comparing_sampler;
 } cast_shadows;
 

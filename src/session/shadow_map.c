@@ -59,7 +59,7 @@ static void create_textures(cast_shadows *cast)
     glGenTextures(OPR_COUNT(cast->transmittance), cast->transmittance);
     for (size_t i = 0; i < OPR_COUNT(cast->transmittance); i++) {
         glBindTexture(GL_TEXTURE_2D, cast->transmittance[i]);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
         glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, MAP_SIDE, MAP_SIDE, 0, GL_RED, GL_FLOAT, NULL);
     }
     glGenSamplers(1, &cast->comparing_sampler);
@@ -78,10 +78,9 @@ static opr_status find_transmittance(shadow_map *self, opr_gl *gl, opr_scene fro
     cast_shadows *cast = &self->cast;
     if (!cast->comparing_sampler)
         create_textures(cast);
-    cast->opaque_depth = opaque_layers ? self->meshes.layers[0].depth : 0;
-    const GLuint depths[2] = {cast->opaque_depth, self->meshes.count > opaque_layers
-                                                      ? self->meshes.layers[opaque_layers].depth
-                                                      : 0};
+    const peeler *map = &self->meshes;
+    cast->depths[0] = opaque_layers ? map->layers[0].depth : 0;
+    cast->depths[1] = map->count > opaque_layers ? map->layers[opaque_layers].depth : 0;
     const bool avoids_interop = params->depth_mode == OPR_DEPTH_MODE_HOST;
     const opr_gl_draw_params *own =
         opr_gl_draw_params(.depth_mode = avoids_interop ? OPR_DEPTH_MODE_HOST : OPR_DEPTH_MODE_AUTO,
@@ -91,7 +90,8 @@ static opr_status find_transmittance(shadow_map *self, opr_gl *gl, opr_scene fro
         if (geometry_has_meshes(doc, i))
             OPR_TRY(opr_gl_transmittance(
                 gl, &from_light,
-                opr_gl_textures(.depth = depths[i], .color = cast->transmittance[i]), own, err));
+                opr_gl_textures(.depth = cast->depths[i], .color = cast->transmittance[i]), own,
+                err));
     return OPR_OK;
 }
 

@@ -171,6 +171,26 @@ static void a_mesh_casts_a_shadow_into_the_volume(void **state)
     assert_near(green[1], (green[0] + green[2]) / 2.0, 2);
 }
 
+#define WHITE_WALL "--lighting", "shadows", "--mesh", "wall.obj", "--mesh-color", "1,1,1"
+
+// The fog is cut away above the wall, but light from the right crosses all of its thickness.
+static void a_mesh_takes_the_volumes_shadow(void **state)
+{
+    DRAW(FOG, "--crop", "0,-2,-1,2,2,1", WHITE_WALL, "--mesh-move", "0,0,-2", "--light", "1,0,1");
+    assert_grey(LEFT, 0.45 + 0.55 * exp(-sqrt(2)));
+}
+
+// The view is a few of the map's texels wide, and holds the wall's edge.
+static void a_mesh_takes_no_shadow_from_what_lies_behind_it(void **state)
+{
+    for (int translucent = 0; translucent < 2; translucent++) {
+        DRAW(FOG, WHITE_WALL, "--mesh-move", "0,0,1", "--mesh-opacity", translucent ? "0.99" : "1",
+             "--light", "0,0,1", "--ortho", "0.05");
+        for (int x = 0; x < 20; x++)
+            assert_in_range(green_at(x), 252, 255);
+    }
+}
+
 static void bad_usage_names_its_remedy(void **state)
 {
     static const char *const cases[][3] = {{"--clip", "0,0,0,1", "cannot all be 0"},
@@ -206,6 +226,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_segmentation_colours_hides_or_masks),
         cmocka_unit_test(translucent_meshes_lie_in_order_inside_the_volume),
         cmocka_unit_test(a_mesh_casts_a_shadow_into_the_volume),
+        cmocka_unit_test(a_mesh_takes_the_volumes_shadow),
+        cmocka_unit_test(a_mesh_takes_no_shadow_from_what_lies_behind_it),
         cmocka_unit_test(bad_usage_names_its_remedy),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);
