@@ -112,7 +112,8 @@ int kill_window(void **state)
     if (child)
         signal_window(SIGKILL);
     remove_files("state/opalray/recovery/*");
-    desktop_set_dpi(96);
+    if (x11) // or the test was skipped
+        desktop_set_dpi(96);
     return 0;
 }
 
