@@ -150,21 +150,26 @@ static void mark_row(const void *context, const opr_index_box *box, int y, int z
         marks[i] = opr_macrocell_mark(&medium, ranges, before, first + i, y, z);
 }
 
+// Out of line, since GCC makes no vector code of it where it knows that `offset` is small.
+OPR_CALLED void spread_by(const uint8_t *a, const uint8_t *b, uint8_t offset, int count,
+                          uint8_t *restrict best)
+{
+    for (int x = 0; x < count; x++) {
+        const uint8_t nearer = a[x] < b[x] ? a[x] : b[x];
+        const uint8_t distance = nearer > offset ? nearer : offset;
+        best[x] = distance < best[x] ? distance : best[x];
+    }
+}
+
 // opr_macrocell_spread() for `count` macrocells, which have `before` and `after` others on the
 // axis.
 static void spread_stretch(const uint8_t *from, ptrdiff_t stride, int before, int after, int count,
                            uint8_t *restrict best)
 {
     memcpy(best, from, (size_t)count);
-    for (int offset = 1; offset < OPR_MAX_DISTANCE; offset++) {
-        const uint8_t *a = from - opr_min_int(offset, before) * stride;
-        const uint8_t *b = from + opr_min_int(offset, after) * stride, least = (uint8_t)offset;
-        for (int x = 0; x < count; x++) {
-            const uint8_t nearer = a[x] < b[x] ? a[x] : b[x],
-                          distance = nearer > least ? nearer : least;
-            best[x] = distance < best[x] ? distance : best[x];
-        }
-    }
+    for (int offset = 1; offset < OPR_MAX_DISTANCE; offset++)
+        spread_by(from - opr_min_int(offset, before) * stride,
+                  from + opr_min_int(offset, after) * stride, (uint8_t)offset, count, best);
 }
 
 // Between the buffers of opr_spread_pass().
