@@ -11,7 +11,7 @@ enum {
     // How samples are classified and lit.
     OPR_FEATURE_SHADED = 1 << 0,        // gradients are needed, for lighting or for opacity
     OPR_FEATURE_SPECULAR = 1 << 1,      // lighting has highlights
-    OPR_FEATURE_FUSED = 1 << 2,         // one fetch gives both the value and its gradient
+    OPR_FEATURE_FUSED = 1 << 2,         // one fetch gives both a value and its gradient
     OPR_FEATURE_FINITE = 1 << 3,        // no voxel is NaN or infinite
     OPR_FEATURE_PREINTEGRATED = 1 << 4, // see classify/preintegrate.h
     OPR_FEATURE_SHADOWED = 1 << 5,      // lighting reads the light volume
@@ -46,8 +46,13 @@ enum {
     // integrator/channels.h.
     OPR_FEATURE_CHANNELS = 1 << 24,
 
+    // There are just two instances: a lit volume, and then another or a projection. With that
+    // known,
+    // the multi-volume integrator keeps both in registers.
+    OPR_FEATURE_PAIR = 1 << 25,
+
     // These hold for all instances or are not set, and let code be left out.
-    OPR_PROMISES = OPR_FEATURE_FUSED | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE,
+    OPR_PROMISES = OPR_FEATURE_FUSED | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE | OPR_FEATURE_PAIR,
 
     // The first three groups above.
     OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,

@@ -38,18 +38,36 @@ OPR_KERNEL opr_range opr_macrocell_range(const opr_field *field, opr_type type, 
     return range;
 }
 
-// A cubic sample reaches one voxel into the neighbouring macrocells.
+// A cubic sample reaches one voxel into the neighbouring macrocells, with a weight of at most 1/6
+// for each axis along which it leaves its own. So it takes only that share of what their ranges
+// add.
 OPR_KERNEL opr_range opr_sampled_range(const opr_field *field, const opr_range *ranges, int x,
                                        int y, int z)
 {
-    opr_range range = ranges[opr_macrocell_index(field, x, y, z)];
-    for (int i = 0; i < 27 && field->cubic; i++) {
-        const opr_range beside = ranges[opr_macrocell_index(
-            field, opr_min_int(opr_max_int(x + i % 3 - 1, 0), field->macrocells[0] - 1),
-            opr_min_int(opr_max_int(y + i / 3 % 3 - 1, 0), field->macrocells[1] - 1),
-            opr_min_int(opr_max_int(z + i / 9 - 1, 0), field->macrocells[2] - 1))];
-        range.low = opr_min(range.low, beside.low);
-        range.high = opr_max(range.high, beside.high);
+    const opr_range own = ranges[opr_macrocell_index(field, x, y, z)];
+    if (!field->cubic || own.low > own.high)
+        return own;
+    opr_range beside[8]; // by the set of axes, since a sample leaves to only one side on each
+    for (int axes = 0; axes < 8; axes++)
+        beside[axes] = own;
+    OPR_UNROLL
+    for (int i = 0; i < 27; i++) {
+        const int dx = i % 3 - 1, dy = i / 3 % 3 - 1, dz = i / 9 - 1;
+        const opr_range one = ranges[opr_macrocell_index(
+            field, opr_min_int(opr_max_int(x + dx, 0), field->macrocells[0] - 1),
+            opr_min_int(opr_max_int(y + dy, 0), field->macrocells[1] - 1),
+            opr_min_int(opr_max_int(z + dz, 0), field->macrocells[2] - 1))];
+        opr_range *all = &beside[dx * dx + 2 * dy * dy + 4 * dz * dz];
+        all->low = opr_min(all->low, one.low);
+        all->high = opr_max(all->high, one.high);
+    }
+    const float sixth = 0.17F; // with room for the rounding of a texture unit's weights
+    opr_range range = own;
+    for (int axes = 1; axes < 8; axes++) {
+        const float share =
+            (axes & 1 ? sixth : 1) * (axes & 2 ? sixth : 1) * (axes & 4 ? sixth : 1);
+        range.low += share * beside[axes].low - share * own.low;
+        range.high += share * beside[axes].high - share * own.high;
     }
     return range;
 }

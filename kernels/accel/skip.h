@@ -61,15 +61,16 @@ OPR_KERNEL bool opr_box_is_empty(const opr_medium *medium, opr_macrocell_box box
     return !(medium->octants[macrocell] >> (box.more[0] + 2 * box.more[1] + 4 * box.more[2]) & 1);
 }
 
-OPR_KERNEL bool opr_span_is_empty(const opr_medium *medium, unsigned features, const opr_path *path,
-                                  int span)
+OPR_KERNEL bool opr_batch_is_empty(const opr_medium *medium, unsigned features,
+                                   const opr_path *path, opr_segments at)
 {
-    const opr_segments at = opr_segments_from(span, 1);
     // Samples lie at the middles of segments, unless they are pre-integrated or the path covers
-    // only part of the span.
+    // only part of them.
     const bool middles = !(features & OPR_FEATURE_PREINTEGRATED) && opr_covers(path, at);
-    const opr_vec3 first = opr_point_at(path, at.start + (middles ? 0.5F : 0));
-    const opr_vec3 last = opr_along(first, path->step, middles ? OPR_SPAN - 1 : OPR_SPAN);
+    const float stride = (float)at.stride;
+    const opr_vec3 first = opr_point_at(path, at.start + (middles ? 0.5F : 0) * stride);
+    const opr_vec3 last =
+        opr_along(first, path->step, (middles ? OPR_SPAN - 1 : OPR_SPAN) * stride);
     return opr_box_is_empty(medium, opr_macrocells_between(&medium->field, first, last));
 }
 

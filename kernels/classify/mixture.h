@@ -27,6 +27,15 @@ OPR_KERNEL void opr_mix_in(const opr_batch *batch, int i, float steps, float gai
     mixture->alpha[i] += tau;
 }
 
+// For a medium that overlaps no other. The result needs no finishing.
+OPR_KERNEL void opr_take_unmixed(const opr_batch *batch, int i, float gain, opr_batch *result)
+{
+    result->r[i] = gain * batch->r[i];
+    result->g[i] = gain * batch->g[i];
+    result->b[i] = gain * batch->b[i];
+    result->alpha[i] = batch->alpha[i];
+}
+
 // Turns the sums into colours and opacities, for `times` the lengths that were added.
 OPR_KERNEL void opr_finish_mixture(opr_batch *mixture, float times)
 {

@@ -14,6 +14,27 @@
 
 #include "kernels/classify/table.h"
 
+// Whether the function is transparent from the least to the greatest of `start` and the batch's
+// values. Behind a thin peak, as inside a skin, many batches are.
+OPR_KERNEL bool opr_spans_nothing(const opr_transfer_table *table, unsigned features, float start,
+                                  const opr_batch *batch)
+{
+    float least = opr_min(start, FLT_MAX), greatest = opr_max(start, -FLT_MAX);
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++) {
+        least = opr_min(batch->value[i], least);
+        greatest = opr_max(batch->value[i], greatest);
+    }
+    int first[OPR_SPAN], end[OPR_SPAN];
+    OPR_EACH_SAMPLE (i) {
+        first[i] = opr_nearest_entry(table, OPR_FEATURE_FINITE, least);
+        end[i] = opr_nearest_entry(table, OPR_FEATURE_FINITE, greatest) + 1;
+    }
+    opr_batch sums;
+    opr_fetch_sums(table, features, first, end, &sums);
+    return !(sums.alpha[0] > 0);
+}
+
 // The batch's values are those at the segments' far ends, and `start` is that at the near end of
 // the first. Gives each segment its colour, and its opacity for a length of `stride` steps.
 OPR_KERNEL void opr_classify_segments(const opr_transfer_table *table, unsigned features,

@@ -48,7 +48,8 @@ OPR_KERNEL void opr_sample_batch(const opr_batch_job *job, unsigned features, op
 {
     const bool at_ends = features & OPR_FEATURE_PREINTEGRATED;
     opr_place_samples(job->path, job->at, job->is_regular, at_ends, batch);
-    opr_sample_values(&job->medium->field, features, batch);
+    opr_sample_values(&job->medium->field,
+                      at_ends ? features & ~(unsigned)OPR_FEATURE_FUSED : features, batch);
     opr_to_table_scale(&job->medium->table, features, batch);
 }
 
@@ -59,7 +60,8 @@ OPR_KERNEL bool opr_classify_batch(const opr_batch_job *job, unsigned features, 
                                    opr_batch *batch)
 {
     const opr_transfer_table *table = &job->medium->table;
-    if (opr_all_below_visible(table, batch, start))
+    if (features & OPR_FEATURE_PREINTEGRATED ? opr_spans_nothing(table, features, start, batch)
+                                             : opr_all_below_visible(table, batch, start))
         return false;
     if (features & OPR_FEATURE_PREINTEGRATED)
         opr_classify_segments(table, features, job->opacity_steps, start, batch);
@@ -77,16 +79,32 @@ OPR_KERNEL void opr_shade_batch(const opr_illumination *light, const opr_batch_j
     if ((features & OPR_FEATURE_PREINTEGRATED) &&
         (features & (OPR_FEATURE_SHADED | OPR_FEATURE_TINTED)))
         opr_place_samples(job->path, job->at, job->is_regular, false, batch);
-    opr_tint_batch(job->instance, job->labelling, features, batch);
+    opr_tint_batch(job->instance, job->labelling, features, job->is_regular, batch);
     if (!(features & OPR_FEATURE_SHADED))
         return;
     if (!(features & OPR_FEATURE_FUSED))
         opr_sample_gradients(&job->medium->field, features, batch);
+    else if (features & OPR_FEATURE_PREINTEGRATED)
+        opr_filter_values(&job->medium->field, features, batch); // for the gradients
     opr_turn_gradients(job->instance, features, batch);
     opr_shade(light, table, features,
               opr_shading_context_of(light, job->instance, features, job->path, job->at), batch);
     if (!job->is_regular && table->gradient_scale > 0)
         opr_apply_gradient_opacity(table, job->opacity_steps, batch);
+}
+
+// Corrects each opacity for the part of its segment that the path covers. This is what keeps the
+// contact with geometry free of stairs.
+OPR_KERNEL void opr_trim_opacities(const opr_path *path, opr_segments at, opr_batch *batch)
+{
+    // In one loop, GCC would branch around the work and make no vector code.
+    float lengths[OPR_SPAN], trimmed[OPR_SPAN];
+    OPR_EACH_SAMPLE (i) {
+        lengths[i] = opr_segment_length(path, at, i);
+        trimmed[i] = opr_correct_opacity(batch->alpha[i], lengths[i] / (float)at.stride);
+    }
+    OPR_EACH_SAMPLE (i)
+        batch->alpha[i] = lengths[i] == (float)at.stride ? batch->alpha[i] : trimmed[i];
 }
 
 #endif

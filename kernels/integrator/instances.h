@@ -10,36 +10,49 @@ typedef struct opr_instance_ray {
     opr_path path;           // all of the ray's way through this instance
     opr_reduction reduction; // if it is a projection
     opr_hit hit;             // if it has isosurfaces
+    bool is_in_medium;       // its latest sample had some opacity
 } opr_instance_ray;
 
-// The features of one instance, of those that the kernel was compiled with. CLIPPED is always among
-// them, since the caps of isosurfaces are lit as clipped faces are.
-OPR_KERNEL unsigned opr_features_of(const opr_medium *medium, unsigned features)
+OPR_KERNEL int opr_instance_count(const opr_launch_params *params, unsigned features)
 {
-    return ((medium->features | OPR_PROMISES) & features) | OPR_FEATURE_MULTI | OPR_FEATURE_CLIPPED;
+    return features & OPR_FEATURE_PAIR ? 2 : params->instance_count;
+}
+
+// The features of instance `n`, of those that the kernel was compiled with. The caps of isosurfaces
+// are lit as clipped faces are, so CLIPPED does not depend on the instance.
+OPR_KERNEL unsigned opr_features_of(const opr_launch_params *params, int n, unsigned features)
+{
+    const unsigned projection = OPR_FEATURE_PROJECTION;
+    const unsigned lit = OPR_FEATURE_COMPOSITE | OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
+    if (features & OPR_FEATURE_PAIR)
+        return features & ~(n == 1 && (features & projection) ? lit : projection);
+    return ((params->media[n].features | OPR_PROMISES) & features) | OPR_FEATURE_MULTI |
+           OPR_FEATURE_CLIPPED;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 // Visits the instances that have one of the features in `kind`. It compiles to nothing if the
 // kernel has none of those.
 #define OPR_EACH_INSTANCE(n, params, features, kind)                                               \
-    OPR_ROLLED                                                                                     \
-    for (int n = 0; n < ((features) & (kind) ? (params)->instance_count : 0); n++)                 \
-        if (opr_features_of(&(params)->media[n], features) & (kind))
+    OPR_UNROLL_IF_COUNTED                                                                          \
+    for (int n = 0; n < ((features) & (kind) ? opr_instance_count(params, features) : 0); n++)     \
+        if (opr_features_of(params, n, features) & (kind))
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Finds a ray's jittered path through each instance. Unless `is_wanted`, they are all empty.
 // Returns a path of which only the ends count: between them lies all that has to be marched.
-OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, const opr_ray *ray,
-                                            float t_stop, float jitter, bool is_wanted,
+OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, unsigned features,
+                                            const opr_ray *ray, float t_stop, float jitter,
+                                            bool is_wanted,
                                             opr_instance_ray instance_rays[OPR_MAX_INSTANCES])
 {
     opr_path all = {ray->origin, ray->direction, ray->direction, OPR_MAX_STEPS, -OPR_MAX_STEPS, 0};
-    OPR_ROLLED
-    for (int n = 0; n < params->instance_count; n++) {
+    OPR_UNROLL_IF_COUNTED
+    for (int n = 0; n < opr_instance_count(params, features); n++) {
         const opr_kernel_instance *instance = &params->instances[n];
         opr_path path = opr_path_through(&params->media[n], ray, t_stop);
-        opr_clip_to_planes(instance, &path);
+        if (features & OPR_FEATURE_CLIPPED)
+            opr_clip_to_planes(instance, &path);
         opr_jitter_path(&path, jitter);
         path.t_max = is_wanted ? path.t_max : path.t_min;
 
@@ -47,7 +60,7 @@ OPR_KERNEL opr_path opr_start_instance_rays(const opr_launch_params *params, con
         const opr_hit unknown = {-FLT_MAX, path.t_min,
                                  0,        instance->empty_band,
                                  false,    path.t_min <= ray->t_near - jitter};
-        const opr_instance_ray started = {path, nothing, unknown};
+        const opr_instance_ray started = {path, nothing, unknown, false};
         instance_rays[n] = started;
         if (!opr_path_is_empty(&path) && !(params->media[n].features & OPR_FEATURE_ISOSURFACE)) {
             all.t_min = opr_min(all.t_min, path.t_min);
@@ -88,10 +101,10 @@ OPR_KERNEL opr_rgba opr_projected_so_far(const opr_launch_params *params, unsign
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_PROJECTION) {
         opr_running_totals totals;
         opr_hold_total(&instance_rays[n].reduction, &totals);
-        opr_add_projection(&params->media[n], opr_features_of(&params->media[n], features), &totals,
+        opr_add_projection(&params->media[n], opr_features_of(params, n, features), &totals,
                            &projected);
     }
-    return opr_color(projected.r[0], projected.g[0], projected.b[0], projected.alpha[0]);
+    return opr_projected_at(&projected, 0);
 }
 
 #endif

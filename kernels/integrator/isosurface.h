@@ -222,7 +222,7 @@ OPR_KERNEL opr_rgba opr_hit_color(const opr_illumination *light,
     opr_classify_points(&medium->table, features, 1, &batch);
     OPR_EACH_SAMPLE (i)
         batch.alpha[i] = isovalue.opacity;
-    opr_tint_batch(instance, &instance->labelling, features, &batch);
+    opr_tint_batch(instance, &instance->labelling, features, false, &batch);
     if (features & OPR_FEATURE_SHADED) {
         opr_shading_context context = opr_shading_context_of(light, instance, features, path, at);
         const opr_vec3 normal = opr_nearest_plane(instance, opr_point_at(path, hit->t))->normal;

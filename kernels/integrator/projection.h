@@ -72,8 +72,9 @@ OPR_KERNEL void opr_add_to_extreme(unsigned features, float sign, const float va
     }
 }
 
-// Adds a batch to a reduction. Missing and hidden samples have no length.
-OPR_KERNEL void opr_reduce(opr_batch_job job, unsigned features, opr_reduction *reduction,
+// Adds a batch to a reduction, and returns whether that changed it. Missing and hidden samples have
+// no length.
+OPR_KERNEL bool opr_reduce(opr_batch_job job, unsigned features, opr_reduction *reduction,
                            opr_running_totals *totals)
 {
     const opr_kernel_instance *instance = job.instance;
@@ -95,7 +96,9 @@ OPR_KERNEL void opr_reduce(opr_batch_job job, unsigned features, opr_reduction *
         opr_add_to_average(features, batch.value, lengths, &tint, &now, totals);
     else
         opr_add_to_extreme(features, sign, batch.value, lengths, &tint, &now, totals);
+    const bool changes = (now.value != reduction->value) | (now.weight != reduction->weight);
     *reduction = now;
+    return changes;
 }
 
 OPR_KERNEL void opr_clear_projected(opr_projected *projected)
@@ -133,13 +136,22 @@ OPR_KERNEL bool opr_add_projection(const opr_medium *medium, unsigned features,
     return true;
 }
 
+OPR_KERNEL void opr_lay_over_sample(opr_rgba over, opr_batch *batch, int i)
+{
+    batch->r[i] = over.r + (1 - over.a) * batch->r[i];
+    batch->g[i] = over.g + (1 - over.a) * batch->g[i];
+    batch->b[i] = over.b + (1 - over.a) * batch->b[i];
+}
+
+OPR_KERNEL opr_rgba opr_projected_at(const opr_projected *projected, int i)
+{
+    return opr_color(projected->r[i], projected->g[i], projected->b[i], projected->alpha[i]);
+}
+
 OPR_KERNEL void opr_lay_over(const opr_projected *projected, opr_batch *batch)
 {
-    OPR_EACH_SAMPLE (i) {
-        batch->r[i] = projected->r[i] + (1 - projected->alpha[i]) * batch->r[i];
-        batch->g[i] = projected->g[i] + (1 - projected->alpha[i]) * batch->g[i];
-        batch->b[i] = projected->b[i] + (1 - projected->alpha[i]) * batch->b[i];
-    }
+    OPR_EACH_SAMPLE (i)
+        opr_lay_over_sample(opr_projected_at(projected, i), batch, i);
 }
 
 #endif

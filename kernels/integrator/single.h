@@ -14,20 +14,6 @@
 #include "kernels/integrator/channels.h"
 #include "kernels/integrator/lockstep.h"
 
-// Corrects each opacity for the part of its segment that the path covers. This is what keeps the
-// contact with geometry free of stairs.
-OPR_KERNEL void opr_trim_opacities(const opr_path *path, opr_segments at, opr_batch *batch)
-{
-    // In one loop, GCC would branch around the work and make no vector code.
-    float lengths[OPR_SPAN], trimmed[OPR_SPAN];
-    OPR_EACH_SAMPLE (i) {
-        lengths[i] = opr_segment_length(path, at, i);
-        trimmed[i] = opr_correct_opacity(batch->alpha[i], lengths[i] / (float)at.stride);
-    }
-    OPR_EACH_SAMPLE (i)
-        batch->alpha[i] = lengths[i] == (float)at.stride ? batch->alpha[i] : trimmed[i];
-}
-
 // The first two stages, for the ray's one volume. Returns false if the batch is plainly empty.
 OPR_KERNEL bool opr_sample_and_classify(const opr_batch_job *job, unsigned features,
                                         opr_ray_state *ray, opr_batch *batch)
@@ -72,7 +58,7 @@ OPR_KERNEL void opr_advance_single(const opr_launch_params *params, unsigned fea
     // Inside a medium the next span is hardly ever empty, so the lookup is saved.
     const opr_medium *medium = &params->media[0];
     if (!opr_is_in_medium(ray) && medium->skip_empty &&
-        opr_span_is_empty(medium, features, &ray->path, span))
+        opr_batch_is_empty(medium, features, &ray->path, opr_segments_from(span, 1)))
         return;
 
     const bool doubles =

@@ -45,7 +45,7 @@ OPR_KERNEL void opr_aim_at_next_stop(const opr_launch_params *params, unsigned f
         OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_ISOSURFACE) {
             const opr_kernel_instance *instance = &params->instances[n];
             opr_instance_ray *own = &instance_rays[n];
-            const float hit = opr_next_hit(instance, opr_features_of(&params->media[n], features),
+            const float hit = opr_next_hit(instance, opr_features_of(params, n, features),
                                            &own->path, &own->hit, &ray->samples);
             stops->kind = hit < t ? OPR_AT_ISOSURFACE : stops->kind;
             t = opr_min(hit, t);
@@ -86,7 +86,7 @@ OPR_KERNEL opr_rgba opr_take_isosurfaces(const opr_launch_params *params, unsign
         if (hit->t > t + same_place)
             continue;
         const opr_rgba c =
-            opr_hit_color(&params->light, instance, opr_features_of(&params->media[n], features),
+            opr_hit_color(&params->light, instance, opr_features_of(params, n, features),
                           &instance_rays[n].path, hit);
         const float tau = opr_optical_depth(c.a);
         const float light = tau * instance->medium.gain;

@@ -36,7 +36,8 @@ OPR_KERNEL opr_path opr_start_pixel(const opr_launch_params *params, unsigned fe
     stops->kind = OPR_AT_DEPTH;
 
     if (features & OPR_FEATURE_MULTI)
-        return opr_start_instance_rays(params, &ray, t_stop, jitter, is_on_film, instance_rays);
+        return opr_start_instance_rays(params, features, &ray, t_stop, jitter, is_on_film,
+                                       instance_rays);
     opr_path path = opr_path_through(&params->media[0], &ray, t_stop);
     if (features & OPR_FEATURE_CLIPPED)
         opr_clip_to_planes(params->instances, &path);

@@ -37,25 +37,34 @@ OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, bool decodes, co
     }
 }
 
+OPR_KERNEL bool opr_is_on_labels(const opr_field *labels, opr_vec3 p)
+{
+    const int *size = labels->size;
+    const opr_vec3 half = opr_vec((float)size[0] / 2, (float)size[1] / 2, (float)size[2] / 2);
+    const opr_vec3 reach = opr_along(half, opr_vec(1, 1, 1), 1e-3F), q = opr_along(p, half, -1);
+    return (fabsf(q.x) < reach.x) & (fabsf(q.y) < reach.y) & (fabsf(q.z) < reach.z);
+}
+
 // Gives each sample its label's style, as a colour and an alpha. That is 1 for a label that changes
 // nothing, 0 for one that takes the style's colour, and -1 for a hidden one. Labels are never
-// interpolated, so none bleeds into another.
-OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch *at,
+// interpolated, so none bleeds into another. `is_even` promises evenly spaced samples.
+OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch *at, bool is_even,
                                 opr_batch *styles)
 {
     const opr_attribute *labels = &labelling->labels;
-    const int *size = labels->field.size;
-    const opr_vec3 half = opr_vec((float)size[0] / 2, (float)size[1] / 2, (float)size[2] / 2);
-    const opr_vec3 reach = opr_along(half, opr_vec(1, 1, 1), 1e-3F);
+    const opr_vec3 first = opr_map(&labelling->to_labels, opr_position(at, 0));
+    const opr_vec3 last = opr_map(&labelling->to_labels, opr_position(at, OPR_SPAN - 1));
+    const opr_vec3 step = opr_scaled(opr_along(last, first, -1), 1.0F / (OPR_SPAN - 1));
     OPR_EACH_SAMPLE (i)
-        opr_set_position(styles, i, opr_map(&labelling->to_labels, opr_position(at, i)));
+        opr_set_position(styles, i,
+                         is_even ? opr_along(first, step, (float)i)
+                                 : opr_map(&labelling->to_labels, opr_position(at, i)));
     opr_fetch_values(&labels->field, 0, styles);
-    OPR_EACH_SAMPLE (i) {
-        const opr_vec3 p = opr_along(opr_position(styles, i), half, -1);
-        const bool inside =
-            (fabsf(p.x) < reach.x) & (fabsf(p.y) < reach.y) & (fabsf(p.z) < reach.z);
-        styles->entry[i] =
-            (int)(styles->value[i] * labels->gain + (labels->bias + 0.5F)) & -(int)inside;
+    OPR_EACH_SAMPLE (i)
+        styles->entry[i] = (int)(styles->value[i] * labels->gain + (labels->bias + 0.5F));
+    if (!(opr_is_on_labels(&labels->field, first) & opr_is_on_labels(&labels->field, last))) {
+        OPR_EACH_SAMPLE (i)
+            styles->entry[i] &= -(int)opr_is_on_labels(&labels->field, opr_position(styles, i));
     }
     opr_fetch_styles(labelling->styles, styles);
 }
@@ -76,7 +85,7 @@ OPR_KERNEL void opr_find_tint(const opr_kernel_instance *instance, const opr_bat
     if (!instance->labelling.styles)
         return;
     opr_batch styles;
-    opr_find_styles(&instance->labelling, at, &styles);
+    opr_find_styles(&instance->labelling, at, false, &styles);
     OPR_EACH_SAMPLE (i) {
         const float untinted = opr_max(styles.alpha[i], 0);
         const float level = tint->untinted[i] + opr_brightness(tint->r[i], tint->g[i], tint->b[i]);
@@ -105,7 +114,7 @@ OPR_KERNEL void opr_apply_tint(const opr_tint *tint, opr_batch *batch)
 // Tints a classified batch, and makes its hidden samples transparent. Without the voxels' own
 // colours, a label's style is the tint.
 OPR_KERNEL void opr_tint_batch(const opr_kernel_instance *instance, const opr_labelling *labelling,
-                               unsigned features, opr_batch *batch)
+                               unsigned features, bool is_even, opr_batch *batch)
 {
     if (features & OPR_FEATURE_COLORED) {
         opr_tint tint;
@@ -113,7 +122,7 @@ OPR_KERNEL void opr_tint_batch(const opr_kernel_instance *instance, const opr_la
         opr_apply_tint(&tint, batch);
     } else if (features & OPR_FEATURE_TINTED) {
         opr_batch styles;
-        opr_find_styles(labelling, batch, &styles);
+        opr_find_styles(labelling, batch, is_even, &styles);
         OPR_EACH_SAMPLE (i) {
             opr_tint_sample(
                 opr_color(styles.r[i], styles.g[i], styles.b[i], opr_max(styles.alpha[i], 0)),

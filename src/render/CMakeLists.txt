@@ -27,7 +27,7 @@ if(OPALRAY_HAVE_CUDA)
           cuda_volume)
     target_sources(opalray PRIVATE backend/${name}.c)
   endforeach()
-  foreach(name channels convolve downscale light march multi prepare simple special)
+  foreach(name channels convolve downscale light march multi pair prepare simple special)
     target_sources(opalray PRIVATE "${cuda}/${name}.cu")
   endforeach()
   set_source_files_properties("${cuda}/convolve.cu" TARGET_DIRECTORY opalray

@@ -39,7 +39,8 @@ typedef struct pilot {
 
 typedef struct ray {
     const float *rows[OPR_TRANSECT_ROWS];
-    int last;             // voxel
+    int last; // voxel
+    bool is_cubic;
     float advance;        // voxels per length
     float to_gradient[3]; // from central differences, along it and across
 } ray;
@@ -105,12 +106,19 @@ static int entry_at(float position)
     return (int)within(position, OPR_TABLE_SIZE - 1);
 }
 
+// Cubic sampling smooths across the ray too, so its errors are somewhat less than those found here.
 static inline float along(const ray *of, int row, float x)
 {
-    const float place = within(x, (float)of->last);
+    const float place = within(x, (float)of->last), *voxels = of->rows[row];
     const int before = (int)place, after = before + (before < of->last);
-    return of->rows[row][before] +
-           (of->rows[row][after] - of->rows[row][before]) * (place - (float)before);
+    const float f = place - (float)before, rise = voxels[after] - voxels[before];
+    const float linear = voxels[before] + rise * f;
+    if (!of->is_cubic)
+        return linear;
+    // A B-spline adds a share of the second difference at each end.
+    const float first = rise - (voxels[before] - voxels[before - (before > 0)]);
+    const float second = voxels[after + (after < of->last)] - voxels[after] - rise;
+    return linear + (first * (1 - f) * (1 - f) * (1 - f) + second * f * f * f) / 6;
 }
 
 // The mean of the terms between two positions.
@@ -200,6 +208,7 @@ static ray ray_of(const pilot *self, int index)
     const opr_transects *transects = self->job->transects;
     const opr_row *line = &transects->rows[index * OPR_TRANSECT_ROWS];
     ray made = {.last = line->length - 1,
+                .is_cubic = self->job->transfer->sampling == OPR_SAMPLING_CUBIC,
                 .advance = voxels_per_length / self->spacings[line->axis]};
     for (int i = 0; i < OPR_TRANSECT_ROWS; i++)
         made.rows[i] = transects->voxels + (index * OPR_TRANSECT_ROWS + i) * transects->pitch;

@@ -59,6 +59,39 @@ static void eight_volumes_cover_each_other_by_their_place(void **state)
         release_setup(&slices[i]);
 }
 
+// The GPU has kernels of their own for two instances. A third that shows nothing rules those out.
+static void a_pair_looks_as_it_does_among_more(void **state)
+{
+    setup lit, other;
+    make_blobs(&lit, OPR_U16);
+    make_blobs(&other, OPR_U16);
+    opr_transfer *clear = ramp_transfer(0, 1, 0, (opr_transfer_params){0});
+    mat4 moved;
+    glm_translate_make(moved, (vec3){0.25F, 0.125F, -0.25F});
+    other.instance.model = *moved;
+    lit.scene.step_voxels = other.scene.step_voxels = 0.5;
+    lit.scene.plain_steps = other.scene.plain_steps = true;
+    const depth_map cut = wall(&lit, (double[]){0.6, 0, 0.8}, -0.1);
+    for (int turn = 0; turn < 8; turn++) {
+        RESTYLE(&other, p.mode = OPR_MODE_COMPOSITE + turn % 4);
+        RESTYLE(&lit, p.material.specular = turn < 4 ? 0 : 0.3);
+        lit.instance.clip_planes = &(opr_clip_plane){{0, -1, 0}, 0.3};
+        lit.instance.clip_plane_count = turn / 4;
+        const opr_instance rest[] = {*scene_of(&other)->instances,
+                                     *opr_instance(.volume = lit.volume, .transfer = clear)};
+        const opr_target *extras = opr_target(.depth = cut.at);
+        const picture two = render_together(&lit, rest, 1, extras);
+        const picture swapped = render_together(&other, scene_of(&lit)->instances, 1, extras);
+        const picture three = render_together(&lit, rest, 2, extras);
+        assert_true(mean_alpha(&two) > 0.01);
+        assert_near(largest_difference(&two, &three), 0, LEVEL / 2);
+        assert_near(largest_difference(&two, &swapped), 0, LEVEL / 2);
+    }
+    opr_transfer_destroy(&clear);
+    release_setup(&lit);
+    release_setup(&other);
+}
+
 static int reads;
 
 static opr_status read_color(void *user, const opr_region *region, void *voxels, opr_error *error)
@@ -223,6 +256,38 @@ static uint64_t bytes_held(void)
     return stats.voxel_bytes;
 }
 
+static double every_ninth_voxel(const double p[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (lround(p[axis] * 20 + 19.5) % 9 != 3)
+            return 0;
+    return 60000;
+}
+
+// Lone voxels lie at each place in their macrocells, and reach into the next by faces, edges and
+// corners, with weights down to 1/216.
+static void skipping_keeps_the_faintest_fringe_of_a_cubic_sample(void **state)
+{
+    setup s;
+    make_slab(&s);
+    opr_volume_destroy(&s.volume);
+    s.volume =
+        make_volume(OPR_U16, (int[]){40, 40, 40}, (double[]){0.05, 0.05, 0.05}, every_ninth_voxel);
+    s.scene.plain_steps = true;
+    for (int least = 50; least < 8000; least *= 3) {
+        opr_transfer_destroy(&s.transfer);
+        s.transfer = ramp_transfer(least, least + 10, 0.9,
+                                   (opr_transfer_params){.sampling = OPR_SAMPLING_CUBIC});
+        s.scene.disable_skipping = false;
+        const picture skipped = render(&s, NULL);
+        s.scene.disable_skipping = true;
+        const picture whole = render(&s, NULL);
+        assert_true(mean_alpha(&whole) > 1e-3);
+        assert_near(largest_difference(&skipped, &whole), 0, 1e-6);
+    }
+    release_setup(&s);
+}
+
 static void a_volume_that_leaves_the_scene_is_let_go(void **state)
 {
     setup s, blobs;
@@ -245,11 +310,13 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coincident_slabs_mix_alike_in_either_order),
         cmocka_unit_test(eight_volumes_cover_each_other_by_their_place),
+        cmocka_unit_test(a_pair_looks_as_it_does_among_more),
         cmocka_unit_test(rgb_voxels_keep_their_colour_and_are_read_once),
         cmocka_unit_test(labels_color_and_hide_with_no_bleeding),
         cmocka_unit_test(what_is_no_segmentation_is_refused),
         cmocka_unit_test(black_panes_dim_what_lies_behind_them),
         cmocka_unit_test(cubic_sampling_is_the_b_spline),
+        cmocka_unit_test(skipping_keeps_the_faintest_fringe_of_a_cubic_sample),
         cmocka_unit_test(a_volume_that_leaves_the_scene_is_let_go),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);

@@ -10,6 +10,7 @@
 #define OPR_KERNEL static inline __attribute__((always_inline))
 #define OPR_UNROLL _Pragma("GCC unroll 8")
 #define OPR_ROLLED
+#define OPR_UNROLL_IF_COUNTED
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 // The body becomes vector code, so whatever it calls must be free of branches and library calls.

@@ -10,6 +10,7 @@
 #define OPR_KERNEL static __device__ __forceinline__
 #define OPR_UNROLL _Pragma("unroll")
 #define OPR_ROLLED _Pragma("unroll 1")
+#define OPR_UNROLL_IF_COUNTED _Pragma("unroll") // where the compiler knows the count
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define OPR_EACH_SAMPLE(i)                                                                         \

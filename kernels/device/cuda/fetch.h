@@ -169,11 +169,14 @@ OPR_KERNEL void opr_fetch_entries(const opr_transfer_table *table, unsigned feat
         opr_fetch_colors(table->entries, features, batch);
         return;
     }
-    const opr_half_entry *entries = table->shared_slot
-                                        ? opr_shared_entries(table)
-                                        : static_cast<const opr_half_entry *>(table->half_entries);
+    // Every GPU has slots for a pair.
+    const void *entries = (features & OPR_FEATURE_PAIR) || table->shared_slot
+                              ? opr_shared_entries(table)
+                              : table->half_entries;
     OPR_EACH_SAMPLE (i) {
-        const opr_half_entry entry = entries[batch->entry[i]];
+        const uint2 words = static_cast<const uint2 *>(entries)[batch->entry[i]]; // in one load
+        opr_half_entry entry;
+        memcpy(static_cast<void *>(&entry), &words, sizeof entry);
         batch->r[i] = __low2float(entry.red_green);
         batch->g[i] = __high2float(entry.red_green);
         batch->b[i] = __low2float(entry.blue_alpha);

@@ -81,10 +81,11 @@ enum {
     OPR_CUDA_SLOT_BYTES = OPR_CUDA_TABLE_BYTES / 2
 };
 
-// Only the second may have no kernel for the features.
+// The last two may have no kernel for the features.
 opr_cuda_marcher opr_cuda_single_marcher(unsigned features);
-opr_cuda_marcher opr_cuda_special_marcher(unsigned features);
 opr_cuda_marcher opr_cuda_multi_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_special_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_pair_marcher(unsigned features);
 
 cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
                                   opr_cuda_band band, cudaStream_t stream);

@@ -43,10 +43,19 @@ static opr_cuda_marcher with_lamps(unsigned features)
                                                   : marcher_of<lit>();
 }
 
-// Only point samples of integers are fused, and a highlight hardly counts beside a second fetch.
+// Only integers are fused, and a highlight hardly counts beside a second fetch.
 opr_cuda_marcher opr_cuda_single_marcher(unsigned features)
 {
     constexpr unsigned fused = OPR_FEATURE_SHADED | OPR_FEATURE_FUSED | OPR_FEATURE_FINITE;
+    constexpr unsigned segments = fused | OPR_FEATURE_PREINTEGRATED;
+    constexpr unsigned shiny = segments | OPR_FEATURE_SPECULAR;
+    const opr_cuda_marcher lean =
+        first_that_serves<segments, shiny, shiny | OPR_GENERAL_FEATURES>(features);
+    if (features & OPR_FEATURE_PREINTEGRATED) {
+        if (lean.kernel)
+            return lean;
+        features &= ~OPR_FEATURE_FUSED;
+    }
     if (features & OPR_FEATURE_LAMPS)
         return with_lamps(features);
     if (features & OPR_FEATURE_FUSED)

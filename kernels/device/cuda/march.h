@@ -15,8 +15,9 @@ static __host__ __device__ constexpr unsigned block_threads(unsigned features)
         (shaded && (features & (OPR_FEATURE_MULTI | OPR_FEATURE_CUBIC | OPR_FEATURE_TINTED))) ||
         (shaded && !(features & OPR_FEATURE_FUSED)))
         return 512;
-    const unsigned lean = shaded || (features & OPR_FEATURE_PREINTEGRATED) ? 768 : 896;
-    return features & OPR_GENERAL_FEATURES ? lean - 128 : lean;
+    if (!(features & OPR_GENERAL_FEATURES))
+        return shaded ? 768 : 896;
+    return shaded || (features & OPR_FEATURE_PREINTEGRATED) ? 640 : 768;
 }
 
 static_assert(sizeof(opr_rgba) == sizeof(opr_sums), "either fills the shared table");
@@ -28,8 +29,12 @@ OPR_KERNEL void load_table(const opr_transfer_table *table, unsigned features)
     const void *source = table->entries;
     if (features & OPR_FEATURE_PREINTEGRATED)
         source = table->sums;
-    for (unsigned i = threadIdx.x; source && i < OPR_TABLE_ENTRIES; i += blockDim.x)
-        opr_shared_table[i] = static_cast<const int4 *>(source)[i];
+    OPR_UNROLL // so that the loads overlap
+    for (unsigned first = 0; first < OPR_TABLE_ENTRIES; first += block_threads(features)) {
+        const unsigned i = first + threadIdx.x;
+        if (source && i < OPR_TABLE_ENTRIES)
+            opr_shared_table[i] = static_cast<const int4 *>(source)[i];
+    }
 }
 
 OPR_KERNEL void load_half_table(const opr_transfer_table *table)

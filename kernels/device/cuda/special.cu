@@ -15,7 +15,8 @@ template <unsigned with> static opr_cuda_marcher with_lighting(unsigned features
         return first_that_serves<with | unlit | general>(features);
     if (features & OPR_FEATURE_SHADOWED)
         return first_that_serves<with | shadowed | general>(features);
-    return first_that_serves<with | lit, with | lit | general>(features);
+    return first_that_serves<with | (lit & ~OPR_FEATURE_SPECULAR), with | lit,
+                             with | lit | general>(features);
 }
 
 opr_cuda_marcher opr_cuda_special_marcher(unsigned features)

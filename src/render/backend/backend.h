@@ -147,15 +147,13 @@ static inline size_t opr_picture_bytes(int width, int height, opr_pixel_format f
     return (size_t)width * (size_t)height * (format == OPR_PIXEL_RGBA32F ? sizeof(opr_rgba) : 4);
 }
 
-// Whether values and gradients are filtered alike and at the same places, so one fetch may give
-// both.
+// Whether values and gradients are filtered alike, so one fetch may give both.
 static inline bool opr_may_fuse(const opr_launch_params *params, unsigned features)
 {
     for (const opr_medium *m = params->media; m < params->media + params->instance_count; m++)
         if ((m->features & OPR_FEATURE_SHADED) && m->field.nearest)
             return false;
-    return (features & OPR_FEATURE_SHADED) &&
-           !(features & (OPR_FEATURE_PREINTEGRATED | OPR_FEATURE_ISOSURFACE));
+    return (features & OPR_FEATURE_SHADED) && !(features & OPR_FEATURE_ISOSURFACE);
 }
 
 static inline void opr_set_sampling(const opr_device *device, opr_field *field,

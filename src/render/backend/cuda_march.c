@@ -53,6 +53,30 @@ static bool has_fused_texels(const opr_launch_params *params)
     return true;
 }
 
+static bool is_lit_volume(const opr_medium *medium)
+{
+    return (medium->features & OPR_FEATURE_COMPOSITE) && (medium->features & OPR_FEATURE_SHADED);
+}
+
+// Whether the instances are those of OPR_FEATURE_PAIR. If only their order is wrong, which the
+// picture does not depend on, it puts that right through `swapped`.
+static bool make_pair(opr_launch_params *params, opr_kernel_instance swapped[2])
+{
+    opr_medium *media = params->media;
+    if (params->instance_count != 2)
+        return false;
+    if (is_lit_volume(&media[0]))
+        return is_lit_volume(&media[1]) || (media[1].features & OPR_FEATURE_PROJECTION);
+    if (!is_lit_volume(&media[1]) || !(media[0].features & OPR_FEATURE_PROJECTION))
+        return false;
+    for (int n = 0; n < 2; n++) {
+        memcpy(&swapped[n], &params->instances[1 - n], sizeof swapped[n]);
+        media[n] = swapped[n].medium;
+    }
+    params->instances = swapped;
+    return true;
+}
+
 typedef struct chosen_marcher {
     opr_cuda_marcher marcher;
     size_t shared_bytes;
@@ -70,7 +94,8 @@ static size_t share_tables(const cuda_device *self, opr_launch_params *params)
     return (size_t)slots * OPR_CUDA_SLOT_BYTES;
 }
 
-static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job)
+static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job,
+                                     opr_kernel_instance swapped[2])
 {
     unsigned features = job->features;
     if (opr_may_fuse(&job->params, features) && has_fused_texels(&job->params))
@@ -85,7 +110,10 @@ static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job)
     const opr_cuda_marcher special = opr_cuda_special_marcher(alone);
     if (special.kernel && job->params.instance_count == 1 && !(features & OPR_FEATURE_BLOCKS))
         return (chosen_marcher){special, OPR_CUDA_TABLE_BYTES};
-    return (chosen_marcher){opr_cuda_multi_marcher(features), share_tables(self, &job->params)};
+    opr_cuda_marcher marcher = opr_cuda_pair_marcher(features);
+    if (!marcher.kernel || !make_pair(&job->params, swapped))
+        marcher = opr_cuda_multi_marcher(features);
+    return (chosen_marcher){marcher, share_tables(self, &job->params)};
 }
 
 // The first use of a kernel loads it, which should not count as marching.
@@ -142,7 +170,8 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
     record *r = &self->records[slot];
     unsigned long long *samples = count ? &self->resident->samples : NULL;
     OPR_TRY(pack_channels(self, job, err));
-    const chosen_marcher chosen = choose_marcher(self, job);
+    opr_kernel_instance swapped[2];
+    const chosen_marcher chosen = choose_marcher(self, job, swapped);
     OPR_TRY(load_marcher(self, chosen.marcher.kernel, err));
     if (job->features &
         (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS))
