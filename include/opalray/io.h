@@ -42,6 +42,21 @@ typedef struct opr_progress {
     void *user;
 } opr_progress;
 
+/// One of the volumes that a file or folder holds. Its texts come from the file, and are never
+/// NULL.
+typedef struct opr_offer {
+    bool is_series;   ///< Otherwise it is an array.
+    bool is_chosen;   ///< It is the one that is being opened.
+    const char *name; ///< What `series` or `array` takes to choose it.
+    const char *description, *patient, *date;
+    size_t images; ///< Of a DICOM series; otherwise 0.
+} opr_offer;
+
+typedef struct opr_offers {
+    void (*hear)(void *user, const opr_offer *offer); ///< The offer lasts for the call.
+    void *user;
+} opr_offers;
+
 typedef struct opr_open_params {
     size_t struct_size;
 
@@ -92,6 +107,10 @@ typedef struct opr_open_params {
     /// It is wanted as a label map. A fractional DICOM segmentation then gives labels, not
     /// fractions.
     bool as_labels;
+
+    /// Hears of each series or array that there is to choose from, even if opening the chosen one
+    /// then fails. Used during the call only.
+    opr_offers offers;
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 

@@ -82,6 +82,13 @@ typedef struct opr_instance {
 } opr_instance;
 #define opr_instance(...) OPR_SIZED(opr_instance, __VA_ARGS__)
 
+/// How far the visible part of an instance reaches, for framing a view. For each of `count`
+/// directions, of three numbers each, it gives the greatest dot product with a point of that part,
+/// or -INFINITY if nothing shows. It goes by boxes of voxels, some 32 a side, and so errs outwards.
+/// Labels do not count. Errors: as opr_volume_load().
+OPR_API opr_status opr_instance_reach(const opr_instance *instance, const double *directions,
+                                      size_t count, double *reach, opr_error *err);
+
 enum { OPR_MAX_LIGHTS = 4 };
 
 typedef enum opr_light_kind { OPR_LIGHT_DIRECTIONAL = 0, OPR_LIGHT_POINT = 1 } opr_light_kind;

@@ -236,6 +236,19 @@ OPR_API opr_status opr_volume_sample(const opr_volume *volume, int channel, int 
                                      opr_sampling sampling, const double *points_lps, size_t count,
                                      double *values, opr_error *err);
 
+/// The points `first` + x `across` + y `up` of the world, for x below `width` and y below `height`.
+typedef struct opr_lattice {
+    double first[3], across[3], up[3];
+    int width, height;
+} opr_lattice;
+
+/// opr_volume_sample() for a lattice, with x fastest, on the calling thread. It is several times as
+/// fast, and faster still where `across` follows an axis of the voxels. A streamed volume answers
+/// from its overview. Errors: as opr_volume_sample().
+OPR_API opr_status opr_volume_sample_lattice(const opr_volume *volume, int channel, int frame,
+                                             opr_sampling sampling, const opr_lattice *lattice,
+                                             double *values, opr_error *err);
+
 #ifdef __cplusplus
 }
 #endif

@@ -29,6 +29,15 @@ static inline void bounds_include(bounds *box, const double p[3])
     }
 }
 
+// The greatest dot product of a direction with any point of the box.
+static inline double bounds_reach(bounds box, const double direction[3])
+{
+    double sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += direction[i] * (direction[i] > 0 ? box.high[i] : box.low[i]);
+    return sum;
+}
+
 static const bounds empty_bounds = {{INFINITY, INFINITY, INFINITY},
                                     {-INFINITY, -INFINITY, -INFINITY}};
 

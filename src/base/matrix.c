@@ -108,6 +108,13 @@ void opr_matrix_map_point(const opr_matrix *matrix, const double p[3], double ou
         out[i] = m[i] * p[0] + m[4 + i] * p[1] + m[8 + i] * p[2] + m[12 + i];
 }
 
+void opr_matrix_map_direction(const opr_matrix *matrix, const double v[3], double out[3])
+{
+    const double *m = matrix->m;
+    for (int row = 0; row < 3; row++)
+        out[row] = m[row] * v[0] + m[4 + row] * v[1] + m[8 + row] * v[2];
+}
+
 bounds opr_matrix_map_bounds(const opr_matrix *matrix, bounds box)
 {
     const double *m = matrix->m;

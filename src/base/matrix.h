@@ -34,6 +34,7 @@ void opr_matrix_apply(const opr_matrix *matrix, const double v[4], double out[4]
 // These are for an affine matrix, whose last row is 0 0 0 1. The box is the least that holds the
 // mapped one.
 void opr_matrix_map_point(const opr_matrix *matrix, const double p[3], double out[3]);
+void opr_matrix_map_direction(const opr_matrix *matrix, const double v[3], double out[3]);
 bounds opr_matrix_map_bounds(const opr_matrix *matrix, bounds box);
 double opr_matrix_determinant(const opr_matrix *matrix);
 

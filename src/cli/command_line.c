@@ -222,7 +222,12 @@ static opr_status check_output(const command_line *self, opr_error *err)
     const run_settings *run = &self->run;
     const opr_export_params params = command_line_export(self);
     const bool is_movie = export_is_movie(self->doc, &params);
-    if (run->command == COMMAND_RENDER && !run->output && !run->saved_scene && !run->saved_transfer)
+    const bool saves_results = run->saved_mesh || run->saved_transform || run->saved_measurements;
+    if (saves_results && run->command != COMMAND_RENDER)
+        return USAGE(err, "--save-mesh, --save-transform and --save-measurements are for `opalray "
+                          "render`; the window has buttons for them");
+    if (run->command == COMMAND_RENDER && !run->output && !run->saved_scene &&
+        !run->saved_transfer && !saves_results)
         return USAGE(err, "render needs a file to write: add -o OUT.png");
     if (run->output && is_mp4_name(run->output) && !is_movie)
         return USAGE(err,

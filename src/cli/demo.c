@@ -120,6 +120,26 @@ static opr_status add_electrodes(document *doc, opr_error *err)
     return document_fill_mesh(doc, 0, item->data, "electrodes", err);
 }
 
+// The head is cut open, so that the electrodes are seen to enter it. Whatever the user has set
+// stays.
+static void choose_look(document *doc)
+{
+    volume_settings *head = &doc->volumes->settings;
+    camera_settings *view = &doc->settings.camera;
+    optional_vector *metal = &doc->meshes->settings.color;
+    *metal = metal->is_set ? *metal : (optional_vector){true, {1, 0.78, 0.25}};
+    if (property_is_chosen(head) || head->mode)
+        return;
+    head->property.preset = "mri";
+    head->lighting = head->lighting ? head->lighting : OPR_LIGHTING_SHADOWS;
+    if (!head->cuts.planes.count && !doc->settings.cuts.planes.count)
+        doc->settings.cuts.planes = (plane_list){.items = {{{0, 0.2, -1}, 20}}, .count = 1};
+    if (!view->eye.is_set && !view->azimuth.is_set && !view->elevation.is_set) {
+        view->azimuth = (optional_number){true, 22};
+        view->elevation = (optional_number){true, 36};
+    }
+}
+
 opr_status demo_load(document *doc, opr_error *err)
 {
     opr_volume *volume = NULL;
@@ -131,9 +151,7 @@ opr_status demo_load(document *doc, opr_error *err)
     opr_note(&doc->context.log, "no file was named, so here is %s with electrodes in it",
              strcmp(name, "phantom") == 0 ? "a phantom (install mricron-data for a real MRI)"
                                           : "mricron-data's MRI of a head");
-    volume_settings *settings = &doc->volumes->settings;
-    if (!property_is_chosen(settings) && !settings->mode)
-        settings->property.preset = "mri-glass";
+    choose_look(doc);
     doc->settings.solo = 0;
     OPR_TRY(add_electrodes(doc, err));
     return document_load(doc, err);

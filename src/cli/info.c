@@ -87,8 +87,8 @@ static void add_facts(json_t *report, const opr_volume *volume, const opr_statis
         json_object_set_new(report, "description", text_or_null(facts.description));
 }
 
-static opr_status describe_volume(const volume_settings *file, const load_context *context,
-                                  json_t **out, opr_error *err)
+static opr_status report_volume(const volume_settings *file, const load_context *context,
+                                json_t **out, opr_error *err)
 {
     volume_source *source = NULL;
     OPR_TRY(volume_source_open(&file->source, NULL, context, &source, err));
@@ -235,7 +235,7 @@ static opr_status info(const command_line *given, opr_error *err)
     else if (kind == OPR_FILE_TRANSFER)
         OPR_TRY(describe_transfer(file->path, &report, err));
     else
-        OPR_TRY(describe_volume(&doc->volumes->settings, &context, &report, err));
+        OPR_TRY(report_volume(&doc->volumes->settings, &context, &report, err));
     erase_progress();
     if (given->run.json)
         return json_print(report, err);

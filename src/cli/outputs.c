@@ -1,6 +1,8 @@
 #include "cli/outputs.h"
 
 #include "base/common.h"
+#include "document/measure_report.h"
+#include "document/mesh_export.h"
 #include "document/output.h"
 #include "document/save.h"
 #include "session/export.h"
@@ -25,11 +27,17 @@ static bool collide(const char *a, const char *b)
 
 opr_status check_outputs(const command_line *given, opr_error *err)
 {
-    static const char *const names[] = {"--output", "--save-scene", "--save-tf", "--stats"};
-    const output all[] = {{OUTPUT_PICTURE, .path = given->run.output, .doc = given->doc},
-                          {OUTPUT_SCENE, .path = given->run.saved_scene, .doc = given->doc},
-                          {OUTPUT_TRANSFER, .path = given->run.saved_transfer, .doc = given->doc},
-                          {OUTPUT_STATS, .path = given->run.stats, .doc = given->doc}};
+    static const char *const names[] = {
+        "--output",    "--save-scene",     "--save-tf",          "--stats",
+        "--save-mesh", "--save-transform", "--save-measurements"};
+    const output all[] = {
+        {OUTPUT_PICTURE, .path = given->run.output, .doc = given->doc},
+        {OUTPUT_SCENE, .path = given->run.saved_scene, .doc = given->doc},
+        {OUTPUT_TRANSFER, .path = given->run.saved_transfer, .doc = given->doc},
+        {OUTPUT_STATS, .path = given->run.stats, .doc = given->doc},
+        {OUTPUT_MESH, .path = given->run.saved_mesh, .doc = given->doc},
+        {OUTPUT_TRANSFORM, .path = given->run.saved_transform, .doc = given->doc},
+        {OUTPUT_MEASUREMENTS, .path = given->run.saved_measurements, .doc = given->doc}};
     for (size_t i = 0; i < OPR_COUNT(all); i++) {
         if (!all[i].path)
             continue;
@@ -53,6 +61,13 @@ opr_status save_what_was_asked(const command_line *given, const camera *eye, opr
         document_destroy(&aimed);
         OPR_TRY(status);
     }
+    const int last_mesh = given->doc->mesh_count - 1;
+    if (run->saved_mesh)
+        OPR_TRY(document_save_mesh(given->doc, last_mesh, run->saved_mesh, err));
+    if (run->saved_transform)
+        OPR_TRY(document_save_transform(given->doc, last_mesh, run->saved_transform, err));
+    if (run->saved_measurements)
+        OPR_TRY(document_save_measurements(given->doc, run->saved_measurements, err));
     return run->saved_transfer ? document_save_transfer(given->doc, run->saved_transfer, err)
                                : OPR_OK;
 }

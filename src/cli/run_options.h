@@ -25,6 +25,7 @@ typedef struct run_settings {
     command command;
     bool help, manual, completion, version, json, progress, still;
     const char *output, *stats, *scene, *saved_scene, *saved_transfer;
+    const char *saved_mesh, *saved_transform, *saved_measurements;
     int tile;
     int frames[2]; // the first and the last
     opr_backend backend;

@@ -198,6 +198,8 @@ static void print_value(FILE *out, const option_value *value)
         format_number(value->numbers[i], number);
         fprintf(out, "%s%s", i ? "," : "", number);
     }
+    if (value->tail)
+        fprintf(out, ",%s", value->tail);
 }
 
 opr_status opr_document_get(const opr_document *doc, int index, const char *name, char **value,

@@ -62,6 +62,32 @@ static double fitting_distance(const camera *self, bounds box, double aspect)
     return distance;
 }
 
+// Turns the eye to those that are given. The front is towards -y, or if that is up, the side from
+// which pictures are seen. Straight above or below, the camera's up is what it would have there.
+static void apply_angles(camera *self, const camera_settings *given)
+{
+    const double degree = GLM_PI / 180, *pole = self->pole;
+    double front[3] = {0, -1, 0}, side[3], level[3], back[3], up[3];
+    if (fabs(pole[1]) > 0.9)
+        memcpy(front, (double[]){0, 0, copysign(1, pole[1])}, sizeof front);
+    cross(pole, front, side);
+    normalize(side);
+    cross(side, pole, front);
+    const double azimuth = given->azimuth.is_set
+                               ? given->azimuth.value * degree
+                               : atan2(dot(self->back, side), dot(self->back, front));
+    const double elevation = given->elevation.is_set ? given->elevation.value * degree
+                                                     : asin(clamp(dot(self->back, pole), -1, 1));
+    for (int i = 0; i < 3; i++) {
+        level[i] = front[i] * cos(azimuth) + side[i] * sin(azimuth);
+        back[i] = level[i] * cos(elevation) + pole[i] * sin(elevation);
+        up[i] = pole[i] * cos(elevation) - level[i] * sin(elevation);
+    }
+    memcpy(self->back, back, sizeof back);
+    memcpy(self->up, up, sizeof up);
+    cross(up, back, self->right);
+}
+
 opr_status camera_init(camera *self, const camera_settings *given, bounds box, opr_orientation axes,
                        double aspect, opr_error *err)
 {
@@ -94,6 +120,8 @@ opr_status camera_init(camera *self, const camera_settings *given, bounds box, o
     if (!has_up &&
         !set_axes(self, back, faces_pictures ? (double[]){0, -1, 0} : (double[]){0, 0, 1}))
         set_axes(self, back, (double[]){0, 1, 0});
+    if (given->azimuth.is_set || given->elevation.is_set)
+        apply_angles(self, given);
     if (!has_eye)
         self->distance = fitting_distance(self, box, aspect);
     return OPR_OK;

@@ -1,9 +1,12 @@
 #include "document/document.h"
 
 #include "base/common.h"
+#include "document/framing.h"
 #include "document/paths.h"
 #include "document/placement.h"
 #include "document/shared.h"
+#include "document/slice_window.h"
+#include "document/slicing.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -165,7 +168,8 @@ static void check_placement(document *self, const document_mesh *item)
 {
     char hint[sizeof self->hint];
     const mesh_settings *s = &item->settings;
-    if (!self->volume_count || !s->source.path || dot(s->move, s->move) + dot(s->turn, s->turn) > 0)
+    if (!self->volume_count || !s->source.path || s->aim.is_set ||
+        dot(s->move, s->move) + dot(s->turn, s->turn) > 0)
         return;
     for (int i = self->volume_count - 1; i >= 0; i--)
         if (!explain_placement(item, document_volume_bounds(&self->volumes[i]), hint, sizeof hint))
@@ -229,6 +233,7 @@ void document_remove_volume(document *self, int index)
     const bool names_time = self->volumes[index].settings.frame != FRAME_OF_SCENE;
     document_volume_release(&self->volumes[index]);
     list_remove(self->volumes, sizeof *self->volumes, &self->volume_count, index);
+    slices_forget(&self->settings.slices, AXES_VOLUME, index, self->volume_count);
     for (int i = 0; i < self->volume_count && names_time; i++) // the others stay where they are
         if (self->volumes[i].frame)
             self->volumes[i].settings.frame = self->volumes[i].frame;
@@ -239,6 +244,7 @@ void document_remove_mesh(document *self, int index)
 {
     shared_drop(self->meshes[index].data);
     list_remove(self->meshes, sizeof *self->meshes, &self->mesh_count, index);
+    slices_forget(&self->settings.slices, AXES_MESH, index, self->mesh_count);
     *self->hint = '\0';
 }
 
@@ -324,13 +330,23 @@ static opr_status load_volumes(document *self, bool *has_opened, opr_error *err)
     return OPR_OK;
 }
 
+opr_status document_load_slices(document *self, opr_error *err)
+{
+    OPR_TRY(slices_check(self, err));
+    for (int i = 0; i < self->volume_count && slices_are_shown(&self->settings.slices); i++)
+        if (slice_window_load(&self->volumes[i], err) != OPR_OK)
+            return blame_file(self->volumes[i].name, err);
+    return OPR_OK;
+}
+
 opr_status document_load(document *self, opr_error *err)
 {
     bool has_new_volume = false;
     OPR_TRY(settings_check_camera(&self->settings.camera, err));
     OPR_TRY(load_filter(self, err));
     OPR_TRY(load_volumes(self, &has_new_volume, err));
-    return load_meshes(self, has_new_volume, err);
+    OPR_TRY(load_meshes(self, has_new_volume, err));
+    return document_load_slices(self, err);
 }
 
 void document_unload(document *self)
@@ -432,8 +448,9 @@ opr_status document_camera(const document *self, camera *out, opr_error *err)
 {
     int width = 0, height = 0;
     settings_size(&self->settings, &width, &height);
-    return camera_init(out, &self->settings.camera, document_bounds(self),
-                       document_orientation(self), (double)width / height, err);
+    return document_fit_camera(self, &self->settings.camera,
+                               layout_aspect(self->settings.slices.layout, width, height), out,
+                               err);
 }
 
 // ---- What the files say of the world ----

@@ -77,6 +77,9 @@ bool document_has_only_files(const document *self);
 // loaded, and the rest is tried again by the next call.
 opr_status document_load(document *self, opr_error *err);
 
+// The part of that which slices need, for a document that is otherwise loaded.
+opr_status document_load_slices(document *self, opr_error *err);
+
 // Lets go of the voxels and vertices that can be read again.
 void document_unload(document *self);
 

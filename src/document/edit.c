@@ -35,6 +35,8 @@ opr_status document_set(document *self, const option *o, int index, const char *
     OPR_TRY(option_parse(o, text, settings_to_edit(self, o, index), self->texts, err));
     if (replaces_labels)
         self->volumes[index].settings.labels.series = NULL;
+    if (o->scope == SCOPE_VOLUME && o->offset == offsetof(volume_settings, slice_window))
+        document_reset(self, option_named("slice-range"), index);
     if (o->scope == SCOPE_SCENE && o->offset == offsetof(scene_settings, camera.fov_degrees))
         self->settings.camera.ortho_height = 0; // of the two projections, the last one set wins
     return OPR_OK;

@@ -8,6 +8,8 @@
 typedef struct instance_list {
     opr_instance instances[OPR_MAX_INSTANCES];
     size_t count;
+    const document_volume *items[OPR_MAX_INSTANCES]; // that they belong to
+    int places[OPR_MAX_INSTANCES];                   // among those ones' channels
     float models[MAX_VOLUMES][16];
     opr_box crops[MAX_VOLUMES];
     opr_clip_plane planes[MAX_VOLUMES][OPR_MAX_CLIP_PLANES];
@@ -17,7 +19,12 @@ typedef struct instance_list {
 // One for each channel that shows.
 void document_list_instances(const document *self, instance_list *out);
 
-// From the world to the space in which an instance's volume and labels are sampled.
-opr_matrix instance_from_world(const opr_instance *instance);
+// Whether document_volume_labels() gives a map for this one, and no later one has the same.
+bool instance_brings_labels(const instance_list *list, size_t index);
+
+// The projections by which some of those show through the others, to be drawn over the picture.
+void document_list_see_through(const document *self, instance_list *out);
+// The strength of a volume's, or 0.
+double document_see_through(const document *self, const document_volume *item);
 
 #endif

@@ -180,11 +180,33 @@ opr_status label_map_load(label_map *older, const opr_volume *scan, int frame,
     return status;
 }
 
-opr_status label_map_of_itself(volume_source *source, int channel, label_map **out, opr_error *err)
+opr_status label_map_of_itself(volume_source *source, int channel, const label_settings *given,
+                               label_map **out, opr_error *err)
 {
     *out = shared_create(sizeof **out, destroy);
     if (!*out)
         return opr_fail_memory(err, sizeof **out, "a label map");
     (*out)->source = shared_hold(source);
-    return make_styles(*out, channel, &default_volume_settings.labels, err);
+    return make_styles(*out, channel, given, err);
+}
+
+static opr_label_style style_of(const opr_label_map *map, int64_t label)
+{
+    opr_label_style style = {.effect = map->others};
+    for (size_t i = 0; i < map->style_count; i++)
+        style = map->styles[i].label == label ? map->styles[i] : style;
+    return style;
+}
+
+bool label_map_hides(const opr_label_map *map, int64_t label)
+{
+    return style_of(map, label).effect == OPR_LABEL_HIDDEN;
+}
+
+bool label_map_colors(const opr_label_map *map, int64_t label, double rgb[3])
+{
+    const opr_label_style style = style_of(map, label);
+    if (style.effect == OPR_LABEL_COLORED)
+        memcpy(rgb, style.rgb, sizeof style.rgb);
+    return style.effect == OPR_LABEL_COLORED || (style.effect == OPR_LABEL_AUTOMATIC && label);
 }

@@ -31,6 +31,12 @@ opr_status label_map_load(label_map *older, const opr_volume *scan, int frame,
                           label_map **out, opr_error *err);
 
 // A map by which a volume of labels colours itself.
-opr_status label_map_of_itself(volume_source *source, int channel, label_map **out, opr_error *err);
+opr_status label_map_of_itself(volume_source *source, int channel, const label_settings *given,
+                               label_map **out, opr_error *err);
+
+// Gives a label's colour, which starts as the volume's own for it. False for a label that is hidden
+// or has none. A later style holds over an earlier one.
+bool label_map_colors(const opr_label_map *map, int64_t label, double rgb[3]);
+bool label_map_hides(const opr_label_map *map, int64_t label);
 
 #endif

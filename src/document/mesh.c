@@ -1,6 +1,7 @@
 #include "document/mesh.h"
 
 #include "base/common.h"
+#include "document/mesh_axis.h"
 #include "document/paths.h"
 #include "document/pose.h"
 #include "document/shared.h"
@@ -27,9 +28,11 @@ static void destroy(void *object)
     free(self->corners);
 }
 
-// Adds the normals, and hands the data to the caller if all went well.
+// Adds the axis and the normals, and hands the data to the caller if all went well.
 static opr_status finish(mesh_data *made, opr_status status, mesh_data **out, opr_error *err)
 {
+    if (status == OPR_OK)
+        mesh_find_ends(&made->mesh, made->ends);
     if (status == OPR_OK && made->mesh.triangle_count)
         status = shade_mesh(&made->mesh, &made->corners, err);
     if (status == OPR_OK)
@@ -141,31 +144,87 @@ static bounds box_as_read(const document_mesh *self)
     return box;
 }
 
+// The shortest turn that takes one unit direction to another.
+static opr_matrix turn_between(const double from[3], const double to[3])
+{
+    double axis[3];
+    cross(from, to, axis);
+    const double angle = atan2(length_of(axis), dot(from, to));
+    if (length_of(axis) < 1e-9)
+        cross(from, world_axes[fabs(from[0]) < 0.9 ? 0 : 1], axis);
+    normalize(axis);
+    opr_matrix turn = OPR_IDENTITY;
+    for (int i = 0; i < 3; i++)
+        rotate(turn.m + 4 * i, axis, angle);
+    return turn;
+}
+
+// Takes its offsets to the world, after its aim and slide.
+static opr_matrix aimed_pose(const document_mesh *self)
+{
+    const mesh_settings *given = &self->settings;
+    const double *tip = self->data->ends[!given->is_flipped];
+    double own[3], wanted[3], turned[3];
+    advance(tip, self->data->ends[given->is_flipped], -1, own);
+    normalize(own);
+    opr_matrix pose = OPR_IDENTITY;
+    advance(self->data->mesh.centre_mm, own, given->slide, pose.m + 12);
+    if (!given->aim.is_set)
+        return pose;
+    advance(given->aim.value[1], given->aim.value[0], -1, wanted);
+    normalize(wanted);
+    pose = turn_between(own, wanted);
+    opr_matrix_map_direction(&pose, tip, turned);
+    advance(given->aim.value[1], turned, -1, pose.m + 12);
+    advance(pose.m + 12, wanted, given->slide, pose.m + 12);
+    return pose;
+}
+
+static void aimed_centre(const document_mesh *self, double out[3])
+{
+    const opr_matrix pose = aimed_pose(self);
+    double offset[3];
+    bounds_centre(box_as_read(self), offset);
+    advance(offset, self->data->mesh.centre_mm, -1, offset);
+    opr_matrix_map_point(&pose, offset, out);
+}
+
+static opr_matrix turn_and_move(const document_mesh *self)
+{
+    bounds pivot;
+    aimed_centre(self, pivot.low);
+    memcpy(pivot.high, pivot.low, sizeof pivot.high);
+    return turned_and_moved(pivot, self->settings.turn, self->settings.move);
+}
+
 opr_matrix document_mesh_pose(const document_mesh *self)
 {
-    opr_matrix from_offsets = OPR_IDENTITY;
-    memcpy(from_offsets.m + 12, self->data->mesh.centre_mm, sizeof self->data->mesh.centre_mm);
-    return opr_matrix_multiply(
-        turned_and_moved(box_as_read(self), self->settings.turn, self->settings.move),
-        from_offsets);
+    return opr_matrix_multiply(turn_and_move(self), aimed_pose(self));
+}
+
+void document_mesh_ends(const document_mesh *self, double head[3], double tip[3])
+{
+    const opr_matrix pose = document_mesh_pose(self);
+    opr_matrix_map_point(&pose, self->data->ends[self->settings.is_flipped], head);
+    opr_matrix_map_point(&pose, self->data->ends[!self->settings.is_flipped], tip);
 }
 
 void document_mesh_centre(const document_mesh *self, double out[3])
 {
-    bounds_centre(box_as_read(self), out);
+    aimed_centre(self, out);
     advance(out, self->settings.move, 1, out);
 }
 
 void document_mesh_place(document_mesh *self, const double centre[3])
 {
-    double read[3];
-    bounds_centre(box_as_read(self), read);
-    advance(centre, read, -1, self->settings.move);
+    double aimed[3];
+    aimed_centre(self, aimed);
+    advance(centre, aimed, -1, self->settings.move);
 }
 
 void document_mesh_turn(document_mesh *self, const double axis[3], double angle)
 {
-    opr_matrix now = document_mesh_pose(self);
+    opr_matrix now = turn_and_move(self);
     for (int i = 0; i < 3; i++)
         rotate(now.m + 4 * i, axis, angle);
     const double *x = now.m, *y = now.m + 4, *z = now.m + 8, level = hypot(x[0], x[1]);

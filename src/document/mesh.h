@@ -15,7 +15,8 @@ typedef struct mesh_data {
     shaded_vertex *corners; // NULL for points
     opr_mesh *from_file;    // owns the arrays; without it they are this struct's own
     mesh_source read_as;
-    double scale; // as mesh_scale() gave it
+    double ends[2][3]; // see mesh_axis.h
+    double scale;      // as mesh_scale() gave it
 } mesh_data;
 
 typedef struct document_mesh {
@@ -43,7 +44,7 @@ static inline bool document_mesh_is_visible(const document_mesh *self)
 // vertices' own colours show instead.
 bool document_mesh_color(const document_mesh *self, int place, double rgb[3]);
 
-// Takes the `offsets` of its vertices to the world, after its `turn` and `move`.
+// Takes the `offsets` of its vertices to the world, after its aim, slide, `turn` and `move`.
 opr_matrix document_mesh_pose(const document_mesh *self);
 
 // Maps one of its vertices.
@@ -51,6 +52,9 @@ static inline void map_vertex(const opr_matrix *matrix, const float vertex[3], d
 {
     opr_matrix_map_point(matrix, (double[]){vertex[0], vertex[1], vertex[2]}, out);
 }
+
+// Where its own axis leaves it.
+void document_mesh_ends(const document_mesh *self, double head[3], double tip[3]);
 
 // The point that it turns about.
 void document_mesh_centre(const document_mesh *self, double out[3]);

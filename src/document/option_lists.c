@@ -1,25 +1,66 @@
 #include "document/option_lists.h"
 
 #include "base/common.h"
-#include "document/settings.h"
+#include "document/outline.h"
 
 static void put(double *n, const double *values, size_t count)
 {
     memcpy(n, values, count * sizeof *n);
 }
 
-static void ruler_from(const double *n, int count, void *item)
+static void mark_from(const double *n, int count, void *item)
 {
-    (void)count;
-    *(ruler *)item = (ruler){{{n[0], n[1], n[2]}, {n[3], n[4], n[5]}}};
+    mark *made = item;
+    *made = (mark){.radius = count % 3 ? n[count - 1] : 0};
+    for (int i = 0; i < count / 3; i++)
+        put(made->points[i], n + 3 * i, 3);
+}
+
+static int put_points(const mark *own, int count, double *n)
+{
+    for (int i = 0; i < count; i++)
+        put(n + 3 * i, own->points[i], 3);
+    return 3 * count;
+}
+
+static int point_to(const void *item, double *n)
+{
+    return put_points(item, 1, n);
 }
 
 static int ruler_to(const void *item, double *n)
 {
-    const ruler *own = item;
-    put(n, own->ends[0], 3);
-    put(n + 3, own->ends[1], 3);
-    return 6;
+    return put_points(item, 2, n);
+}
+
+static int angle_to(const void *item, double *n)
+{
+    return put_points(item, 3, n);
+}
+
+static int sphere_to(const void *item, double *n)
+{
+    n[3] = ((const mark *)item)->radius;
+    return point_to(item, n) + 1;
+}
+
+static void outline_from(const double *n, int count, void *item)
+{
+    put(((outline *)item)->eye, n, (size_t)count);
+}
+
+static int outline_to(const void *item, double *n)
+{
+    put(n, ((const outline *)item)->eye, 4);
+    return 4;
+}
+
+static const char *bad_outline(const char *text)
+{
+    double points[MAX_OUTLINE_POINTS][3];
+    return text && outline_parse(text, points) ? NULL
+                                               : "the eye must be followed by 3 to 80 points, as "
+                                                 "X,Y,Z with spaces between them";
 }
 
 static void plane_from(const double *n, int count, void *item)
@@ -142,10 +183,16 @@ static int opacity_point_to(const void *item, double *n)
 
 // clang-format off
 #define LAYOUT(list) \
-    offsetof(list, items), sizeof(((list *)0)->items[0]), OPR_COUNT(((list *)0)->items)
+    offsetof(list, items), sizeof(((list *)0)->items[0]), .capacity = OPR_COUNT(((list *)0)->items)
+#define MARKS(to) {LAYOUT(mark_list), mark_from, to, offsetof(mark, name), NULL}
 // clang-format on
 
-const list_type ruler_list_type = {LAYOUT(ruler_list), ruler_from, ruler_to};
+const list_type ruler_list_type = MARKS(ruler_to);
+const list_type angle_list_type = MARKS(angle_to);
+const list_type point_list_type = MARKS(point_to);
+const list_type sphere_list_type = MARKS(sphere_to);
+const list_type outline_list_type = {LAYOUT(outline_list), outline_from, outline_to,
+                                     offsetof(outline, points), bad_outline};
 const list_type plane_list_type = {LAYOUT(plane_list), plane_from, plane_to};
 const list_type isosurface_list_type = {LAYOUT(isosurface_list), isosurface_from, isosurface_to};
 const list_type keyframe_list_type = {LAYOUT(keyframe_list), keyframe_from, keyframe_to};

@@ -41,16 +41,38 @@ static opr_status parse_numbers(const option *o, const char *text, numbers *out,
     return fault ? REFUSE(err, "`%s %s`: %s", o->name, text, fault) : OPR_OK;
 }
 
+// What follows a list item's numbers and a comma, or NULL.
+static const char *text_after_numbers(const option *o, const char *text)
+{
+    for (int i = 0; i < o->count && text; i++)
+        text = strchr(text, ',') ? strchr(text, ',') + 1 : NULL;
+    return o->list->text_offset ? text : NULL;
+}
+
+// `text` lies in the pool if the items keep a part of it.
 static opr_status add_item(const option *o, const char *text, void *list, opr_error *err)
 {
+    const list_type *type = o->list;
     int *count = list;
+    if (*count == type->capacity)
+        return REFUSE(err, "`%s` can be given at most %d times", o->name, type->capacity);
+    const char *tail = text_after_numbers(o, text);
+    char head[1024];
     numbers given;
-    if (*count == o->list->capacity)
-        return REFUSE(err, "`%s` can be given at most %d times", o->name, o->list->capacity);
-    OPR_TRY(parse_numbers(o, text, &given, err));
-    o->list->from_numbers(given.values, given.count,
-                          (char *)list + o->list->items_offset +
-                              (size_t)(*count)++ * o->list->item_size);
+    snprintf(head, sizeof head, "%.*s", tail ? (int)(tail - text - 1) : 0, text);
+    OPR_TRY(parse_numbers(o, tail ? head : text, &given, err));
+    tail = tail && *tail ? tail : NULL;
+    const char *fault = type->text_fault ? type->text_fault(tail) : NULL;
+    if (fault)
+        return REFUSE(err, "`%s`: %s", o->name, fault);
+    // More numbers than the option takes are a mistake, and no name.
+    if (tail && !type->text_fault && !tail[strspn(tail, "0123456789+-., ")])
+        return REFUSE(err, "`%s` needs %s, and a name must not be a number; not \"%s\"", o->name,
+                      o->argument, text);
+    char *item = (char *)list + type->items_offset + (size_t)(*count)++ * type->item_size;
+    type->from_numbers(given.values, given.count, item);
+    if (type->text_offset)
+        memcpy(item + type->text_offset, (const void *)&tail, sizeof tail);
     return OPR_OK;
 }
 
@@ -99,7 +121,8 @@ static opr_status parse_channel(const option *o, const char *text, int *channel,
 static opr_status parse_choice(const option *o, const char *text, int *value, opr_error *err)
 {
     for (int i = (int)o->low; o->choice(i); i++)
-        if (strcasecmp(text, o->choice(i)) == 0) {
+        if (strcasecmp(text, o->choice(i)) == 0 ||
+            (o->alias && o->alias(i) && strcasecmp(text, o->alias(i)) == 0)) {
             *value = i;
             return OPR_OK;
         }
@@ -147,7 +170,10 @@ static opr_status store(const option *o, const char *text, void *field, opr_erro
     case OPTION_FLAG:
         if (*text && strcasecmp(text, "on") != 0 && strcasecmp(text, "off") != 0)
             return REFUSE(err, "`%s` takes no value but on or off", o->name);
-        *(bool *)field = strcasecmp(text, "off") != 0;
+        if (o->is_toggle)
+            *(toggle *)field = strcasecmp(text, "off") != 0 ? TOGGLE_ON : TOGGLE_OFF;
+        else
+            *(bool *)field = strcasecmp(text, "off") != 0;
         break;
     case OPTION_LABEL_LIST:
         if (!labels_in_list(text, NULL))
@@ -208,7 +234,7 @@ opr_status option_parse(const option *o, const char *text, void *settings, text_
     if (!*text && o->kind != OPTION_FLAG)
         return REFUSE(err, "`%s` needs a value: %s", o->name, o->help);
     if (option_takes_file(o) || o->kind == OPTION_TEXT || o->kind == OPTION_LABEL_LIST ||
-        o->kind == OPTION_FILTER || o->kind == OPTION_MISSING)
+        o->kind == OPTION_FILTER || o->kind == OPTION_MISSING || (o->list && o->list->text_offset))
         OPR_TRY(text_pool_keep(texts, text, &text, err));
     return store(o, text, (char *)settings + o->offset, err);
 }

@@ -66,8 +66,10 @@ static option_value transform_value(const transform_source *source)
 static option_value item_value(const list_type *type, const char *list, int index)
 {
     option_value value = {VALUE_NUMBERS, .text = ""};
-    value.count = type->to_numbers(list + type->items_offset + (size_t)index * type->item_size,
-                                   value.numbers);
+    const char *item = list + type->items_offset + (size_t)index * type->item_size;
+    value.count = type->to_numbers(item, value.numbers);
+    if (type->text_offset)
+        memcpy((void *)&value.tail, item + type->text_offset, sizeof value.tail);
     return value;
 }
 
@@ -84,7 +86,12 @@ option_value option_value_at(const option *o, const void *settings, int index)
     const label_source *labels = field;
     switch (o->kind) {
     case OPTION_FLAG:
-        return (option_value){VALUE_FLAG, .is_on = *(const bool *)field, .text = ""};
+        if (!o->is_toggle)
+            return (option_value){VALUE_FLAG, .is_on = *(const bool *)field, .text = ""};
+        return *(const toggle *)field == TOGGLE_DEFAULT
+                   ? unset
+                   : (option_value){VALUE_FLAG, .is_on = *(const toggle *)field == TOGGLE_ON,
+                                    .text = ""};
     case OPTION_TEXT:
     case OPTION_LABEL_LIST:
     case OPTION_MISSING:

@@ -17,6 +17,7 @@ typedef struct option_value {
     bool is_on;
     char lead[48]; // a text or path is this, and then `text`
     const char *text;
+    const char *tail; // what follows the numbers of a list's item, or NULL
     double numbers[MAX_OPTION_NUMBERS];
     int count;
 } option_value;

@@ -1,6 +1,8 @@
 #include "document/options.h"
 
 #include "base/common.h"
+#include "base/vector.h"
+#include "document/slice_window.h"
 
 #include <limits.h>
 #include <math.h>
@@ -25,6 +27,11 @@ CHOICES(displays, "picture", "depth", "samples")
 CHOICES(depth_formats, NULL, "d16", "d24", "d24s8", "d32f", "d32fs8")
 CHOICES(contents, NULL, "ct", "mr", "pet", "dose", "labels", "fluorescence", "scalar", "vector",
         "photograph")
+CHOICES(layouts, NULL, "3d", "axial", "coronal", "sagittal", "four", "side")
+CHOICES(planes, NULL, "off", "axial", "coronal", "sagittal")
+CHOICES(plane_aliases, NULL, NULL, "xy", "xz", "yz")
+CHOICES(axes_of_slices, "volume", "world", "mesh", "ruler")
+CHOICES(label_drawings, "fill", "outline")
 CHOICES(byte_orders, "little", "big")
 // As opr_depth_mode_name() has them. That needs OpenGL, which the document must not.
 CHOICES(depth_modes, "auto", "shader", "shared", "image", "depth-to-color", "pbo-packed",
@@ -33,6 +40,11 @@ CHOICES(depth_modes, "auto", "shader", "shared", "image", "depth-to-color", "pbo
 static const char *voxel_types(int value)
 {
     return opr_type_name((opr_type)value);
+}
+
+static const char *windows(int value)
+{
+    return value >= 1 && value <= CT_WINDOWS ? ct_windows[value - 1].name : NULL;
 }
 
 static const char *units(int value)
@@ -143,6 +155,31 @@ static const char *bad_magnification(const double *n, int count)
     return n[3] >= 1 && n[3] <= 1000 ? NULL : "the zoom must lie in 1..1000";
 }
 
+static const char *bad_angle(const double *n, int count)
+{
+    (void)count;
+    return distance_between(n, n + 3) > 0 && distance_between(n + 6, n + 3) > 0
+               ? NULL
+               : "both ends must differ from the middle point";
+}
+
+static const char *bad_line(const double *n, int count)
+{
+    (void)count;
+    return distance_between(n, n + 3) > 0 ? NULL : "the two points must differ";
+}
+
+static const char *bad_sphere(const double *n, int count)
+{
+    (void)count;
+    return n[3] > 0 ? NULL : "the radius must be above 0";
+}
+
+static const char *bad_eye(const double *n, int count)
+{
+    return n[3] == 0 ? no_direction(n, count) : n[3] == 1 ? NULL : "W must be 1 or 0";
+}
+
 #define SCENE(field) OPTION_FIELD(scene_settings, field, SCOPE_SCENE)
 #define VOLUME(field) OPTION_FIELD(volume_settings, field, SCOPE_VOLUME)
 #define MESH(field) OPTION_FIELD(mesh_settings, field, SCOPE_MESH)
@@ -152,6 +189,8 @@ static const char *bad_magnification(const double *n, int count)
     .kind = OPTION_LIST, .count = (n), .list = &item##_list_type, .low = -FAR, .high = FAR
 #define POINT NUMBERS(3, -FAR, FAR), .is_optional = true
 #define BOX NUMBERS(6, -FAR, FAR), .is_optional = true, .fault = bad_box
+#define TOGGLE .kind = OPTION_FLAG, .is_toggle = true
+#define SHARE NUMBERS(1, 0, 1), .is_optional = true
 #define FAR FARTHEST_MM
 
 // clang-format off
@@ -160,7 +199,7 @@ const option options[] = {
      INTEGERS(2, 1, MAX_PICTURE_SIDE), .viewing = true},
     {0, "background", "R,G,B", "each 0..1, or `transparent`", SCENE(view.background),
      .kind = OPTION_BACKGROUND, .count = 3, .high = 1},
-    {0, "msaa", "N", "samples a pixel for meshes (default 0)", SCENE(view.msaa),
+    {0, "msaa", "N", "samples a pixel for meshes (default 4 at rest)", SCENE(view.msaa),
      INTEGERS(1, 0, 64)},
     {0, "supersample", "N", "export N x N rays for each pixel (default 1)", SCENE(supersample),
      INTEGERS(1, 1, 8)},
@@ -175,31 +214,67 @@ const option options[] = {
      .viewing = true},
     {0, "panel", 0, "the side panel (default: from a width of 800)", SCENE(panel),
      CHOICE(toggles, 1), .viewing = true},
-    {0, "slices", 0, "show three slices through the cursor", SCENE(slices.shown),
-     .kind = OPTION_FLAG, .viewing = true},
-    {0, "cursor", "X,Y,Z", "default: the volumes' centre", SCENE(slices.cursor), POINT,
+    {0, "slices", 0, "start with `layout side`, unless a layout is set",
+     SCENE(slices.opens_with_column), .kind = OPTION_FLAG, .viewing = true},
+
+    {"Slices", "layout", "KIND", "3d, axial, coronal, sagittal (or xy, xz, yz), four, side",
+     SCENE(slices.layout), CHOICE(layouts, 1), .alias = plane_aliases, .viewing = true},
+    {0, "cursor", "X,Y,Z", "where they meet (default: the middle voxel)", SCENE(slices.cursor), POINT,
      .viewing = true},
     {0, "slice-view", "X,Y,Z,ZOOM", "the slices' centre and magnification", SCENE(slices.view),
      NUMBERS(4, -FAR, FAR), .fault = bad_magnification, .viewing = true},
+    {0, "crosshair", 0, "default: on where several slices show", SCENE(slices.crosshair),
+     CHOICE(toggles, 1), .viewing = true},
+    {0, "slice-axes", "KIND", "those of a volume (default), the world, a mesh or ruler",
+     SCENE(slices.axes), CHOICE(axes_of_slices, 0)},
+    {0, "slice-along", "N", "which, from 1 (default: first volume, last mesh or ruler)",
+     SCENE(slices.along), INTEGERS(1, 1, MAX_MARKS)},
+    {0, "slab", "THICKNESS", "show the brightest value within it", SCENE(slices.slab),
+     NUMBERS(1, 0, FAR)},
+    {0, "slice-plane", "KIND", "show the axial, coronal or sagittal slice in 3D; or off",
+     SCENE(slices.plane), CHOICE(planes, 1), .alias = plane_aliases},
     {0, "slice-range", "LOW,HIGH", "black and white on the last volume's slices",
      VOLUME(slice_range), NUMBERS(2, -1e38, 1e38), .fault = bad_range},
+    {0, "slice-window", "NAME", "the same for CT: soft, liver, lung, bone, brain or angio",
+     VOLUME(slice_window), CHOICE(windows, 1)},
+    {0, "slice-opacity", "A", "of the last volume as an overlay, or of its labels",
+     VOLUME(slice_opacity), SHARE},
+    {0, "slice-labels", 0, "how its labels show (default fill)", VOLUME(outlines_labels),
+     CHOICE(label_drawings, 0)},
 
-    {"Annotations", "marker", 0, "which way the axes point", SCENE(view.marker),
-     .kind = OPTION_FLAG},
-    {0, "scale-bar", 0, "true at the distance of the camera's target", SCENE(view.scale_bar),
-     .kind = OPTION_FLAG},
-    {0, "legend", 0, "each volume's colours and values", SCENE(view.legend), .kind = OPTION_FLAG},
+    {"Annotations", "marker", 0, "which way the axes point (default: in the window only)",
+     SCENE(view.marker), TOGGLE},
+    {0, "scale-bar", 0, "true at the camera's target (default: on slices)", SCENE(view.scale_bar),
+     TOGGLE},
+    {0, "scale-bar-length", "LENGTH", "default: a round one", SCENE(view.scale_bar_length),
+     POSITIVE(1, FAR)},
+    {0, "legend", 0, "each volume's colours and values (default: with slices)", SCENE(view.legend),
+     TOGGLE},
     {0, "time-label", 0, "the frame's number or time", SCENE(view.time_label), .kind = OPTION_FLAG},
     {0, "time-step", "SECONDS", "between frames, for that label (default: the file's)", SCENE(view.time_step),
      POSITIVE(1, FAR)},
-    {0, "ruler", "X,Y,Z,X,Y,Z", "a line between two points, with its length; up to 8",
-     SCENE(view.rulers), LIST(6, ruler)},
+    {0, "text-size", "PIXELS", "default: in proportion to the picture",
+     SCENE(view.text_pixels), POSITIVE(1, 4096)},
+    {0, "coordinates", 0, "how positions are read out; ras is MNI's (default lps)",
+     SCENE(view.coordinates), CHOICE(spaces, 1), .viewing = true},
 
-    {"Camera, in the world's coordinates", "eye", "X,Y,Z", "default: far enough to see everything",
+    {"Measurements, each of which may end in ,NAME", "ruler", "X,Y,Z,X,Y,Z",
+     "a line between two points, with its length", SCENE(marks[MARK_RULER]), LIST(6, ruler)},
+    {0, "angle", "X,Y,Z,X,Y,Z,X,Y,Z", "the angle at the middle point", SCENE(marks[MARK_ANGLE]),
+     LIST(9, angle), .fault = bad_angle},
+    {0, "point", "X,Y,Z", "a point", SCENE(marks[MARK_POINT]), LIST(3, point)},
+    {0, "sphere", "X,Y,Z,RADIUS", "with its volume, and the mean and deviation within it",
+     SCENE(marks[MARK_SPHERE]), LIST(4, sphere), .fault = bad_sphere},
+
+    {"Camera, in the world's coordinates", "eye", "X,Y,Z", "default: far enough to see all that is visible",
      SCENE(camera.eye), POINT, .viewing = true},
-    {0, "target", "X,Y,Z", "default: the scene's centre", SCENE(camera.target), POINT,
+    {0, "target", "X,Y,Z", "default: the centre of that; with `eye`, of the scene", SCENE(camera.target), POINT,
      .viewing = true},
     {0, "up", "X,Y,Z", "default 0,0,1", SCENE(camera.up), POINT, .viewing = true},
+    {0, "azimuth", "DEGREES", "turn the eye about up: 0 is the front, 90 the left",
+     SCENE(camera.azimuth), NUMBERS(1, -1e6, 1e6), .is_optional = true, .viewing = true},
+    {0, "elevation", "DEGREES", "and raise it: 90 is above", SCENE(camera.elevation),
+     NUMBERS(1, -90, 90), .is_optional = true, .viewing = true},
     {0, "fov", "DEGREES", "vertical field of view (default 30)", SCENE(camera.fov_degrees),
      POSITIVE(1, 179), .viewing = true},
     {0, "ortho", "HEIGHT", "an orthographic view of this height", SCENE(camera.ortho_height),
@@ -221,6 +296,10 @@ const option options[] = {
     {0, "range", "LOW,HIGH", "the values that the function spans", VOLUME(range),
      NUMBERS(2, -1e38, 1e38), .fault = bad_range},
     {0, "log", 0, "spread that range logarithmically", VOLUME(logarithmic), .kind = OPTION_FLAG},
+    {0, "threshold", "VALUE", "leave clear what is nearer to 0, on both sides", VOLUME(threshold),
+     NUMBERS(1, 0, 1e38)},
+    {0, "see-through", "A", "how strongly it shows through the other volumes, 0..1",
+     VOLUME(see_through), SHARE},
     {0, "mode", "MODE", "composite, mip, minip, average or iso", VOLUME(mode), CHOICE(modes, 1)},
     {0, "iso", "VALUE[,OPACITY]", "add an isosurface; up to 4", VOLUME(surfaces),
      LIST(2, isosurface), .omissible = 1, .fault = bad_surface},
@@ -300,6 +379,10 @@ const option options[] = {
     {0, "crop-all", "X,Y,Z,X,Y,Z", "`crop` for every volume", SCENE(cuts.crop), BOX},
     {0, "clip-all", "A,B,C,D", "`clip` for every volume", SCENE(cuts.planes), LIST(4, plane),
      .fault = no_direction},
+    {0, "scissors", "X,Y,Z,W,POINTS", "hide what that eye sees within an outline",
+     VOLUME(scissors.hidden), LIST(4, outline), .fault = bad_eye},
+    {0, "scissors-keep", "X,Y,Z,W,POINTS", "hide what it sees outside", VOLUME(scissors.kept),
+     LIST(4, outline), .fault = bad_eye},
     {0, "labels", "FILE", "colour it by a segmentation", VOLUME(labels.source),
      .kind = OPTION_LABELS},
     {0, "mask", "FILE", "show it only where a segmentation is not 0", VOLUME(labels.source),
@@ -323,6 +406,11 @@ const option options[] = {
      POSITIVE(1, FAR)},
     {0, "mesh-transform", "MATRIX|FILE", "12 or 16 numbers row by row, or an ITK .tfm",
      MESH(source.transform), .kind = OPTION_TRANSFORM},
+    {0, "mesh-aim", "ENTRY,TARGET", "lay it along that line, with its tip at the target",
+     MESH(aim), NUMBERS(6, -FAR, FAR), .is_optional = true, .fault = bad_line},
+    {0, "mesh-flip", 0, "its tip is the thicker end", MESH(is_flipped), .kind = OPTION_FLAG},
+    {0, "mesh-slide", "LENGTH", "move it along its own axis, tip first", MESH(slide),
+     NUMBERS(1, -FAR, FAR)},
     {0, "mesh-turn", "X,Y,Z", "then turn it about its centre: degrees about each axis", MESH(turn),
      NUMBERS(3, -1e6, 1e6)},
     {0, "mesh-move", "X,Y,Z", "and move it", MESH(move), NUMBERS(3, -FAR, FAR)},

@@ -11,7 +11,7 @@
 
 // With the type of the field.
 typedef enum option_kind {
-    OPTION_FLAG,           // bool
+    OPTION_FLAG,           // bool, or with `is_toggle` a toggle
     OPTION_TEXT,           // const char *
     OPTION_PATH,           // the same, naming a file
     OPTION_NUMBERS,        // double[count], each in low..high
@@ -47,10 +47,12 @@ typedef struct option {
     int count;        // of numbers
     int omissible;    // how many of the last ones may be left out
     bool is_optional; // the numbers follow a flag, as in optional_vector
+    bool is_toggle;   // a flag whose default depends on where it is drawn
     bool viewing;     // it is saved, but changing it is no edit
     double low, high; // a choice's values start at `low`
     const list_type *list;
     const char *(*choice)(int value); // NULL past the last
+    const char *(*alias)(int value);  // another name for a value, or NULL. Optional.
 
     // What is wrong with the numbers, or NULL. Those that were left out are 0. Optional.
     const char *(*fault)(const double *numbers, int count);
@@ -63,7 +65,7 @@ typedef struct option {
 #define INTEGERS(n, from, to) .kind = OPTION_INTEGERS, .count = (n), .low = (from), .high = (to)
 #define CHOICE(names, first) .kind = OPTION_CHOICE, .choice = (names), .low = (first)
 
-enum { MAX_OPTIONS = 128, MAX_OPTION_NUMBERS = 12 };
+enum { MAX_OPTIONS = 160, MAX_OPTION_NUMBERS = 12 };
 
 extern const option options[];
 extern const size_t option_count;

@@ -53,6 +53,21 @@ static bool is_stats(const file_head *file)
     return found;
 }
 
+static bool is_placed_mesh(const file_head *file)
+{
+    return strncmp(file->bytes, OUTPUT_MESH_MARK, strlen(OUTPUT_MESH_MARK)) == 0;
+}
+
+static bool is_transform(const file_head *file)
+{
+    return *file->bytes == '#' && strstr(file->bytes, OUTPUT_TRANSFORM_MARK);
+}
+
+static bool is_measurements(const file_head *file)
+{
+    return is_object_with(file, "\"" OUTPUT_MEASUREMENTS_KEY "\"");
+}
+
 static bool is_layout(const file_head *file)
 {
     return strstr(file->bytes, " 0 0 Pointer\n");
@@ -69,6 +84,9 @@ static const struct {
     [OUTPUT_TRANSFER] = {"a .vp.json transfer function", is_transfer, .keeps_backup = true},
     [OUTPUT_STATS] = {"a report of times and samples", .recognises = is_stats},
     [OUTPUT_LAYOUT] = {"a list of widgets", .recognises = is_layout},
+    [OUTPUT_MESH] = {"a mesh that Opalray placed", is_placed_mesh, .keeps_backup = true},
+    [OUTPUT_TRANSFORM] = {"a transform that Opalray saved", is_transform, .keeps_backup = true},
+    [OUTPUT_MEASUREMENTS] = {"a report of measurements", .recognises = is_measurements},
 };
 
 // ---- Checking ----

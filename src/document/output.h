@@ -18,7 +18,15 @@ typedef enum output_kind {
     OUTPUT_TRANSFER,
     OUTPUT_STATS,
     OUTPUT_LAYOUT,
+    OUTPUT_MESH,
+    OUTPUT_TRANSFORM,
+    OUTPUT_MEASUREMENTS,
 } output_kind;
+
+// A mesh or a transform from anywhere else is somebody's own, so ours are marked.
+#define OUTPUT_MESH_MARK "Placed by Opalray."
+#define OUTPUT_TRANSFORM_MARK "# Placed by Opalray, in LPS"
+#define OUTPUT_MEASUREMENTS_KEY "opalray_measurements"
 
 typedef struct output {
     output_kind kind;

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/vector.h"
 #include "document/channel_style.h"
+#include "document/overlay.h"
 #include "document/shared.h"
 #include "document/texts.h"
 
@@ -31,8 +32,11 @@ static opr_mode mode_of(const volume_settings *settings)
 static void destroy(void *object)
 {
     transfer_set *self = object;
-    for (int i = 0; i < OPR_MAX_INSTANCES; i++)
+    for (int i = 0; i < OPR_MAX_INSTANCES; i++) {
         opr_transfer_destroy(&self->of[i]);
+        opr_transfer_destroy(&self->through[i][0]);
+        opr_transfer_destroy(&self->through[i][1]);
+    }
 }
 
 // Hands a set to the caller if all of it could be made.
@@ -138,6 +142,24 @@ opr_status property_load_base(transfer_set *older, const opr_volume *volume,
 
 // ---- Edits ----
 
+bool property_needs_label_map(const transfer_set *base, const volume_settings *settings)
+{
+    const label_settings *labels = &settings->labels;
+    return base->needs_label_map ||
+           (property_shows_labels(&base->recipe) && base->recipe.channels.count == 1 &&
+            (labels->hidden || labels->only || labels->colors.count));
+}
+
+bool property_has_edge(const transfer_set *set, int place, const volume_settings *settings)
+{
+    const bool has_range =
+        settings->range[0] < settings->range[1] ||
+        CHANNEL_FIND(&settings->channels.ranges, set->recipe.channels.numbers[place]);
+    return settings->threshold > 0 || property_shows_labels(&set->recipe) ||
+           (has_range && set->recipe.is_fitted &&
+            !function_shows_low(opr_transfer_describe(set->of[place])));
+}
+
 static opr_status apply_edits(const transfer_set *base, int place, const opr_volume *volume,
                               int frame, const volume_settings *settings, opr_transfer **out,
                               opr_error *err)
@@ -151,7 +173,7 @@ static opr_status apply_edits(const transfer_set *base, int place, const opr_vol
     params.sampling = settings->sampling ? settings->sampling : params.sampling;
     if (settings->opacity_unit_mm > 0)
         params.opacity_unit_mm = settings->opacity_unit_mm;
-    if (base->needs_label_map && !settings->labels.source.file)
+    if (property_needs_label_map(base, settings) && !settings->labels.source.file)
         params.color_count = 0; // white, so that the map's colours show as they are
     opr_isosurface surfaces[OPR_MAX_ISOSURFACES];
     for (int i = 0; i < settings->surfaces.count; i++) {
@@ -174,6 +196,36 @@ static opr_status apply_edits(const transfer_set *base, int place, const opr_vol
                          out, err);
 }
 
+static opr_status apply_threshold(double threshold, opr_transfer **transfer, opr_error *err)
+{
+    opr_transfer *before = *transfer;
+    const opr_status status = threshold_function(before, threshold, transfer, err);
+    opr_transfer_destroy(&before);
+    return status;
+}
+
+// By default only for a colour map whose mode is left open. A scene of format 1 had none.
+static opr_status add_see_through(transfer_set *self, int place, const volume_settings *settings,
+                                  opr_error *err)
+{
+    const opr_transfer_params *own = opr_transfer_describe(self->of[place]);
+    const opr_content content = self->recipe.content;
+    const bool has_map = settings->property.colormap ||
+                         (self->recipe.is_fitted && !property_has_source(&settings->property) &&
+                          (content == OPR_CONTENT_PET || content == OPR_CONTENT_DOSE));
+    overlay_style style = {property_has_edge(self, place, settings), settings->see_through.value,
+                           0};
+    if (!settings->see_through.is_set && has_map && !mode_of(settings) &&
+        settings->source.format != 1)
+        style.strength = SEE_THROUGH_BY_DEFAULT;
+    for (int side = 0; side < 2 && style.strength > 0; side++) {
+        style.mode = side ? OPR_MODE_MINIMUM : OPR_MODE_MAXIMUM;
+        if (side ? function_shows_low(own) : function_shows_high(own) || !function_shows_low(own))
+            OPR_TRY(overlay_function(self->of[place], style, &self->through[place][side], err));
+    }
+    return OPR_OK;
+}
+
 opr_status property_apply_edits(const transfer_set *base, const opr_volume *volume, int frame,
                                 const volume_settings *settings, transfer_set **out, opr_error *err)
 {
@@ -182,7 +234,12 @@ opr_status property_apply_edits(const transfer_set *base, const opr_volume *volu
         return opr_fail_memory(err, sizeof *made, "transfer functions");
     made->recipe = base->recipe;
     opr_status status = OPR_OK;
-    for (int i = 0; i < base->recipe.channels.count && status == OPR_OK; i++)
+    for (int i = 0; i < base->recipe.channels.count && status == OPR_OK; i++) {
         status = apply_edits(base, i, volume, frame, settings, &made->of[i], err);
+        if (status == OPR_OK && settings->threshold > 0)
+            status = apply_threshold(settings->threshold, &made->of[i], err);
+        if (status == OPR_OK)
+            status = add_see_through(made, i, settings, err);
+    }
     return finish(made, status, out);
 }

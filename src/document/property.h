@@ -25,10 +25,16 @@ typedef struct transfer_recipe {
     opr_content content;
 } transfer_recipe;
 
+#define SEE_THROUGH_BY_DEFAULT 0.7
+
 // It is shared; see shared.h.
 typedef struct transfer_set {
     opr_transfer *of[OPR_MAX_INSTANCES];
     transfer_recipe recipe;
+
+    // For each channel, the maximum and the minimum projection by which it would show through other
+    // volumes. Either may be NULL.
+    opr_transfer *through[OPR_MAX_INSTANCES][2];
 
     // For labels: the first that occur in each channel. If `needs_label_map`, a transfer function
     // cannot tell them apart.
@@ -43,6 +49,12 @@ bool property_is_chosen(const volume_settings *settings);
 
 // Whether the base functions give each label a colour.
 bool property_shows_labels(const transfer_recipe *recipe);
+
+// Whether a volume of labels needs a map of itself, to tell them apart or to style some.
+bool property_needs_label_map(const transfer_set *base, const volume_settings *settings);
+
+// Whether the user has set the value from which a channel's function shows, as overlay.h asks.
+bool property_has_edge(const transfer_set *set, int place, const volume_settings *settings);
 
 // Gives the base functions: `older`, which may be NULL, if it still serves.
 opr_status property_load_base(transfer_set *older, const opr_volume *volume,

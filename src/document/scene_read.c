@@ -54,12 +54,17 @@ static opr_status blame_key(const reader *self, const char *key, const char *fau
                     key, fault);
 }
 
-static bool join_numbers(const json_t *value, char text[PATH_MAX])
+// The last may be a text, where the option takes one.
+static bool join_numbers(const option *o, const json_t *value, char text[PATH_MAX])
 {
     const size_t count = json_is_array(value) ? json_array_size(value) : 1;
     int used = 0;
     for (size_t i = 0; i < count; i++) {
         const json_t *number = json_is_array(value) ? json_array_get(value, i) : value;
+        char room[PATH_MAX];
+        const char *tail = json_bytes_value(number, room);
+        if (tail && o->list && o->list->text_offset && i == (size_t)o->count && i + 1 == count)
+            return snprintf(text + used, (size_t)(PATH_MAX - used), ",%s", tail) < PATH_MAX - used;
         if (!json_is_number(number) || i == 32)
             return false;
         used += snprintf(text + used, 32, "%s%.17g", i ? "," : "", json_number_value(number));
@@ -75,7 +80,8 @@ static bool text_of(const reader *self, const option *o, const json_t *value, ch
     if (json_is_boolean(value))
         return snprintf(text, PATH_MAX, "%s", json_is_true(value) ? "on" : "off") > 0;
     if (!string)
-        return (!option_takes_file(o) || o->kind == OPTION_TRANSFORM) && join_numbers(value, text);
+        return (!option_takes_file(o) || o->kind == OPTION_TRANSFORM) &&
+               join_numbers(o, value, text);
     if (option_takes_file(o))
         return *string && path_beside(self->path, string, text);
     char file[PATH_MAX];

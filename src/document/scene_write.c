@@ -24,6 +24,14 @@ static void put_key(writer *self, const char *key)
     fprintf(self->text, "%s\"%s\": ", self->lead, key);
 }
 
+static void put_string(writer *self, const char *text)
+{
+    json_t *string = json_bytes(text);
+    if (!string || json_dumpf(string, self->text, JSON_ENCODE_ANY) != 0)
+        opr_fail_memory(&self->failure, strlen(text), "the scene's text");
+    json_decref(string);
+}
+
 // With `is_list` unset, the one number stands bare.
 static void put_numbers(writer *self, const option_value *value, bool is_list)
 {
@@ -33,16 +41,17 @@ static void put_numbers(writer *self, const option_value *value, bool is_list)
         format_number(value->numbers[i], text);
         fprintf(self->text, "%s%s", i ? ", " : "", text);
     }
+    if (value->tail) {
+        fputs(", ", self->text);
+        put_string(self, value->tail);
+    }
     fputs(is_list ? "]" : "", self->text);
 }
 
 static void put_text(writer *self, const char *key, const char *text)
 {
-    json_t *string = json_bytes(text);
     put_key(self, key);
-    if (!string || json_dumpf(string, self->text, JSON_ENCODE_ANY) != 0)
-        opr_fail_memory(&self->failure, strlen(text), "the scene's text");
-    json_decref(string);
+    put_string(self, text);
 }
 
 static void put_path(writer *self, const char *key, const char *prefix, const char *path)

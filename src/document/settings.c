@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-const scene_settings default_scene_settings = {
-    .view.background = {0.06, 0.07, 0.09, 1}, .supersample = 1, .movie.per_second = 30};
+const scene_settings default_scene_settings = {.view.background = {0.06, 0.07, 0.09, 1},
+                                               .view.msaa = MSAA_AUTOMATIC,
+                                               .supersample = 1,
+                                               .movie.per_second = 30};
 const volume_settings default_volume_settings = {
     .channel = CHANNEL_DEFAULT, .frame = FRAME_OF_SCENE, .fit_frame = OPR_ALL_FRAMES};
 const mesh_settings default_mesh_settings = {.opacity = 1, .point_pixels = 3};
@@ -39,8 +41,7 @@ opr_status settings_check_volume(const scene_settings *scene, const volume_setti
             "`log` shapes a `colormap` or `color`; `tf` and `preset` have their own scale");
     if (volume->logarithmic && has_range && volume->range[0] <= 0)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "`log` needs a `range` that starts above 0");
-    if (!labels->source.file &&
-        (labels->series || labels->hidden || labels->only || labels->colors.count))
+    if (!labels->source.file && labels->series)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "labels need a segmentation: add `labels FILE` for the same volume");
     if (volume->cuts.planes.count + scene->cuts.planes.count > OPR_MAX_CLIP_PLANES)

@@ -10,7 +10,7 @@
 
 #include <opalray/io.h>
 
-enum { MAX_VOLUMES = OPR_MAX_INSTANCES, MAX_MESHES = 64, MAX_RULERS = 8, MAX_ENTRIES = 64 };
+enum { MAX_VOLUMES = OPR_MAX_INSTANCES, MAX_MESHES = 64, MAX_MARKS = 1000, MAX_ENTRIES = 64 };
 enum { MAX_PICTURE_SIDE = 1 << 17, MAX_MOVIE_FRAMES = 1000000 };
 
 #define FARTHEST_MM 1e18 // a float still holds its square
@@ -30,6 +30,11 @@ typedef struct optional_box {
     bounds value;
 } optional_box;
 
+typedef struct optional_line {
+    bool is_set;
+    double value[2][3];
+} optional_line;
+
 // For switches whose default differs between the window and an export.
 typedef enum toggle { TOGGLE_DEFAULT, TOGGLE_OFF, TOGGLE_ON } toggle;
 
@@ -39,6 +44,20 @@ typedef struct cut_settings {
     optional_box crop;
     plane_list planes;
 } cut_settings;
+
+// What scissors cut: all that lies within an outline, or outside it, as seen from an eye. Both are
+// in the volume's own space.
+typedef struct outline {
+    double eye[4];      // a point and 1, or for a parallel view the direction to it and 0
+    const char *points; // "X,Y,Z X,Y,Z ..."
+} outline;
+
+enum { MAX_OUTLINES = 32, MAX_OUTLINE_POINTS = 80 };
+typedef LIST_OF(outline, MAX_OUTLINES) outline_list;
+
+typedef struct scissor_settings {
+    outline_list hidden, kept;
+} scissor_settings;
 
 // A matrix, or the file that holds one. With neither, things stay in place.
 typedef struct transform_source {
@@ -156,8 +175,15 @@ typedef struct volume_settings {
     transform_source transform;
     double turn[3], move[3];
 
+    double threshold; // values nearer to 0 than this are clear
+    optional_number see_through;
+
     double slice_range[2];
+    int slice_window; // one of ct_windows, counted from 1
+    optional_number slice_opacity;
+    int outlines_labels;
     cut_settings cuts;
+    scissor_settings scissors;
     label_settings labels;
 } volume_settings;
 
@@ -176,6 +202,9 @@ typedef struct mesh_settings {
     optional_vector color;
     double opacity;
     bool hidden;
+    optional_line aim; // entry and target
+    bool is_flipped;   // the thicker end is its tip
+    double slide;
     double turn[3], move[3];
     double point_pixels;
 } mesh_settings;
@@ -184,6 +213,7 @@ typedef struct mesh_settings {
 
 typedef struct camera_settings {
     optional_vector eye, target, up;
+    optional_number azimuth, elevation; // in degrees; they turn the eye about the target
     double fov_degrees;
     double ortho_height; // 0 for perspective
     optional_number near, far;
@@ -198,11 +228,18 @@ typedef enum depth_format {
     DEPTH_D32FS8,
 } depth_format;
 
-typedef struct ruler {
-    double ends[2][3];
-} ruler;
+// A measurement. Its kind says how many of the points count.
+typedef enum mark_kind { MARK_RULER, MARK_ANGLE, MARK_POINT, MARK_SPHERE, MARK_KINDS } mark_kind;
 
-typedef LIST_OF(ruler, MAX_RULERS) ruler_list;
+typedef struct mark {
+    double points[3][3];
+    double radius;    // of a sphere
+    const char *name; // may be NULL
+} mark;
+
+typedef LIST_OF(mark, MAX_MARKS) mark_list;
+
+enum { MSAA_AUTOMATIC = -1 };
 
 // How a picture is drawn and annotated.
 typedef struct view_settings {
@@ -216,9 +253,10 @@ typedef struct view_settings {
     int depth_mode; // opr_depth_mode of gl.h
     depth_format depth_format;
     bool reversed_z, plain_steps;
-    bool marker, scale_bar, legend, time_label;
-    double time_step;
-    ruler_list rulers;
+    toggle marker, scale_bar, legend;
+    bool time_label;
+    double time_step, scale_bar_length, text_pixels;
+    opr_space coordinates; // that positions are read out in
 } view_settings;
 
 typedef struct filter_settings {
@@ -232,8 +270,27 @@ typedef struct slice_view {
     double zoom; // 0 to show everything
 } slice_view;
 
+// What a picture is made of. A single slice lies across axis LAYOUT_SAGITTAL - layout.
+typedef enum layout_kind {
+    LAYOUT_DEFAULT,
+    LAYOUT_3D,
+    LAYOUT_AXIAL,
+    LAYOUT_CORONAL,
+    LAYOUT_SAGITTAL,
+    LAYOUT_FOUR,
+    LAYOUT_SIDE, // the slices in a column beside the 3D view
+} layout_kind;
+
+typedef enum slice_axes { AXES_VOLUME, AXES_WORLD, AXES_MESH, AXES_RULER } slice_axes;
+
 typedef struct slice_settings {
-    bool shown;
+    layout_kind layout;
+    bool opens_with_column; // a window without a layout starts with LAYOUT_SIDE
+    layout_kind plane;      // the slice that shows in the 3D view, if it names one
+    slice_axes axes;
+    int along; // which volume, mesh or ruler gives the axes, counted from 1; 0 for the default
+    double slab;
+    toggle crosshair;
     optional_vector cursor;
     slice_view view;
 } slice_settings;
@@ -264,6 +321,7 @@ typedef struct scene_settings {
     movie_settings movie;
     toggle overlay, panel;
     slice_settings slices;
+    mark_list marks[MARK_KINDS];
 } scene_settings;
 
 extern const scene_settings default_scene_settings;

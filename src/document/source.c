@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "document/shared.h"
 
+#include <stdlib.h>
+
 static void note_cost(const char *path, const opr_volume_params *header,
                       const load_context *context)
 {
@@ -29,9 +31,50 @@ opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_e
     return OPR_OK;
 }
 
+// DICOM writes a name as FAMILY^GIVEN, and a date as YYYYMMDD.
+static void write_title(const opr_offer *heard, char *title, size_t size)
+{
+    if (!heard->images) {
+        snprintf(title, size, "%s%s", heard->is_series ? "Image " : "", heard->name);
+        return;
+    }
+    char patient[96], date[16] = "";
+    snprintf(patient, sizeof patient, "%.90s%s", heard->patient, *heard->patient ? ", " : "");
+    for (char *c = patient; (c = strchr(c, '^'));)
+        *c = ' ';
+    if (strlen(heard->date) == 8)
+        snprintf(date, sizeof date, "%.4s-%.2s-%.2s, ", heard->date, heard->date + 4,
+                 heard->date + 6);
+    snprintf(title, size, "%s%s%.120s (%zu image%s)", patient, date,
+             *heard->description ? heard->description : "no description", heard->images,
+             heard->images == 1 ? "" : "s");
+}
+
+static void hear_offer(void *user, const opr_offer *heard)
+{
+    enum { MOST_OFFERS = 4096 };
+    offer_list *self = user;
+    if (self->count == MOST_OFFERS || strlen(heard->name) >= sizeof self->items->name)
+        return;
+    offer *grown = realloc(self->items, (self->count + 1) * sizeof *grown);
+    if (!grown)
+        return;
+    self->items = grown;
+    offer *added = &grown[self->count++];
+    *added = (offer){.is_series = heard->is_series, .is_chosen = heard->is_chosen};
+    snprintf(added->name, sizeof added->name, "%s", heard->name);
+    write_title(heard, added->title, sizeof added->title);
+}
+
+opr_offers offer_list_listen(offer_list *self)
+{
+    return (opr_offers){hear_offer, self};
+}
+
 static void destroy(void *object)
 {
     opr_volume_destroy(&((volume_source *)object)->owned);
+    free(((volume_source *)object)->offers.items);
 }
 
 opr_status volume_source_wrap(const opr_volume *volume, opr_volume *owned, volume_source **out,
@@ -67,7 +110,7 @@ opr_status volume_source_open(const source_settings *file, const opr_volume *gri
                         .progress = {relay_progress, self}, .memory_budget = context->memory_budget,
                         .team = context->team, .axes = file->axes, .unit = file->unit,
                         .grid_of = grid_of, .as_labels = grid_of != NULL,
-                        .scene_format = file->format);
+                        .scene_format = file->format, .offers = offer_list_listen(&self->offers));
     params->sets_missing = file->missing && settings_parse_missing(file->missing, &params->missing,
                                                                    &params->missing_value);
     if (grid_of)

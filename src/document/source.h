@@ -13,13 +13,29 @@ typedef struct load_context {
     const opr_team *team;
 } load_context;
 
+// A series or array that a file holds.
+typedef struct offer {
+    bool is_series, is_chosen;
+    char name[256];  // for `series` or `array`
+    char title[320]; // for people
+} offer;
+
+typedef struct offer_list {
+    offer *items; // release it with free()
+    size_t count;
+} offer_list;
+
+// Adds to the list what it hears.
+opr_offers offer_list_listen(offer_list *self);
+
 // An open volume. It is shared; see shared.h.
 typedef struct volume_source {
     const opr_volume *volume;
     opr_volume *owned;       // the same, unless the volume is borrowed
     source_settings read_as; // in the pool of the documents that share it
-    opr_progress progress;   // of the load that is under way
-    double model_grid[16];   // the matrix of `grid_of`; zero without one
+    offer_list offers;
+    opr_progress progress; // of the load that is under way
+    double model_grid[16]; // the matrix of `grid_of`; zero without one
 } volume_source;
 
 opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_error *err);

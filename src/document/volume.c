@@ -10,6 +10,7 @@ void document_volume_hold(const document_volume *self)
     shared_hold(self->source);
     shared_hold(self->labels);
     shared_hold(self->own_labels);
+    shared_hold(self->cut);
     shared_hold(self->base);
     shared_hold(self->transfers);
 }
@@ -18,6 +19,7 @@ void document_volume_release(document_volume *self)
 {
     shared_drop(self->transfers);
     shared_drop(self->base);
+    shared_drop(self->cut);
     shared_drop(self->own_labels);
     shared_drop(self->labels);
     shared_drop(self->source);
@@ -29,7 +31,9 @@ void document_volume_unload(document_volume *self)
     self->is_loaded = false;
     shared_drop(self->labels);
     shared_drop(self->own_labels);
+    shared_drop(self->cut);
     self->labels = self->own_labels = NULL;
+    self->cut = NULL;
     if (!self->settings.source.path)
         return;
     shared_drop(self->source);
@@ -149,9 +153,15 @@ static opr_status load_property(document_volume *self, transfer_set *older_base,
     if (property_apply_edits(self->base, self->volume, self->frame, settings, &self->transfers,
                              err) != OPR_OK)
         return blame_file(name_for_messages(self), err);
-    return self->base && self->base->needs_label_map
-               ? label_map_of_itself(self->source, self->channels.numbers[0], &self->own_labels,
-                                     err)
+    const label_settings *labels = &settings->labels;
+    if (labels->source.file || !self->base)
+        return OPR_OK;
+    if (property_needs_label_map(self->base, settings))
+        return label_map_of_itself(self->source, self->channels.numbers[0], labels,
+                                   &self->own_labels, err);
+    return labels->hidden || labels->only || labels->colors.count
+               ? OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                          "labels need a segmentation: add `labels FILE` for the same volume")
                : OPR_OK;
 }
 
@@ -204,6 +214,11 @@ static opr_status load(document_volume *self, const document_volume *older,
     if (self->labels)
         OPR_TRY(
             volume_source_pin_series(self->labels->source, texts, &settings->labels.series, err));
+    OPR_TRY(scissor_map_load(older->cut, self->source,
+                             self->labels ? self->labels : self->own_labels, &settings->scissors,
+                             &self->cut, err));
+    if (is_known && older->channels.numbers[0] == self->channels.numbers[0])
+        memcpy(self->fitted_greys, older->fitted_greys, sizeof self->fitted_greys);
     return volume_source_pin_series(self->source, texts, &settings->source.series, err);
 }
 
@@ -244,7 +259,26 @@ bounds document_volume_bounds(const document_volume *self)
     return bounds_under(self, document_volume_pose(self));
 }
 
+opr_matrix document_volume_grid(const document_volume *self)
+{
+    return opr_matrix_multiply(document_volume_pose(self),
+                               opr_matrix_of(opr_volume_header(self->volume)->index_to_lps));
+}
+
 // ---- The property ----
+
+bool document_volume_labels(const document_volume *self, int place, opr_label_map *out)
+{
+    const bool has_map = self->labels && !self->settings.labels.source.is_mask;
+    if (has_map || self->own_labels)
+        *out = (has_map ? self->labels : self->own_labels)->map;
+    else if (property_shows_labels(&self->base->recipe))
+        *out = *opr_label_map(.volume = self->volume, .channel = self->channels.numbers[place]);
+    else
+        return false;
+    out->frame = nearest_frame(out->volume, self->frame);
+    return true;
+}
 
 bool document_volume_has_ramp(const document_volume *self)
 {

@@ -5,19 +5,21 @@
 #include "base/matrix.h"
 #include "document/labels.h"
 #include "document/property.h"
+#include "document/scissors.h"
 
 typedef struct document_volume {
     volume_settings settings;
     unsigned id;      // the same in every copy of the document
     const char *name; // a file's own name, without its folder
 
-    // Whether the rest agrees with the settings. Cuts, hidden channels, turn, move and the slices'
-    // range are read when drawing, and need no load.
+    // Whether the rest agrees with the settings. Cuts, hidden channels, turn, move and what is for
+    // the slices are read when drawing, and need no load.
     bool is_loaded;
     volume_source *source;
     const opr_volume *volume;   // the source's
     label_map *labels;          // may be NULL
-    label_map *own_labels;      // NULL, unless it holds labels that only a map can tell apart
+    label_map *own_labels;      // NULL, unless it holds labels that need a map of their own
+    scissor_map *cut;           // NULL, unless scissors have cut it
     int frame;                  // that shows
     opr_content content;        // as set, stated or guessed
     opr_content content_set_as; // the setting that it was found under
@@ -25,6 +27,7 @@ typedef struct document_volume {
     const char *transform_file; // that it was read from, or NULL
     channel_choice channels;
     transfer_set *base, *transfers; // without and with the edits
+    double fitted_greys[2];         // see slice_window.h; 0 and 0 until a slice needs them
 } document_volume;
 
 // A copy that was made by assignment must take its own hold on what is shared.
@@ -45,6 +48,13 @@ void document_volume_share_voxels(document_volume *self, const document_volume *
 // From its own space to the world, and the box around it there.
 opr_matrix document_volume_pose(const document_volume *self);
 bounds document_volume_bounds(const document_volume *self);
+
+// From its voxels' indices to the world.
+opr_matrix document_volume_grid(const document_volume *self);
+
+// The map of the labels that it has or is, at its time point, as the legend and the slices show
+// them. False if there is none but a mask. `place` is among its channels.
+bool document_volume_labels(const document_volume *self, int place, opr_label_map *out);
 
 // Whether its transfer functions are a colour or colour map over a range.
 bool document_volume_has_ramp(const document_volume *self);

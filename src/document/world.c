@@ -37,6 +37,21 @@ void describe_length(const document *self, double length, char *text, size_t siz
     snprintf(text, size, number >= 1e4 && number < 1e9 ? "%.0f%s" : "%.4g%s", number, unit);
 }
 
+void describe_volume(const document *self, double volume, char *text, size_t size)
+{
+    const char *unit = NULL;
+    double number = volume / pow(choose_unit(self, cbrt(volume), &unit), 3);
+    const char *power = *unit && !strstr(unit, "voxel") ? "\u00b3" : "";
+    if (document_has_unit(self) && document_orientation(self) == OPR_ORIENTATION_ANATOMICAL &&
+        volume >= 1e-3) {
+        number = volume >= 1000 ? volume / 1000 : volume;
+        unit = volume >= 1000 ? " mL" : " mm\u00b3";
+        power = "";
+    }
+    snprintf(text, size, number >= 1e4 && number < 1e9 ? "%.0f%s%s" : "%.4g%s%s", number, unit,
+             power);
+}
+
 void describe_lengths(const document *self, const double lengths[3], const char *between,
                       char *text, size_t size)
 {

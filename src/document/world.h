@@ -8,6 +8,9 @@
 // In whichever unit from angstroms to kilometres suits it; or in voxels, or as a bare number.
 void describe_length(const document *self, double length, char *text, size_t size);
 
+// A patient's in millilitres from one on, and any other in the cube of a fitting unit.
+void describe_volume(const document *self, double volume, char *text, size_t size);
+
 // Three lengths or coordinates in one unit, with `between` them.
 void describe_lengths(const document *self, const double lengths[3], const char *between,
                       char *text, size_t size);

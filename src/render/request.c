@@ -54,7 +54,7 @@ static opr_status check_labels(const opr_label_map *map, opr_error *err)
     return OPR_OK;
 }
 
-static opr_status resolve_instance(opr_instance *instance, opr_label_map *labels, opr_error *err)
+opr_status opr_resolve_instance(opr_instance *instance, opr_label_map *labels, opr_error *err)
 {
     if (!instance->volume || !instance->transfer)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
@@ -137,7 +137,7 @@ opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_e
                         scene->instance_count, OPR_MAX_INSTANCES);
     for (size_t i = 0; i < scene->instance_count; i++) {
         OPR_TRY(opr_instance_at(scene, i, &request->instances[i], err));
-        OPR_TRY(resolve_instance(&request->instances[i], &request->labels[i], err));
+        OPR_TRY(opr_resolve_instance(&request->instances[i], &request->labels[i], err));
     }
     scene->instances = request->instances;
     return OPR_OK;

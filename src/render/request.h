@@ -13,6 +13,8 @@ typedef struct opr_request {
     opr_label_map labels[OPR_MAX_INSTANCES];
 } opr_request;
 
+// In place. The instance then points to `labels`, if it has any.
+opr_status opr_resolve_instance(opr_instance *instance, opr_label_map *labels, opr_error *err);
 opr_status opr_resolve_scene(const opr_scene *given, opr_request *request, opr_error *err);
 opr_status opr_resolve_target(const opr_target *given, opr_target *target, opr_error *err);
 

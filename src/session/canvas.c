@@ -48,11 +48,11 @@ void canvas_release(canvas *self)
     *self = (canvas){0};
 }
 
-void canvas_copy(GLuint from, GLuint to, int width, int height, int shift)
+void canvas_copy(GLuint from, GLuint to, int width, int height, int left, int bottom)
 {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, width, height, shift, 0, shift + width, height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    glBlitFramebuffer(0, 0, width, height, left, bottom, left + width, bottom + height,
+                      GL_COLOR_BUFFER_BIT, GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, to);
 }

@@ -15,8 +15,8 @@ opr_status canvas_resize(canvas *self, int width, int height, GLenum depth, int 
                          opr_error *err);
 void canvas_release(canvas *self);
 
-// Copies colour between two framebuffers of one size, `shift` pixels to the right, and leaves `to`
+// Copies colour from the lower left of one framebuffer to a place in another, and leaves that
 // bound.
-void canvas_copy(GLuint from, GLuint to, int width, int height, int shift);
+void canvas_copy(GLuint from, GLuint to, int width, int height, int left, int bottom);
 
 #endif

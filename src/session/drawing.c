@@ -24,6 +24,14 @@ void picture_release(picture *self)
     *self = (picture){0};
 }
 
+opr_status picture_fit(picture *self, int width, int height, opr_error *err)
+{
+    if (self->pixels && self->width == width && self->height == height)
+        return OPR_OK;
+    picture_release(self);
+    return picture_create(self, width, height, err);
+}
+
 static bool contains(const picture *self, int x, int y)
 {
     return x >= 0 && y >= 0 && x < self->width && y < self->height;
@@ -33,9 +41,9 @@ void picture_paste(const picture *onto, const picture *part, int left, int botto
 {
     for (int y = 0; y < part->height; y++)
         for (int x = 0; x < part->width; x++) {
-            if (!contains(onto, left + x, bottom + y))
-                continue;
             const uint8_t *over = picture_at(part, x, y);
+            if (!over[3] || !contains(onto, left + x, bottom + y))
+                continue;
             uint8_t *under = picture_at(onto, left + x, bottom + y);
             for (int c = 0; c < 4; c++)
                 under[c] = (uint8_t)(over[c] + (under[c] * (255 - over[3]) + 127) / 255);

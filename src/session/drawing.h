@@ -8,6 +8,8 @@ typedef opr_picture picture;
 
 // Transparent.
 opr_status picture_create(picture *self, int width, int height, opr_error *err);
+// Keeps one that has the size already, with what it holds.
+opr_status picture_fit(picture *self, int width, int height, opr_error *err);
 void picture_release(picture *self);
 
 static inline uint8_t *picture_at(const picture *self, int x, int y)

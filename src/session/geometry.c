@@ -136,7 +136,7 @@ static void draw_shape(GLuint program, const shape *drawn, mat4 to_eye, const fl
 }
 
 // In doubles, since a model's and the view's large shifts may cancel.
-static void find_to_eye(const geometry_pass *pass, opr_matrix model, mat4 out)
+void geometry_to_eye(const geometry_pass *pass, opr_matrix model, mat4 out)
 {
     advance(model.m + 12, pass->origin, -1, model.m + 12);
     const opr_matrix to_eye =
@@ -150,7 +150,7 @@ static void draw_outline(const geometry *self, const document_volume *item,
 {
     const opr_volume_params *header = opr_volume_header(item->volume);
     mat4 to_eye;
-    find_to_eye(
+    geometry_to_eye(
         pass, opr_matrix_multiply(document_volume_pose(item), opr_matrix_of(header->index_to_lps)),
         to_eye);
     glm_translate(to_eye, (vec3){-0.5F, -0.5F, -0.5F});
@@ -163,7 +163,7 @@ static void draw_mesh(GLuint program, const shape *drawn, const document_mesh *i
                       const geometry_pass *pass)
 {
     mat4 to_eye;
-    find_to_eye(pass, document_mesh_pose(item), to_eye);
+    geometry_to_eye(pass, document_mesh_pose(item), to_eye);
     double rgb[3];
     glBindVertexArray(drawn->vertex_array);
     (document_mesh_color(item, place, rgb) ? glEnableVertexAttribArray

@@ -57,6 +57,9 @@ typedef struct geometry_pass {
     float behind;
 } geometry_pass;
 
+// From a model's own space to that of the pass's view.
+void geometry_to_eye(const geometry_pass *pass, opr_matrix model, mat4 out);
+
 bool geometry_has_meshes(const document *doc, bool translucent);
 void geometry_draw(const geometry *self, geometry_pass *pass);
 

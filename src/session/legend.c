@@ -35,10 +35,20 @@ static void draw_bar(const legend_key *self, const picture *image, int left, int
         strongest = fmax(strongest, property->opacity[i].opacity);
     for (int y = 0; y < height; y++) {
         double color[4];
-        opr_transfer_evaluate(
-            self->bar, span_value(self->span, property->logarithmic, (y + 0.5) / height), color);
+        const double value = span_value(self->span, property->logarithmic, (y + 0.5) / height);
+        opr_transfer_evaluate(self->bar, value, color);
         color[3] = property->color_count > 1 ? 1 : color[3] / strongest;
-        draw_box(image, left, bottom + y, width, 1, color);
+        if (fabs(value) >= self->threshold)
+            draw_box(image, left, bottom + y, width, 1, color);
+    }
+}
+
+static void draw_greys(const legend_key *self, const picture *image, int left, int bottom,
+                       int width, int height)
+{
+    for (int y = 0; y < height; y++) {
+        const double grey = (self->greys > 0 ? y + 0.5 : height - y - 0.5) / height;
+        draw_box(image, left, bottom + y, width, 1, (double[]){grey, grey, grey, 1});
     }
 }
 
@@ -56,7 +66,7 @@ static void draw_key(const page *on, const legend_key *self, const picture *imag
     const int height = page_pixels(on, fmax(self->lines - 1, 1)),
               bottom = (int)(top - em / 2) - height;
     if (self->bar)
-        draw_bar(self, image, left, bottom, side, height);
+        (self->greys ? draw_greys : draw_bar)(self, image, left, bottom, side, height);
     for (int i = 0; i < self->row_count; i++) {
         const legend_row *own = &self->rows[i];
         const int y = (int)lround(self->bar ? bottom + own->share * (height - thickness)
@@ -69,11 +79,12 @@ static void draw_key(const page *on, const legend_key *self, const picture *imag
     }
 }
 
-static opr_status draw_keys(const page *on, legend *self, opr_error *err)
+static opr_status draw_keys(const page *on, legend *self, int *taken, opr_error *err)
 {
-    // The marker has the corner below it.
-    const double page_lines = on->request->height / on->em - 2 * PAGE_MARGIN;
-    const double below = on->request->doc->settings.view.marker ? PAGE_MARKER_SIDE : 0;
+    // The marker, or a slice's notes, have the corner below it.
+    const double page_lines = on->height / on->em - 2 * PAGE_MARGIN;
+    const bool is_taken = on->axis != PANE_3D || on->doc->settings.view.marker == TOGGLE_ON;
+    const double below = is_taken ? PAGE_MARKER_SIDE : 0;
     const double each = (fmin(0.8 * page_lines, page_lines - below) - padding) / self->count -
                         LEGEND_ROW_LINES - padding;
     double lines = padding, width = 0;
@@ -85,6 +96,7 @@ static opr_status draw_keys(const page *on, legend *self, opr_error *err)
     picture image;
     OPR_TRY(picture_create(&image, (int)width + 2 * page_pixels(on, padding),
                            page_pixels(on, lines), err));
+    *taken = image.width;
     double top = image.height - padding * on->em;
     for (int i = 0; i < self->count; i++) {
         draw_key(on, &self->keys[i], &image, top);
@@ -94,13 +106,13 @@ static opr_status draw_keys(const page *on, legend *self, opr_error *err)
     return OPR_OK;
 }
 
-opr_status draw_legend(const page *self, opr_error *err)
+opr_status draw_legend(const page *self, int *width, opr_error *err)
 {
     legend *all = calloc(1, sizeof *all);
     if (!all)
         return opr_fail_memory(err, sizeof *all, "the legend");
-    legend_list_keys(self->request->doc, all);
-    const opr_status status = all->count ? draw_keys(self, all, err) : OPR_OK;
+    legend_list_keys(self->doc, self->axis != PANE_3D, all);
+    const opr_status status = all->count ? draw_keys(self, all, width, err) : OPR_OK;
     free(all);
     return status;
 }

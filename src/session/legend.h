@@ -4,6 +4,7 @@
 
 #include "session/page.h"
 
-opr_status draw_legend(const page *self, opr_error *err);
+// `width` gets the pixels that it takes at the right.
+opr_status draw_legend(const page *self, int *width, opr_error *err);
 
 #endif

@@ -4,7 +4,9 @@
 #include "document/channel_style.h"
 #include "document/instances.h"
 #include "document/paths.h"
+#include "document/slice_window.h"
 #include "session/page.h"
+#include "session/slice_layers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,7 +64,8 @@ static void add_tick(legend_key *self, double value, bool logarithmic)
 static void add_ticks(legend_key *self, double lines)
 {
     const double *span = self->span;
-    const bool logarithmic = opr_transfer_describe(self->bar)->logarithmic && span[0] > 0;
+    const bool logarithmic =
+        !self->greys && opr_transfer_describe(self->bar)->logarithmic && span[0] > 0;
     const double low = logarithmic ? log10(span[0]) : span[0],
                  high = logarithmic ? log10(span[1]) : span[1];
     const double step = fmax(round_down((high - low) * 4 / lines), logarithmic ? 1 : 0);
@@ -86,31 +89,14 @@ static void add_isosurfaces(legend_key *self, const opr_transfer *transfer)
     }
 }
 
-// False for a label that is hidden or has no colour. A later style holds over an earlier one.
-static bool style_label(const opr_label_map *map, int64_t label, double rgb[3])
-{
-    opr_label_style style = {.effect = map->others};
-    for (size_t i = 0; i < map->style_count; i++)
-        style = map->styles[i].label == label ? map->styles[i] : style;
-    if (style.effect == OPR_LABEL_COLORED)
-        memcpy(rgb, style.rgb, sizeof style.rgb);
-    return style.effect == OPR_LABEL_COLORED || style.effect == OPR_LABEL_AUTOMATIC;
-}
-
-// They have the colours of `map`, or without one those of `what`.
-static void add_labels(legend_key *self, const label_census *census, const opr_instance *what,
-                       const opr_label_map *map)
+static void add_labels(legend_key *self, const label_census *census, const opr_label_map *map)
 {
     size_t i = 0;
     for (; i < census->count && i < MAX_CENSUS_LABELS; i++) {
         legend_row *added = &self->rows[self->row_count];
         const int64_t label = census->first[i];
-        const char *name =
-            opr_volume_label(map ? map->volume : what->volume, map ? map->channel : what->channel,
-                             label, added->color);
-        if (!map)
-            opr_transfer_evaluate(what->transfer, (double)label, added->color);
-        if (map ? !style_label(map, label, added->color) : added->color[3] == 0)
+        const char *name = opr_volume_label(map->volume, map->channel, label, added->color);
+        if (!label_map_colors(map, label, added->color))
             continue;
         added->color[3] = 1;
         if (name)
@@ -140,33 +126,44 @@ static legend_key *add_title(legend *self, const document_volume *item, int chan
                  item->content == OPR_CONTENT_LABELS ? "Layer %d" : "Channel %d", channel);
     else
         snprintf(title, sizeof title, "%s", name);
-    return add_key(self, title,
-                   own.unit                          ? own.unit
-                   : item->content == OPR_CONTENT_CT ? "HU"
-                                                     : NULL);
+    return add_key(self, title, value_unit_of(item, channel));
 }
 
-static void add_instance(legend *self, const document *doc, const opr_instance *what,
-                         bool ends_volume)
+static void add_values(legend_key *self, const instance_list *list, size_t index, bool of_slice)
 {
-    const document_volume *item = doc->volumes;
-    int place = 0;
-    while (item->transfers->of[place] != what->transfer) {
-        place = (place + 1) % item->channels.count;
-        item += place == 0;
+    const opr_instance *what = &list->instances[index];
+    if (!of_slice && opr_transfer_describe(what->transfer)->mode == OPR_MODE_ISO) {
+        add_isosurfaces(self, what->transfer);
+        return;
     }
-    legend_key *added = add_title(self, item, what->channel);
-    if (opr_transfer_describe(what->transfer)->mode == OPR_MODE_ISO) {
-        add_isosurfaces(added, what->transfer);
-    } else if (property_shows_labels(&item->base->recipe)) {
-        add_labels(added, &item->base->labels[place], what, item->labels ? NULL : what->labels);
-    } else {
-        added->bar = what->transfer;
-        transfer_span(opr_transfer_describe(what->transfer), added->span);
+    self->bar = what->transfer;
+    self->threshold = list->items[index]->settings.threshold;
+    transfer_span(opr_transfer_describe(what->transfer), self->span);
+    if (of_slice && instance_uses_window(list, index)) {
+        self->greys = opr_volume_describe(what->volume)->low_is_bright ? -1 : 1;
+        slice_window_of(list->items[index], list->places[index], self->span);
     }
-    if (ends_volume && item->labels && !item->settings.labels.source.is_mask)
+}
+
+static void add_instance(legend *self, const instance_list *list, size_t index, bool of_slice)
+{
+    const document_volume *item = list->items[index];
+    const opr_instance *what = &list->instances[index];
+    const bool is_surface =
+        !of_slice && opr_transfer_describe(what->transfer)->mode == OPR_MODE_ISO;
+    const bool has_values = instance_has_values(list, index) || is_surface;
+    opr_label_map map;
+    if (has_values)
+        add_values(add_title(self, item, what->channel), list, index, of_slice);
+    if (!instance_brings_labels(list, index))
+        return;
+    document_volume_labels(item, list->places[index], &map);
+    if (item->labels && map.volume == item->labels->map.volume)
         add_labels(add_key(self, last_component(item->settings.labels.source.file), NULL),
-                   &item->labels->census, what, what->labels);
+                   &item->labels->census, &map);
+    else if (!has_values)
+        add_labels(add_title(self, item, what->channel), &item->base->labels[list->places[index]],
+                   &map);
 }
 
 double legend_fit_key(legend_key *self, double lines)
@@ -189,12 +186,10 @@ double legend_fit_key(legend_key *self, double lines)
     return LEGEND_ROW_LINES + self->lines;
 }
 
-void legend_list_keys(const document *doc, legend *out)
+void legend_list_keys(const document *doc, bool of_slice, legend *out)
 {
     instance_list list;
     document_list_instances(doc, &list);
-    for (size_t i = 0; i < list.count; i++) {
-        const opr_instance *what = &list.instances[i];
-        add_instance(out, doc, what, i + 1 == list.count || what[1].labels != what->labels);
-    }
+    for (size_t i = 0; i < list.count; i++)
+        add_instance(out, &list, i, of_slice);
 }

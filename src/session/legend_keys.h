@@ -16,8 +16,9 @@ typedef struct legend_row {
 // A title over a bar with ticks, or over a list of labels or isosurfaces.
 typedef struct legend_key {
     char title[LEGEND_TEXT_BYTES];
-    const opr_transfer *bar; // NULL for a list
-    double span[2];
+    const opr_transfer *bar;   // NULL for a list
+    int greys;                 // in its place: 1 from black to white, and -1 the reverse
+    double span[2], threshold; // the bar is clear nearer to 0 than that
     legend_row rows[MAX_CENSUS_LABELS + 1];
     int row_count;
     size_t left_out; // labels beyond the rows
@@ -30,7 +31,7 @@ typedef struct legend {
 } legend;
 
 // `out` starts as zeros.
-void legend_list_keys(const document *doc, legend *out);
+void legend_list_keys(const document *doc, bool of_slice, legend *out);
 
 // Gives a key its ticks, or cuts its list to fit. Returns its height in lines, with its title.
 double legend_fit_key(legend_key *self, double lines);

@@ -39,6 +39,7 @@ static double draw_mesh_depth(const picker *self, const double range[2], double 
     aim(self, range, MESH_SIDE, pass.origin, pass.view, pass.projection);
     glClearBufferfv(GL_DEPTH, 0, &(float){1});
     geometry_draw(&self->renderer->shapes, &pass);
+    slice_plane_draw(&self->renderer->plane, &pass);
     float depth = 1;
     glReadPixels(MESH_SIDE / 2, MESH_SIDE / 2, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
     return depth < 1 ? range[0] + depth * (range[1] - range[0]) : INFINITY;
@@ -47,7 +48,7 @@ static double draw_mesh_depth(const picker *self, const double range[2], double 
 static opr_status meet_meshes(const picker *self, double least_opacity, double *t, opr_error *err)
 {
     *t = INFINITY;
-    if (!self->doc->mesh_count)
+    if (!self->doc->mesh_count && !self->renderer->plane.is_shown)
         return OPR_OK;
     canvas target = {0};
     OPR_TRY(geometry_update(&self->renderer->shapes, self->doc, err));

@@ -24,7 +24,8 @@ static void listen_for_warnings(scene_renderer *self)
 opr_status scene_renderer_create(scene_renderer *self, const opr_renderer_params *params,
                                  opr_error *err)
 {
-    *self = (scene_renderer){.has_clip_control = opengl_has_extension("GL_ARB_clip_control"),
+    *self = (scene_renderer){.memory_budget = params->memory_budget,
+                             .has_clip_control = opengl_has_extension("GL_ARB_clip_control"),
                              .has_debug_output = opengl_has_extension("GL_KHR_debug")};
     OPR_TRY(geometry_create(&self->shapes, err));
     const opr_status status = opr_gl_create(params, &self->gl, err);
@@ -56,7 +57,9 @@ void scene_renderer_release(scene_renderer *self)
 {
     if (self->has_debug_output)
         glDebugMessageCallback(NULL, NULL);
+    opr_gl_destroy(&self->through);
     opr_gl_destroy(&self->gl);
+    slice_plane_release(&self->plane);
     canvas_release(&self->offscreen);
     canvas_release(&self->resolved);
     peeler_release(&self->layers);
@@ -80,6 +83,28 @@ void diagnostic_range(const draw_request *request, double range[2])
     }
 }
 
+bool may_be_drawn_in_blocks(const document *doc)
+{
+    bool may = doc->context.memory_budget > 0;
+    for (int i = 0; i < doc->volume_count; i++)
+        may |= opr_volume_header(doc->volumes[i].volume)->streamed;
+    return may;
+}
+
+// By default, edges are smooth where that costs one more march at most: not in a moving frame, nor
+// where blocks would be read again or rays are averaged anyway.
+static int count_samples(const scene_renderer *self, const draw_request *request)
+{
+    const document *doc = request->doc;
+    if (request->view->msaa != MSAA_AUTOMATIC)
+        return request->view->msaa > 1 ? request->view->msaa : 0;
+    const bool has_edges = geometry_has_meshes(doc, false) || self->plane.is_shown;
+    return has_edges && !request->preview && request->supersample <= 1 && !doc->context.team &&
+                   request->view->display == OPR_DISPLAY_PICTURE && !may_be_drawn_in_blocks(doc)
+               ? 4
+               : 0;
+}
+
 // Multisampling happens in a framebuffer object too, since not every display offers it.
 static opr_status bind_target(scene_renderer *self, const draw_request *request, opr_error *err)
 {
@@ -88,13 +113,13 @@ static opr_status bind_target(scene_renderer *self, const draw_request *request,
         [DEPTH_D24] = GL_DEPTH_COMPONENT24,    [DEPTH_D24S8] = GL_DEPTH24_STENCIL8,
         [DEPTH_D32F] = GL_DEPTH_COMPONENT32F,  [DEPTH_D32FS8] = GL_DEPTH32F_STENCIL8};
     const view_settings *view = request->view;
-    if (view->depth_format || view->msaa > 1)
+    const int samples = count_samples(self, request);
+    self->is_offscreen = view->depth_format || samples;
+    if (self->is_offscreen)
         OPR_TRY(canvas_resize(&self->offscreen, request->width, request->height,
-                              formats[view->depth_format], view->msaa > 1 ? view->msaa : 0, err));
-    else if (self->offscreen.framebuffer)
-        canvas_release(&self->offscreen);
-    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer ? self->offscreen.framebuffer
-                                                                  : request->framebuffer);
+                              formats[view->depth_format], samples, err));
+    glBindFramebuffer(GL_FRAMEBUFFER,
+                      self->is_offscreen ? self->offscreen.framebuffer : request->framebuffer);
     glViewport(0, 0, request->width, request->height);
     return OPR_OK;
 }
@@ -106,10 +131,10 @@ static opr_status copy_to_target(scene_renderer *self, const draw_request *reque
     GLuint from = self->offscreen.framebuffer;
     if (self->offscreen.samples && !request->framebuffer) {
         OPR_TRY(canvas_resize(&self->resolved, request->width, request->height, 0, 0, err));
-        canvas_copy(from, self->resolved.framebuffer, request->width, request->height, 0);
+        canvas_copy(from, self->resolved.framebuffer, request->width, request->height, 0, 0);
         from = self->resolved.framebuffer;
     }
-    canvas_copy(from, request->framebuffer, request->width, request->height, 0);
+    canvas_copy(from, request->framebuffer, request->width, request->height, 0, 0);
     return OPR_OK;
 }
 
@@ -153,6 +178,7 @@ static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glEnable(GL_DEPTH_TEST);
     geometry_draw(&self->shapes, pass);
+    slice_plane_draw(&self->plane, pass);
     glDisable(GL_DEPTH_TEST);
     return OPR_OK;
 }
@@ -167,6 +193,31 @@ static void stop_rays_outside_band(const draw_request *request)
         glClearBufferfv(GL_DEPTH, 0, &(float){request->view->reversed_z ? 1 : 0});
     }
     glDisable(GL_SCISSOR_TEST);
+}
+
+// Projections of the overlays, over the picture. They have a renderer of their own, so that neither
+// march undoes what the other keeps between frames.
+static opr_status draw_see_through(scene_renderer *self, const draw_request *request,
+                                   opr_scene scene, opr_error *err)
+{
+    instance_list list;
+    document_list_see_through(request->doc, &list);
+    if (!list.count || scene.display != OPR_DISPLAY_PICTURE) {
+        opr_gl_destroy(&self->through);
+        return OPR_OK;
+    }
+    const opr_backend backend = opr_renderer_describe(opr_gl_renderer(self->gl))->backend;
+    if (!self->through)
+        OPR_TRY(opr_gl_create(
+            opr_renderer_params(.backend = backend, .memory_budget = self->memory_budget),
+            &self->through, err));
+    scene.instances = list.instances;
+    scene.instance_count = list.count;
+    scene.count_samples = false;
+    return opr_gl_draw(self->through, &scene,
+                       opr_gl_draw_params(.depth_mode = (opr_depth_mode)request->view->depth_mode,
+                                          .downscale = request->downscale),
+                       err);
 }
 
 opr_status scene_renderer_filter(scene_renderer *self, const draw_request *request, opr_error *err)
@@ -184,6 +235,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     instance_list list;
     document_list_instances(doc, &list);
     OPR_TRY(geometry_update(&self->shapes, doc, err));
+    OPR_TRY(slice_plane_update(&self->plane, doc, request->revision, err));
     glDisable(GL_DITHER);
     opr_gl_begin_frame(self->gl);
     scene_renderer_reset_clipping(self);
@@ -218,7 +270,8 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     params->shadow_layer_count = shadows->meshes.count;
     params->shadow_matrix = shadows->cast.to_map;
     OPR_TRY(opr_gl_draw(self->gl, volumes, params, err));
-    if (self->offscreen.framebuffer)
+    OPR_TRY(draw_see_through(self, request, *volumes, err));
+    if (self->is_offscreen)
         OPR_TRY(copy_to_target(self, request, err));
     return request->unfiltered ? OPR_OK : scene_renderer_filter(self, request, err);
 }
@@ -226,7 +279,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
 opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err)
 {
     // After a swap the buffers' contents are undefined, so the check gets a depth of its own.
-    glBindFramebuffer(GL_FRAMEBUFFER, self->offscreen.framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, self->is_offscreen ? self->offscreen.framebuffer : 0);
     glClearBufferfv(GL_DEPTH, 0, &(float){0.3125F});
     return opr_gl_check_depth_mode(self->gl, mode, err);
 }
@@ -246,7 +299,7 @@ json_t *scene_renderer_stats(scene_renderer *self)
     const opr_render_stats marcher = scene_renderer_march_stats(self, true);
     const json_int_t samples = (json_int_t)marcher.samples;
     // clang-format off
-    return json_pack("{ss so ss ss si sb sI s[I] sf s{sI sI sI sf} s{sf sf sf sf} so so}",
+    return json_pack("{ss so ss ss? si sb sI s[I] sf s{sI sI sI sf} s{sf sf sf sf} so so}",
         "backend", opr_backend_name(info->backend),
         "device", json_text(info->device),
         "depth_mode", opr_depth_mode_name(gl.depth_mode),

@@ -6,13 +6,18 @@
 #include "document/json.h"
 #include "session/canvas.h"
 #include "session/shadow_map.h"
+#include "session/slice_plane.h"
 
 typedef struct scene_renderer {
     opr_gl *gl;
+    opr_gl *through; // for what shows through the volumes; made when first needed
+    uint64_t memory_budget;
     geometry shapes;
+    slice_plane plane;
     peeler layers;
     shadow_map shadows;
     canvas offscreen;  // used when the options ask for what a default framebuffer may lack
+    bool is_offscreen; // the last frame used that
     canvas resolved;   // its samples' means, on their way to a default framebuffer
     char warning[400]; // the driver's latest performance warning
     bool has_clip_control, has_debug_output;
@@ -30,8 +35,8 @@ typedef struct draw_request {
 
     // For a tile of a larger picture: the whole one's size, and where this one's lower left lies.
     int whole[2], corner[2];
-    int supersample; // how many of these pixels a side make one of the picture's; 0 for 1
-    int cropped[2];  // pixels on the left and right that the window's panels hide
+    int supersample;   // how many of these pixels a side make one of the picture's; 0 for 1
+    unsigned revision; // changes whenever the document does; 0 if that is not known
     bool unfiltered;
     bool count_samples;
     bool preview;
@@ -73,6 +78,9 @@ static inline int view_refinement(const view_settings *view)
         return view->refinement;
     return view->step_voxels > 0 || view->display != OPR_DISPLAY_PICTURE ? 1 : 4;
 }
+
+// Whether it has a memory budget or a streamed volume.
+bool may_be_drawn_in_blocks(const document *doc);
 
 // What the diagnostic displays span: millimetres or samples.
 void diagnostic_range(const draw_request *request, double range[2]);

@@ -1,93 +1,218 @@
 #include "session/slice_picture.h"
 
 #include "base/common.h"
-#include "document/channel_style.h"
-#include "document/instances.h"
+#include "session/slice_layers.h"
 
-enum { LEVELS = 256, RUN = 256 };
+#include <opalray/threads.h>
 
-typedef struct shading {
-    double span[2];
-    bool logarithmic;
-    uint8_t colors[LEVELS][3];
-} shading;
+#include <stdatomic.h>
+#include <stdlib.h>
 
-// A colour map keeps its colours. A ramp of one colour, or a volume without a ramp, goes from black
-// to that colour or to white.
-static void choose_shading(const opr_transfer *ramp, const double greys[2], shading *out)
+enum { BAND_ROWS = 16, KNOWN_LABELS = 256 };
+
+typedef struct painter {
+    const slice_request *request;
+    const picture *out;
+    slice_layers layers;
+    int apron; // pixels around a band that an outline looks at
+    atomic_flag has_failed;
+    opr_error failure;
+} painter;
+
+// Some rows of the picture, and room for their values.
+typedef struct band {
+    const painter *by;
+    int bottom, rows;
+    double *values, *spare;
+} band;
+
+// ---- Sampling ----
+
+static opr_lattice lattice_of(const band *self, const opr_matrix *from_world, int apron)
 {
-    const opr_transfer_params *property = ramp ? opr_transfer_describe(ramp) : NULL;
-    *out =
-        (shading){.span = {greys[0], greys[1]}, .logarithmic = property && property->logarithmic};
-    if (property)
-        transfer_span(property, out->span);
-    for (int level = 0; level < LEVELS; level++) {
-        const double share = level / (LEVELS - 1.0);
-        double rgba[4] = {1, 1, 1, 1};
-        if (property)
-            opr_transfer_evaluate(ramp, span_value(out->span, out->logarithmic, share), rgba);
-        for (int c = 0; c < 3; c++)
-            out->colors[level][c] = (uint8_t)lround(
-                255 * rgba[c] * (property && property->color_count > 1 ? 1 : share));
+    const camera *eye = self->by->request->eye;
+    const picture *out = self->by->out;
+    const double pixel = eye->ortho_height / out->height;
+    opr_lattice made = {.width = out->width + 2 * apron, .height = self->rows + 2 * apron};
+    double first[3];
+    advance(eye->target, eye->right, (0.5 - apron - out->width / 2.0) * pixel, first);
+    advance(first, eye->up, (self->bottom + 0.5 - apron - out->height / 2.0) * pixel, first);
+    opr_matrix_map_point(from_world, first, made.first);
+    opr_matrix_map_direction(from_world, eye->right, made.across);
+    opr_matrix_map_direction(from_world, eye->up, made.up);
+    for (int i = 0; i < 3; i++) {
+        made.across[i] *= pixel;
+        made.up[i] *= pixel;
+    }
+    return made;
+}
+
+// The planes of a slab, a voxel apart and counted from its middle, as far as the volume reaches.
+static double find_slab(const slice_request *request, const document_volume *item, int ends[2])
+{
+    const double *back = request->eye->back, half = request->doc->settings.slices.slab / 2;
+    const opr_matrix to_index = opr_matrix_inverse(document_volume_grid(item));
+    const bounds box = document_volume_bounds(item);
+    double rates[3];
+    opr_matrix_map_direction(&to_index, back, rates);
+    const double step = 1 / length_of(rates), middle = dot(request->eye->target, back);
+    const double low = -bounds_reach(box, (double[]){-back[0], -back[1], -back[2]}) - middle;
+    ends[0] = (int)ceil(clamp(fmax(low, -half) / step - 1e-6, -1e9, 1e9));
+    ends[1] =
+        (int)floor(clamp(fmin(bounds_reach(box, back) - middle, half) / step + 1e-6, -1e9, 1e9));
+    return step;
+}
+
+static void keep_extremes(const band *self, int sign, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const double kept = self->values[i], next = self->spare[i];
+        if (isnan(kept) || (sign ? sign * next > sign * kept : fabs(next) > fabs(kept)))
+            self->values[i] = next;
     }
 }
 
-// Channels add up as light on a screen does.
-static opr_status add_channel(const camera *eye, const opr_instance *what, const shading *shade,
-                              const picture *out, opr_error *err)
+// Labels come with an apron, and only from the middle of a slab.
+static opr_status sample_band(const band *self, const slice_layer *layer, opr_error *err)
 {
-    const double pixel_mm = eye->ortho_height / out->height;
-    const opr_matrix from_world = instance_from_world(what);
-    const int total = out->width * out->height;
-    for (int first = 0; first < total; first += RUN) {
-        const int count = total - first < RUN ? total - first : RUN;
-        double points[RUN][3], values[RUN];
-        for (int i = 0; i < count; i++) {
-            const int x = (first + i) % out->width, y = (first + i) / out->width;
-            double p[3];
-            advance(eye->target, eye->right, (x + 0.5 - out->width / 2.0) * pixel_mm, p);
-            advance(p, eye->up, (y + 0.5 - out->height / 2.0) * pixel_mm, p);
-            opr_matrix_map_point(&from_world, p, points[i]);
-        }
-        const bool nearest =
-            opr_transfer_describe(what->transfer)->sampling == OPR_SAMPLING_NEAREST;
-        OPR_TRY(opr_volume_sample(what->volume, what->channel, what->frame,
-                                  nearest ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR, *points,
-                                  (size_t)count, values, err));
-        for (int i = 0; i < count; i++) {
-            if (!isfinite(values[i]))
-                continue;
-            const double share =
-                clamp(span_share(shade->span, shade->logarithmic, values[i]), 0, 1);
-            const uint8_t *color = shade->colors[(int)(share * (LEVELS - 1) + 0.5)];
-            uint8_t *pixel = out->pixels + 4 * (first + i);
-            for (int c = 0; c < 3; c++)
+    const slice_request *request = self->by->request;
+    const bool has_labels = layer->kind == LAYER_LABELS;
+    const opr_matrix from_world = opr_matrix_inverse(document_volume_pose(layer->item));
+    const opr_lattice middle = lattice_of(self, &from_world, has_labels ? self->by->apron : 0);
+    OPR_TRY(opr_volume_sample_lattice(layer->volume, layer->channel, layer->frame, layer->sampling,
+                                      &middle, self->values, err));
+    if (has_labels || request->doc->settings.slices.slab == 0)
+        return OPR_OK;
+    int ends[2];
+    double back[3];
+    const double step = find_slab(request, layer->item, ends);
+    opr_matrix_map_direction(&from_world, request->eye->back, back);
+    for (int plane = ends[0]; plane <= ends[1]; plane++) {
+        opr_lattice beside = middle;
+        advance(middle.first, back, plane * step, beside.first);
+        OPR_TRY(opr_volume_sample_lattice(layer->volume, layer->channel, layer->frame,
+                                          layer->sampling, &beside, self->spare, err));
+        keep_extremes(self, layer->slab_sign, middle.width * middle.height);
+    }
+    return OPR_OK;
+}
+
+// ---- Painting ----
+
+static void cover(uint8_t pixel[4], const uint8_t color[4])
+{
+    for (int c = 0; c < 4 && color[3]; c++)
+        pixel[c] = (uint8_t)(color[c] + (pixel[c] * (255 - color[3]) + 127) / 255);
+}
+
+static void paint_values(const band *self, const slice_layer *layer)
+{
+    const bool logarithmic = layer->logarithmic;
+    const bool is_first = layer == self->by->layers.all;
+    const double low = logarithmic ? log(layer->span[0]) : layer->span[0];
+    const double per_value =
+        LAYER_BINS / ((logarithmic ? log(layer->span[1]) : layer->span[1]) - low);
+    uint8_t *pixel = picture_at(self->by->out, 0, self->bottom);
+    for (int i = 0; i < self->rows * self->by->out->width; i++, pixel += 4) {
+        const double value = self->values[i];
+        if (isnan(value))
+            continue;
+        const double place = ((logarithmic ? log(value) : value) - low) * per_value;
+        const uint8_t *color = layer->colors[place > 0 ? 1 + (int)clamp(place, 0, LAYER_BINS) : 0];
+        if (layer->kind == LAYER_OVERLAY)
+            cover(pixel, color);
+        else if (is_first)
+            memcpy(pixel, color, 4);
+        else
+            for (int c = 0; c < 4; c++)
                 pixel[c] = (uint8_t)(pixel[c] + color[c] - pixel[c] * color[c] / 255);
+    }
+}
+
+typedef struct known_label {
+    int64_t label; // 0 has no colour
+    uint8_t color[4];
+} known_label;
+
+static const uint8_t *color_of_label(const slice_layer *layer, int64_t label,
+                                     known_label known[KNOWN_LABELS])
+{
+    known_label *own = &known[label & (KNOWN_LABELS - 1)];
+    if (own->label == label)
+        return own->color;
+    double rgba[4] = {0, 0, 0, 1};
+    opr_volume_label(layer->volume, layer->channel, label, rgba);
+    const double opacity = label_map_colors(&layer->labels, label, rgba) ? layer->label_opacity : 0;
+    own->label = label;
+    for (int c = 0; c < 4; c++)
+        own->color[c] = (uint8_t)lround(255 * rgba[c] * opacity);
+    return own->color;
+}
+
+// An outline lies within its label.
+static void paint_labels(const band *self, const slice_layer *layer)
+{
+    const picture *out = self->by->out;
+    const ptrdiff_t apron = self->by->apron, pitch = out->width + 2 * apron;
+    known_label known[KNOWN_LABELS] = {0};
+    for (int y = 0; y < self->rows; y++)
+        for (int x = 0; x < out->width; x++) {
+            const double *at = self->values + (y + apron) * pitch + x + apron;
+            if (*at == 0 || !(fabs(*at) < 0x1p62) ||
+                (layer->item->settings.outlines_labels && *at == at[apron] && *at == at[-apron] &&
+                 *at == at[apron * pitch] && *at == at[-apron * pitch]))
+                continue;
+            cover(picture_at(out, x, self->bottom + y), color_of_label(layer, (int64_t)*at, known));
         }
+}
+
+static opr_status paint_layers(const band *self, opr_error *err)
+{
+    const slice_layers *layers = &self->by->layers;
+    const uint8_t ground[4] = {0, 0, 0, self->by->request->is_cut_out ? 0 : 255};
+    uint8_t *pixels = picture_at(self->by->out, 0, self->bottom);
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)self->rows * self->by->out->width; i++)
+        memcpy(pixels + 4 * i, ground, 4);
+    for (const slice_layer *layer = layers->all; layer < layers->all + layers->count; layer++) {
+        OPR_TRY(sample_band(self, layer, err));
+        (layer->kind == LAYER_LABELS ? paint_labels : paint_values)(self, layer);
     }
     return OPR_OK;
 }
 
-static opr_status add_instance(const slice_request *request, opr_instance what, const picture *out,
-                               opr_error *err)
+static void paint_band(void *user, size_t index)
 {
-    int index = 0;
-    while (request->doc->volumes[index].volume != what.volume)
-        index++;
-    const bool is_rgb = what.channel == OPR_CHANNEL_RGB;
-    const bool has_ramp = !is_rgb && document_volume_has_ramp(&request->doc->volumes[index]);
-    for (int part = 0; part < (is_rgb ? 3 : 1); part++) {
-        shading shade;
-        choose_shading(has_ramp ? what.transfer : NULL, request->greys[index], &shade);
-        if (!has_ramp && opr_volume_describe(what.volume)->low_is_bright)
-            memcpy(shade.span, (double[]){shade.span[1], shade.span[0]}, sizeof shade.span);
-        what.channel = is_rgb ? part : what.channel;
-        for (int level = 0; level < LEVELS && is_rgb; level++)
-            shade.colors[level][(part + 1) % 3] = shade.colors[level][(part + 2) % 3] = 0;
-        OPR_TRY(add_channel(request->eye, &what, &shade, out, err));
-    }
-    return OPR_OK;
+    painter *self = user;
+    const int bottom = (int)index * BAND_ROWS, left = self->out->height - bottom;
+    const size_t count =
+        (size_t)(self->out->width + 2 * self->apron) * (size_t)(BAND_ROWS + 2 * self->apron);
+    double *room = malloc(2 * count * sizeof *room);
+    opr_error err;
+    const opr_status status =
+        room ? paint_layers(
+                   &(band){self, bottom, left < BAND_ROWS ? left : BAND_ROWS, room, room + count},
+                   &err)
+             : opr_fail_memory(&err, 2 * count * sizeof *room, "a slice");
+    if (status != OPR_OK && !atomic_flag_test_and_set(&self->has_failed))
+        self->failure = err;
+    free(room);
 }
+
+static opr_status paint_volumes(painter *self, opr_error *err)
+{
+    OPR_TRY(slice_layers_list(self->request->doc, &self->layers, err));
+    for (int i = 0; i < self->layers.count; i++) { // so that no band waits for a file
+        const slice_layer *layer = &self->layers.all[i];
+        OPR_TRY(opr_volume_sample_lattice(layer->volume, layer->channel, layer->frame,
+                                          layer->sampling, &(opr_lattice){.width = 1, .height = 1},
+                                          &(double){0}, err));
+    }
+    opr_parallel_for((size_t)(self->out->height + BAND_ROWS - 1) / BAND_ROWS, 1, paint_band, self);
+    return self->failure.status ? OPR_FAIL(err, self->failure.status, "%s", self->failure.message)
+                                : OPR_OK;
+}
+
+// ---- Meshes ----
 
 // Takes a mesh's vertices to the picture's pixels, and to pixels in front of its plane.
 static opr_matrix pose_on_slice(const camera *eye, const document_mesh *item, const picture *out)
@@ -136,13 +261,18 @@ static void add_outline(const slice_request *request, int index, const picture *
 
 opr_status slice_picture(const slice_request *request, const picture *out, opr_error *err)
 {
-    for (int i = 0; i < out->width * out->height; i++)
-        memcpy(out->pixels + 4 * i, (uint8_t[]){0, 0, 0, 255}, 4);
-    instance_list list;
-    document_list_instances(request->doc, &list);
-    for (size_t i = 0; i < list.count; i++)
-        OPR_TRY(add_instance(request, list.instances[i], out, err));
-    for (int i = 0; i < request->doc->mesh_count; i++)
+    painter *self = malloc(sizeof *self); // its tables are large, and few are used
+    if (!self)
+        return opr_fail_memory(err, sizeof *self, "a slice");
+    self->request = request;
+    self->out = out;
+    self->apron = (int)clamp(round(request->line_pixels), 1, 64);
+    self->failure.status = OPR_OK;
+    atomic_flag_clear(&self->has_failed);
+    const opr_status status = paint_volumes(self, err);
+    free(self);
+    OPR_TRY(status);
+    for (int i = 0; i < request->doc->mesh_count && !request->is_cut_out; i++)
         if (document_mesh_is_visible(&request->doc->meshes[i]))
             add_outline(request, i, out);
     return OPR_OK;

@@ -7,9 +7,9 @@
 
 typedef struct slice_request {
     const document *doc;
-    const camera *eye;                  // orthographic, with its target in the plane
-    double greys[OPR_MAX_INSTANCES][2]; // black and white, for each volume that has no ramp
+    const camera *eye; // orthographic, with its target in the plane
     double line_pixels;
+    bool is_cut_out; // it has no meshes, and is transparent and not black around the volumes
 } slice_request;
 
 opr_status slice_picture(const slice_request *request, const picture *out, opr_error *err);

@@ -1,7 +1,7 @@
 #include "session/tiles.h"
 
 #include "base/common.h"
-#include "session/annotations.h"
+#include "session/composition.h"
 
 // OpenGL drops a point whose centre lies outside a tile, so tiles overlap by an apron as wide as
 // the largest point's radius.
@@ -134,14 +134,6 @@ static opr_status draw_in_tiles(session *self, tiling plan, const draw_request *
     return filter_result(self, filter, err);
 }
 
-bool may_be_drawn_in_blocks(const document *doc)
-{
-    bool may = doc->context.memory_budget > 0;
-    for (int i = 0; i < doc->volume_count; i++)
-        may |= opr_volume_header(doc->volumes[i].volume)->streamed;
-    return may;
-}
-
 static opr_status draw_whole(session *self, const draw_request *request, opr_error *err)
 {
     if (self->counts_samples && !may_be_drawn_in_blocks(request->doc)) {
@@ -154,15 +146,12 @@ static opr_status draw_whole(session *self, const draw_request *request, opr_err
     return draw_into(self, request, &self->result, err);
 }
 
-opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,
-                        opr_error *err)
+// Fills `result` with the 3D view alone.
+static opr_status draw_scene(session *self, const document *doc, const camera *eye,
+                             const layout_pane *place, cancellation cancel, opr_error *err)
 {
-    int width = 0, height = 0;
-    settings_size(&doc->settings, &width, &height);
-    if (!self->result.pixels || self->result.width != width || self->result.height != height) {
-        picture_release(&self->result);
-        OPR_TRY(picture_create(&self->result, width, height, err));
-    }
+    const int width = place->width, height = place->height;
+    OPR_TRY(picture_fit(&self->result, width, height, err));
     tiling plan;
     OPR_TRY(prepare_surface(self, doc->settings.supersample, &plan, err));
     const draw_request request = {.doc = doc,
@@ -174,8 +163,27 @@ opr_status draw_picture(session *self, const document *doc, const camera *eye, c
                                   .count_samples = self->counts_samples,
                                   .cancel = cancel.is_wanted,
                                   .cancel_user = cancel.user};
+    return plan.is_whole ? draw_whole(self, &request, err)
+                         : draw_in_tiles(self, plan, &request, err);
+}
+
+opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,
+                        opr_error *err)
+{
+    int width = 0, height = 0;
+    layout_pane panes[MAX_PANES];
+    settings_size(&doc->settings, &width, &height);
+    layout_panes(doc->settings.slices.layout, width, height, panes);
     self->samples = 0;
-    OPR_TRY(plan.is_whole ? draw_whole(self, &request, err)
-                          : draw_in_tiles(self, plan, &request, err));
-    return leads_team(doc) ? annotate_picture(&request, &self->result, err) : OPR_OK;
+    OPR_TRY(panes->axis == PANE_3D ? draw_scene(self, doc, eye, panes, cancel, err)
+                                   : check_cancellation(cancel, err));
+    if (!layout_has_slices(doc->settings.slices.layout))
+        return leads_team(doc) ? compose_picture(doc, eye, &self->result, &self->result, err)
+                               : OPR_OK;
+    picture scene = self->result;
+    opr_status status = picture_create(&self->result, width, height, err);
+    if (status == OPR_OK)
+        status = compose_picture(doc, eye, &scene, &self->result, err);
+    picture_release(&scene);
+    return status;
 }

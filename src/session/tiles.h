@@ -18,11 +18,9 @@ static inline bool leads_team(const document *doc)
     return !doc->context.team || doc->context.team->rank == 0;
 }
 
-// Fills the session's `result` from a loaded document, with the filter and the annotations.
+// Fills the session's `result` from a loaded document: its layout, with the filter and the
+// annotations.
 opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,
                         opr_error *err);
-
-// Whether it has a memory budget or a streamed volume.
-bool may_be_drawn_in_blocks(const document *doc);
 
 #endif

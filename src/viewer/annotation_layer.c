@@ -7,20 +7,15 @@ extern const char opr_shader_overlay_vert[], opr_shader_overlay_frag[];
 
 static void show_image(void *user, const picture *image, int left, int bottom)
 {
-    left += *(const int *)user;
+    const int *corner = user;
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image->width, image->height, 0, GL_RGBA,
                  GL_UNSIGNED_BYTE, image->pixels);
-    glViewport(left, bottom, image->width, image->height);
+    glViewport(corner[0] + left, corner[1] + bottom, image->width, image->height);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
-opr_status annotation_layer_draw(annotation_layer *self, const draw_request *request, int shift,
-                                 opr_error *err)
+opr_status annotation_layer_draw(annotation_layer *self, page on, int corner[2], opr_error *err)
 {
-    const view_settings *view = request->view;
-    if (!view->marker && !view->scale_bar && !view->legend && !view->time_label &&
-        !view->rulers.count)
-        return OPR_OK;
     if (!self->program) {
         glGenTextures(1, &self->texture);
         glGenVertexArrays(1, &self->vertex_array);
@@ -34,9 +29,10 @@ opr_status annotation_layer_draw(annotation_layer *self, const draw_request *req
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    const opr_status status = annotate(request, show_image, &shift, err);
+    on.take = show_image;
+    on.user = corner;
+    const opr_status status = annotate(on, err);
     glDisable(GL_BLEND);
-    glViewport(0, 0, request->width, request->height);
     return status;
 }
 

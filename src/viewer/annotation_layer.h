@@ -3,14 +3,14 @@
 #define VIEWER_ANNOTATION_LAYER_H
 
 #include "session/annotations.h"
+#include "session/opengl.h"
 
 typedef struct annotation_layer {
     GLuint program, texture, vertex_array; // made when first needed
 } annotation_layer;
 
-// Over the bound framebuffer, `shift` pixels to the right. Leaves the viewport at the frame's size.
-opr_status annotation_layer_draw(annotation_layer *self, const draw_request *request, int shift,
-                                 opr_error *err);
+// Over the bound framebuffer, with the page's lower left at `corner`. It changes the viewport.
+opr_status annotation_layer_draw(annotation_layer *self, page on, int corner[2], opr_error *err);
 void annotation_layer_release(annotation_layer *self);
 
 #endif

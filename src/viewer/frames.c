@@ -23,8 +23,8 @@ static int step_factor(int downscale)
 // In rays at the full step.
 static double work_at(const viewer *self, int downscale)
 {
-    return (double)self->layout.width * self->layout.height /
-           (downscale * downscale * step_factor(downscale));
+    const layout_pane frame = first_frame(&self->layout);
+    return (double)frame.width * frame.height / (downscale * downscale * step_factor(downscale));
 }
 
 static int downscale_for_motion(const viewer *self, const pacing *pace)
@@ -49,7 +49,7 @@ static int count_bands(const viewer *self, const pacing *pace, int refinement)
         return 1;
     const double march_ms = pace->ray_ms * work_at(self, 1) * refinement;
     const double bands = floor(march_ms / fmax(band_ms, 4 * pace->overhead_ms));
-    return (int)clamp(bands, 1, fmin(MAX_BANDS, self->layout.height));
+    return (int)clamp(bands, 1, fmin(MAX_BANDS, first_frame(&self->layout).height));
 }
 
 static void learn_costs(const viewer *self, pacing *pace, double frame_ms)
@@ -97,16 +97,28 @@ static void present(viewer *self, pacing *pace)
     update_title(self, pace);
 }
 
+static void paste_kept(const viewer *self, const pacing *pace)
+{
+    const layout_pane place = first_frame(&self->layout);
+    canvas_copy(pace->kept.framebuffer, 0, place.width, place.height, place.left, place.bottom);
+}
+
 void frames_show_kept(viewer *self, pacing *pace)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     glViewport(0, 0, self->layout.width, self->layout.height);
     if (pace->is_kept)
-        canvas_copy(pace->kept.framebuffer, 0, self->layout.width, self->layout.height,
-                    picture_shift(&self->layout));
-    else // after a failure
+        paste_kept(self, pace);
+    else // after a failure, or under a single slice
         glClear(GL_COLOR_BUFFER_BIT);
     present(self, pace);
+}
+
+bool frames_are_misfit(const viewer *self, const pacing *pace)
+{
+    const layout_pane place = first_frame(&self->layout);
+    return place.axis != pace->place.axis || place.width != pace->place.width ||
+           place.height != pace->place.height;
 }
 
 // A moving frame is cheaper to draw again than to keep, unless panels or bands will lie over it.
@@ -115,15 +127,15 @@ static opr_status present_new(viewer *self, pacing *pace, bool is_moving, opr_er
     self->times.coarseness = scene_renderer_march_stats(&self->renderer, false).coarseness;
     pace->is_kept = !is_moving ||
                     count_bands(self, pace, view_refinement(&self->edit.doc->settings.view)) > 1 ||
-                    free_area(&self->layout).width < self->layout.width;
+                    picture_is_covered(&self->layout);
+    const layout_pane place = first_frame(&self->layout);
     if (pace->is_kept) {
-        OPR_TRY(canvas_resize(&pace->kept, self->layout.width, self->layout.height, 0, 0, err));
-        canvas_copy(0, pace->kept.framebuffer, self->layout.width, self->layout.height, 0);
+        OPR_TRY(canvas_resize(&pace->kept, place.width, place.height, 0, 0, err));
+        canvas_copy(0, pace->kept.framebuffer, place.width, place.height, 0, 0);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
     }
-    if (picture_shift(&self->layout))
-        canvas_copy(pace->kept.framebuffer, 0, self->layout.width, self->layout.height,
-                    picture_shift(&self->layout));
+    if (place.left || place.bottom)
+        paste_kept(self, pace);
     present(self, pace);
     return OPR_OK;
 }
@@ -133,6 +145,13 @@ opr_status frames_draw_moving(viewer *self, pacing *pace, opr_error *err)
     const double start_ms = opr_now_ms();
     self->out.picture_is_stale = pace->at_rest = false;
     pace->bands_drawn = 0;
+    pace->place = first_frame(&self->layout);
+    if (pace->place.axis != PANE_3D) {
+        pace->at_rest = true;
+        pace->is_kept = false;
+        frames_show_kept(self, pace);
+        return OPR_OK;
+    }
     draw_request frame = viewer_request(self);
     frame.downscale = self->times.downscale = downscale_for_motion(self, pace);
     view_settings coarse = self->edit.doc->settings.view;
@@ -142,7 +161,8 @@ opr_status frames_draw_moving(viewer *self, pacing *pace, opr_error *err)
         coarse.step_voxels = fmin(view_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
     frame.view = &coarse;
     frame.preview = true;
-    const bool is_first = !*pace->title; // it compiles and uploads, so says nothing of speed
+    const bool is_first =
+        !self->times.stats.depth_format; // it compiles and uploads, so says nothing of speed
     OPR_TRY(scene_renderer_draw(&self->renderer, &frame, err));
     opr_gl_get_stats(self->renderer.gl, self->times.mode != 0, &self->times.stats, NULL);
     self->out.picture_is_stale |= self->times.mode != 0; // a comparison draws on
@@ -169,7 +189,7 @@ static opr_status present_band(viewer *self, pacing *pace, const draw_request *f
 {
     glEnable(GL_SCISSOR_TEST);
     glScissor(0, frame->band[0], frame->width, frame->band[1] - frame->band[0]);
-    canvas_copy(0, pace->kept.framebuffer, frame->width, frame->height, 0);
+    canvas_copy(0, pace->kept.framebuffer, frame->width, frame->height, 0, 0);
     glDisable(GL_SCISSOR_TEST);
     if (frame->band[0] == 0)
         OPR_TRY(scene_renderer_filter(&self->renderer, frame, err));

@@ -10,6 +10,7 @@
 #include "viewer/viewer.h"
 
 typedef struct pacing {
+    layout_pane place; // of the last frame
     canvas kept;
     bool is_kept;       // that holds the last frame
     bool at_rest;       // which is a resting one, and complete
@@ -24,6 +25,9 @@ typedef struct pacing {
 } pacing;
 
 opr_status frames_draw_moving(viewer *self, pacing *pace, opr_error *err);
+
+// Whether the layout has given the 3D view another size, or has brought it or taken it away.
+bool frames_are_misfit(const viewer *self, const pacing *pace);
 
 // When frames_refine() should be called, unless the picture is at rest.
 double frames_rest_due_ms(const pacing *pace);

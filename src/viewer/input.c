@@ -196,6 +196,7 @@ static void come_forward_for_question(viewer *self)
         return;
     self->files.save.question_is_new = false;
     self->mouse.dragging = DRAG_NONE;
+    self->mouse.outline.count = 0;
     if (glfwGetWindowAttrib(self->window, GLFW_ICONIFIED))
         glfwRestoreWindow(self->window);
 }

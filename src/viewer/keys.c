@@ -1,6 +1,7 @@
 #include "viewer/keys.h"
 
 #include "base/common.h"
+#include "viewer/tools/slice_tools.h"
 
 enum { CONTROL = 1 << 16 }; // added to a key
 
@@ -32,6 +33,7 @@ static void step_depth_mode(viewer *self, key_press press)
     }
     *self->renderer.warning = '\0';
     self->times.rate = (frame_rate){0};
+    self->show_timings |= self->show_status;
 }
 
 static void toggle_display(viewer *self, key_press press)
@@ -115,19 +117,29 @@ static void toggle_flag(viewer *self, key_press press)
 {
     bool *flag = press.key == GLFW_KEY_SPACE ? &self->edit.spinning
                  : press.key == GLFW_KEY_TAB ? &self->layout.show_panel
-                 : press.key == GLFW_KEY_Y   ? &self->edit.doc->settings.slices.shown
                  : press.key == GLFW_KEY_H   ? &self->show_help
                  : press.key == GLFW_KEY_I   ? &self->show_timings
                                              : &self->wants_screenshot;
     *flag = !*flag;
 }
 
+static void toggle_slices(viewer *self, key_press press)
+{
+    if (press.shift)
+        slices_set_layout(&self->edit, self->edit.doc->settings.slices.layout == LAYOUT_FOUR
+                                           ? LAYOUT_SIDE
+                                           : LAYOUT_FOUR);
+    else
+        slices_toggle(&self->edit);
+}
+
 static void toggle_annotations(viewer *self, key_press press)
 {
     (void)press;
     view_settings *view = view_of(self);
-    const bool on = !(view->marker || view->scale_bar || view->legend || view->time_label);
-    view->marker = view->scale_bar = view->legend = on;
+    const bool on = !annotation_shows(self->edit.doc, view->scale_bar) &&
+                    !annotation_shows(self->edit.doc, view->legend) && !view->time_label;
+    view->marker = view->scale_bar = view->legend = on ? TOGGLE_ON : TOGGLE_OFF;
     view->time_label = on && document_frame_count(self->edit.doc) > 1;
 }
 
@@ -194,7 +206,7 @@ static void escape(viewer *self, key_press press)
 
 static const binding bindings[] = {
     {GLFW_KEY_TAB, false, toggle_flag, "Tab", "panel", NULL},
-    {GLFW_KEY_Y, false, toggle_flag, "Y", "slices", NULL},
+    {GLFW_KEY_Y, false, toggle_slices, "Y, Shift+Y", "slices; four-up", NULL},
     {GLFW_KEY_W, false, toggle_tool, "W, U", "drag window and level; measure", NULL},
     {GLFW_KEY_U, false, toggle_tool, NULL, NULL, NULL},
     {GLFW_KEY_Z + CONTROL, false, step_history, "Ctrl+Z", "undo (Shift: redo)", NULL},
@@ -234,7 +246,7 @@ static const binding bindings[] = {
     {GLFW_KEY_S, false, toggle_flag, "S", "save a screenshot", NULL},
     {GLFW_KEY_S + CONTROL, false, save, "Ctrl+S", "save the scene (Shift: as)", NULL},
     {GLFW_KEY_R + CONTROL, false, restore, NULL, NULL, NULL}, // the offer itself names this key
-    {GLFW_KEY_I, false, toggle_flag, "I", "timings", NULL},
+    {GLFW_KEY_I, false, toggle_flag, "I", "each stage's time", NULL},
     {GLFW_KEY_H, false, toggle_flag, "H", "this list", NULL},
     {GLFW_KEY_ESCAPE, false, escape, "Esc", "close this list or a tool, else quit", NULL},
 };

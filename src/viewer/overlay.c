@@ -3,6 +3,17 @@
 #include "base/common.h"
 #include "viewer/keys.h"
 #include "viewer/text_box.h"
+#include "viewer/tools/edit_marks.h"
+
+static void describe_status(const viewer *self, text_box *box)
+{
+    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->renderer.gl));
+    const opr_gl_stats *stats = &self->times.stats;
+    char mode[64];
+    timings_name_mode(&self->times, self->edit.doc->settings.view.depth_mode, mode, sizeof mode);
+    text_line(box, INK_DIM, "%s, depth %s, %.1f ms; H for keys", opr_backend_name(info->backend),
+              mode, stats->geometry_ms + stats->depth_ms + stats->march_ms + stats->composite_ms);
+}
 
 static void describe_frame(const viewer *self, text_box *box)
 {
@@ -26,7 +37,8 @@ static void describe_frame(const viewer *self, text_box *box)
     char size[32] = "";
     if (self->times.downscale > 1)
         snprintf(size, sizeof size, " at 1/%d", self->times.downscale);
-    text_line(box, INK_DIM, "%dx%d%s, H for keys", self->layout.width, self->layout.height, size);
+    const layout_pane frame = first_frame(&self->layout);
+    text_line(box, INK_DIM, "%dx%d%s, H for keys", frame.width, frame.height, size);
 }
 
 static void describe_notices(const viewer *self, text_box *box)
@@ -52,7 +64,7 @@ static void describe_notices(const viewer *self, text_box *box)
     // After a drop the hint is the message too.
     char hint[MESSAGE_BYTES];
     spell_options(self->edit.doc->hint, hint);
-    if (self->show_timings && *hint && strcmp(hint, self->out.message) != 0)
+    if (self->show_status && *hint && strcmp(hint, self->out.message) != 0)
         text_line(box, INK_WARNING, "%s", hint);
     if (self->files.queue.loading.busy && files_are_opening(&self->files))
         text_line_of_loading(box, self->files.queue.waiting->path, self->files.percent_shown);
@@ -60,47 +72,69 @@ static void describe_notices(const viewer *self, text_box *box)
         text_line(box, INK_ACCENT,
                   "Drag sideways for the window and upwards for the level; with Ctrl, for opacity. "
                   "Esc ends it.");
-    if (self->edit.chosen.left_tool == TOOL_RULER)
-        text_line(box, INK_ACCENT,
-                  "Click the ruler's %s end, in the picture or on a slice. Esc ends it.",
-                  self->edit.chosen.has_ruler_start ? "second" : "first");
+    if (self->edit.chosen.left_tool == TOOL_SCISSORS)
+        text_line(box, INK_ACCENT, "Drag round what is to %s. Esc ends it.",
+                  self->edit.chosen.scissors_keep ? "stay" : "be hidden");
+    if (edits_prompt(&self->edit))
+        text_line(box, INK_ACCENT, "Click %s, in the 3D view or on a slice. Esc ends it.",
+                  edits_prompt(&self->edit));
     if (*self->out.message)
         text_line(box, self->out.message_ink, "%s", self->out.message);
 }
 
-// Draws it and empties it. `across` and `down` run from 0 to 1 over the part that no panel covers.
-static void draw_text_box(const window_layout *layout, text_box *box, double across, double down)
+// Draws it and empties it. `across` and `down` run from 0 to 1 over the area.
+static void draw_text_box(const window_layout *layout, text_box *box, ui_rect area, double across,
+                          double down)
 {
-    ui_draw_text_box(box->lines, box->count,
-                     (ui_placement){layout->width, layout->height, layout->scale, free_area(layout),
-                                    across, down});
+    ui_draw_text_box(
+        box->lines, box->count,
+        (ui_placement){layout->width, layout->height, layout->scale, area, across, down});
     box->count = 0;
 }
 
-// The notices come last, so that no slice hides them.
+static void annotate_scene(viewer *self, ui_rect visible)
+{
+    const layout_pane frame = first_frame(&self->layout);
+    const int hidden = (int)visible.left - frame.left;
+    const page on = {.doc = self->edit.doc,
+                     .eye = &self->edit.eye,
+                     .axis = PANE_3D,
+                     .width = frame.width,
+                     .height = frame.height,
+                     .cropped = {hidden, frame.width - (int)visible.width - hidden},
+                     .em = picture_em(&self->layout),
+                     .spheres = editor_captions(&self->edit)};
+    opr_error err;
+    feedback_check(
+        &self->out,
+        annotation_layer_draw(&self->annotations, on, (int[]){frame.left, frame.bottom}, &err),
+        &err);
+    glViewport(0, 0, self->layout.width, self->layout.height);
+}
+
+// The notices come last, so that no slice hides them. They keep clear of the scale bar.
 void overlay_draw(viewer *self)
 {
     static text_box box; // too large for the stack
-    const ui_rect area = free_area(&self->layout);
-    const int shift = picture_shift(&self->layout);
     const bool only_camera_moved = !self->out.overlay_is_stale;
     self->out.overlay_is_stale = false;
-    draw_request frame = viewer_request(self);
-    frame.cropped[0] = (int)area.left - shift;
-    frame.cropped[1] = self->layout.width - (int)area.width - frame.cropped[0];
-    opr_error err;
-    feedback_check(&self->out, annotation_layer_draw(&self->annotations, &frame, shift, &err),
-                   &err);
-
-    if (self->show_timings)
-        describe_frame(self, &box);
-    draw_text_box(&self->layout, &box, 0, 0);
+    pane all[MAX_PANES];
+    panes_list(&self->layout, all);
+    ui_rect area = all->visible;
+    if (all->axis == PANE_3D) {
+        annotate_scene(self, area);
+        if (self->show_timings || self->show_status)
+            (self->show_timings ? describe_frame : describe_status)(self, &box);
+        draw_text_box(&self->layout, &box, area, 0, 0);
+    }
 
     panel_draw(&self->side, only_camera_moved);
 
+    if (annotation_shows(self->edit.doc, self->edit.doc->settings.view.scale_bar))
+        area.height -= (PAGE_MARGIN + 1.6) * picture_em(&self->layout);
     if (self->show_help)
         keys_describe(&box);
-    draw_text_box(&self->layout, &box, 1, 0);
+    draw_text_box(&self->layout, &box, free_area(&self->layout), 1, 0);
     describe_notices(self, &box);
-    draw_text_box(&self->layout, &box, 0, 1);
+    draw_text_box(&self->layout, &box, area, 0, 1);
 }

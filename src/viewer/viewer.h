@@ -9,7 +9,8 @@
 // Each folder includes only those below it:
 //
 //   panel/           the widgets: the tabs, the slices and the dialogs
-//   files/, tools/   opening, saving and exporting; the edits that the mouse, keys and tabs make
+//   files/           opening, saving and exporting
+//   tools/           the edits that the mouse, keys and tabs make
 //   state/           the document as it is edited, the layout, playback and timings
 //   system/, ui/     GLFW and threads; Dear ImGui
 #ifndef VIEWER_VIEWER_H
@@ -41,7 +42,7 @@ typedef struct viewer {
     panel side;
     annotation_layer annotations;
 
-    bool show_timings, show_help, wants_screenshot;
+    bool show_status, show_timings, show_help, wants_screenshot;
 
     // For the key that switches the filter off and on. The document's strings may not last that
     // long.
@@ -49,14 +50,16 @@ typedef struct viewer {
     char last_kernel[PATH_MAX];
 } viewer;
 
-// For the whole window, as the document has it.
+// For the 3D view, as the document has it.
 static inline draw_request viewer_request(const viewer *self)
 {
+    const layout_pane frame = first_frame(&self->layout);
     return (draw_request){.doc = self->edit.doc,
                           .eye = &self->edit.eye,
                           .view = &self->edit.doc->settings.view,
-                          .width = self->layout.width,
-                          .height = self->layout.height};
+                          .width = frame.width,
+                          .height = frame.height,
+                          .revision = self->edit.revision};
 }
 
 #endif

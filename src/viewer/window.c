@@ -5,6 +5,7 @@
 #include "document/output.h"
 #include "document/paths.h"
 #include "document/save.h"
+#include "session/composition.h"
 #include "viewer/frames.h"
 #include "viewer/input.h"
 #include "viewer/panel/widget_list.h"
@@ -44,26 +45,36 @@ static bool input_arrived(void *user)
 }
 
 // The frame is drawn again off screen: what a window holds where it is covered is undefined.
-static opr_status write_screenshot(viewer *self, const char *path, opr_error *err)
+static opr_status read_scene(viewer *self, picture *out, opr_error *err)
 {
     draw_request frame = viewer_request(self);
     canvas target = {0};
-    picture kept = {0};
+    OPR_TRY(picture_create(out, frame.width, frame.height, err));
     OPR_TRY(canvas_resize(&target, frame.width, frame.height, GL_DEPTH24_STENCIL8, 0, err));
     frame.framebuffer = target.framebuffer;
     frame.count_samples = true;
-    opr_status status = picture_create(&kept, frame.width, frame.height, err);
+    const opr_status status = scene_renderer_draw(&self->renderer, &frame, err);
     if (status == OPR_OK)
-        status = scene_renderer_draw(&self->renderer, &frame, err);
-    if (status == OPR_OK) {
-        glReadPixels(0, 0, kept.width, kept.height, GL_RGBA, GL_UNSIGNED_BYTE, kept.pixels);
-        status = annotate_picture(&frame, &kept, err);
-    }
+        glReadPixels(0, 0, out->width, out->height, GL_RGBA, GL_UNSIGNED_BYTE, out->pixels);
     canvas_release(&target);
+    return status;
+}
+
+static opr_status write_screenshot(viewer *self, const char *path, opr_error *err)
+{
+    const document *doc = self->edit.doc;
+    picture scene = {0}, whole = {0};
+    int size[2];
+    picture_size(&self->layout, size);
+    opr_status status = picture_create(&whole, size[0], size[1], err);
+    if (status == OPR_OK && first_frame(&self->layout).axis == PANE_3D)
+        status = read_scene(self, &scene, err);
     if (status == OPR_OK)
-        status =
-            output_write_picture(path, self->edit.doc, kept.width, kept.height, kept.pixels, err);
-    picture_release(&kept);
+        status = compose_picture(doc, &self->edit.eye, &scene, &whole, err);
+    if (status == OPR_OK)
+        status = output_write_picture(path, doc, whole.width, whole.height, whole.pixels, err);
+    picture_release(&scene);
+    picture_release(&whole);
     return status;
 }
 
@@ -114,7 +125,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
         loop->spun_ms = now_ms;
         self->out.picture_is_stale = true;
     }
-    if (self->out.picture_is_stale ||
+    if (self->out.picture_is_stale || frames_are_misfit(self, pace) ||
         (self->out.overlay_is_stale && !pace->is_kept && !pace->at_rest))
         OPR_TRY(frames_draw_moving(self, pace, err));
     else if (!pace->at_rest && now_ms >= frames_rest_due_ms(pace) && !self->wants_screenshot &&
@@ -192,7 +203,8 @@ static opr_status write_stats(window_loop *loop, opr_error *err)
     viewer *self = &loop->self;
     const double per_second = self->times.rate.per_second,
                  panel_ms = timings_panel_ms(&self->times);
-    if ((!loop->pace.at_rest || loop->pace.bands > 1) && self->layout.width && self->layout.height)
+    if ((!loop->pace.at_rest || loop->pace.bands > 1) &&
+        first_frame(&self->layout).axis == PANE_3D && self->layout.width && self->layout.height)
         OPR_TRY(frames_draw_at_once(self, &loop->pace, err));
     json_t *stats = scene_renderer_stats(&self->renderer);
     json_object_set_new(stats, "frames_per_second", json_number(per_second));
@@ -263,6 +275,7 @@ static void connect_parts(viewer *self, document *doc, const window_params *para
                          .renderer = &self->renderer,
                          .times = &self->times,
                          .grip = &self->mouse.grip,
+                         .outline = &self->mouse.outline,
                          .show_timings = &self->show_timings};
     files_connect(&self->files, &self->edit, &self->layout);
     self->files.job.drawing = params->drawing;
@@ -294,7 +307,7 @@ static opr_status run_viewer(window_loop *loop, const camera *eye, opr_error *er
     self->layout.show_panel = doc->settings.panel ? doc->settings.panel == TOGGLE_ON
                                                   : (float)self->layout.width >=
                                                         LEAST_WIDTH_FOR_PANEL * self->layout.scale;
-    self->show_timings = doc->settings.overlay != TOGGLE_OFF;
+    self->show_status = doc->settings.overlay != TOGGLE_OFF;
     loop->pace.ray_ms = 1e-3; // a slow first guess
     glfwSwapInterval(1);
     input_attach(self);

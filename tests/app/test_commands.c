@@ -26,7 +26,7 @@ static void assert_halves(double left, double right)
 static void render_stops_rays_at_a_mesh(void **state)
 {
     assert_int_equal(opalray(SLAB, WALL, "--stats", "stats.json", "--step", "0.5", "--jitter",
-                             "off", "--plain-steps"),
+                             "off", "--plain-steps", "--msaa", "0"),
                      0);
     assert_halves(0.393, 0.632);
     assert_contains(file_text("err.txt"), backend == OPR_BACKEND_CPU ? "back end cpu (" : "cuda (");

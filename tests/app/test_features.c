@@ -201,7 +201,6 @@ static void bad_usage_names_its_remedy(void **state)
                                            {"--mode", "max", "mip"},
                                            {"--missing", "some", "number or none"},
                                            {"--unit", "mile", "km"},
-                                           {"--hide-labels", "1", "--labels"},
                                            {"--hide-labels", "4-2", "0,3,7-9"},
                                            {"--only-labels", "0-99999999", "at most"},
                                            {"--channel", "-1", "range"},
@@ -211,6 +210,7 @@ static void bad_usage_names_its_remedy(void **state)
         assert_int_equal(opalray(VIEW, FOG, cases[i][0], cases[i][1]), 2);
         assert_contains(file_text("err.txt"), cases[i][2]);
     }
+    assert_stops("--labels", VIEW, FOG, "--hide-labels", "1");
 #define THREE "--clip=1,0,0,9", "--clip=1,0,0,9", "--clip=1,0,0,9"
     assert_int_equal(opalray(VIEW, FOG, THREE, THREE, THREE), 2);
     assert_contains(file_text("err.txt"), "at most 6");

@@ -165,7 +165,7 @@ static void planning(void **state)
     const json_t *scene = file_json("case.json");
     assert_contains(file_text("case.json"), "\"preset\": \"ct-bone\"");
     assert_near(number_in(scene, "crop-all.4"), 40, 1);
-    assert_near(number_in(scene, "meshes.0.mesh-move.0"), -500, 0.5);
+    assert_near(number_in(scene, "meshes.0.mesh-move.0"), -502, 0.01);
     assert_near(number_in(scene, "meshes.0.mesh-move.1"), -32, 2);
     assert_near(number_in(scene, "meshes.0.mesh-move.2"), 12, 4);
     assert_near(number_in(scene, "meshes.0.mesh-turn.0"), 15, 0);

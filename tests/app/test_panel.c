@@ -75,7 +75,7 @@ static void handles_cut_and_every_edit_can_be_undone(void **state)
     assert_near(SAVED("crop-all.3"), 0.475, 1e-6);
     click_on("y");
     drag_by("Plane 0", 10, -20);
-    assert_near(SAVED("clip-all.0.3"), -0.175, 1e-6);
+    assert_near(SAVED("clip-all.0.3"), -0.2, 1e-6);
     drag_by("Plane edge 0", 0, 30);
     assert_true(fabs(SAVED("clip-all.0.0")) > 0.3);
     click_on("Remove the mesh");

@@ -71,13 +71,15 @@ static void a_scene_of_version_1_keeps_every_key(void **state)
     json_decref(older);
 }
 
-// The last volume is left out, since OME-Zarr is optional.
+// The last volume is left out, since OME-Zarr is optional. Azimuth and elevation would be saved as
+// the eye that they give.
 static void they_survive_being_shown_too(void **state)
 {
     assert_ok(read_scene(scene_version_2));
     const int solo = given->settings.solo;
     document_remove_volume(given, given->volume_count - 1);
     given->settings.solo = solo;
+    given->settings.camera.azimuth.is_set = given->settings.camera.elevation.is_set = false;
     assert_ok(document_save(given, "shown.json", true, &err));
     assert_int_equal(
         opalray("render", "shown.json", "--save-scene", "again.json", "--still", "-o", "a.png"), 0);

@@ -9,13 +9,14 @@
 
 // What `render` makes of the same options.
 #define RENDERED(...)                                                                              \
-    (require(opalray("render", "-o", "rendered.png", "--box", "on", __VA_ARGS__) == 0),            \
+    (require(opalray("render", "-o", "rendered.png", "--box", "on", "--marker", __VA_ARGS__) ==    \
+             0),                                                                                   \
      load_png("rendered.png"))
 
 static void at_rest_the_window_shows_what_render_writes(void **state)
 {
     const image expected = RENDERED(BALL), larger = RENDERED(BALL, "--size", "432x324");
-    open_window(WORDS(BALL, "--overlay", "off"));
+    open_window(WORDS(BALL, "--overlay", "off", "--marker"));
     int tries = 0;
     while (compare_and_free(grab_window(), expected) != 0 && ++tries < 100)
         pause_ms(100);
@@ -55,7 +56,7 @@ static void a_slow_picture_comes_in_bands(void **state)
 {
     const image expected = RENDERED(SLOW), filtered = RENDERED(SLOW, "--filter", "bloom");
     setenv("OMP_NUM_THREADS", "1", 1);
-    open_window(WORDS(SLOW, "--overlay", "off"));
+    open_window(WORDS(SLOW, "--overlay", "off", "--marker"));
     int stages = 0, rows = 0;
     for (int before = 0; rows < expected.height; before = rows, stages++)
         AWAIT((rows = rows_finished(grab_window(), expected)) > before);
@@ -64,7 +65,7 @@ static void a_slow_picture_comes_in_bands(void **state)
     close_window();
 
     unsetenv("OMP_NUM_THREADS");
-    open_window(WORDS(SLOW, "--filter", "bloom", "--overlay", "off"));
+    open_window(WORDS(SLOW, "--filter", "bloom", "--overlay", "off", "--marker"));
     AWAIT(compare_and_free(grab_window(), filtered) <= 1);
     close_window();
     free(expected.pixels);
@@ -212,7 +213,8 @@ static void geometry_and_volume_coincide_on_a_scaled_desktop(void **state)
         desktop_set_dpi(48 * halves);
         open_window(WORDS("slab.nrrd", "--tf", "fog.vp", "--mesh", "wall.obj", "--mesh-color",
                           "1,0,0", "--size", "200x150", "--background", "0,0,0", "--eye",
-                          "0.2,1.2,3", "--target", "0.2,1.2,0", "--up", "0,1,0", "--ortho", "1.2"));
+                          "0.2,1.2,3", "--target", "0.2,1.2,0", "--up", "0,1,0", "--ortho", "1.2",
+                          "--msaa", "0", "--overlay", "off"));
         const image picture = screenshot();
         assert_int_equal(picture.width, 100 * halves);
         assert_int_equal(picture.height, 75 * halves);

@@ -22,7 +22,12 @@ static void every_kind_of_option_is_set_read_and_reset(void **state)
 {
     // A name, its default, and another value.
     static const char *const cases[][3] = {
-        {"legend", "off", "on"},
+        {"legend", "", "on"},
+        {"legend", "", "off"},
+        {"time-label", "off", "on"},
+        {"layout", "", "four"},
+        {"point", "", "1,2,3,tip, left"},
+        {"scissors", "", "0,0,1,0,0,0,0 1,0,0 0,1,0"},
         {"size", "", "640,480"},
         {"supersample", "1", "3"},
         {"background", "0.06,0.07,0.09", "transparent"},

@@ -80,7 +80,7 @@ static void viewing_is_no_step_and_survives_one(void **state)
     record();
     const opr_volume *volume = doc->volumes->volume;
     step(-1);
-    assert_string_equal(get_option(doc, "legend"), "off");
+    assert_string_equal(get_option(doc, "legend"), "");
     assert_string_equal(get_option(doc, "eye"), "1,2,3");
     assert_string_equal(get_option(doc, "frame"), "2");
     assert_ptr_equal(doc->volumes->volume, volume); // it was not read again

@@ -139,7 +139,8 @@ def test_a_table_beside_the_file_colours_its_labels(name, table):
 def test_a_range_works_with_every_look(look):
     Path("ramp.vp").write_text("1\n0\n0.5\n0.1\n0.2\n10\n4 0 0 1 1\n4 0 1 1 1\n4 0 1 1 1\n")
     np.save("a.npy", 100 * blob())
-    wide, narrow = (covered(draw("a.npy", *look, "--range", ends)) for ends in ("5,50", "60,100"))
+    view = ("a.npy", *look, "--eye", "0,-150,0")
+    wide, narrow = (covered(draw(*view, "--range", ends)) for ends in ("5,50", "60,100"))
     assert wide > 2 * narrow > 0
 
 

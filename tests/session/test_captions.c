@@ -26,7 +26,7 @@ static const char *key_of(opr_document *doc)
     static char text[1024];
     memset(&all, 0, sizeof all);
     assert_ok(opr_document_load(doc, &err));
-    legend_list_keys(doc, &all);
+    legend_list_keys(doc, false, &all);
     legend_fit_key(all.keys, 12);
     int used = snprintf(text, sizeof text, "%s", all.keys->title);
     for (int i = 0; i < all.keys->row_count; i++)

@@ -36,6 +36,7 @@ typedef struct opr_input {
     const char *name; // as given, for messages
     char *path;       // absolute, so that a volume outlives a change of directory
     opr_log log;
+    opr_offers offers;
     opr_progress progress; // readers copy this for later reads
     bool folder;
     char *pattern; // NULL, or which of the folder's files count, as fnmatch() takes it
@@ -56,6 +57,15 @@ bool opr_input_takes(const opr_input *folder, const char *path);
 // Passes a note about the input to the caller's log.
 __attribute__((format(printf, 2, 3))) void opr_input_note(const opr_input *input,
                                                           const char *format, ...);
+
+// Tells the caller of a series or array that has nothing but a name.
+static inline void opr_input_offer(const opr_input *input, const char *name, bool is_series,
+                                   bool is_chosen)
+{
+    if (input->offers.hear)
+        input->offers.hear(input->offers.user,
+                           &(opr_offer){is_series, is_chosen, name, "", "", "", 0});
+}
 
 // Whether the bytes start with a UTF-16 byte-order mark.
 bool opr_is_utf16(const char *bytes, size_t size);

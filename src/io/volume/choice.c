@@ -60,8 +60,8 @@ static size_t find_named(const opr_candidates *self, const char *wanted, size_t 
     return count;
 }
 
-opr_status opr_candidates_choose(const opr_candidates *self, const opr_input *input,
-                                 const char *wanted, size_t *out, opr_error *err)
+static opr_status choose(const opr_candidates *self, const opr_input *input, const char *wanted,
+                         size_t *out, opr_error *err)
 {
     char names[320] = "";
     if (wanted && *wanted) {
@@ -82,5 +82,15 @@ opr_status opr_candidates_choose(const opr_candidates *self, const opr_input *in
     if (*names)
         opr_input_note(input, "reading the array \"%.60s\"; it also has %s", self->items[*out].name,
                        names);
+    return OPR_OK;
+}
+
+opr_status opr_candidates_choose(const opr_candidates *self, const opr_input *input,
+                                 const char *wanted, size_t *out, opr_error *err)
+{
+    OPR_TRY(choose(self, input, wanted, out, err));
+    for (size_t i = 0; i < self->count; i++)
+        if (i == *out || self->items[i].merit > 0)
+            opr_input_offer(input, self->items[i].name, false, i == *out);
     return OPR_OK;
 }

@@ -119,6 +119,7 @@ static opr_status open_volume(const char *path, const opr_open_params *theirs, o
     opr_input input;
     opr_status status = opr_input_open(path, &params.log, &input, err);
     input.progress = params.progress;
+    input.offers = params.offers;
     opr_facts_draft draft = {0};
     if (status == OPR_OK)
         status = create_volume(&input, &params, reader, &draft, out, err);

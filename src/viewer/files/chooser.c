@@ -5,59 +5,24 @@
 #include "document/paths.h"
 #include "session/export.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LISTED_FILES = 5000 };
-
-static const char *const extensions[] = {[CHOOSE_SCENE] = "json",
-                                         [CHOOSE_TRANSFER] = "vp.json",
-                                         [CHOOSE_PICTURE] = "png",
-                                         [CHOOSE_MOVIE] = "mp4"};
-
-static void forget_entries(chooser *self)
-{
-    while (self->entry_count)
-        free(self->entries[--self->entry_count]);
-    free(self->entries);
-    self->entries = NULL;
-}
-
-static int in_order(const void *a, const void *b)
-{
-    const char *x = *(char *const *)a, *y = *(char *const *)b;
-    const int folders = (strchr(y, '/') != NULL) - (strchr(x, '/') != NULL);
-    return folders ? folders : strverscmp(x, y);
-}
-
-static void add_entry(chooser *self, DIR *folder, const char *name)
-{
-    struct stat info;
-    const bool is_folder = fstatat(dirfd(folder), name, &info, 0) == 0 && S_ISDIR(info.st_mode);
-    if ((*name != '.' || strcmp(name, "..") == 0) &&
-        asprintf(&self->entries[self->entry_count], "%s%s", name, is_folder ? "/" : "") > 0)
-        self->entry_count++;
-}
+static const char *const extensions[] = {
+    [CHOOSE_SCENE] = "json", [CHOOSE_TRANSFER] = "vp.json",  [CHOOSE_TRANSFORM] = "tfm",
+    [CHOOSE_MESH] = "stl",   [CHOOSE_MEASUREMENTS] = "json", [CHOOSE_PICTURE] = "png",
+    [CHOOSE_MOVIE] = "mp4"};
 
 static bool enter(chooser *self, const char *path)
 {
-    char real[PATH_MAX];
-    DIR *folder = realpath(path, real) && strlen(real) + 1 < PATH_MAX ? opendir(real) : NULL;
-    if (!folder)
+    char real[PATH_MAX], folder[PATH_MAX];
+    if (!realpath(path, real) || strlen(real) + 1 >= PATH_MAX)
         return false;
-    snprintf(self->folder, sizeof self->folder, "%.*s/", PATH_MAX - 2, real[1] ? real : "");
-    forget_entries(self);
-    self->entries = calloc(MAX_LISTED_FILES, sizeof *self->entries);
-    for (const struct dirent *entry = NULL;
-         self->entries && self->entry_count < MAX_LISTED_FILES && (entry = readdir(folder));)
-        add_entry(self, folder, entry->d_name);
-    closedir(folder);
-    if (self->entries)
-        qsort(self->entries, (size_t)self->entry_count, sizeof *self->entries, in_order);
-    self->remark = self->entry_count == MAX_LISTED_FILES
+    snprintf(folder, sizeof folder, "%.*s/", PATH_MAX - 2, real[1] ? real : "");
+    if (!listing_read(&self->held, folder, self->wanted < CHOOSE_SCENE))
+        return false;
+    memcpy(self->folder, folder, sizeof folder);
+    self->remark = self->held.entry_count == MAX_LISTED_FILES
                        ? "Not all files are listed; any can be typed."
                        : NULL;
     return true;
@@ -66,9 +31,15 @@ static bool enter(chooser *self, const char *path)
 void chooser_set_name(chooser *self, const char *name)
 {
     snprintf(self->name, sizeof self->name, "%s", name);
-    *self->questioned = '\0';
+    *self->questioned = *self->series = '\0';
     self->remark = NULL;
     self->visit++;
+}
+
+void chooser_set_series(chooser *self, const char *series)
+{
+    chooser_set_name(self, "");
+    snprintf(self->series, sizeof self->series, "%s", series);
 }
 
 static void suggest_name(chooser *self)
@@ -95,7 +66,7 @@ void chooser_open(chooser *dialog, errand wanted)
 void chooser_close(chooser *self)
 {
     self->wanted = CHOOSE_NOTHING;
-    forget_entries(self);
+    listing_release(&self->held);
 }
 
 static opr_status check_writing(errand wanted, const document *doc, const opr_export_params *movie,
@@ -103,6 +74,9 @@ static opr_status check_writing(errand wanted, const document *doc, const opr_ex
 {
     static const output_kind kinds[] = {[CHOOSE_SCENE] = OUTPUT_SCENE,
                                         [CHOOSE_TRANSFER] = OUTPUT_TRANSFER,
+                                        [CHOOSE_TRANSFORM] = OUTPUT_TRANSFORM,
+                                        [CHOOSE_MESH] = OUTPUT_MESH,
+                                        [CHOOSE_MEASUREMENTS] = OUTPUT_MEASUREMENTS,
                                         [CHOOSE_PICTURE] = OUTPUT_PICTURE};
     if (wanted == CHOOSE_MOVIE)
         return export_check_files(doc, path, movie, document_frame_count(doc), replaces, err);

@@ -2,10 +2,13 @@
 
 #include "base/common.h"
 #include "document/edit.h"
+#include "document/measure_report.h"
+#include "document/mesh_export.h"
 #include "document/output.h"
 #include "document/paths.h"
 #include "document/save.h"
 #include "document/scene_format.h"
+#include "viewer/tools/edit_source.h"
 
 void files_connect(file_tasks *self, editor *edit, const window_layout *layout)
 {
@@ -38,20 +41,38 @@ static void save_transfer(editor *edit, const char *path)
     feedback_tell_saved(edit->out, path, status, &err);
 }
 
+static void save_plan(editor *edit, errand wanted, const char *path)
+{
+    opr_error err;
+    const opr_status status =
+        wanted == CHOOSE_MEASUREMENTS
+            ? document_save_measurements(edit->doc, path, &err)
+            : (wanted == CHOOSE_MESH ? document_save_mesh : document_save_transform)(
+                  edit->doc, edit->chosen.mesh, path, &err);
+    feedback_tell_saved(edit->out, path, status, &err);
+}
+
 void files_accept_dialog(file_tasks *self)
 {
     char path[PATH_MAX];
+    int size[2];
     const opr_export_params movie = export_job_params(&self->job, true);
     const errand wanted = chooser_accept(&self->dialog, self->edit->doc, &movie, path);
+    const char *series = *self->dialog.name ? NULL : self->dialog.series;
+    picture_size(self->layout, size);
     if (wanted == CHOOSE_TO_OPEN || wanted == CHOOSE_TO_ADD)
-        opener_add(&self->queue, path, wanted == CHOOSE_TO_ADD ? OPENING_ADDS : OPENING_REPLACES);
+        opener_add(&self->queue, path, series,
+                   wanted == CHOOSE_TO_ADD ? OPENING_ADDS : OPENING_REPLACES);
+    else if (wanted == CHOOSE_LABELS)
+        edits_attach_labels(self->edit, path, series);
     else if (wanted == CHOOSE_SCENE)
         saving_save_as(&self->save, path);
     else if (wanted == CHOOSE_TRANSFER)
         save_transfer(self->edit, path);
+    else if (wanted >= CHOOSE_PICTURE)
+        export_job_start(&self->job, self->edit, size, path, wanted == CHOOSE_MOVIE);
     else if (wanted != CHOOSE_NOTHING)
-        export_job_start(&self->job, self->edit, (int[]){self->layout->width, self->layout->height},
-                         path, wanted == CHOOSE_MOVIE);
+        save_plan(self->edit, wanted, path);
 }
 
 void files_cancel_dialog(file_tasks *self)
@@ -70,7 +91,7 @@ bool files_offer_recovery(const file_tasks *self)
 void files_restore(file_tasks *self)
 {
     if (files_offer_recovery(self))
-        opener_add(&self->queue, self->rescue.offered.path, OPENING_RECOVERS);
+        opener_add(&self->queue, self->rescue.offered.path, NULL, OPENING_RECOVERS);
 }
 
 // ---- Opening ----
@@ -125,9 +146,12 @@ static void clear_case(document *doc)
     while (doc->volume_count)
         document_remove_volume(doc, doc->volume_count - 1);
     settings->cuts = default_scene_settings.cuts;
-    settings->view.rulers.count = settings->movie.keyframes.count = 0;
+    for (int kind = 0; kind < MARK_KINDS; kind++)
+        settings->marks[kind].count = 0;
+    settings->movie.keyframes.count = 0;
     settings->movie.plays = false;
-    settings->slices = (slice_settings){.shown = settings->slices.shown};
+    settings->slices = (slice_settings){.layout = settings->slices.layout,
+                                        .crosshair = settings->slices.crosshair};
 }
 
 static opr_status take_volume(file_tasks *self, bool replaces, opr_error *err)
@@ -142,6 +166,8 @@ static opr_status take_volume(file_tasks *self, bool replaces, opr_error *err)
         clear_case(doc);
     }
     OPR_TRY(document_take_volume(doc, item, err));
+    if (!feedback_check(edit->out, document_load_slices(doc, err), err))
+        doc->settings.slices.layout = doc->settings.slices.plane = LAYOUT_DEFAULT;
     editor_fit_home(edit);
     if (doc->volume_count == 1)
         editor_go_home(edit);

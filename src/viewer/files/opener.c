@@ -9,12 +9,14 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-void opener_add(opener *self, const char *path, opening how)
+void opener_add(opener *self, const char *path, const char *series, opening how)
 {
     if (self->count == OPR_COUNT(self->waiting))
         return;
     self->waiting[self->count].path = strdup(path);
     self->waiting[self->count].how = how;
+    snprintf(self->waiting[self->count].series, sizeof self->waiting->series, "%s",
+             series ? series : "");
     self->count += self->waiting[self->count].path != NULL;
 }
 
@@ -33,17 +35,17 @@ void opener_drop(opener *self, const char *const *paths, int count)
     if (count > 1 &&
         opr_series_pattern(paths, (size_t)count, pattern, sizeof pattern) == (size_t)count &&
         *pattern && starts_scene(*paths)) {
-        opener_add(self, pattern, OPENING_REPLACES);
+        opener_add(self, pattern, NULL, OPENING_REPLACES);
         return;
     }
     int leader = 0;
     while (count > 1 && leader < count && !starts_scene(paths[leader]))
         leader++;
     if (leader < count)
-        opener_add(self, paths[leader], OPENING_REPLACES);
+        opener_add(self, paths[leader], NULL, OPENING_REPLACES);
     for (int i = 0; i < count; i++)
         if (i != leader)
-            opener_add(self, paths[i], leader < count ? OPENING_FOLLOWS : OPENING_ADDS);
+            opener_add(self, paths[i], NULL, leader < count ? OPENING_FOLLOWS : OPENING_ADDS);
 }
 
 // ---- On the loader's thread. `incoming` starts as a copy of the window's document. ----
@@ -60,13 +62,18 @@ static opr_status read_scene(opener *self, const char *path, opr_error *err)
     return document_load(self->incoming, err);
 }
 
-static opr_status read_alone(document *copy, const char *path, bool is_mesh, opr_error *err)
+static opr_status read_alone(const opener *self, bool is_mesh, opr_error *err)
 {
+    document *copy = self->incoming;
+    copy->settings.slices.axes = AXES_VOLUME;
+    copy->settings.slices.along = 0;
     while (copy->volume_count)
         document_remove_volume(copy, copy->volume_count - 1);
     while (copy->mesh_count)
         document_remove_mesh(copy, copy->mesh_count - 1);
-    OPR_TRY((is_mesh ? document_add_mesh : document_add_volume)(copy, path, err));
+    OPR_TRY((is_mesh ? document_add_mesh : document_add_volume)(copy, self->waiting->path, err));
+    if (!is_mesh && *self->waiting->series)
+        OPR_TRY(document_set(copy, option_named("series"), 0, self->waiting->series, err));
     return document_load(copy, err);
 }
 
@@ -87,7 +94,7 @@ static opr_status read_first(void *user, opr_log log, opr_progress progress, opr
                                            : ARRIVED_VOLUME;
     // Trying a function on the copy also does whatever slow measuring of the volume it needs.
     return kind == OPR_FILE_TRANSFER ? document_apply_transfer_file(self->incoming, path, err)
-                                     : read_alone(self->incoming, path, kind == OPR_FILE_MESH, err);
+                                     : read_alone(self, kind == OPR_FILE_MESH, err);
 }
 
 // ---- On the window's thread ----

@@ -19,6 +19,7 @@ typedef enum arrival { ARRIVED_SCENE, ARRIVED_VOLUME, ARRIVED_MESH, ARRIVED_TRAN
 typedef struct opener {
     struct {
         char *path;
+        char series[256]; // of a folder, or empty
         opening how;
     } waiting[64];
     int count;
@@ -30,7 +31,8 @@ typedef struct opener {
     document *incoming; // a scene, or a document that holds only the volume or mesh
 } opener;
 
-void opener_add(opener *self, const char *path, opening how);
+// `series` may be NULL.
+void opener_add(opener *self, const char *path, const char *series, opening how);
 void opener_drop(opener *self, const char *const *paths, int count);
 
 // Starts on the first file, unless it has. `doc` is what that will join or replace.

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "viewer/panel/fields.h"
 #include "viewer/state/panes.h"
+#include "viewer/tools/edit_property.h"
 #include "viewer/tools/edit_shapes.h"
 
 static void crop_box(editor *self)
@@ -65,6 +66,29 @@ static void new_planes(editor *self)
     }
 }
 
+static void scissors(editor *self)
+{
+    document_volume *item = editor_channel(self, self->chosen.channel).item;
+    selection *chosen = &self->chosen;
+    ui_heading("Scissors");
+    ui_row(3);
+    for (int keeps = 0; keeps < 2; keeps++) {
+        const bool is_held = chosen->left_tool == TOOL_SCISSORS && chosen->scissors_keep == keeps;
+        if (ui_toggle(keeps ? "Keep inside" : "Hide inside", is_held)) {
+            chosen->left_tool = is_held ? TOOL_ORBIT : TOOL_SCISSORS;
+            chosen->scissors_keep = keeps;
+        }
+        ui_tip("Draw round a part of the chosen volume, in the 3D view or on a slice");
+    }
+    ui_disable_begin(!scissors_have_cut(&item->settings.scissors));
+    if (ui_button("Mend all")) {
+        volume_settings wanted = item->settings;
+        wanted.scissors = default_volume_settings.scissors;
+        edits_set_options(self, item, &wanted);
+    }
+    ui_disable_end();
+}
+
 void panel_cut(editor *self)
 {
     const document *doc = self->doc;
@@ -93,4 +117,5 @@ void panel_cut(editor *self)
     new_planes(self);
     panel_place_heading(self, edits_plane(self) ? "Plane" : "Box");
     (edits_plane(self) ? clip_plane : crop_box)(self);
+    scissors(self);
 }

@@ -7,8 +7,18 @@ static bool list(chooser *dialog)
 {
     bool accepts = false;
     ui_part_begin(dialog->folder, -ui_rows_height(dialog->remark ? 4.2 : 2.6), true);
-    for (int i = 0; i < dialog->entry_count; i++) {
-        const char *name = dialog->entries[i];
+    for (size_t i = 0; i < dialog->held.series.count; i++) {
+        const offer *series = &dialog->held.series.items[i];
+        const bool is_chosen = strcmp(series->name, dialog->series) == 0;
+        ui_push_number((int)i);
+        if (ui_item(series->title, is_chosen, 0)) {
+            accepts = is_chosen && ui_was_double_click();
+            chooser_set_series(dialog, series->name);
+        }
+        ui_pop_number();
+    }
+    for (int i = 0; i < dialog->held.entry_count; i++) {
+        const char *name = dialog->held.entries[i];
         const bool is_chosen = strcmp(name, dialog->name) == 0;
         if (!ui_item(name, is_chosen, 0))
             continue;
@@ -25,8 +35,12 @@ void panel_dialog(file_tasks *files)
     static const char *const titles[] = {NULL,
                                          "Open a volume or a scene",
                                          "Add a mesh, a volume or a transfer function",
+                                         "Attach a segmentation or an atlas",
                                          "Save the scene",
                                          "Save the transfer function",
+                                         "Save the mesh's transform",
+                                         "Save the mesh as placed",
+                                         "Save the measurements",
                                          "Export a picture",
                                          "Export a movie"};
     const window_layout *layout = files->layout;
@@ -56,7 +70,9 @@ void panel_dialog(file_tasks *files)
                              : "For a series of files, go into their folder and open that.");
     ui_row(2);
     const bool cancels = ui_button("Cancel");
-    accepts |= ui_button(writes ? "Write" : *dialog->name ? "Open it" : "Open this folder");
+    accepts |= ui_button(writes                             ? "Write"
+                         : *dialog->name || *dialog->series ? "Open it"
+                                                            : "Open this folder");
     ui_window_end();
     if (cancels)
         files_cancel_dialog(files);

@@ -10,16 +10,17 @@ static const double seconds_between_keyframes = 2;
 static void picture_settings(editor *self, export_job *job, const window_layout *layout)
 {
     static const char *const rays[] = {"1", "4", "9", "16", NULL};
-    int size[2] = {job->size[0] ? job->size[0] : layout->width,
-                   job->size[1] ? job->size[1] : layout->height};
+    int shown[2];
+    picture_size(layout, shown);
+    int size[2] = {job->size[0] ? job->size[0] : shown[0], job->size[1] ? job->size[1] : shown[1]};
     if (ui_integers("Size", size, 2, 1, MAX_PICTURE_SIDE))
         memcpy(job->size, size, sizeof size);
     ui_label("");
     ui_row(3);
     for (int i = 0; i < 3; i++)
         if (ui_button((const char *[]){"Window", "Twice", "4 times"}[i])) {
-            job->size[0] = i ? (int)fmin(layout->width << i, MAX_PICTURE_SIDE) : 0;
-            job->size[1] = i ? (int)fmin(layout->height << i, MAX_PICTURE_SIDE) : 0;
+            job->size[0] = i ? (int)fmin(shown[0] << i, MAX_PICTURE_SIDE) : 0;
+            job->size[1] = i ? (int)fmin(shown[1] << i, MAX_PICTURE_SIDE) : 0;
         }
     if (panel_buttons("Rays/pixel", rays, 1, &self->doc->settings.supersample))
         editor_noted(self);

@@ -15,10 +15,15 @@ bool panel_color(const char *label, double rgb[3]);
 // Lengths, dragged at a pace that suits the scene.
 bool panel_lengths(const editor *self, const char *label, double *mm, int count);
 
+// A point, in the convention that positions are read out in.
+bool panel_point(const editor *self, const char *label, double point[3]);
+
 // The check boxes for the annotations, and the background.
 void panel_annotations(editor *self);
 
 // With the unit and the axes of the scene's coordinates, if it has any.
 void panel_place_heading(const editor *self, const char *subject);
+// The same over panel_point().
+void panel_point_heading(const editor *self, const char *subject);
 
 #endif

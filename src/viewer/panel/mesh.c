@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "viewer/panel/fields.h"
+#include "viewer/tools/edit_marks.h"
 #include "viewer/tools/edit_shapes.h"
 #include "viewer/tools/slice_tools.h"
 
@@ -20,7 +21,8 @@ static void place(editor *self, document_mesh *item)
     ui_tip("Put its centre where you last clicked");
     if (ui_button("On slices")) {
         slices_set_cursor(self, centre, true);
-        self->doc->settings.slices.shown = true;
+        if (!layout_has_slices(self->doc->settings.slices.layout))
+            slices_toggle(self);
     }
     ui_tip("Put the cursor, and with it the slices, at its centre");
     const bool resets = ui_button("Put back");
@@ -28,6 +30,10 @@ static void place(editor *self, document_mesh *item)
         document_mesh_place(item, centre);
     for (int i = 0; i < 3 && resets; i++)
         item->settings.move[i] = item->settings.turn[i] = 0;
+    if (resets) {
+        item->settings.aim.is_set = item->settings.is_flipped = false;
+        item->settings.slide = 0;
+    }
     if (moved || turned || resets)
         edits_mesh_moved(self);
     if (*self->doc->hint)
@@ -36,6 +42,30 @@ static void place(editor *self, document_mesh *item)
     else
         ui_note(
             "Drag its knobs to move it and its rings to turn it, in the picture or on a slice.");
+}
+
+static void aim(editor *self, document_mesh *item, chooser *dialog)
+{
+    mesh_settings *own = &item->settings;
+    optional_line ends = own->aim;
+    panel_point_heading(self, "Along its axis");
+    ui_row(2);
+    if (ui_toggle("Aim", self->chosen.left_tool == TOOL_AIM))
+        editor_toggle_tool(self, TOOL_AIM);
+    ui_tip("Click its entry, and then the target for its tip");
+    bool changed = ui_check("Other end first", &own->is_flipped);
+    const bool new_entry = ends.is_set && panel_point(self, "Entry", ends.value[0]);
+    if ((ends.is_set && panel_point(self, "Target", ends.value[1])) || new_entry)
+        edits_aim_mesh(self, ends.value[0], ends.value[1]);
+    changed |= panel_lengths(self, "Slide", &own->slide, 1);
+    own->slide = clamp(own->slide, -FARTHEST_MM, FARTHEST_MM);
+    if (changed)
+        edits_mesh_moved(self);
+    ui_row(2);
+    if (ui_button("Save its transform"))
+        chooser_open(dialog, CHOOSE_TRANSFORM);
+    if (ui_button("Save it as placed"))
+        chooser_open(dialog, CHOOSE_MESH);
 }
 
 static void file(editor *self, const document_mesh *item)
@@ -63,7 +93,7 @@ static void file(editor *self, const document_mesh *item)
         edits_reread_mesh(self, &wanted);
 }
 
-void panel_mesh(editor *self)
+void panel_mesh(editor *self, chooser *dialog)
 {
     document_mesh *item = edits_mesh(self);
     if (!item) {
@@ -84,4 +114,5 @@ void panel_mesh(editor *self)
     place(self, item);
     if (item->settings.source.path)
         file(self, item);
+    aim(self, edits_mesh(self), dialog);
 }

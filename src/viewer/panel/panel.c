@@ -2,16 +2,20 @@
 
 #include "base/common.h"
 #include "viewer/panel/cut.h"
+#include "viewer/panel/data.h"
 #include "viewer/panel/dialog.h"
 #include "viewer/panel/export.h"
 #include "viewer/panel/fields.h"
 #include "viewer/panel/items.h"
+#include "viewer/panel/measure.h"
 #include "viewer/panel/mesh.h"
 #include "viewer/panel/property.h"
 #include "viewer/panel/question.h"
+#include "viewer/panel/slicing.h"
 #include "viewer/panel/speed.h"
 #include "viewer/panel/view.h"
 #include "viewer/panel/widget_list.h"
+#include "viewer/tools/slice_tools.h"
 
 static void toolbar(panel *self)
 {
@@ -32,8 +36,8 @@ static void toolbar(panel *self)
         ui_disable_end();
     }
     ui_row(3);
-    if (ui_toggle("Slices", self->edit->doc->settings.slices.shown))
-        self->edit->doc->settings.slices.shown = !self->edit->doc->settings.slices.shown;
+    if (ui_toggle("Slices", layout_has_slices(self->edit->doc->settings.slices.layout)))
+        slices_toggle(self->edit);
     ui_tip("Three slices through the cursor (Y). The wheel steps through them.");
     if (ui_toggle("Contrast", self->edit->chosen.left_tool == TOOL_CONTRAST))
         editor_toggle_tool(self->edit, TOOL_CONTRAST);
@@ -63,11 +67,20 @@ static void build_tab(panel *self)
     case TAB_PROPERTY:
         panel_property(edit, &self->files->dialog);
         break;
+    case TAB_DATA:
+        panel_data(edit, &self->labels, &self->files->dialog);
+        break;
+    case TAB_SLICE:
+        panel_slicing(edit);
+        break;
+    case TAB_MEASURE:
+        panel_measure(edit, &self->files->dialog);
+        break;
     case TAB_CUT:
         panel_cut(edit);
         break;
     case TAB_MESH:
-        panel_mesh(edit);
+        panel_mesh(edit, &self->files->dialog);
         break;
     case TAB_VIEW:
         panel_view(edit);
@@ -83,7 +96,8 @@ static void build_tab(panel *self)
 
 static void side_panel(panel *self)
 {
-    static const char *const names[] = {"Look", "Cut", "Mesh", "View", "Export", "Speed", NULL};
+    static const char *const rows[2][6] = {{"Look", "Data", "Slice", "Cut", "Mesh"},
+                                           {"Measure", "View", "Export", "Speed"}};
     ui_window_begin("Panel", (ui_rect){0, 0, panel_width(self->layout), self->layout->height},
                     false);
     ui_disable_begin(files_are_modal(self->files));
@@ -91,9 +105,10 @@ static void side_panel(panel *self)
     panel_items(self->edit, self->files->queue.count > 0);
     time_points(self);
     int chosen = (int)self->edit->chosen.open_tab;
-    if (panel_buttons(NULL, names, 0, &chosen))
-        self->edit->chosen.open_tab = (tab)chosen;
-    ui_part_begin(names[chosen], 0, false);
+    panel_buttons(NULL, rows[0], TAB_PROPERTY, &chosen);
+    panel_buttons(NULL, rows[1], TAB_MEASURE, &chosen);
+    self->edit->chosen.open_tab = (tab)chosen;
+    ui_part_begin(rows[chosen / TAB_MEASURE][chosen % TAB_MEASURE], 0, false);
     build_tab(self);
     ui_part_end();
     ui_disable_end();
@@ -127,20 +142,28 @@ void panel_build(panel *self, double time_ms)
                           (self->layout->show_panel && self->edit->chosen.open_tab == TAB_SPEED);
         ui_clip_end();
     }
+    lasso_paint(self->outline);
     ui_end_frame();
     self->times->panel_so_far += timings_clock_ms() - start_ms;
 }
 
+static void copy_rect(const window_layout *layout, ui_rect r)
+{
+    const int left = (int)r.left, right = (int)(r.left + r.width);
+    const int top = layout->height - (int)r.top, bottom = top - (int)r.height;
+    glBlitFramebuffer(left, bottom, right, top, left, bottom, right, top, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
+}
+
 static void copy_sides(const panel *self, GLuint from, GLuint to)
 {
-    const ui_rect area = free_area(self->layout);
-    const int edges[2][2] = {{0, (int)area.left},
-                             {(int)(area.left + area.width), self->layout->width}};
+    const window_layout *layout = self->layout;
+    pane all[MAX_PANES];
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    for (int i = 0; i < 2; i++)
-        glBlitFramebuffer(edges[i][0], 0, edges[i][1], self->layout->height, edges[i][0], 0,
-                          edges[i][1], self->layout->height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    copy_rect(layout, (ui_rect){0, 0, panel_width(layout), layout->height});
+    for (int i = panes_list(layout, all) - 1; i > 0; i--)
+        copy_rect(layout, all[i].frame);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
@@ -163,7 +186,7 @@ void panel_draw(panel *self, bool only_camera_moved)
         slices_refresh(&self->sections, self->edit, self->layout);
         ui_draw();
         self->sides_revision = self->edit->revision;
-        self->has_sides = is_still && free_area(self->layout).width < self->layout->width &&
+        self->has_sides = is_still && picture_is_covered(self->layout) &&
                           canvas_resize(&self->sides, self->layout->width, self->layout->height, 0,
                                         0, NULL) == OPR_OK;
         if (self->has_sides)
@@ -176,6 +199,7 @@ void panel_draw(panel *self, bool only_camera_moved)
 
 void panel_release(panel *self)
 {
+    label_table_release(&self->labels);
     slices_release(&self->sections);
     canvas_release(&self->sides);
 }

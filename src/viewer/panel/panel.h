@@ -4,10 +4,12 @@
 #define VIEWER_PANEL_PANEL_H
 
 #include "viewer/files/files.h"
+#include "viewer/panel/labels.h"
 #include "viewer/panel/slices.h"
 #include "viewer/state/playback.h"
 #include "viewer/state/timings.h"
 #include "viewer/tools/handles.h"
+#include "viewer/tools/lasso.h"
 
 typedef struct panel {
     editor *edit;
@@ -17,8 +19,10 @@ typedef struct panel {
     scene_renderer *renderer;
     timings *times;
     const handle *grip; // under the pointer
+    const lasso *outline;
     bool *show_timings;
 
+    label_table labels;
     slices sections;
     canvas sides; // the panel and the slices, as last drawn
     bool has_sides;

@@ -2,7 +2,6 @@
 
 #include "base/common.h"
 #include "document/paths.h"
-#include "document/world.h"
 #include "viewer/panel/fields.h"
 #include "viewer/panel/function.h"
 #include "viewer/tools/edit_property.h"
@@ -127,20 +126,23 @@ static void style(editor *self)
     edits_set_options(self, one.item, &wanted);
 }
 
-static void about(const document *doc, const document_volume *item)
+// For a map that lies over anatomy.
+static void overlay(editor *self, document_volume *item)
 {
-    const opr_volume_params *header = opr_volume_header(item->volume);
-    char spacing[96], assumed[128] = "";
-    describe_lengths(doc, header->spacing_mm, " \u00d7 ", spacing, sizeof spacing);
-    const char *names[MAX_ASSUMPTIONS];
-    for (size_t i = 0, used = 0, count = list_assumptions(opr_volume_describe(item->volume), names);
-         i < count; i++)
-        used += (size_t)snprintf(assumed + used, sizeof assumed - used, "%s%s",
-                                 i ? ", " : "\nassumed: ", names[i]);
-    ui_heading("Volume");
-    ui_note("%lld \u00d7 %lld \u00d7 %lld voxels of %s\neach %s%s", (long long)header->size[0],
-            (long long)header->size[1], (long long)header->size[2], opr_type_name(header->type),
-            spacing, assumed);
+    volume_settings wanted = item->settings;
+    double span[2], through = document_see_through(self->doc, item);
+    transfer_span(opr_transfer_describe(item->transfers->of[0]), span);
+    ui_heading("As an overlay");
+    bool changed = ui_numbers("Threshold", &wanted.threshold, 1, (span[1] - span[0]) / 300, "%.5g");
+    ui_tip("Leave clear the values that are nearer to 0, on both sides");
+    wanted.threshold = clamp(wanted.threshold, 0, FARTHEST_MM);
+    if (ui_slider("See through", &through, 0, 1, false)) {
+        wanted.see_through = (optional_number){true, through};
+        changed = true;
+    }
+    ui_tip("How strongly it shows through the other volumes in 3D");
+    if (changed)
+        edits_set_options(self, item, &wanted);
 }
 
 static void place(editor *self, document_volume *item)
@@ -163,6 +165,7 @@ void panel_property(editor *self, chooser *dialog)
     ui_heading("Transfer function");
     panel_function(self);
     values(self, dialog);
-    about(self->doc, item);
+    if (self->doc->volume_count > 1 || item->settings.threshold > 0)
+        overlay(self, item);
     place(self, item);
 }

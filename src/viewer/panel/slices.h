@@ -1,8 +1,7 @@
-// Paints the three slices.
+// Paints the slices, as the session draws them for an export.
 #ifndef VIEWER_PANEL_SLICES_H
 #define VIEWER_PANEL_SLICES_H
 
-#include "session/drawing.h"
 #include "session/opengl.h"
 #include "viewer/state/editor.h"
 #include "viewer/state/panes.h"
@@ -10,10 +9,11 @@
 typedef struct slices {
     struct slice_texture {
         GLuint name;
-        picture pixels;
-        camera eye; // these two are what it shows
+        picture bare, annotated;
+        camera eye; // the rest is what they show
         unsigned revision;
-    } textures[MAX_PANES];
+        double em, cursor[3];
+    } textures[3];
 } slices;
 
 void slices_release(slices *self);

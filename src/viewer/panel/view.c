@@ -2,52 +2,29 @@
 
 #include "base/common.h"
 #include "document/readout.h"
-#include "session/annotations.h"
 #include "viewer/panel/fields.h"
 #include "viewer/tools/slice_tools.h"
 
 static void cursor(editor *self)
 {
-    double point[3], greys[2];
+    static const char *const conventions[] = {"LPS", "RAS (MNI)", NULL};
+    opr_space *space = &self->doc->settings.view.coordinates;
+    int convention = *space == OPR_SPACE_RAS;
+    double point[3];
     char values[256];
     slices_cursor(self->doc, point);
-    if (panel_lengths(self, "Cursor", point, 3))
+    panel_point_heading(self, "Readout");
+    if (convention_of(self->doc) && panel_buttons("Convention", conventions, 0, &convention)) {
+        *space = convention ? OPR_SPACE_RAS : OPR_SPACE_LPS;
+        editor_noted(self);
+    }
+    if (panel_point(self, "Cursor", point))
         slices_set_cursor(self, point, true);
     if (!self->doc->volume_count)
         return;
-    const chosen_channel one = editor_channel(self, self->chosen.channel);
     describe_values(self->doc, point, values, sizeof values);
     ui_label("Value");
     ui_text("%s", values);
-    if (!self->doc->settings.slices.shown ||
-        (one.number >= 0 && document_volume_has_ramp(one.item)))
-        return;
-    slices_greys(self, (int)(one.item - self->doc->volumes), greys);
-    if (ui_numbers("Slice greys", greys, 2, (greys[1] - greys[0]) / 300, "%.5g") &&
-        greys[0] < greys[1] && greys[0] > -FARTHEST_MM && greys[1] < FARTHEST_MM) {
-        memcpy(one.item->settings.slice_range, greys, sizeof greys);
-        editor_noted(self);
-    }
-}
-
-static void rulers(editor *self)
-{
-    ruler_list *all = &self->doc->settings.view.rulers;
-    if (all->count)
-        ui_heading("Rulers");
-    for (int i = 0; i < all->count; i++) {
-        char length[48];
-        describe_length(self->doc, distance_between(all->items[i].ends[0], all->items[i].ends[1]),
-                        length, sizeof length);
-        ui_push_number(i);
-        if (ui_item(length, false, 2 * ui_em()))
-            slices_set_cursor(self, all->items[i].ends[0], true);
-        if (ui_cross("Remove the ruler")) {
-            LIST_REMOVE(all, i);
-            editor_noted(self);
-        }
-        ui_pop_number();
-    }
 }
 
 static void camera_buttons(editor *self)
@@ -75,7 +52,6 @@ void panel_view(editor *self)
 {
     cursor(self);
     ui_note("Click to put the cursor on what you see, and twice to orbit that point.");
-    rulers(self);
     panel_annotations(self);
     camera_buttons(self);
 }

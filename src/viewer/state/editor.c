@@ -1,6 +1,8 @@
 #include "viewer/state/editor.h"
 
 #include "base/common.h"
+#include "document/framing.h"
+#include "session/marks.h"
 
 void editor_reset_selection(editor *self)
 {
@@ -12,14 +14,33 @@ void editor_reset_selection(editor *self)
     editor_edited(self);
 }
 
-// The outline is on by default in a window only, so a scene file that leaves it out has none.
+// The outline and the marker are on by default in a window only, so a scene file that leaves them
+// out has none.
 void editor_begin_scene(editor *self, const camera *eye, bool is_from_scene_file)
 {
-    toggle *box = &self->doc->settings.view.box;
-    if (*box == TOGGLE_DEFAULT)
-        *box = is_from_scene_file ? TOGGLE_OFF : TOGGLE_ON;
+    scene_settings *settings = &self->doc->settings;
+    if (!settings->view.box)
+        settings->view.box = is_from_scene_file ? TOGGLE_OFF : TOGGLE_ON;
+    if (!settings->view.marker && !is_from_scene_file && settings->overlay != TOGGLE_OFF)
+        settings->view.marker = TOGGLE_ON;
+    if (settings->slices.opens_with_column && !settings->slices.layout) {
+        opr_error err;
+        settings->slices.layout = LAYOUT_SIDE;
+        if (!feedback_check(self->out, document_load_slices(self->doc, &err), &err))
+            settings->slices.layout = LAYOUT_DEFAULT;
+    }
+    settings->slices.opens_with_column = false;
+    self->last_panes = settings->slices.layout == LAYOUT_FOUR ? LAYOUT_FOUR : LAYOUT_SIDE;
     self->eye = self->home = *eye;
     editor_reset_selection(self);
+}
+
+const captions *editor_captions(editor *self)
+{
+    if (self->spheres_revision != self->revision)
+        captions_write(self->doc, &self->spheres);
+    self->spheres_revision = self->revision;
+    return &self->spheres;
 }
 
 void editor_store_view(editor *self)
@@ -47,7 +68,7 @@ void editor_step(editor *self, int direction)
         return;
     }
     const document_file *file = self->doc->file;
-    const int volumes = self->doc->volume_count;
+    const int channels = document_channel_count(self->doc), volumes = self->doc->volume_count;
     opr_error err;
     editor_store_view(self);
     if (!feedback_check(self->out, history_step(&self->edits, self->doc, direction, &err), &err))
@@ -62,7 +83,8 @@ void editor_step(editor *self, int direction)
         feedback_tell(self->out, INK_PLAIN, "%s to the scene of %s", direction < 0 ? "Back" : "On",
                       name);
     }
-    if (is_other_scene || self->doc->volume_count != volumes) {
+    if (is_other_scene || self->doc->volume_count != volumes ||
+        document_channel_count(self->doc) != channels) {
         editor_fit_home(self);
         editor_reset_selection(self);
     }
@@ -80,7 +102,7 @@ void editor_name(const editor *self, char *name, size_t size)
 void editor_toggle_tool(editor *self, tool wanted)
 {
     self->chosen.left_tool = self->chosen.left_tool == wanted ? TOOL_ORBIT : wanted;
-    self->chosen.has_ruler_start = false;
+    self->chosen.click_count = 0;
 }
 
 // ---- The camera ----
@@ -109,9 +131,10 @@ void editor_go_home(editor *self)
 
 void editor_fit_home(editor *self)
 {
-    camera_init(&self->home, &default_scene_settings.camera, document_bounds(self->doc),
-                document_orientation(self->doc), fmax(self->size[0], 1) / fmax(self->size[1], 1),
-                NULL);
+    document_fit_camera(
+        self->doc, &default_scene_settings.camera,
+        layout_aspect(self->doc->settings.slices.layout, self->size[0], self->size[1]), &self->home,
+        NULL);
 }
 
 // ---- Channels ----

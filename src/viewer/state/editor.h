@@ -5,14 +5,34 @@
 
 #include "document/history.h"
 #include "document/world.h"
+#include "session/page.h"
 #include "viewer/state/feedback.h"
 #include "viewer/state/histogram_sample.h"
 
 // What the left button does, away from any handle.
-typedef enum tool { TOOL_ORBIT, TOOL_CONTRAST, TOOL_RULER } tool;
+typedef enum tool {
+    TOOL_ORBIT,
+    TOOL_CONTRAST,
+    TOOL_SCISSORS,
+    TOOL_RULER, // from here on they take clicks
+    TOOL_ANGLE,
+    TOOL_POINT,
+    TOOL_SPHERE,
+    TOOL_AIM,
+} tool;
 
 // The panel's tab also decides which handles show.
-typedef enum tab { TAB_PROPERTY, TAB_CUT, TAB_MESH, TAB_VIEW, TAB_EXPORT, TAB_SPEED } tab;
+typedef enum tab {
+    TAB_PROPERTY,
+    TAB_DATA,
+    TAB_SLICE,
+    TAB_CUT,
+    TAB_MESH,
+    TAB_MEASURE,
+    TAB_VIEW,
+    TAB_EXPORT,
+    TAB_SPEED,
+} tab;
 
 typedef struct selection {
     int channel, mesh; // channels count across the volumes
@@ -20,8 +40,11 @@ typedef struct selection {
     bool own_cuts;     // it edits the cuts of that channel's volume, and not the scene's
     tab open_tab;
     tool left_tool;
-    bool has_ruler_start;
-    double ruler_start[3];
+    double clicks[3][3]; // that it has taken so far
+    int click_count;
+    bool scissors_keep; // what they go round
+    mark_kind mark_kind;
+    int mark;
 } selection;
 
 typedef struct editor {
@@ -38,6 +61,10 @@ typedef struct editor {
     selection chosen;
     histogram_sample samples[OPR_MAX_INSTANCES]; // for each channel
     bool time_moves;                             // then a sample of any time point will do
+
+    layout_kind last_panes; // the last layout of several panes
+    captions spheres;
+    unsigned spheres_revision;
 } editor;
 
 // Starts on the scene that the document now holds, with that camera.
@@ -52,12 +79,15 @@ static inline void editor_edited(editor *self)
     self->out->picture_is_stale = true;
 }
 
-// The same, where the picture under the annotations stays as it is.
+// The same, where only annotations and slices change.
 static inline void editor_noted(editor *self)
 {
     self->revision++;
     self->out->overlay_is_stale = true;
+    self->out->picture_is_stale |= layout_axis(self->doc->settings.slices.plane) != PANE_3D;
 }
+
+const captions *editor_captions(editor *self);
 
 // Writes the camera and the window's size to the document, before it is saved or copied.
 void editor_store_view(editor *self);

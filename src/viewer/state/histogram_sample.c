@@ -29,10 +29,11 @@ static void place_point(const opr_volume_params *header, int number, double poin
 void histogram_sample_update(histogram_sample *self, const document_volume *item, int place,
                              bool any_frame)
 {
-    if (self->volume_id == item->id && self->channel == item->channels.numbers[place] &&
-        (any_frame || self->frame == item->frame))
+    if (self->volume_id == item->id && self->volume == item->volume &&
+        self->channel == item->channels.numbers[place] && (any_frame || self->frame == item->frame))
         return;
     self->volume_id = item->id;
+    self->volume = item->volume;
     self->channel = item->channels.numbers[place];
     self->frame = item->frame;
     self->count = 0;

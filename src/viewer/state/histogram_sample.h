@@ -1,4 +1,4 @@
-// A sample of a channel's values, for its histogram and its greys on the slices.
+// A sample of a channel's values, for its histogram.
 #ifndef VIEWER_STATE_HISTOGRAM_SAMPLE_H
 #define VIEWER_STATE_HISTOGRAM_SAMPLE_H
 
@@ -7,7 +7,8 @@
 enum { HISTOGRAM_VALUES = 1 << 15 };
 
 typedef struct histogram_sample {
-    unsigned volume_id; // 0 until it is taken
+    unsigned volume_id;       // 0 until it is taken
+    const opr_volume *volume; // only to tell whether it has been read again
     int channel, frame;
     int count;
     double values[HISTOGRAM_VALUES]; // the finite ones, rising

@@ -1,25 +1,11 @@
 #include "viewer/state/panes.h"
 
-#include <string.h>
+#include "session/annotations.h"
 
 static const double panel_units = 320;
 
 const ui_ink axis_inks[3] = {UI_INK(245, 100, 90, 255), UI_INK(95, 205, 105, 255),
                              UI_INK(105, 165, 255, 255)};
-
-bounds slices_bounds(const document *doc)
-{
-    return (doc->volume_count ? document_bounds_of_volumes : document_bounds)(doc);
-}
-
-void slices_cursor(const document *doc, double out[3])
-{
-    const optional_vector *cursor = &doc->settings.slices.cursor;
-    if (cursor->is_set)
-        memcpy(out, cursor->value, sizeof cursor->value);
-    else
-        bounds_centre(slices_bounds(doc), out);
-}
 
 double panel_width(const window_layout *self)
 {
@@ -28,57 +14,55 @@ double panel_width(const window_layout *self)
 
 ui_rect free_area(const window_layout *self)
 {
-    const double left = panel_width(self), room = self->width - left;
-    const double column =
-        self->doc->settings.slices.shown ? floor(fmin(self->height / 3.0, room / 3)) : 0;
-    return (ui_rect){left, 0, room - column, self->height};
+    return (ui_rect){panel_width(self), 0, self->width - panel_width(self), self->height};
 }
 
-int picture_shift(const window_layout *self)
+void picture_size(const window_layout *self, int size[2])
+{
+    const bool has_slices = layout_has_slices(self->doc->settings.slices.layout);
+    size[0] = (int)fmax(has_slices ? free_area(self).width : self->width, 1);
+    size[1] = (int)fmax(self->height, 1);
+}
+
+double picture_em(const window_layout *self)
+{
+    int size[2];
+    picture_size(self, size);
+    return annotation_em(self->doc, size[0], size[1]);
+}
+
+static int list_frames(const window_layout *self, layout_pane out[MAX_PANES])
 {
     const ui_rect area = free_area(self);
-    return (int)(area.left + (area.width - self->width) / 2);
+    int size[2];
+    picture_size(self, size);
+    const int count = layout_panes(self->doc->settings.slices.layout, size[0], size[1], out);
+    for (int i = 0; i < count; i++)
+        out[i].left += (int)(area.left + (area.width - size[0]) / 2);
+    return count;
 }
 
-// As radiologists look at them: from the feet, from the front, and from the left.
-static pane slice_pane(const window_layout *self, int axis, int slot, ui_rect rect)
+layout_pane first_frame(const window_layout *self)
 {
-    static const double backs[3][3] = {{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
-    static const double ups[3][3] = {{0, 0, 1}, {0, 0, 1}, {0, -1, 0}};
-    const bounds box = slices_bounds(self->doc);
-    const slice_view *view = &self->doc->settings.slices.view;
-    pane made = {.frame = rect, .visible = rect, .axis = axis, .slot = slot};
-    camera *eye = &made.eye;
-    camera_look_from(eye, backs[axis], ups[axis]);
-    double size[3], cursor[3];
-    advance(box.high, box.low, -1, size);
-    eye->distance = sqrt(dot(size, size)) + 1e-30;
-    eye->ortho_height =
-        1.15 * fmax(fabs(dot(size, eye->up)), dot(size, eye->right) * rect.height / rect.width);
-    eye->ortho_height = fmax(eye->ortho_height, 1e-3 * eye->distance) / fmax(view->zoom, 1);
-    bounds_centre(box, eye->target);
-    if (view->zoom > 0)
-        memcpy(eye->target, view->centre, sizeof eye->target);
-    slices_cursor(self->doc, cursor);
-    eye->target[axis] = cursor[axis];
-    return made;
+    layout_pane all[MAX_PANES];
+    list_frames(self, all);
+    return *all;
 }
 
 int panes_list(const window_layout *self, pane out[MAX_PANES])
 {
-    const ui_rect area = free_area(self);
-    const double left = area.left + area.width, width = self->width - left;
-    out[0] = (pane){*self->eye, {picture_shift(self), 0, self->width, self->height}, area, -1, -1};
-    if (width < 2 || self->height < 6)
-        return 1;
-    if (self->enlarged)
-        out[0] = slice_pane(self, self->enlarged - 1, 3, area);
-    for (int row = 0; row < 3; row++) {
-        const double top = floor(row * self->height / 3.0);
-        const double bottom = floor((row + 1) * self->height / 3.0);
-        out[1 + row] = slice_pane(self, 2 - row, row, (ui_rect){left, top, width, bottom - top});
+    layout_pane frames[MAX_PANES];
+    const int count = list_frames(self, frames);
+    for (int i = 0; i < count; i++) {
+        const layout_pane *own = &frames[i];
+        const ui_rect frame = {own->left, self->height - own->bottom - own->height, own->width,
+                               own->height};
+        out[i] = (pane){own->axis == PANE_3D
+                            ? *self->eye
+                            : slice_camera(self->doc, own->axis, frame.width / frame.height),
+                        frame, count == 1 ? free_area(self) : frame, own->axis};
     }
-    return 4;
+    return count;
 }
 
 bool panes_find(const window_layout *self, const double pixel[2], pane *out)
@@ -92,9 +76,10 @@ bool panes_find(const window_layout *self, const double pixel[2], pane *out)
     return false;
 }
 
-ui_rect slice_title(const pane *slice)
+ui_rect slice_title(const window_layout *self, const pane *slice)
 {
-    return (ui_rect){slice->frame.left, slice->frame.top, 5.5 * ui_em(), 1.6 * ui_em()};
+    return (ui_rect){slice->frame.left, slice->frame.top, 6 * picture_em(self),
+                     1.6 * picture_em(self)};
 }
 
 bool pane_project(const pane *self, const double point[3], double pixel[2])
@@ -119,8 +104,8 @@ void pane_point(const pane *self, const double pixel[2], double point[3])
     double direction[3];
     pane_ray(self, pixel, point, direction);
     advance(point, direction, -self->eye.distance / dot(direction, self->eye.back), point);
-    if (self->axis >= 0) // without rounding
-        point[self->axis] = self->eye.target[self->axis];
+    for (int i = 0; i < 3; i++) // without rounding
+        point[i] = fabs(self->eye.back[i]) == 1 ? self->eye.target[i] : point[i];
 }
 
 double pane_pixel_mm(const pane *self, const double point[3])

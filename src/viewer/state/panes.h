@@ -1,47 +1,50 @@
-// How the window is shared out. The picture always has the window's size, so it has the pixels that
-// `render` gives. The panel and the slices cover its sides, and it is shifted to stay in the
-// middle.
+// How the window is shared out. Alone, the 3D view has the window's size, so it has the pixels that
+// `render` gives; the panel covers one side, and it is shifted to stay in the middle. A layout with
+// slices takes what the panel leaves.
 #ifndef VIEWER_STATE_PANES_H
 #define VIEWER_STATE_PANES_H
 
-#include "document/document.h"
+#include "document/slicing.h"
 #include "viewer/ui/ui.h"
 
 typedef struct window_layout {
     int width, height; // in pixels
     float scale;       // the monitor's
     bool show_panel;
-    int enlarged; // the axis of the slice that takes the picture's place, plus 1; 0 for none
     const document *doc;
     const camera *eye;
 } window_layout;
 
-enum { MAX_PANES = 4 }; // three slices, and the picture or one of them enlarged
-
 typedef struct pane {
     camera eye;
     ui_rect frame, visible; // what the camera spans, and the part of that which shows
-    int axis;               // that a slice lies across; -1 for the picture
-    int slot;               // among the slices
+    int axis;               // that a slice lies across, or PANE_3D
 } pane;
 
 extern const ui_ink axis_inks[3];
 
-// What the slices span: the volumes, or without any the meshes.
-bounds slices_bounds(const document *doc);
-// The point that they pass through.
-void slices_cursor(const document *doc, double out[3]);
-
 double panel_width(const window_layout *self);
-// Between the panel and the slices.
+// What the panel leaves.
 ui_rect free_area(const window_layout *self);
-int picture_shift(const window_layout *self);
+// Whether the window shows anything but the 3D view.
+static inline bool picture_is_covered(const window_layout *self)
+{
+    return self->show_panel || layout_has_slices(self->doc->settings.slices.layout);
+}
 
+// That of a picture of what shows.
+void picture_size(const window_layout *self, int size[2]);
+// The height of a line of its annotations.
+double picture_em(const window_layout *self);
+// The first pane's frame, from the window's lower left.
+layout_pane first_frame(const window_layout *self);
+
+// The 3D view comes first, if there is one.
 int panes_list(const window_layout *self, pane out[MAX_PANES]);
 bool panes_find(const window_layout *self, const double pixel[2], pane *out);
 
 // A click here enlarges the slice, or puts it back.
-ui_rect slice_title(const pane *slice);
+ui_rect slice_title(const window_layout *self, const pane *slice);
 
 // Pixels count from the window's top left. A point behind the eye has none.
 bool pane_project(const pane *self, const double point[3], double pixel[2]);

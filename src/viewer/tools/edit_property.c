@@ -157,11 +157,9 @@ void edits_drag_contrast(editor *self, bool on_slice, double rightwards, double 
         return;
     const chosen_channel one = editor_channel(self, self->chosen.channel);
     const opr_transfer_params *property = opr_transfer_describe(one.transfer);
-    const bool of_greys = on_slice && (one.number < 0 || !document_volume_has_ramp(one.item));
     double span[2], moved[2];
-    if (of_greys)
-        slices_greys(self, (int)(one.item - self->doc->volumes), span);
-    else
+    const bool of_greys = on_slice && slices_window(self, span);
+    if (!of_greys)
         transfer_span(property, span);
     for (int end = 0; end < 2; end++)
         moved[end] = span_value(span, !of_greys && property->logarithmic,

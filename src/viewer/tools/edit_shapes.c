@@ -1,7 +1,5 @@
 #include "viewer/tools/edit_shapes.h"
 
-#include "session/annotations.h"
-
 #include <string.h>
 
 cut_settings *edits_cuts(editor *self)
@@ -106,26 +104,4 @@ void edits_reread_mesh(editor *self, const mesh_source *source)
     if (!feedback_check(self->out, document_load(self->doc, &err), &err))
         *own = before;
     editor_edited(self);
-}
-
-void edits_add_ruler_end(editor *self, const double point[3])
-{
-    ruler_list *rulers = &self->doc->settings.view.rulers;
-    self->chosen.has_ruler_start = !self->chosen.has_ruler_start;
-    if (self->chosen.has_ruler_start) {
-        memcpy(self->chosen.ruler_start, point, sizeof self->chosen.ruler_start);
-        self->out->overlay_is_stale = true;
-        return;
-    }
-    if (LIST_IS_FULL(rulers))
-        LIST_REMOVE(rulers, 0);
-    ruler *line = &rulers->items[rulers->count++];
-    memcpy(line->ends[0], self->chosen.ruler_start, sizeof *line->ends);
-    memcpy(line->ends[1], point, sizeof *line->ends);
-    char length[48];
-    describe_length(self->doc, distance_between(line->ends[0], line->ends[1]), length,
-                    sizeof length);
-    feedback_tell(self->out, INK_PLAIN, "Distance %s", length);
-    self->chosen.left_tool = TOOL_ORBIT;
-    editor_noted(self);
 }

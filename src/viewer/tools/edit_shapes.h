@@ -1,4 +1,4 @@
-// The changes that the panel, the keys and the mouse make to cuts, meshes and rulers.
+// The changes that the panel, the keys and the mouse make to cuts and meshes.
 #ifndef VIEWER_TOOLS_EDIT_SHAPES_H
 #define VIEWER_TOOLS_EDIT_SHAPES_H
 
@@ -23,8 +23,5 @@ void edits_mesh_moved(editor *self);
 void edits_moved(editor *self, double move[3], double turn[3]);
 // Reads its file again in this way.
 void edits_reread_mesh(editor *self, const mesh_source *source);
-
-// The second call completes a ruler.
-void edits_add_ruler_end(editor *self, const double point[3]);
 
 #endif

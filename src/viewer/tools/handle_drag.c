@@ -1,5 +1,6 @@
 #include "viewer/tools/handle_drag.h"
 
+#include "viewer/tools/edit_marks.h"
 #include "viewer/tools/edit_shapes.h"
 #include "viewer/tools/probe.h"
 
@@ -32,7 +33,45 @@ static void slide(editor *self, handle *held, double mm)
         double *move = edits_mesh(self)->settings.move;
         advance(move, held->axis, mm, move);
         edits_mesh_moved(self);
+    } else if (held->kind == HANDLE_MESH_AXIS && edits_mesh(self)) {
+        double *along = &edits_mesh(self)->settings.slide;
+        *along = clamp(*along + mm, -FARTHEST_MM, FARTHEST_MM);
+        edits_mesh_moved(self);
     }
+}
+
+// It moves in the plane of the view, since in 3D the mesh itself lies under the pointer.
+static void move_aim(editor *self, const pane *over, const handle *held, const double pixels[2])
+{
+    mesh_settings *own = &edits_mesh(self)->settings;
+    optional_line moved = own->aim;
+    double *end = moved.value[held->index];
+    const double pixel_mm = pane_pixel_mm(over, end), slid = own->slide;
+    advance(end, over->eye.right, pixels[0] * pixel_mm, end);
+    advance(end, over->eye.up, -pixels[1] * pixel_mm, end);
+    edits_aim_mesh(self, moved.value[0], moved.value[1]);
+    own->slide = slid;
+}
+
+// It lands on what shows there. A sphere's rim stays in the plane of its centre.
+static void move_mark(editor *self, scene_renderer *renderer, const pane *over, const handle *held,
+                      const double to[2])
+{
+    const int grips = mark_grip_count(held->mark), index = held->index / grips;
+    const int grip = held->index % grips;
+    pane level = *over;
+    double point[3];
+    if (index >= self->doc->settings.marks[held->mark].count)
+        return;
+    if (held->mark == MARK_SPHERE && grip) {
+        const double depth = dot(held->at, over->eye.back) - dot(over->eye.target, over->eye.back);
+        level.eye.distance -= depth;
+        advance(level.eye.target, level.eye.back, depth, level.eye.target);
+        pane_point(&level, to, point);
+    } else if (!probe_point(self, renderer, over, to, point)) {
+        return;
+    }
+    edits_move_mark(self, held->mark, index, grip, point);
 }
 
 // The drag counts along the tangent where the handle was taken, however far it has turned.
@@ -56,7 +95,6 @@ void handle_drag(editor *self, scene_renderer *renderer, const pane *over, handl
                  const double from[2], const double to[2])
 {
     const double pixels[2] = {to[0] - from[0], to[1] - from[1]};
-    ruler_list *rulers = &self->doc->settings.view.rulers;
     if (held->kind < HANDLE_PLANE_TILT) {
         slide(self, held, distance_dragged(over, held->at, held->axis, pixels));
     } else if (held->kind < HANDLE_MESH) {
@@ -66,8 +104,9 @@ void handle_drag(editor *self, scene_renderer *renderer, const pane *over, handl
         advance(move, over->eye.right, pixels[0] * pane_pixel_mm(over, held->at), move);
         advance(move, over->eye.up, -pixels[1] * pane_pixel_mm(over, held->at), move);
         edits_mesh_moved(self);
-    } else if (held->kind == HANDLE_RULER && held->index / 2 < rulers->count) {
-        probe_point(self, renderer, over, to, rulers->items[held->index / 2].ends[held->index % 2]);
-        editor_noted(self);
+    } else if (held->kind == HANDLE_AIM && edits_mesh(self)) {
+        move_aim(self, over, held, pixels);
+    } else if (held->kind == HANDLE_MARK) {
+        move_mark(self, renderer, over, held, to);
     }
 }

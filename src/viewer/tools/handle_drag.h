@@ -5,7 +5,7 @@
 #include "session/scene_renderer.h"
 #include "viewer/tools/handles.h"
 
-// The pointer has gone from one pixel to the other. The renderer finds where a ruler's end lands.
+// The pointer has gone from one pixel to the other. The renderer finds where a point lands.
 void handle_drag(editor *self, scene_renderer *renderer, const pane *over, handle *held,
                  const double from[2], const double to[2]);
 

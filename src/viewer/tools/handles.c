@@ -1,12 +1,14 @@
 #include "viewer/tools/handles.h"
 
 #include "base/common.h"
-#include "session/annotations.h"
+#include "session/marks.h"
+#include "viewer/tools/edit_marks.h"
 #include "viewer/tools/edit_shapes.h"
 
-enum { RING_POINTS = 48 };
+enum { RING_POINTS = 48, MAX_HANDLES = 256 };
 
-static const ui_ink plane_ink = UI_INK(255, 160, 60, 255), ruler_ink = UI_INK(255, 217, 51, 255);
+#define PLANE_INK UI_INK(255, 160, 60, 255)
+#define MARK_INK UI_INK(255, 217, 51, 255)
 static const ui_ink white = UI_INK(255, 255, 255, 255), dark = UI_INK(0, 0, 0, 200);
 
 typedef struct handle_list {
@@ -16,17 +18,18 @@ typedef struct handle_list {
 } handle_list;
 
 // A slice shows only the handles whose motion lies in its plane.
-static void add(handle_list *list, handle_kind kind, int index, const double at[3],
-                const double axis[3], const double pivot[3])
+static handle *add(handle_list *list, handle_kind kind, int index, const double at[3],
+                   const double axis[3], const double pivot[3])
 {
-    const double across = list->over->axis >= 0 ? fabs(axis[list->over->axis]) : NAN;
+    const double across = list->over->axis >= 0 ? fabs(dot(axis, list->over->eye.back)) : NAN;
     if (kind == HANDLE_MESH_RING ? across < 0.9 : kind < HANDLE_PLANE_TILT && across > 0.9)
-        return;
+        return NULL;
     handle *made = &list->all[list->count++];
     *made = (handle){.kind = kind, .index = index};
     memcpy(made->at, at, sizeof made->at);
     memcpy(made->axis, axis, sizeof made->axis);
     memcpy(made->pivot, pivot, sizeof made->pivot);
+    return made;
 }
 
 // A square on the plane: its centre, two half sides, and the normal.
@@ -82,12 +85,32 @@ static void add_cuts(editor *self, handle_list *list)
     }
 }
 
-static void add_mesh(const document_mesh *item, handle_list *list)
+static bool lies_on(const document *doc, const pane *over, const double point[3])
 {
-    double centre[3], at[3];
+    return over->axis < 0 ||
+           fabs(dot(point, over->eye.back) - dot(over->eye.target, over->eye.back)) <=
+               slice_tolerance(doc, &over->eye, over->frame.height);
+}
+
+// One that has been aimed is held by its entry and its target. Either kind slides along itself.
+static void add_mesh(const document *doc, const document_mesh *item, handle_list *list)
+{
+    const optional_line *aim = &item->settings.aim;
+    double centre[3], at[3], head[3], along[3];
     document_mesh_centre(item, centre);
+    document_mesh_ends(item, head, along);
+    advance(along, head, -1, along);
     const double reach =
         fmin(5.5 * ui_em(), list->over->frame.height / 4.5) * pane_pixel_mm(list->over, centre);
+    for (int end = 0; end < 2 && aim->is_set; end++)
+        if (lies_on(doc, list->over, aim->value[end]))
+            add(list, HANDLE_AIM, end, aim->value[end], list->over->eye.back, aim->value[end]);
+    if (normalize(along) > 0) {
+        advance(centre, along, aim->is_set ? 0 : -1.35 * reach, at);
+        add(list, HANDLE_MESH_AXIS, 0, at, along, centre);
+    }
+    if (aim->is_set)
+        return;
     add(list, HANDLE_MESH, 0, centre, list->over->eye.back, centre);
     for (int axis = 0; axis < 3; axis++) {
         advance(centre, world_axes[axis], reach, at);
@@ -97,10 +120,19 @@ static void add_mesh(const document_mesh *item, handle_list *list)
     }
 }
 
-static bool lies_on(const pane *over, const double point[3])
+// The newest first, as far as there is room.
+static void add_marks(const document *doc, mark_kind kind, handle_list *list)
 {
-    return over->axis < 0 ||
-           fabs(point[over->axis] - over->eye.target[over->axis]) <= 2 * pane_pixel_mm(over, point);
+    const mark_list *all = &doc->settings.marks[kind];
+    const int grips = mark_grip_count(kind);
+    for (int index = grips * all->count - 1; index >= 0 && list->count < MAX_HANDLES; index--) {
+        const mark *one = &all->items[index / grips];
+        double at[3];
+        advance(one->points[kind == MARK_SPHERE ? 0 : index % grips], list->over->eye.right,
+                index % grips ? one->radius : 0, at);
+        if (lies_on(doc, list->over, at))
+            add(list, HANDLE_MARK, index, at, list->over->eye.back, at)->mark = kind;
+    }
 }
 
 static void list_handles(editor *self, const window_layout *layout, const pane *over,
@@ -110,16 +142,12 @@ static void list_handles(editor *self, const window_layout *layout, const pane *
     list->count = 0;
     if (self->chosen.left_tool != TOOL_ORBIT || !layout->show_panel)
         return;
-    const ruler_list *rulers = &self->doc->settings.view.rulers;
-    for (int end = 0; end < 2 * rulers->count; end++) {
-        const double *at = rulers->items[end / 2].ends[end % 2];
-        if (lies_on(over, at))
-            add(list, HANDLE_RULER, end, at, over->eye.back, at);
-    }
     if (self->chosen.open_tab == TAB_CUT && self->doc->volume_count)
         add_cuts(self, list);
     if (self->chosen.open_tab == TAB_MESH && edits_mesh(self))
-        add_mesh(edits_mesh(self), list);
+        add_mesh(self->doc, edits_mesh(self), list);
+    for (mark_kind kind = 0; kind < MARK_KINDS; kind++)
+        add_marks(self->doc, kind, list);
 }
 
 static void ring_point(const handle *ring, double number, double out[3])
@@ -168,7 +196,7 @@ static void paint_cuts(editor *self, const pane *over)
     }
     for (int i = 0; i < planes->count; i++) {
         plane_square(self, &planes->items[i], square);
-        const ui_ink color = plane_ink & (i == self->chosen.plane ? white : 0x60ffffff);
+        const ui_ink color = PLANE_INK & (i == self->chosen.plane ? white : 0x60ffffff);
         if (over->axis >= 0 && plane_trace(over, square, a, b)) {
             const double reach = 4 * over->eye.ortho_height;
             advance(a, b, -reach, a);
@@ -184,22 +212,16 @@ static void paint_cuts(editor *self, const pane *over)
     }
 }
 
-// On the slices only; in the picture, rulers are annotations.
-static void paint_rulers(const editor *self, const pane *over)
+// Those that the tool in hand has taken so far.
+static void paint_clicks(const selection *chosen, const pane *over)
 {
-    const ruler_list *rulers = &self->doc->settings.view.rulers;
-    double seen[2];
-    for (int i = 0; i < rulers->count && over->axis >= 0; i++) {
-        const double *a = rulers->items[i].ends[0], *b = rulers->items[i].ends[1];
-        const bool is_here = lies_on(over, a) && lies_on(over, b);
-        pane_paint_line(over, a, b, 0.1, ruler_ink & (is_here ? white : 0x50ffffff));
-        char length[48];
-        describe_length(self->doc, distance_between(a, b), length, sizeof length);
-        if (is_here && pane_project(over, b, seen))
-            ui_paint_text(seen[0], seen[1] + 0.5 * ui_em(), 0.5, length, ruler_ink);
+    for (int i = 0; i < chosen->click_count; i++) {
+        double seen[2];
+        if (i > 0)
+            pane_paint_line(over, chosen->clicks[i - 1], chosen->clicks[i], 0.1, MARK_INK);
+        if (pane_project(over, chosen->clicks[i], seen))
+            ui_paint_disc(seen, 0.25 * ui_em(), MARK_INK, dark);
     }
-    if (self->chosen.has_ruler_start && pane_project(over, self->chosen.ruler_start, seen))
-        ui_paint_disc(seen, 0.25 * ui_em(), ruler_ink, dark);
 }
 
 static void paint_ring(const pane *over, const handle *ring, ui_ink color)
@@ -215,21 +237,31 @@ static void paint_ring(const pane *over, const handle *ring, ui_ink color)
 
 static void paint_handle(const pane *over, const handle *h, const handle *grip)
 {
-    static const char *const kinds[] = {NULL,         "Crop face", "Plane",     "Mesh arrow",
-                                        "Plane edge", "Mesh ring", "Mesh knob", "Ruler end"};
-
-    const bool is_hot = grip->kind == h->kind && grip->index == h->index;
-    const ui_ink color = is_hot                                                          ? white
-                         : h->kind == HANDLE_PLANE_SLIDE || h->kind == HANDLE_PLANE_TILT ? plane_ink
-                         : h->kind == HANDLE_RULER                                       ? ruler_ink
-                         : h->kind == HANDLE_MESH ? UI_INK(205, 210, 220, 255)
-                                                  : axis_inks[h->index % 3];
+    static const char *const marks[] = {"Ruler end", "Angle point", "Point knob", "Sphere knob"};
+    static const struct {
+        const char *name;
+        double radius; // in lines
+        ui_ink color;  // 0 for that of its axis
+    } looks[] = {
+        [HANDLE_CROP] = {"Crop face", 0.42, 0},
+        [HANDLE_PLANE_SLIDE] = {"Plane", 0.42, PLANE_INK},
+        [HANDLE_MESH_SLIDE] = {"Mesh arrow", 0.42, 0},
+        [HANDLE_MESH_AXIS] = {"Mesh axis", 0.42, PLANE_INK},
+        [HANDLE_PLANE_TILT] = {"Plane edge", 0.28, PLANE_INK},
+        [HANDLE_MESH_RING] = {"Mesh ring", 0, 0},
+        [HANDLE_MESH] = {"Mesh knob", 0.42, UI_INK(205, 210, 220, 255)},
+        [HANDLE_AIM] = {"Aim end", 0.34, UI_INK(128, 209, 255, 255)},
+        [HANDLE_MARK] = {NULL, 0.28, MARK_INK},
+    };
+    const bool is_hot = grip->kind == h->kind && grip->index == h->index && grip->mark == h->mark;
+    const ui_ink own = looks[h->kind].color;
+    const ui_ink color = is_hot ? white : own ? own : axis_inks[h->index % 3];
     double a[3], b[3], seen[2];
     if (h->kind == HANDLE_MESH_RING)
         paint_ring(over, h, color);
     if (h->kind == HANDLE_MESH_SLIDE)
         pane_paint_line(over, h->pivot, h->at, 0.13, color);
-    if (h->kind == HANDLE_CROP || h->kind == HANDLE_PLANE_SLIDE) { // which way it goes
+    if (h->kind < HANDLE_PLANE_TILT && h->kind != HANDLE_MESH_SLIDE) { // which way it goes
         advance(h->at, h->axis, 1.3 * ui_em() * pane_pixel_mm(over, h->at), a);
         advance(h->at, h->axis, -1.3 * ui_em() * pane_pixel_mm(over, h->at), b);
         pane_paint_line(over, a, b, 0.16, color);
@@ -237,12 +269,12 @@ static void paint_handle(const pane *over, const handle *h, const handle *grip)
     ring_point(h, h->kind == HANDLE_MESH_RING ? RING_POINTS / 8.0 : 0, a);
     if (!pane_project(over, a, seen))
         return;
-    const bool is_small = h->kind == HANDLE_RULER || h->kind == HANDLE_PLANE_TILT;
     if (h->kind != HANDLE_MESH_RING)
-        ui_paint_disc(seen, (is_small ? 0.28 : 0.42) * ui_em(), color, dark);
+        ui_paint_disc(seen, looks[h->kind].radius * ui_em(), color, dark);
     if (ui_placed) {
         char name[48];
-        snprintf(name, sizeof name, "%s %d%s", kinds[h->kind], h->index,
+        snprintf(name, sizeof name, "%s %d%s",
+                 h->kind == HANDLE_MARK ? marks[h->mark] : looks[h->kind].name, h->index,
                  over->axis < 0 ? "" : " on a slice");
         ui_placed(name, (ui_rect){seen[0], seen[1], 0, 0});
     }
@@ -256,15 +288,16 @@ bool handles_paint(editor *self, const window_layout *layout, const pane *over, 
         layout->show_panel && self->chosen.open_tab == TAB_CUT && self->doc->volume_count;
     if (has_cuts)
         paint_cuts(self, over);
-    paint_rulers(self, over);
+    paint_clicks(&self->chosen, over);
     for (int i = list.count - 1; i >= 0; i--)
         paint_handle(over, &list.all[i], grip);
     double seen[2];
     const optional_vector *cursor = &self->doc->settings.slices.cursor;
-    const bool has_cursor = over->axis < 0 && layout->show_panel && cursor->is_set &&
-                            (self->chosen.open_tab != TAB_PROPERTY ||
-                             self->doc->settings.slices.shown || *self->out->message);
+    const bool has_cursor =
+        over->axis < 0 && layout->show_panel && cursor->is_set &&
+        (self->chosen.open_tab != TAB_PROPERTY ||
+         layout_has_slices(self->doc->settings.slices.layout) || *self->out->message);
     if (has_cursor && pane_project(over, cursor->value, seen))
         ui_paint_disc(seen, 0.3 * ui_em(), UI_INK(0, 0, 0, 60), white);
-    return list.count || has_cuts || has_cursor || self->chosen.has_ruler_start;
+    return list.count || has_cuts || has_cursor || self->chosen.click_count;
 }

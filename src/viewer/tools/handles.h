@@ -1,5 +1,5 @@
 // What the mouse can take hold of, in the picture and on the slices: the crop box's faces, a clip
-// plane, a mesh, and the rulers' ends.
+// plane, a mesh, and the marks' points.
 #ifndef VIEWER_TOOLS_HANDLES_H
 #define VIEWER_TOOLS_HANDLES_H
 
@@ -8,22 +8,23 @@
 
 typedef enum handle_kind {
     HANDLE_NONE,
-    HANDLE_CROP, // these three slide along their axis
+    HANDLE_CROP, // these four slide along their axis
     HANDLE_PLANE_SLIDE,
     HANDLE_MESH_SLIDE,
+    HANDLE_MESH_AXIS,
     HANDLE_PLANE_TILT, // these two turn about it
     HANDLE_MESH_RING,
     HANDLE_MESH, // and these follow the pointer
-    HANDLE_RULER,
+    HANDLE_AIM,
+    HANDLE_MARK,
 } handle_kind;
 
 typedef struct handle {
     handle_kind kind;
-    int index; // of a face, an axis or an end
+    mark_kind mark;
+    int index; // of a face, an axis or an end; it counts on through the marks of one kind
     double at[3], axis[3], pivot[3];
 } handle;
-
-enum { MAX_HANDLES = 16 + 2 * MAX_RULERS };
 
 // Handles show only beside the panel, whose tab says which.
 

@@ -2,8 +2,8 @@
 
 #include "document/readout.h"
 #include "viewer/system/display.h"
+#include "viewer/tools/edit_marks.h"
 #include "viewer/tools/edit_property.h"
-#include "viewer/tools/edit_shapes.h"
 #include "viewer/tools/handle_drag.h"
 #include "viewer/tools/probe.h"
 #include "viewer/tools/slice_tools.h"
@@ -22,6 +22,8 @@ static drag choose_drag(const mouse_state *mouse, const ui_event *event)
         return event->code == GLFW_MOUSE_BUTTON_RIGHT ? DRAG_ZOOM : DRAG_NONE;
     if (mouse->edit->chosen.left_tool == TOOL_CONTRAST)
         return DRAG_CONTRAST;
+    if (mouse->edit->chosen.left_tool == TOOL_SCISSORS)
+        return DRAG_LASSO;
     if (mouse->grip.kind && !event->control)
         return DRAG_HANDLE;
     return on_slice ? DRAG_CURSOR : event->control ? DRAG_ROLL : DRAG_ORBIT;
@@ -37,7 +39,7 @@ static void drag_slice(mouse_state *mouse, const double to[2], const double pixe
         slices_zoom(mouse->edit, exp(6 * upwards));
     } else if (ui_contains(mouse->over.visible, to)) {
         pane_point(&mouse->over, to, point);
-        slices_set_cursor(mouse->edit, point, false);
+        slices_click(mouse->edit, point, false);
     }
 }
 
@@ -55,6 +57,14 @@ static void drag_camera(mouse_state *mouse, double right, double up)
     mouse->edit->out->picture_is_stale = true;
 }
 
+static void go_round(mouse_state *mouse, const double to[2])
+{
+    if (!mouse->outline.count)
+        lasso_add(&mouse->outline, mouse->at);
+    lasso_add(&mouse->outline, to);
+    mouse->edit->out->overlay_is_stale = true;
+}
+
 static void go_on_dragging(mouse_state *mouse, const ui_event *event)
 {
     const double pixels[2] = {event->at[0] - mouse->at[0], event->at[1] - mouse->at[1]};
@@ -65,6 +75,8 @@ static void go_on_dragging(mouse_state *mouse, const ui_event *event)
         return;
     if (mouse->dragging == DRAG_HANDLE)
         handle_drag(mouse->edit, mouse->renderer, &mouse->over, &mouse->grip, mouse->at, event->at);
+    else if (mouse->dragging == DRAG_LASSO)
+        go_round(mouse, event->at);
     else if (mouse->dragging == DRAG_CONTRAST && event->control)
         edits_drag_opacity(mouse->edit, up);
     else if (mouse->dragging == DRAG_CONTRAST)
@@ -86,20 +98,20 @@ static void click(mouse_state *mouse, const ui_event *event)
     mouse->last_click = is_double ? (ui_event){0} : *event;
     double point[3];
     char values[256];
-    if (over->axis >= 0 && ui_contains(slice_title(over), event->at)) {
-        mouse->layout->enlarged = mouse->layout->enlarged == over->axis + 1 ? 0 : over->axis + 1;
+    if (over->axis >= 0 && ui_contains(slice_title(mouse->layout, over), event->at)) {
+        slices_enlarge(mouse->edit, over->axis);
     } else if (!probe_point(mouse->edit, mouse->renderer, over, event->at, point)) {
         feedback_tell(mouse->edit->out, INK_PLAIN, "Nothing shows there");
     } else if (is_double) {
         camera_centre_on(&mouse->edit->eye, point);
         mouse->edit->out->picture_is_stale = true;
-    } else if (mouse->edit->chosen.left_tool == TOOL_RULER) {
-        edits_add_ruler_end(mouse->edit, point);
+    } else if (edits_prompt(mouse->edit)) {
+        edits_click(mouse->edit, point);
     } else {
-        slices_set_cursor(mouse->edit, point, over->axis < 0);
+        slices_click(mouse->edit, point, over->axis < 0);
         describe_values(mouse->edit->doc, point, values, sizeof values);
-        char place[96];
-        describe_lengths(mouse->edit->doc, point, ", ", place, sizeof place);
+        char place[112];
+        describe_position(mouse->edit->doc, point, place, sizeof place);
         feedback_tell(mouse->edit->out, INK_PLAIN, "At %s%s%s", place, *values ? ": " : "", values);
     }
 }
@@ -108,8 +120,9 @@ static void hover(mouse_state *mouse, const ui_event *event, bool is_over)
 {
     const handle found =
         is_over ? handles_find(mouse->edit, mouse->layout, &mouse->over, event->at) : (handle){0};
-    mouse->edit->out->overlay_is_stale |=
-        found.kind != mouse->grip.kind || found.index != mouse->grip.index;
+    mouse->edit->out->overlay_is_stale |= found.kind != mouse->grip.kind ||
+                                          found.index != mouse->grip.index ||
+                                          found.mark != mouse->grip.mark;
     mouse->grip = found;
     memcpy(mouse->at, event->at, sizeof mouse->at);
 }
@@ -123,7 +136,10 @@ static void scroll(mouse_state *mouse, const ui_event *event)
     } else if (event->control) {
         slices_zoom(mouse->edit, pow(1.25, event->scroll));
     } else {
-        slices_step(mouse->edit, axis, event->scroll);
+        const double steps = trunc(mouse->scrolled += event->scroll);
+        mouse->scrolled -= steps;
+        if (steps != 0)
+            slices_step(mouse->edit, &mouse->over, steps);
     }
 }
 
@@ -136,10 +152,13 @@ void pointer_apply(mouse_state *mouse, const ui_event *event, bool is_free)
     if (mouse->dragging && event->kind == UI_BUTTON && !event->down) {
         if (!mouse->has_moved && event->code == GLFW_MOUSE_BUTTON_LEFT)
             click(mouse, event);
+        else if (mouse->dragging == DRAG_LASSO)
+            lasso_cut(&mouse->outline, mouse->edit, &mouse->over);
         mouse->dragging = DRAG_NONE;
     }
     if (mouse->dragging)
         return;
+    mouse->outline.count = 0;
     const bool is_over = is_free && panes_find(mouse->layout, event->at, &mouse->over);
     hover(mouse, event, is_over);
     if (is_over && event->kind == UI_SCROLL)

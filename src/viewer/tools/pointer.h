@@ -4,6 +4,7 @@
 
 #include "session/scene_renderer.h"
 #include "viewer/tools/handles.h"
+#include "viewer/tools/lasso.h"
 
 typedef enum drag {
     DRAG_NONE,
@@ -14,6 +15,7 @@ typedef enum drag {
     DRAG_HANDLE,
     DRAG_CONTRAST,
     DRAG_CURSOR,
+    DRAG_LASSO,
 } drag;
 
 typedef struct mouse_state {
@@ -26,6 +28,8 @@ typedef struct mouse_state {
     double at[2];
     pane over;   // where the drag began
     handle grip; // held or hovered
+    lasso outline;
+    double scrolled; // what a touchpad has scrolled short of a whole slice
     ui_event last_click;
 } mouse_state;
 

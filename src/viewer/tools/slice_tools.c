@@ -1,8 +1,47 @@
 #include "viewer/tools/slice_tools.h"
 
+#include "document/slice_window.h"
+#include "session/slice_layers.h"
+
 #include <string.h>
 
 static const double most_zoom = 1000;
+
+// ---- The layout ----
+
+void slices_set(editor *self, slice_settings wanted)
+{
+    slice_settings *now = &self->doc->settings.slices;
+    const slice_settings before = *now;
+    opr_error err;
+    *now = wanted;
+    if (!feedback_check(self->out, document_load_slices(self->doc, &err), &err))
+        *now = before;
+    self->last_panes = now->layout >= LAYOUT_FOUR ? now->layout : self->last_panes;
+    self->out->picture_is_stale |= now->plane != before.plane;
+    editor_noted(self);
+}
+
+void slices_set_layout(editor *self, layout_kind wanted)
+{
+    slice_settings settings = self->doc->settings.slices;
+    settings.layout = wanted == LAYOUT_3D ? LAYOUT_DEFAULT : wanted;
+    slices_set(self, settings);
+}
+
+void slices_toggle(editor *self)
+{
+    slices_set_layout(
+        self, layout_has_slices(self->doc->settings.slices.layout) ? LAYOUT_3D : self->last_panes);
+}
+
+void slices_enlarge(editor *self, int axis)
+{
+    slices_set_layout(self, self->doc->settings.slices.layout >= LAYOUT_FOUR ? layout_of_axis(axis)
+                                                                             : self->last_panes);
+}
+
+// ---- The cursor and the view ----
 
 void slices_set_cursor(editor *self, const double point[3], bool reveal)
 {
@@ -13,25 +52,21 @@ void slices_set_cursor(editor *self, const double point[3], bool reveal)
     if (reveal && now->view.zoom > 0)
         memcpy(now->view.centre, now->cursor.value, sizeof now->view.centre);
     self->out->overlay_is_stale = true;
+    self->out->picture_is_stale |= layout_axis(now->plane) != PANE_3D;
 }
 
-// By the first volume's voxels.
-void slices_step(editor *self, int axis, double steps)
+void slices_click(editor *self, double point[3], bool reveal)
 {
-    const bounds box = slices_bounds(self->doc);
-    double cursor[3], step_mm = (box.high[axis] - box.low[axis]) / 100;
-    if (self->doc->volume_count) {
-        const document_volume *first = self->doc->volumes;
-        const opr_matrix grid =
-            opr_matrix_multiply(document_volume_pose(first),
-                                opr_matrix_of(opr_volume_header(first->volume)->index_to_lps));
-        const double *m = grid.m;
-        step_mm = fmax(fmax(fabs(m[axis]), fabs(m[4 + axis])), fabs(m[8 + axis]));
-    }
+    if (slices_are_shown(&self->doc->settings.slices))
+        slices_snap(self->doc, point);
+    slices_set_cursor(self, point, reveal);
+}
+
+void slices_step(editor *self, const pane *slice, double steps)
+{
+    double cursor[3];
     slices_cursor(self->doc, cursor);
-    const double moved = cursor[axis] + steps * step_mm;
-    if (steps > 0 ? moved <= box.high[axis] : moved >= box.low[axis])
-        cursor[axis] = moved;
+    slice_step(self->doc, &slice->eye, steps, cursor);
     slices_set_cursor(self, cursor, false);
 }
 
@@ -68,15 +103,12 @@ void slices_zoom(editor *self, double factor)
         *view = (slice_view){0};
 }
 
-void slices_greys(editor *self, int volume, double range[2])
+bool slices_window(editor *self, double range[2])
 {
-    const document_volume *item = &self->doc->volumes[volume];
-    memcpy(range, item->settings.slice_range, sizeof item->settings.slice_range);
-    if (range[0] < range[1] ||
-        (document_volume_has_ramp(item) && item->channels.numbers[0] != OPR_CHANNEL_RGB))
-        return;
-    int first_channel = 0;
-    for (int i = 0; i < volume; i++)
-        first_channel += self->doc->volumes[i].channels.count;
-    histogram_sample_range(editor_histogram(self, first_channel), 0.002, range);
+    const chosen_channel one = editor_channel(self, self->chosen.channel);
+    instance_list list;
+    document_list_instances(self->doc, &list);
+    slice_window_of(one.item, one.place, range);
+    return slices_use_window(one.item, list.count && one.item != list.items[0]) &&
+           range[0] < range[1];
 }

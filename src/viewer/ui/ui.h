@@ -90,6 +90,7 @@ bool ui_check(const char *label, bool *value);
 // The parts of a line in a list. `text` may be anything, and leaves `spare` pixels free.
 bool ui_box(const char *label, bool *value);
 bool ui_swatch(const char *label, double rgb[3]);
+void ui_swatch_shown(const double rgb[3]); // it cannot be changed
 bool ui_item(const char *text, bool is_chosen, double spare);
 bool ui_cross(const char *label);
 bool ui_was_double_click(void);

@@ -226,6 +226,14 @@ bool ui_swatch(const char *label, double rgb[3])
     return placed(label, changed);
 }
 
+void ui_swatch_shown(const double rgb[3])
+{
+    ImGui::ColorButton("##",
+                       ImVec4(static_cast<float>(rgb[0]), static_cast<float>(rgb[1]),
+                              static_cast<float>(rgb[2]), 1),
+                       ImGuiColorEditFlags_NoTooltip | ImGuiColorEditFlags_NoDragDrop);
+}
+
 bool ui_item(const char *text, bool is_chosen, double spare)
 {
     const ImVec2 corner = ImGui::GetCursorScreenPos();

@@ -203,6 +203,8 @@ opr_status opr_dicom_attach_segments(const opr_input *input, const dcm_stack *st
 
 // For a header that has its shape.
 opr_status opr_dicom_take_facts(const dcm_stack *stack, opr_volume_params *header, opr_error *err);
+// Tells the input's `offers`, which it must have, of the series that a file belongs to.
+void opr_dicom_offer(const opr_input *input, const dcm_file *file, size_t images, bool is_chosen);
 
 // Orders the images, plans the slices and fills in the matrix.
 opr_status opr_dicom_arrange(const opr_input *input, dcm_stack *stack, double matrix[16],

@@ -10,17 +10,44 @@ static opr_dcm_item *first_holder(opr_dcm_item *data, uint32_t group)
     return found ? found : opr_dcm_first(data, group) ? opr_dcm_first(data, group) : data;
 }
 
-// It lasts as long as the draft. Text in another character set than UTF-8 keeps only its ASCII.
-static const char *text_of(opr_dcm_item *data, opr_dcm_item *item, uint32_t tag,
-                           opr_volume_params *header)
+enum { TEXT_BYTES = 256 };
+
+// Text in another character set than UTF-8 keeps only its ASCII.
+static void read_text(opr_dcm_item *data, opr_dcm_item *item, uint32_t tag, char text[TEXT_BYTES])
 {
     enum { CHARACTER_SET = 0x00080005 };
-    char text[256], set[DCM_UID_BYTES];
-    opr_dcm_text(item, tag, text, sizeof text);
+    char set[DCM_UID_BYTES];
+    opr_dcm_text(item, tag, text, TEXT_BYTES);
     opr_dcm_text(data, CHARACTER_SET, set, sizeof set);
     if (strcmp(set, "ISO_IR 192"))
         dcm_keep_ascii(text);
+}
+
+// It lasts as long as the draft.
+static const char *text_of(opr_dcm_item *data, opr_dcm_item *item, uint32_t tag,
+                           opr_volume_params *header)
+{
+    char text[TEXT_BYTES];
+    read_text(data, item, tag, text);
     return opr_facts_text(header, text, sizeof text);
+}
+
+void opr_dicom_offer(const opr_input *input, const dcm_file *file, size_t images, bool is_chosen)
+{
+    enum { STUDY_DATE = 0x00080020 };
+    opr_dcm_file *source = opr_dcm_open(file->path, &(bool){false});
+    if (!source)
+        return;
+    opr_dcm_item *data = opr_dcm_data(source);
+    char description[TEXT_BYTES], patient[TEXT_BYTES], date[TEXT_BYTES];
+    read_text(data, data, SERIES_DESCRIPTION, description);
+    read_text(data, data, PATIENT_NAME, patient);
+    read_text(data, data, SERIES_DATE, date);
+    if (!*date)
+        read_text(data, data, STUDY_DATE, date);
+    opr_dcm_close(&source);
+    input->offers.hear(input->offers.user, &(opr_offer){true, is_chosen, file->series, description,
+                                                        patient, date, images});
 }
 
 // DICOM scales CIELAB to 16 bits.

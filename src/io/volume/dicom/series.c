@@ -298,6 +298,17 @@ static opr_status collect(const dcm_files *files, const groups *all, const group
     return OPR_OK;
 }
 
+// A UID opens the largest of the groups that have it.
+static void offer_groups(const opr_input *input, const groups *all, const group *chosen)
+{
+    for (const group *g = all->items; g < all->items + all->count && input->offers.hear; g++) {
+        const dcm_file *file = g->first->file;
+        if (*file->series && find_largest(all, file->series, false) == g)
+            opr_dicom_offer(input, file, g->count,
+                            chosen && !strcmp(chosen->first->file->series, file->series));
+    }
+}
+
 static opr_status choose(const opr_input *input, const char *wanted, const dcm_files *files,
                          groups *all, dcm_stack *stack, opr_error *err)
 {
@@ -307,6 +318,7 @@ static opr_status choose(const opr_input *input, const char *wanted, const dcm_f
     const bool is_known = wanted && opr_dicom_parse_identity(wanted, &known);
     const group *chosen =
         is_known ? find_again(files, all, &known) : find_largest(all, wanted, named);
+    offer_groups(input, all, chosen);
     if (!chosen)
         return is_known ? fail_again(all, &known, err) : fail_choice(files, all, wanted, err);
     OPR_TRY(check_faults(input, files, chosen, err));

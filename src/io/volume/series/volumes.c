@@ -62,6 +62,7 @@ static opr_status read_header(const series *self, size_t file, const opr_input *
                                        telling ? &telling->log : &(opr_log){0}, &input, err);
     input.name = telling ? telling->name : input.name;
     input.progress = self->params.progress;
+    input.offers = telling ? telling->offers : input.offers;
     // One that led back to this series would never end.
     if (status == OPR_OK && (opr_pvd_sniff(&input) || opr_has_extension(input.path, ".pvd")))
         status = OPR_FAIL(err, OPR_ERR_UNSUPPORTED, "is a collection itself; open that one");
@@ -250,6 +251,7 @@ static opr_status open_series(const opr_input *input, const opr_open_params *par
         self->grid.named_axes = 1;
     self->params = *params;
     self->params.log = (opr_log){0};
+    self->params.offers = (opr_offers){0};
     OPR_TRY(keep_text(params->array, &self->array, &self->params.array, err));
     OPR_TRY(keep_text(params->series, &self->series, &self->params.series, err));
     OPR_TRY(keep_text(self->grid.named_axes ? params->axes + self->grid.named_axes : NULL,

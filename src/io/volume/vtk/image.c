@@ -94,6 +94,10 @@ static opr_status choose(const opr_vtk_image *image, const opr_input *input, con
                         best->name, best->type_name, *names ? " or choose one of " : "", names);
     if (*names && !(wanted && *wanted))
         opr_input_note(input, "reading the array \"%.60s\"; it also has %s", best->name, names);
+    for (const opr_vtk_array *a = image->arrays; a < image->arrays + image->count; a++)
+        if (a->type && a->step == image->arrays->step &&
+            !memcmp(a->extent, image->arrays->extent, sizeof a->extent))
+            opr_input_offer(input, a->name, false, is_same(a, best));
     *chosen = *best;
     return OPR_OK;
 }

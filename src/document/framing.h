@@ -1,0 +1,11 @@
+// The first view: a camera that frames what is visible, and not the boxes around it.
+#ifndef DOCUMENT_FRAMING_H
+#define DOCUMENT_FRAMING_H
+
+#include "document/document.h"
+
+// Takes what is given, and fits the rest to a loaded document. `aspect` is width over height.
+opr_status document_fit_camera(const document *self, const camera_settings *given, double aspect,
+                               camera *out, opr_error *err);
+
+#endif

@@ -1,0 +1,9 @@
+// All that a document's marks and labels measure, as JSON.
+#ifndef DOCUMENT_MEASURE_REPORT_H
+#define DOCUMENT_MEASURE_REPORT_H
+
+#include "document/document.h"
+
+opr_status document_save_measurements(const document *self, const char *path, opr_error *err);
+
+#endif
