@@ -128,6 +128,7 @@ static void choose_look(document *doc)
     camera_settings *view = &doc->settings.camera;
     optional_vector *metal = &doc->meshes->settings.color;
     *metal = metal->is_set ? *metal : (optional_vector){true, {1, 0.78, 0.25}};
+    doc->settings.view.box = doc->settings.view.box ? doc->settings.view.box : TOGGLE_OFF;
     if (property_is_chosen(head) || head->mode)
         return;
     head->property.preset = "mri";

@@ -3,6 +3,7 @@
 #include "core/colormap.h"
 #include "core/percentiles.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -51,8 +52,13 @@ static void choose_range(const opr_ramp_params *p, bool diverges, opr_values sor
     const opr_values rest = above(sorted, range[0]);
     if (rest.count)
         range[1] = opr_percentile(rest, 0.998);
-    if (diverges && range[0] < 0 && range[1] > 0) {
-        range[1] = fmax(-range[0], range[1]);
+    if (diverges && sorted.min < 0 && sorted.max > 0) {
+        // Each sign is judged by itself, since a background of 0 may outnumber either.
+        const opr_values positive = above(sorted, 0);
+        opr_values negative = sorted;
+        negative.count -= above(sorted, -DBL_TRUE_MIN).count;
+        range[1] = fmax(negative.count ? -opr_percentile(negative, 0.002) : -sorted.min,
+                        positive.count ? opr_percentile(positive, 0.998) : sorted.max);
         range[0] = -range[1];
     }
 }

@@ -248,7 +248,7 @@ const option options[] = {
      TOGGLE},
     {0, "scale-bar-length", "LENGTH", "default: a round one", SCENE(view.scale_bar_length),
      POSITIVE(1, FAR)},
-    {0, "legend", 0, "each volume's colours and values (default: with slices)", SCENE(view.legend),
+    {0, "legend", 0, "each volume's colours and values (default: with one slice or four)", SCENE(view.legend),
      TOGGLE},
     {0, "time-label", 0, "the frame's number or time", SCENE(view.time_label), .kind = OPTION_FLAG},
     {0, "time-step", "SECONDS", "between frames, for that label (default: the file's)", SCENE(view.time_step),

@@ -204,13 +204,14 @@ static opr_status apply_threshold(double threshold, opr_transfer **transfer, opr
     return status;
 }
 
-// By default only for a colour map whose mode is left open. A scene of format 1 had none.
+// By default only for a colour map or a thresholded one, whose mode is left open. A scene of
+// format 1 had none.
 static opr_status add_see_through(transfer_set *self, int place, const volume_settings *settings,
                                   opr_error *err)
 {
     const opr_transfer_params *own = opr_transfer_describe(self->of[place]);
     const opr_content content = self->recipe.content;
-    const bool has_map = settings->property.colormap ||
+    const bool has_map = settings->property.colormap || settings->threshold > 0 ||
                          (self->recipe.is_fitted && !property_has_source(&settings->property) &&
                           (content == OPR_CONTENT_PET || content == OPR_CONTENT_DOSE));
     overlay_style style = {property_has_edge(self, place, settings), settings->see_through.value,

@@ -42,8 +42,10 @@ void slice_window_of(const document_volume *item, int place, double range[2])
     if (channels && channel >= 0 && channels[channel].window[0] < channels[channel].window[1])
         found = channels[channel].window;
     memcpy(range, set[0] < set[1] ? set : found, 2 * sizeof *range);
-    if (item->settings.slice_window && !(set[0] < set[1])) {
-        const ct_window *named = &ct_windows[item->settings.slice_window - 1];
+    const bool is_bare_ct = item->content == OPR_CONTENT_CT && found == item->fitted_greys;
+    const int number = item->settings.slice_window ? item->settings.slice_window : is_bare_ct;
+    if (number && !(set[0] < set[1])) {
+        const ct_window *named = &ct_windows[number - 1];
         range[0] = named->level - named->width / 2;
         range[1] = named->level + named->width / 2;
     }

@@ -19,7 +19,8 @@ bool slices_use_window(const document_volume *item, bool is_overlay);
 // Fits greys to its values, unless that has been done or none are needed.
 opr_status slice_window_load(document_volume *item, opr_error *err);
 
-// After that: as set, or else the file's, or else those. `place` is among its channels.
+// After that: as set, or else the file's, or else those; for a CT, the first of its windows.
+// `place` is among its channels.
 void slice_window_of(const document_volume *item, int place, double range[2]);
 
 #endif

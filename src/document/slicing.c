@@ -106,14 +106,14 @@ static frame frame_of_volume(const document_volume *item)
     return best;
 }
 
-// The first end is up, and the view across the line looks from there.
+// The first end is up, and the view across the line looks from there, with z upwards if it can.
 static frame frame_of_line(double ends[2][3])
 {
     frame made;
     double *up = made.normals[2];
     advance(ends[0], ends[1], -1, up);
     normalize(up);
-    cross(fabs(up[1]) < 0.9 ? world_axes[1] : (double[]){0, 0, -copysign(1, up[1])}, up,
+    cross(fabs(up[2]) < 0.9 ? world_axes[2] : (double[]){0, copysign(1, up[2]), 0}, up,
           made.normals[0]);
     normalize(made.normals[0]);
     cross(up, made.normals[0], made.normals[1]);

@@ -129,7 +129,7 @@ opr_status annotate(page self, opr_error *err)
         OPR_TRY(draw_border(&self, err));
     if (!is_slice && view->marker == TOGGLE_ON)
         OPR_TRY(draw_marker(&self, err));
-    if (is_first && annotation_shows(self.doc, view->legend))
+    if (is_first && shows_legend(&self.doc->settings))
         OPR_TRY(draw_legend(&self, &legend_width, err));
     page beside_legend = self;
     beside_legend.cropped[1] += legend_width ? legend_width + page_margin(&self) : 0;

@@ -8,10 +8,18 @@
 // The height of a line of text, in a picture of that size and the document's layout.
 double annotation_em(const document *doc, int width, int height);
 
-// Whether a scale bar or a legend with that setting shows somewhere.
-static inline bool annotation_shows(const document *doc, toggle setting)
+// Whether they show somewhere. By default both come with slices, but no legend with a mere column.
+static inline bool shows_scale_bar(const scene_settings *settings)
 {
-    return setting ? setting == TOGGLE_ON : layout_has_slices(doc->settings.slices.layout);
+    const toggle given = settings->view.scale_bar;
+    return given ? given == TOGGLE_ON : layout_has_slices(settings->slices.layout);
+}
+
+static inline bool shows_legend(const scene_settings *settings)
+{
+    const layout_kind layout = settings->slices.layout;
+    return settings->view.legend ? settings->view.legend == TOGGLE_ON
+                                 : layout_has_slices(layout) && layout != LAYOUT_SIDE;
 }
 
 // Draws those that the document asks for.

@@ -112,7 +112,10 @@ opr_status draw_legend(const page *self, int *width, opr_error *err)
     if (!all)
         return opr_fail_memory(err, sizeof *all, "the legend");
     legend_list_keys(self->doc, self->axis != PANE_3D, all);
-    const opr_status status = all->count ? draw_keys(self, all, width, err) : OPR_OK;
+    page lower = *self; // a small pane's top is left to the window's status line
+    if (self->doc->settings.slices.layout == LAYOUT_FOUR)
+        lower.height -= page_pixels(self, 2.4);
+    const opr_status status = all->count ? draw_keys(&lower, all, width, err) : OPR_OK;
     free(all);
     return status;
 }

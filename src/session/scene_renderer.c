@@ -91,6 +91,17 @@ bool may_be_drawn_in_blocks(const document *doc)
     return may;
 }
 
+// Otherwise multisampling would leave a rim around each silhouette.
+static bool depth_has_samples(const scene_renderer *self, opr_depth_mode mode)
+{
+    opr_gl_stats stats = {.struct_size = sizeof stats};
+    opr_gl_get_stats(self->gl, false, &stats, NULL);
+    return mode == OPR_DEPTH_MODE_OFF ||
+           (!stats.interop_failure &&
+            (mode == OPR_DEPTH_MODE_AUTO || mode == OPR_DEPTH_MODE_SHADER ||
+             mode == OPR_DEPTH_MODE_SHARED || mode == OPR_DEPTH_MODE_IMAGE));
+}
+
 // By default, edges are smooth where that costs one more march at most: not in a moving frame, nor
 // where blocks would be read again or rays are averaged anyway.
 static int count_samples(const scene_renderer *self, const draw_request *request)
@@ -100,7 +111,8 @@ static int count_samples(const scene_renderer *self, const draw_request *request
         return request->view->msaa > 1 ? request->view->msaa : 0;
     const bool has_edges = geometry_has_meshes(doc, false) || self->plane.is_shown;
     return has_edges && !request->preview && request->supersample <= 1 && !doc->context.team &&
-                   request->view->display == OPR_DISPLAY_PICTURE && !may_be_drawn_in_blocks(doc)
+                   request->view->display == OPR_DISPLAY_PICTURE && !may_be_drawn_in_blocks(doc) &&
+                   depth_has_samples(self, (opr_depth_mode)request->view->depth_mode)
                ? 4
                : 0;
 }

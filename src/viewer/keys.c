@@ -137,8 +137,8 @@ static void toggle_annotations(viewer *self, key_press press)
 {
     (void)press;
     view_settings *view = view_of(self);
-    const bool on = !annotation_shows(self->edit.doc, view->scale_bar) &&
-                    !annotation_shows(self->edit.doc, view->legend) && !view->time_label;
+    const bool on = !shows_scale_bar(&self->edit.doc->settings) &&
+                    !shows_legend(&self->edit.doc->settings) && !view->time_label;
     view->marker = view->scale_bar = view->legend = on ? TOGGLE_ON : TOGGLE_OFF;
     view->time_label = on && document_frame_count(self->edit.doc) > 1;
 }

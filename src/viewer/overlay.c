@@ -130,7 +130,7 @@ void overlay_draw(viewer *self)
 
     panel_draw(&self->side, only_camera_moved);
 
-    if (annotation_shows(self->edit.doc, self->edit.doc->settings.view.scale_bar))
+    if (shows_scale_bar(&self->edit.doc->settings))
         area.height -= (PAGE_MARGIN + 1.6) * picture_em(&self->layout);
     if (self->show_help)
         keys_describe(&box);

@@ -1,37 +1,9 @@
-// The three guides in docs/, from start to end in the real window, on data made here.
-#include "hands.h"
+// Jobs in the 3D view, from start to end in the real window, on data made here.
+#include "jobs.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define WINDOW "--size", "840x720", "--overlay", "off", "--refine", "1"
-
-enum { N = 32 };
-
-typedef double field(double x, double y, double z, int layer);
-
-// Coordinates run from -1 to 1 across it, and the origin is in its middle.
-static void write_field(const char *name, field *value, double spacing_mm, const char *kind,
-                        int layers)
-{
-    FILE *file = fopen(name, "wb");
-    require(file);
-    const double s = spacing_mm, first = -s * (N - 1) / 2;
-    fprintf(file,
-            "NRRD0004\ntype: float\ndimension: 4\nspace: LPS\nsizes: %d %d %d %d\nkinds: domain "
-            "domain domain %s\n"
-            "space directions: (%g,0,0) (0,%g,0) (0,0,%g) none\nspace origin: (%g,%g,%g)\nendian: "
-            "little\nencoding: raw\n\n",
-            N, N, N, layers, kind, s, s, s, first, first, first);
-    for (int i = 0; i < N * N * N * layers; i++) {
-        const int index[3] = {i % N, i / N % N, i / N / N % N};
-        const float v = value((2 * index[0] + 1.0) / N - 1, (2 * index[1] + 1.0) / N - 1,
-                              (2 * index[2] + 1.0) / N - 1, i / (N * N * N));
-        fwrite(&v, sizeof v, 1, file);
-    }
-    assert_int_equal(fclose(file), 0);
-}
 
 // A ball of bone, 32 mm in radius, with a table behind it from y = 48 mm.
 static double patient(double x, double y, double z, int layer)
@@ -65,39 +37,6 @@ static int prepare(void **state)
     return 0;
 }
 
-// Pixels of a hue: bright in the channels that `rgb` names with a capital, and dim in the others.
-static int count_hue(image shown, const char rgb[3], spot within)
-{
-    int count = 0;
-    for (int y = within.y - within.height / 2; y < within.y + within.height / 2; y++)
-        for (int x = within.x - within.width / 2; x < within.x + within.width / 2; x++) {
-            const uint8_t *p = pixel_at(shown, x, y);
-            bool matches = true;
-            for (int c = 0; c < 3; c++)
-                matches &= rgb[c] < 'a' ? p[c] > 120 : p[c] < 60;
-            count += matches;
-        }
-    return count;
-}
-
-static int count_on_screen(const char rgb[3], spot within)
-{
-    settle();
-    const image shown = grab_window();
-    const int count = count_hue(shown, rgb, within);
-    free(shown.pixels);
-    return count;
-}
-
-static int count_in_png(const char *name, const char rgb[3])
-{
-    const image shown = load_png(name);
-    const int count =
-        count_hue(shown, rgb, (spot){shown.width / 2, shown.height / 2, shown.width, shown.height});
-    free(shown.pixels);
-    return count;
-}
-
 // A screenshot is drawn off screen, as a render with a depth format of its own is. Mesa rasterizes
 // a default framebuffer upside down, which can round a mesh's shading the other way.
 static void assert_window_equals_render(const char *scene)
@@ -111,15 +50,6 @@ static void assert_window_equals_render(const char *scene)
                      0);
     assert_int_equal(compare_and_free(load_png("rendered.png"), shown), 0);
     free(shown.pixels);
-}
-
-static void export_picture(const char *width, const char *height, const char *name)
-{
-    type_into("Size", 0, 2, width);
-    type_into("Size", 1, 2, height);
-    click_on("Export a picture");
-    type_text(name);
-    await_message(name);
 }
 
 static void planning(void **state)
@@ -172,6 +102,7 @@ static void planning(void **state)
     assert_true(fabs(number_in(scene, "meshes.0.mesh-turn.1")) > 10);
     assert_near(number_in(scene, "ruler.0.3") - number_in(scene, "ruler.0.0"), 60 * pixel_mm, 1e-6);
     assert_true(count_in_png("plan.png", "rGb") > 20);
+    xdotool("key", "Tab"); // so that the layout has the whole window
     assert_window_equals_render("case.json");
     assert_int_equal(opalray("render", "case.json", "--size", "300x200", "-o", "again.png"), 0);
     assert_int_equal(png_difference("again.png", "plan.png"), 0);

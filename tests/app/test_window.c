@@ -112,7 +112,7 @@ static void d_steps_through_the_modes_that_work(void **state)
 {
     assert_int_equal(opalray("doctor", "--json"), 0);
     json_t *modes = json_incref(json_object_get(file_json("out.txt"), "depth_modes"));
-    open_window(WORDS(BALL, "--stats", "stats.json"));
+    open_window(WORDS(BALL, "--stats", "stats.json", "--msaa", "0"));
     await_title("(auto)");
     const image expected = screenshot();
     int visited = 0;

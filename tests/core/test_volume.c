@@ -211,6 +211,42 @@ static void samples_are_in_data_units_and_world_space(void **state)
     opr_volume_destroy(&volume);
 }
 
+// Along the rows, along a column and obliquely, each of which takes another way, and past the
+// edges.
+static void a_lattice_has_the_values_of_its_points(void **state)
+{
+    enum { WIDTH = 23, HEIGHT = 5 };
+    static const double acrosses[][3] = {{0, -0.7, 0}, {0.3, 0, 0}, {0.21, -0.4, 0.13}};
+    float voxels[6 * 5 * 4];
+    for (size_t i = 0; i < COUNT(voxels); i++)
+        voxels[i] = i == 40 ? NAN : i * 37 % 101;
+    opr_volume *volume = NULL;
+    assert_ok(opr_volume_create(
+        opr_volume_params(.size = {6, 5, 4}, .type = OPR_F32, .voxels = voxels, .slope = 2,
+                          .index_to_lps = {0, -2, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 7, 0, 0, 1}),
+        &volume, &err));
+    for (size_t n = 0; n < 2 * COUNT(acrosses); n++) {
+        const opr_sampling sampling = n % 2 ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
+        opr_lattice on = {{6.213, 0.817, 0.31}, {0}, {0.4, -0.3, 0.9}, WIDTH, HEIGHT};
+        memcpy(on.across, acrosses[n / 2], sizeof on.across);
+        double values[HEIGHT][WIDTH], p[3];
+        int known = 0;
+        assert_ok(opr_volume_sample_lattice(volume, 0, 0, sampling, &on, *values, &err));
+        for (int y = 0; y < HEIGHT; y++)
+            for (int x = 0; x < WIDTH; x++) {
+                for (int i = 0; i < 3; i++)
+                    p[i] = on.first[i] + x * on.across[i] + y * on.up[i];
+                const double expected = value_at(volume, 0, sampling, p[0], p[1], p[2]);
+                assert_int_equal(isnan(values[y][x]), isnan(expected));
+                if (!isnan(expected))
+                    assert_near(values[y][x], expected, 1e-3);
+                known += !isnan(expected);
+            }
+        assert_in_range(known, 20, WIDTH * HEIGHT - 20);
+    }
+    opr_volume_destroy(&volume);
+}
+
 static void regions_come_from_the_right_place(void **state)
 {
     uint16_t voxels[2 * 4 * 3 * 2], part[4];
@@ -260,6 +296,7 @@ int main(void)
         cmocka_unit_test(a_reader_is_called_late_and_once),
         cmocka_unit_test(a_frame_is_read_ahead_while_the_last_stays_in_use),
         cmocka_unit_test(samples_are_in_data_units_and_world_space),
+        cmocka_unit_test(a_lattice_has_the_values_of_its_points),
         cmocka_unit_test(regions_come_from_the_right_place),
         cmocka_unit_test(bad_headers_are_refused),
     };

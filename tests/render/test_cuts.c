@@ -82,6 +82,24 @@ static void bad_cuts_are_refused(void **state)
     release_setup(&s);
 }
 
+static void an_instance_reaches_as_far_as_its_cuts_leave_it(void **state)
+{
+    static const double directions[3][3] = {{1, 0, 0}, {0, -2, 0}, {1, 1, 0}};
+    double reach[3];
+    setup s;
+    make_slab(&s);
+    s.instance = *opr_instance(.volume = s.volume, .transfer = s.transfer);
+    s.instance.crop = &(opr_box){{-0.7, -0.4, -0.3}, {0.5, 0.25, 0.3}};
+    assert_ok(opr_instance_reach(&s.instance, *directions, 3, reach, &err));
+    for (int i = 0; i < 3; i++)
+        assert_near(reach[i], ((double[]){0.5, 0.8, 0.75})[i], 1e-6);
+    s.instance.clip_planes = &(opr_clip_plane){{1, 0, 0}, -50};
+    s.instance.clip_plane_count = 1;
+    assert_ok(opr_instance_reach(&s.instance, *directions, 1, reach, &err));
+    assert_true(*reach == -INFINITY);
+    release_setup(&s);
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -89,6 +107,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_crop_box_leaves_its_own_length_of_each_ray),
         cmocka_unit_test(six_planes_leave_what_all_of_them_keep),
         cmocka_unit_test(a_cut_face_is_lit_as_a_plane),
+        cmocka_unit_test(an_instance_reaches_as_far_as_its_cuts_leave_it),
         cmocka_unit_test(bad_cuts_are_refused),
     };
     return cmocka_run_group_tests(tests, open_renderer, close_renderer);

@@ -92,7 +92,7 @@ static bool check_toggle(const char *label, toggle *setting, bool is_on)
 static bool sizes(editor *self)
 {
     view_settings *view = &self->doc->settings.view;
-    bool changed = annotation_shows(self->doc, view->scale_bar) &&
+    bool changed = shows_scale_bar(&self->doc->settings) &&
                    panel_lengths(self, "Bar length", &view->scale_bar_length, 1);
     changed |= ui_numbers("Text size", &view->text_pixels, 1, 0.1, "%.0f");
     ui_tip("In pixels. With 0, this and the bar's length suit the picture.");
@@ -107,9 +107,8 @@ void panel_annotations(editor *self)
     ui_heading("In the window and in exports");
     ui_row(3);
     bool changed = check_toggle("Marker", &view->marker, view->marker == TOGGLE_ON);
-    changed |=
-        check_toggle("Scale bar", &view->scale_bar, annotation_shows(self->doc, view->scale_bar));
-    changed |= check_toggle("Legend", &view->legend, annotation_shows(self->doc, view->legend));
+    changed |= check_toggle("Scale bar", &view->scale_bar, shows_scale_bar(&self->doc->settings));
+    changed |= check_toggle("Legend", &view->legend, shows_legend(&self->doc->settings));
     const bool has_time = document_frame_count(self->doc) > 1 || view->time_label;
     ui_row(has_time ? 3 : 1);
     if (check_toggle("Box", &view->box, view->box == TOGGLE_ON))

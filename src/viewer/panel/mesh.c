@@ -39,7 +39,7 @@ static void place(editor *self, document_mesh *item)
     if (*self->doc->hint)
         ui_text("To bring it in, click where it belongs and press To cursor, or correct its unit "
                 "or space below.");
-    else
+    else if (!item->settings.aim.is_set)
         ui_note(
             "Drag its knobs to move it and its rings to turn it, in the picture or on a slice.");
 }
@@ -112,7 +112,7 @@ void panel_mesh(editor *self, chooser *dialog)
         ui_slider("Point size", &item->settings.point_pixels, 1, 63, true))
         editor_edited(self);
     place(self, item);
+    aim(self, item, dialog);
     if (item->settings.source.path)
         file(self, item);
-    aim(self, edits_mesh(self), dialog);
 }
