@@ -138,6 +138,7 @@ static void choose_look(document *doc)
     if (!view->eye.is_set && !view->azimuth.is_set && !view->elevation.is_set) {
         view->azimuth = (optional_number){true, 22};
         view->elevation = (optional_number){true, 36};
+        view->target = view->target.is_set ? view->target : (optional_vector){true, {0, 0, -6}};
     }
 }
 
