@@ -4,6 +4,7 @@
 #include "cli/cluster/cluster.h"
 #include "cli/demo.h"
 #include "cli/terminal.h"
+#include "document/framing.h"
 
 #include <glob.h>
 #include <stdlib.h>

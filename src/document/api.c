@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "document/c_locale.h"
 #include "document/edit.h"
+#include "document/framing.h"
 #include "document/option_value.h"
 #include "document/save.h"
 #include "document/scene_read.h"

@@ -1,12 +1,11 @@
 #include "document/document.h"
 
 #include "base/common.h"
-#include "document/framing.h"
+#include "document/layout.h"
 #include "document/paths.h"
 #include "document/placement.h"
 #include "document/shared.h"
 #include "document/slice_window.h"
-#include "document/slicing.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -330,9 +329,39 @@ static opr_status load_volumes(document *self, bool *has_opened, opr_error *err)
     return OPR_OK;
 }
 
+int document_count_of(const document *doc, slice_axes kind)
+{
+    return kind == AXES_MESH    ? doc->mesh_count
+           : kind == AXES_RULER ? doc->settings.marks[MARK_RULER].count
+                                : doc->volume_count;
+}
+
+static opr_status check_slices(const document *doc, opr_error *err)
+{
+    const slice_settings *given = &doc->settings.slices;
+    const int count = document_count_of(doc, given->axes), needed = given->axes >= AXES_MESH;
+    if (count < needed || count < given->along)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the slices are to follow %s %d, but the scene has %d; add one, or change "
+                        "`slice-axes` or `slice-along`",
+                        given->axes == AXES_MESH    ? "mesh"
+                        : given->axes == AXES_RULER ? "ruler"
+                                                    : "volume",
+                        given->along ? given->along : 1, count);
+    for (int i = 0; i < doc->volume_count && slices_are_shown(given); i++) {
+        const opr_volume_params *header = opr_volume_header(doc->volumes[i].volume);
+        if (header->team || header->memory == OPR_MEMORY_DEVICE)
+            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                            "%s: slices need its voxels in one process's host memory; use `layout "
+                            "3d` without `slice-plane`",
+                            doc->volumes[i].name);
+    }
+    return OPR_OK;
+}
+
 opr_status document_load_slices(document *self, opr_error *err)
 {
-    OPR_TRY(slices_check(self, err));
+    OPR_TRY(check_slices(self, err));
     for (int i = 0; i < self->volume_count && slices_are_shown(&self->settings.slices); i++)
         if (slice_window_load(&self->volumes[i], err) != OPR_OK)
             return blame_file(self->volumes[i].name, err);
@@ -442,15 +471,6 @@ bounds document_bounds(const document *self)
         bounds_include(&box, one.high);
     }
     return box;
-}
-
-opr_status document_camera(const document *self, camera *out, opr_error *err)
-{
-    int width = 0, height = 0;
-    settings_size(&self->settings, &width, &height);
-    return document_fit_camera(self, &self->settings.camera,
-                               layout_aspect(self->settings.slices.layout, width, height), out,
-                               err);
 }
 
 // ---- What the files say of the world ----

@@ -68,6 +68,9 @@ opr_status document_take_mesh(document *self, const document_mesh *item, opr_err
 void document_remove_volume(document *self, int index);
 void document_remove_mesh(document *self, int index);
 
+// How many there are of what slices can follow.
+int document_count_of(const document *doc, slice_axes kind);
+
 // Whether all of them came from files, so that a scene file can name them.
 bool document_has_only_files(const document *self);
 
@@ -103,9 +106,6 @@ opr_status document_prefetch(const document *self, int frame, opr_error *err);
 
 bounds document_bounds_of_volumes(const document *self);
 bounds document_bounds(const document *self);
-
-// The camera that the settings describe. What they leave open is fitted to the scene and the size.
-opr_status document_camera(const document *self, camera *out, opr_error *err);
 
 opr_orientation document_orientation(const document *self);
 

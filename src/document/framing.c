@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "document/instances.h"
+#include "document/layout.h"
 
 enum { BOX_SIDES = 6, TURNS = 16, MOST_DIRECTIONS = BOX_SIDES + 4 * TURNS };
 
@@ -92,4 +93,13 @@ opr_status document_fit_camera(const document *self, const camera_settings *give
     for (size_t n = BOX_SIDES; n < all.count; n++)
         out->distance = fmax(out->distance, all.reach[n] - dot(out->target, all.directions[n]));
     return OPR_OK;
+}
+
+opr_status document_camera(const document *self, camera *out, opr_error *err)
+{
+    int width = 0, height = 0;
+    settings_size(&self->settings, &width, &height);
+    return document_fit_camera(self, &self->settings.camera,
+                               layout_aspect(self->settings.slices.layout, width, height), out,
+                               err);
 }

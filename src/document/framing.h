@@ -8,4 +8,7 @@
 opr_status document_fit_camera(const document *self, const camera_settings *given, double aspect,
                                camera *out, opr_error *err);
 
+// The camera that the settings describe. What they leave open is fitted to the scene and the size.
+opr_status document_camera(const document *self, camera *out, opr_error *err);
+
 #endif

@@ -31,6 +31,12 @@ static inline bool layout_has_slices(layout_kind kind)
     return kind > LAYOUT_3D;
 }
 
+// Whether a slice shows, by itself or in the 3D view.
+static inline bool slices_are_shown(const slice_settings *settings)
+{
+    return layout_has_slices(settings->layout) || layout_axis(settings->plane) != PANE_3D;
+}
+
 // The width of the 3D view over its height.
 double layout_aspect(layout_kind kind, int width, int height);
 

@@ -61,3 +61,13 @@ void settings_size(const scene_settings *scene, int *width, int *height)
     *width = scene->size[0] ? scene->size[0] : 1280;
     *height = scene->size[1] ? scene->size[1] : 720;
 }
+
+void slices_forget(slice_settings *settings, slice_axes kind, int index, int count)
+{
+    if (kind != (settings->axes == AXES_WORLD ? AXES_VOLUME : settings->axes))
+        return;
+    const bool is_gone = settings->along ? settings->along == index + 1 : index == count;
+    settings->along = is_gone ? 0 : settings->along - (settings->along > index);
+    if (is_gone && kind != AXES_VOLUME)
+        settings->axes = AXES_VOLUME;
+}

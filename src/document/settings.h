@@ -336,6 +336,10 @@ opr_status settings_check_camera(const camera_settings *camera, opr_error *err);
 opr_status settings_check_volume(const scene_settings *scene, const volume_settings *volume,
                                  opr_error *err);
 
+// For when a volume, mesh or ruler has been removed. `index` counts from 0, and `count` is how many
+// are left.
+void slices_forget(slice_settings *settings, slice_axes kind, int index, int count);
+
 // Whether anything moves: the camera or the time point.
 bool settings_describe_movie(const scene_settings *scene);
 

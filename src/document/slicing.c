@@ -7,46 +7,6 @@ static const double tolerance = 1e-3;
 
 // ---- What they follow ----
 
-static int count_of(const document *doc, slice_axes kind)
-{
-    return kind == AXES_MESH    ? doc->mesh_count
-           : kind == AXES_RULER ? doc->settings.marks[MARK_RULER].count
-                                : doc->volume_count;
-}
-
-opr_status slices_check(const document *doc, opr_error *err)
-{
-    const slice_settings *given = &doc->settings.slices;
-    const int count = count_of(doc, given->axes), needed = given->axes >= AXES_MESH;
-    if (count < needed || count < given->along)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
-                        "the slices are to follow %s %d, but the scene has %d; add one, or change "
-                        "`slice-axes` or `slice-along`",
-                        given->axes == AXES_MESH    ? "mesh"
-                        : given->axes == AXES_RULER ? "ruler"
-                                                    : "volume",
-                        given->along ? given->along : 1, count);
-    for (int i = 0; i < doc->volume_count && slices_are_shown(given); i++) {
-        const opr_volume_params *header = opr_volume_header(doc->volumes[i].volume);
-        if (header->team || header->memory == OPR_MEMORY_DEVICE)
-            return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                            "%s: slices need its voxels in one process's host memory; use `layout "
-                            "3d` without `slice-plane`",
-                            doc->volumes[i].name);
-    }
-    return OPR_OK;
-}
-
-void slices_forget(slice_settings *settings, slice_axes kind, int index, int count)
-{
-    if (kind != (settings->axes == AXES_WORLD ? AXES_VOLUME : settings->axes))
-        return;
-    const bool is_gone = settings->along ? settings->along == index + 1 : index == count;
-    settings->along = is_gone ? 0 : settings->along - (settings->along > index);
-    if (is_gone && kind != AXES_VOLUME)
-        settings->axes = AXES_VOLUME;
-}
-
 // The one whose slices count. NULL without any.
 static const document_volume *sliced_volume(const document *doc)
 {
@@ -61,7 +21,7 @@ static bool find_line(const document *doc, double ends[2][3])
     const slice_settings *given = &doc->settings.slices;
     if (given->axes < AXES_MESH)
         return false;
-    const int index = (given->along ? given->along : count_of(doc, given->axes)) - 1;
+    const int index = (given->along ? given->along : document_count_of(doc, given->axes)) - 1;
     if (given->axes == AXES_MESH)
         document_mesh_ends(&doc->meshes[index], ends[0], ends[1]);
     else

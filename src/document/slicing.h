@@ -7,18 +7,6 @@
 #include "document/document.h"
 #include "document/layout.h"
 
-// Whether a slice shows, by itself or in the 3D view.
-static inline bool slices_are_shown(const slice_settings *settings)
-{
-    return layout_has_slices(settings->layout) || layout_axis(settings->plane) != PANE_3D;
-}
-
-// Fails if they are to follow a volume, mesh or ruler that is not there.
-opr_status slices_check(const document *doc, opr_error *err);
-
-// For when one of those has been removed. `index` counts from 0, and `count` is how many are left.
-void slices_forget(slice_settings *settings, slice_axes kind, int index, int count);
-
 // What they span: the volumes, or without any the meshes.
 bounds slices_bounds(const document *doc);
 

@@ -1,6 +1,7 @@
 // The public functions of opalray/session.h.
 #include "base/common.h"
 #include "document/c_locale.h"
+#include "document/framing.h"
 #include "session/export.h"
 #include "session/tiles.h"
 

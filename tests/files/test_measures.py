@@ -32,7 +32,9 @@ def test_lengths_angles_and_points():
     angles = ("--angle", "5,0,0,0,0,0,1,1,0", "--angle", "2,1,1,1,1,1,0,1,1.001,nearly straight")
     found = measure("a.npy", *rulers, *angles, "--point", "1,2,3,left, upper")
     assert [ruler["length"] for ruler in found["rulers"]] == [13] * 40
-    assert [a["degrees"] for a in found["angles"]] == approx([45, 180 - np.degrees(np.arctan(1e-3))])
+    assert [a["degrees"] for a in found["angles"]] == approx(
+        [45, 180 - np.degrees(np.arctan(1e-3))]
+    )
     assert found["points"] == [{"name": "left, upper", "points_lps": [[1, 2, 3]]}]
 
 
@@ -40,7 +42,9 @@ def test_a_sphere_takes_the_voxels_whose_centres_it_holds():
     values = 1e6 + noise(24, 24, 24, dtype=np.float32)
     values[10, 8] = np.nan
     write_vti("a.vti", (1, 1.5, 2), (5, 0, 0), f=values)
-    sphere = measure("a.vti", "--unit", "mm", "--move", "0,3,0", "--sphere", "7,15,21,6.2")["spheres"][0]
+    sphere = measure("a.vti", "--unit", "mm", "--move", "0,3,0", "--sphere", "7,15,21,6.2")[
+        "spheres"
+    ][0]
     inside = (X + 5 - 7) ** 2 + (1.5 * Y + 3 - 15) ** 2 + (2 * Z - 21) ** 2 <= 6.2**2
     assert sphere["volume"] == approx(4 / 3 * np.pi * 6.2**3)
     assert_values(sphere["values"][0], values[inside & ~np.isnan(values)].astype(float))
@@ -52,7 +56,11 @@ def test_a_label_has_its_volume_and_the_values_of_each_grid():
     labels[4:12, 2:8, 6:10], labels[14:20, 10:20, 10:14] = 3, 900
     grid = np.diag([0.5, 0.5, 2, 1])
     doubled = grid @ [[2, 0, 0, 0.4], [0, 2, 0, 0.4], [0, 0, 2, 0.4], [0, 0, 0, 1]]
-    for name, values, place in (("ct", fine, grid), ("seg", labels, grid), ("pet", coarse, doubled)):
+    for name, values, place in (
+        ("ct", fine, grid),
+        ("seg", labels, grid),
+        ("pet", coarse, doubled),
+    ):
         nibabel.save(nibabel.Nifti1Image(values.T, place), f"{name}.nii")
     found = measure("ct.nii", "--labels", "seg.nii", "pet.nii")["labels"]
     assert [one["label"] for one in found] == [3, 900]
@@ -112,7 +120,9 @@ def test_scissors_hide_what_their_eye_sees_within_an_outline():
     square = "3.5,3.5,0 11.5,3.5,0 11.5,19.5,0 3.5,19.5,0"
     whole = 255 * (1 - 0.95**24)
     hidden = draw(*words, "--scissors", f"0,0,1,0,{square}", "--save-scene", "cut.json")
-    assert covered(hidden) == approx(1 - 8 * 16 / 24**2) and hidden[48, 80, 0] == approx(whole, abs=2)
+    assert covered(hidden) == approx(1 - 8 * 16 / 24**2) and hidden[48, 80, 0] == approx(
+        whole, abs=2
+    )
     assert (draw("cut.json") == hidden).all()
     assert covered(draw(*words, "--scissors-keep", f"0,0,1,0,{square}")) == approx(8 * 16 / 24**2)
     # From 30 above its middle, the edge at x = 11.5 passes x = 10 at z = 11.25.

@@ -107,7 +107,12 @@ def test_a_diverging_map_has_its_middle_at_zero_however_sparse_the_values():
 def test_labels_are_filled_outlined_or_hidden():
     ground = (field("t1.vti", 0 * X + 100), "--slice-range", "0,255")
     block = (abs(X - 9.5) < 4) & (abs(Y - 9.5) < 4)
-    labels = ("--labels", field("atlas.vti", 7 * block.astype(np.uint8)), "--label-color", "7,1,0,0")
+    labels = (
+        "--labels",
+        field("atlas.vti", 7 * block.astype(np.uint8)),
+        "--label-color",
+        "7,1,0,0",
+    )
     filled = cut(*ground, *labels)
     assert at(filled, 9, 9) == approx([0.4 * 255 + 60, 60, 60], abs=1)
     assert (at(filled, 5.4, 9) == 100).all()
@@ -159,12 +164,18 @@ def test_an_overlay_shows_through_an_opaque_volume():
     write_nifti("z.nii", 8 * blob(radius=2))
     words = ("head.nii", "--iso", "50", "z.nii", "--colormap", "viridis", "--range", "3,8")
     words += ("--eye", "-12,-80,12", "--target", "-12,-12,12")
-    alone, hidden, seen = draw(*words[:3], *words[-4:]), draw(*words, "--see-through", 0), draw(*words)
+    alone, hidden, seen = (
+        draw(*words[:3], *words[-4:]),
+        draw(*words, "--see-through", 0),
+        draw(*words),
+    )
     assert abs(hidden - alone).max() <= 8
     changed = abs(seen - hidden).max(axis=2) > 30
     assert changed[48, 48] and 0 < changed.mean() < 0.1 * covered(alone)
 
 
 def test_slices_need_what_they_follow():
-    done = run("render", field("a.vti", X), "--layout", "four", "--slice-axes", "mesh", "-o", "a.png")
+    done = run(
+        "render", field("a.vti", X), "--layout", "four", "--slice-axes", "mesh", "-o", "a.png"
+    )
     assert done.returncode == 1 and "follow mesh 1" in done.stderr

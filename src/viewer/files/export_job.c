@@ -1,6 +1,7 @@
 #include "viewer/files/export_job.h"
 
 #include "base/common.h"
+#include "document/framing.h"
 #include "session/export.h"
 
 static void count_frame(void *user, int done, int count)

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "document/edit.h"
+#include "document/framing.h"
 #include "document/measure_report.h"
 #include "document/mesh_export.h"
 #include "document/output.h"

@@ -1,6 +1,5 @@
 #include "viewer/tools/edit_marks.h"
 
-#include "document/slicing.h"
 #include "viewer/tools/edit_shapes.h"
 
 #include <string.h>
