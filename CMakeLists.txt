@@ -14,6 +14,8 @@ cmake_dependent_option(OPALRAY_TESTS "Build the tests, and with them the program
                        ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
 cmake_dependent_option(OPALRAY_EXAMPLES "Build the examples"
                        ${PROJECT_IS_TOP_LEVEL} OPALRAY_OPENGL OFF)
+cmake_dependent_option(OPALRAY_PYTHON "Build the Python package; needs cffi" OFF
+                       "OPALRAY_SESSION;OPALRAY_PROGRAM" OFF)
 option(OPALRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(OPALRAY_DICOM "Read DICOM, if DCMTK, OpenJPEG and a C++ compiler are installed" ON)
 option(OPALRAY_WERROR "Treat compiler warnings as errors" OFF)
@@ -67,6 +69,10 @@ if(OPALRAY_PROGRAM OR OPALRAY_TESTS)
   add_subdirectory(src/viewer)
   add_subdirectory(src/cli)
   add_subdirectory(bench)
+endif()
+
+if(OPALRAY_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(OPALRAY_EXAMPLES)

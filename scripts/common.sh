@@ -12,7 +12,8 @@ build_packages=(build-essential cmake ninja-build pkg-config
 test_packages=(libcmocka-dev libsdl2-dev libx11-dev xvfb xauth xdotool locales
   git file dpkg-dev ffmpeg groff-base openmpi-bin
   python3-pytest python3-numpy python3-pil python3-tifffile python3-pydicom python3-nibabel
-  python3-vtk9 python3-zarr python3-h5py python3-netcdf4)
+  python3-vtk9 python3-zarr python3-h5py python3-netcdf4
+  python3-cffi python3-tqdm python3-venv chromium)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {
@@ -32,6 +33,21 @@ install_packages() {
   "${sudo[@]}" apt-get update -qq >&2 || true
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# install_python_tools FOLDER PACKAGE==VERSION...: makes a virtual environment that holds those from
+# PyPI, unless it does already. Options for venv may come before the folder.
+install_python_tools() {
+  local options=() python=/usr/bin/python3
+  while [[ $1 = --* ]]; do options+=("$1") && shift; done
+  local venv=$root/$1
+  shift
+  [ "$(cat "$venv/installed" 2>/dev/null)" != "$*" ] || return 0
+  echo "Installing in $venv: $*" >&2
+  [ -x $python ] || python=python3
+  $python -m venv --clear "${options[@]}" "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile "$@"
+  echo "$*" >"$venv/installed"
 }
 
 # build FOLDER TARGET [CMAKE_OPTION...]: configures and builds, showing details only on failure.

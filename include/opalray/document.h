@@ -64,6 +64,14 @@ OPR_API opr_status opr_document_add_mesh_file(opr_document *doc, const char *pat
 OPR_API opr_status opr_document_add_volume(opr_document *doc, const opr_volume *volume,
                                            const char *name, opr_error *err);
 
+/// Makes `name` stand for an array wherever the document takes the name of a volume's or a
+/// segmentation's file, with all the options for reading one. The array is borrowed. Lend it again
+/// after its values have changed, or lend another under its name: with the same layout, the next
+/// picture keeps the transfer function. A document borrows up to 16.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_MEMORY.
+OPR_API opr_status opr_document_lend_array(opr_document *doc, const char *name,
+                                           const opr_ndarray *array, opr_error *err);
+
 /// A surface, or without triangles a cloud of points.
 typedef struct opr_mesh_arrays {
     size_t struct_size;
@@ -82,7 +90,61 @@ OPR_API opr_status opr_document_add_mesh(opr_document *doc, const opr_mesh_array
 OPR_API int opr_document_volume_count(const opr_document *doc);
 OPR_API int opr_document_mesh_count(const opr_document *doc);
 
+/// The file or lent array that a volume is read from, or NULL. Lasts as long as the document.
+OPR_API const char *opr_document_volume_path(const opr_document *doc, int index);
+
+/// Loads the document, and gives one of its volumes. That lasts until the next edit.
+/// Errors: as opr_document_load().
+OPR_API opr_status opr_document_volume(opr_document *doc, int index, const opr_volume **out,
+                                       opr_error *err);
+
+/// Loads the document, and gives what its marks and labels measure, as JSON. Release it with
+/// free(). Errors: as opr_document_load(), and OPR_ERR_UNSUPPORTED for a streamed volume.
+OPR_API opr_status opr_document_measure(opr_document *doc, char **json, opr_error *err);
+
+/// The 3D view, with all that the options leave open filled in.
+typedef struct opr_view {
+    size_t struct_size;
+    int width, height; ///< Of the whole picture.
+    double eye[3], target[3], up[3];
+    double view[16], projection[16]; ///< With OpenGL's usual clip range.
+} opr_view;
+
+/// Loads the document and fills `out`, whose `struct_size` the caller sets.
+/// Errors: as opr_document_load().
+OPR_API opr_status opr_document_view(opr_document *doc, opr_view *out, opr_error *err);
+
+/// Loads the document and moves its camera as a drag in the window does: it turns by these angles,
+/// in radians, and then magnifies. The camera's options then hold the result.
+/// Errors: as opr_document_load().
+OPR_API opr_status opr_document_orbit(opr_document *doc, double rightwards, double upwards,
+                                      double zoom, opr_error *err);
+
+/// Loads the document, and gives the values between which the transfer function of a volume's first
+/// channel changes. Errors: as opr_document_load().
+OPR_API opr_status opr_document_range(opr_document *doc, int index, double range[2],
+                                      opr_error *err);
+
 // ---- Options ----
+
+typedef enum opr_option_scope {
+    OPR_OF_SCENE = 0,
+    OPR_OF_VOLUME = 1,
+    OPR_OF_MESH = 2
+} opr_option_scope;
+
+typedef struct opr_option {
+    size_t struct_size;
+    const char *name, *help;
+    opr_option_scope scope;
+    int numbers;     ///< The most that a value has; 0 if it is not made of numbers.
+    bool repeats;    ///< Setting it adds an entry.
+    bool takes_file; ///< Its value is, or may be, the name of a file.
+} opr_option;
+
+/// Describes the options, from index 0, in `out`, whose `struct_size` the caller sets. False past
+/// the last. Threads: any.
+OPR_API bool opr_option_at(size_t index, opr_option *out);
 
 /// As an index: the volume or mesh that was added last.
 enum { OPR_LAST = -1 };

@@ -121,6 +121,23 @@ typedef struct opr_open_params {
 OPR_API opr_status opr_volume_open(const char *path, const opr_open_params *params,
                                    opr_volume **out, opr_error *err);
 
+/// An array as NumPy and DLPack describe one.
+typedef struct opr_ndarray {
+    size_t struct_size;
+    const void *data; ///< Its first element.
+    opr_type type;
+    opr_memory memory;
+    int dimensions;
+    int64_t shape[5], strides[5]; ///< The strides are in bytes, and may be negative.
+} opr_ndarray;
+#define opr_ndarray(...) OPR_SIZED(opr_ndarray, __VA_ARGS__)
+
+/// Borrows an array, as the volume that it would be in a .npy file. `name` is for messages, and
+/// `params` may be NULL. Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY.
+OPR_API opr_status opr_volume_open_array(const opr_ndarray *array, const char *name,
+                                         const opr_open_params *params, opr_volume **out,
+                                         opr_error *err);
+
 /// How many of the first of these files are named like the steps of one series, as `step_0001.vti`
 /// is; 0 if they are not. `pattern` then becomes a path that opr_volume_open() takes for just those
 /// files, or "" if none fits.

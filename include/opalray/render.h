@@ -89,6 +89,12 @@ typedef struct opr_instance {
 OPR_API opr_status opr_instance_reach(const opr_instance *instance, const double *directions,
                                       size_t count, double *reach, opr_error *err);
 
+/// Makes a coarse volume in host memory that stands in for one in device memory, to fit transfer
+/// functions and views to. It fetches at most 131,072 voxels of each channel and frame that is
+/// asked for, on the default stream. `volume` must outlive it. Errors: as opr_volume_create().
+OPR_API opr_status opr_volume_create_stand_in(const opr_volume *volume, opr_volume **out,
+                                              opr_error *err);
+
 enum { OPR_MAX_LIGHTS = 4 };
 
 typedef enum opr_light_kind { OPR_LIGHT_DIRECTIONAL = 0, OPR_LIGHT_POINT = 1 } opr_light_kind;

@@ -24,6 +24,10 @@ typedef struct opr_session_params {
     int gpu;                ///< Which GPU to try first, counting round from 0.
     int tile;               ///< Larger pictures are drawn in tiles. At least 128. Default 8192.
     opr_integrator integrator;
+
+    /// Start OpenGL only for the first document that has geometry. Volumes and slices are then
+    /// drawn sooner, and where there is no OpenGL driver at all.
+    bool defers_opengl;
 } opr_session_params;
 #define opr_session_params(...) OPR_SIZED(opr_session_params, __VA_ARGS__)
 
@@ -32,7 +36,7 @@ OPR_API opr_status opr_session_create(const opr_session_params *params, opr_sess
                                       opr_error *err);
 OPR_API void opr_session_destroy(opr_session **self);
 
-/// Which back end runs, and why. Lasts as long as the session.
+/// Which back end runs, and why. Lasts as long as the session, or until a deferred OpenGL starts.
 OPR_API const opr_renderer_info *opr_session_describe(const opr_session *self);
 
 /// Only the library makes these; later releases may add fields at the end.
@@ -45,6 +49,30 @@ typedef struct opr_picture {
 /// or export. Errors: as opr_document_load() and opr_render().
 OPR_API opr_status opr_session_draw(opr_session *self, opr_document *doc, const opr_picture **out,
                                     opr_error *err);
+
+typedef struct opr_draw_params {
+    size_t struct_size;
+    int width, height; ///< The document's `size`.
+
+    /// RGBA bytes, top row first. On the host they are those of a PNG of the document. In device
+    /// memory they are the volumes alone, premultiplied, and drawn on the default stream.
+    void *pixels;
+    opr_memory memory;
+
+    /// Where rays stop: window depth under opr_document_view()'s matrices, top row first and in
+    /// `memory` too. Optional.
+    const float *depth;
+
+    bool (*cancel)(void *user); ///< As in opr_export_params.
+    void *user;
+} opr_draw_params;
+#define opr_draw_params(...) OPR_SIZED(opr_draw_params, __VA_ARGS__)
+
+/// Loads the document and draws it into the caller's memory, where it is complete on return.
+/// Errors: as opr_session_draw(), OPR_ERR_CANCELLED, and OPR_ERR_UNSUPPORTED for geometry, slices
+/// or supersampling with `depth` or on the device, and there for annotations and filters too.
+OPR_API opr_status opr_session_draw_into(opr_session *self, opr_document *doc,
+                                         const opr_draw_params *params, opr_error *err);
 
 typedef struct opr_export_params {
     size_t struct_size;

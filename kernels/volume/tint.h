@@ -62,7 +62,8 @@ OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch 
     opr_fetch_values(&labels->field, 0, styles);
     OPR_EACH_SAMPLE (i)
         styles->entry[i] = (int)(styles->value[i] * labels->gain + (labels->bias + 0.5F));
-    if (!(opr_is_on_labels(&labels->field, first) & opr_is_on_labels(&labels->field, last))) {
+    if (!((int)opr_is_on_labels(&labels->field, first) &
+          (int)opr_is_on_labels(&labels->field, last))) {
         OPR_EACH_SAMPLE (i)
             styles->entry[i] &= -(int)opr_is_on_labels(&labels->field, opr_position(styles, i));
     }

@@ -63,7 +63,7 @@ static opr_status draw(session *drawer, const command_line *given, const camera 
                        const char *path, opr_error *err)
 {
     char line[sizeof err->message];
-    scene_renderer_describe(&drawer->renderer, given->doc->context.team != NULL, line, sizeof line);
+    describe_backend(session_marcher(drawer), given->doc->context.team != NULL, line, sizeof line);
     say_of_rank(line);
     drawer->counts_samples = given->run.stats != NULL;
     movie_progress progress = {given->run.progress, opr_now_ms()};
@@ -84,6 +84,11 @@ opr_status render_to_file(const command_line *given, const camera *eye, const ch
     params.gpu = cluster_local_rank(given->doc->context.team);
     session drawer;
     opr_status status = session_create(&drawer, &params, false, err);
+    if (status == OPR_ERR_DEVICE && !given->run.stats && !opengl_needed_for(given->doc)) {
+        session_release(&drawer);
+        params.defers_opengl = true;
+        status = session_create(&drawer, &params, false, err);
+    }
     if (status == OPR_OK)
         status = draw(&drawer, given, eye, path, err);
     session_release(&drawer);

@@ -36,6 +36,7 @@ opr_status document_create(load_context context, document **out, opr_error *err)
     if (self) {
         self->settings = default_scene_settings;
         self->context = context;
+        shared_hold(context.arrays);
         self->texts = text_pool_create();
     }
     if (self && self->texts && document_leave_file(self, err) == OPR_OK)
@@ -54,6 +55,7 @@ opr_status document_copy(const document *self, document **out, opr_error *err)
         document_volume_hold(&self->volumes[i]);
     for (int i = 0; i < self->mesh_count; i++)
         shared_hold(self->meshes[i].data);
+    shared_hold(self->context.arrays);
     shared_hold(self->filter);
     shared_hold(self->texts);
     shared_hold(self->file);
@@ -69,6 +71,7 @@ void document_destroy(document **self)
         document_volume_release(&gone->volumes[i]);
     for (int i = 0; i < gone->mesh_count; i++)
         shared_drop(gone->meshes[i].data);
+    shared_drop(gone->context.arrays);
     shared_drop(gone->filter);
     shared_drop(gone->file);
     shared_drop(gone->texts);
@@ -247,11 +250,47 @@ void document_remove_mesh(document *self, int index)
     *self->hint = '\0';
 }
 
+// New values in the old layout keep the volume, and with it the look and the renderers' memory.
+static opr_status take_array(document_volume *item, const lent_array *lent, bool keeps_layout,
+                             opr_error *err)
+{
+    const bool is_scan = is_same_text(item->settings.source.path, lent->name);
+    if (is_scan && keeps_layout && item->source) {
+        OPR_TRY(opr_volume_update(item->source->owned, lent->array.data, err));
+        if (!item->base || !property_shows_labels(&item->base->recipe))
+            return OPR_OK;
+    }
+    if (is_scan)
+        document_volume_forget(item);
+    else if (is_same_text(item->settings.labels.source.file, lent->name))
+        document_volume_forget_labels(item);
+    return OPR_OK;
+}
+
+opr_status document_lend_array(document *self, const char *name, const opr_ndarray *array,
+                               opr_error *err)
+{
+    array_list **all = &self->context.arrays;
+    *all = *all ? *all : shared_create(sizeof **all, NULL);
+    if (!*all)
+        return opr_fail_memory(err, sizeof **all, "a document");
+    const lent_array *older = array_named(*all, name);
+    bool keeps_layout = false;
+    if (!older)
+        OPR_TRY(text_pool_keep(self->texts, name, &name, err));
+    OPR_TRY(array_list_put(*all, older ? older->name : name, array, &keeps_layout, err));
+    for (int i = 0; older && i < self->volume_count; i++)
+        OPR_TRY(take_array(&self->volumes[i], older, keeps_layout, err));
+    return OPR_OK;
+}
+
 bool document_has_only_files(const document *self)
 {
     bool has = true;
     for (int i = 0; i < self->volume_count; i++)
-        has &= self->volumes[i].settings.source.path != NULL;
+        has &= self->volumes[i].settings.source.path &&
+               !array_named(self->context.arrays, self->volumes[i].settings.source.path) &&
+               !array_named(self->context.arrays, self->volumes[i].settings.labels.source.file);
     for (int i = 0; i < self->mesh_count; i++)
         has &= self->meshes[i].settings.source.path != NULL;
     return has;

@@ -26,12 +26,13 @@ static void add_view(extent *self, const camera *eye, double aspect)
 }
 
 // What a series shows changes, so all of its box counts.
-static void add_instance(extent *self, const opr_instance *what, const document_volume *item)
+static void add_instance(extent *self, opr_instance what, const document_volume *item)
 {
+    what.volume = volume_source_values(item->source);
     double reach[MOST_DIRECTIONS];
     const bool is_known =
-        opr_volume_header(what->volume)->frames == 1 &&
-        opr_instance_reach(what, *self->directions, self->count, reach, NULL) == OPR_OK;
+        opr_volume_header(what.volume)->frames == 1 &&
+        opr_instance_reach(&what, *self->directions, self->count, reach, NULL) == OPR_OK;
     const bounds box = document_volume_bounds(item);
     for (size_t n = 0; n < self->count; n++)
         self->reach[n] =
@@ -60,7 +61,7 @@ static void measure(extent *self, const document *doc)
     instance_list list;
     document_list_instances(doc, &list);
     for (size_t i = 0; i < list.count; i++)
-        add_instance(self, &list.instances[i], list.items[i]);
+        add_instance(self, list.instances[i], list.items[i]);
     for (int i = 0; i < doc->mesh_count; i++)
         if (document_mesh_is_visible(&doc->meshes[i]))
             add_mesh(self, &doc->meshes[i]);

@@ -98,20 +98,26 @@ static opr_status fill_report(const document *self, json_t *report, opr_error *e
     return OPR_OK;
 }
 
-opr_status document_save_measurements(const document *self, const char *path, opr_error *err)
+opr_status document_report_measurements(const document *self, char **text, size_t *size,
+                                        opr_error *err)
 {
     json_t *report =
         json_pack("{si so si}", OUTPUT_MEASUREMENTS_KEY, 1, "unit",
                   json_text(document_has_unit(self) ? "mm" : NULL), "frame", document_frame(self));
-    opr_status status = fill_report(self, report, err);
+    const opr_status status = fill_report(self, report, err);
     if (status != OPR_OK) {
         json_decref(report);
         return status;
     }
+    return json_format(report, text, size, err);
+}
+
+opr_status document_save_measurements(const document *self, const char *path, opr_error *err)
+{
     char *text = NULL;
     size_t size = 0;
-    OPR_TRY(json_format(report, &text, &size, err));
-    status =
+    OPR_TRY(document_report_measurements(self, &text, &size, err));
+    const opr_status status =
         output_write((output){OUTPUT_MEASUREMENTS, .path = path, .doc = self}, text, size, err);
     free(text);
     return status;

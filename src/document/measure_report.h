@@ -4,6 +4,9 @@
 
 #include "document/document.h"
 
+// The caller frees the text.
+opr_status document_report_measurements(const document *self, char **text, size_t *size,
+                                        opr_error *err);
 opr_status document_save_measurements(const document *self, const char *path, opr_error *err);
 
 #endif

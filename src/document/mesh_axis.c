@@ -81,7 +81,7 @@ void mesh_find_ends(const opr_mesh *mesh, double ends[2][3])
     const size_t count = mesh->triangle_count ? 3 * mesh->triangle_count : mesh->vertex_count;
     double reach[2] = {0, 0}, thickness[2] = {0, 0};
     for (size_t i = 0; i < 2 * count; i++) {
-        vertex_of(mesh, i % count, p);
+        vertex_of(mesh, i < count ? i : i - count, p);
         advance(p, centre, -1, p);
         const double along = dot(p, axis);
         const int end = along > 0;

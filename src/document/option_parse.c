@@ -234,7 +234,8 @@ opr_status option_parse(const option *o, const char *text, void *settings, text_
     if (!*text && o->kind != OPTION_FLAG)
         return REFUSE(err, "`%s` needs a value: %s", o->name, o->help);
     if (option_takes_file(o) || o->kind == OPTION_TEXT || o->kind == OPTION_LABEL_LIST ||
-        o->kind == OPTION_FILTER || o->kind == OPTION_MISSING || (o->list && o->list->text_offset))
+        o->kind == OPTION_FILTER || o->kind == OPTION_MISSING ||
+        (o->kind == OPTION_LIST && o->list->text_offset))
         OPR_TRY(text_pool_keep(texts, text, &text, err));
     return store(o, text, (char *)settings + o->offset, err);
 }

@@ -184,8 +184,7 @@ static opr_status apply_edits(const transfer_set *base, int place, const opr_vol
         params.isosurface_count = (size_t)i + 1;
     }
     double background = 0;
-    if (params.mode == OPR_MODE_ISO && settings->source.format != 1 &&
-        opr_volume_header(volume)->memory == OPR_MEMORY_HOST) {
+    if (params.mode == OPR_MODE_ISO && settings->source.format != 1) {
         OPR_TRY(opr_volume_find_background(volume, channel, frame, &background, err));
         params.iso_background = &background;
     }

@@ -119,7 +119,7 @@ void describe_regions(const instance_list *list, const region_values *values, ch
 static void append_sphere(const document *doc, const mark *sphere, char text[MARK_TEXT_BYTES])
 {
     instance_list list;
-    region_values values[OPR_MAX_INSTANCES];
+    region_values values[OPR_MAX_INSTANCES] = {0};
     document_list_instances(doc, &list);
     for (size_t i = 0; i < list.count; i++)
         if (instance_has_values(&list, i) &&

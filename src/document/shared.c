@@ -30,6 +30,7 @@ void shared_drop(void *object)
     header *own = object ? (header *)object - 1 : NULL;
     if (!own || atomic_fetch_sub(&own->holders, 1) > 1)
         return;
-    own->destroy(object);
+    if (own->destroy)
+        own->destroy(object);
     free(own);
 }

@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-// Returns a zeroed object that is held once, or NULL. `destroy` releases what the object owns.
+// Returns a zeroed object that is held once, or NULL. `destroy` releases what the object owns,
+// and may be NULL.
 void *shared_create(size_t size, void (*destroy)(void *object));
 
 // Both accept NULL. The first returns its argument.

@@ -73,8 +73,16 @@ opr_offers offer_list_listen(offer_list *self)
 
 static void destroy(void *object)
 {
+    opr_volume_destroy(&((volume_source *)object)->stand_in);
     opr_volume_destroy(&((volume_source *)object)->owned);
     free(((volume_source *)object)->offers.items);
+}
+
+static opr_status add_stand_in(volume_source *self, opr_error *err)
+{
+    return self->volume && opr_volume_header(self->volume)->memory == OPR_MEMORY_DEVICE
+               ? opr_volume_create_stand_in(self->volume, &self->stand_in, err)
+               : OPR_OK;
 }
 
 opr_status volume_source_wrap(const opr_volume *volume, opr_volume *owned, volume_source **out,
@@ -86,7 +94,12 @@ opr_status volume_source_wrap(const opr_volume *volume, opr_volume *owned, volum
         return opr_fail_memory(err, sizeof **out, "a volume");
     }
     **out = (volume_source){.volume = volume, .owned = owned};
-    return OPR_OK;
+    const opr_status status = add_stand_in(*out, err);
+    if (status != OPR_OK) {
+        shared_drop(*out);
+        *out = NULL;
+    }
+    return status;
 }
 
 // A volume keeps its progress callback for life, which is longer than the caller's may last.
@@ -119,12 +132,17 @@ opr_status volume_source_open(const source_settings *file, const opr_volume *gri
         params->spacing_mm[axis] = file->spacing_mm[axis];
         params->raw_size[axis] = file->raw_size[axis];
     }
-    const opr_status status = opr_volume_open(file->path, params, &self->owned, err);
+    const lent_array *lent = array_named(context->arrays, file->path);
+    opr_status status =
+        lent ? opr_volume_open_array(&lent->array, lent->name, params, &self->owned, err)
+             : opr_volume_open(file->path, params, &self->owned, err);
+    self->volume = self->owned;
+    if (status == OPR_OK)
+        status = add_stand_in(self, err);
     if (status != OPR_OK) {
         shared_drop(self);
         return status;
     }
-    self->volume = self->owned;
     note_cost(file->path, opr_volume_header(self->volume), context);
     *out = self;
     return OPR_OK;

@@ -2,7 +2,7 @@
 #ifndef DOCUMENT_SOURCE_H
 #define DOCUMENT_SOURCE_H
 
-#include "document/settings.h"
+#include "document/arrays.h"
 #include "document/texts.h"
 
 // What reading files needs besides their settings.
@@ -11,6 +11,7 @@ typedef struct load_context {
     opr_progress progress;
     uint64_t memory_budget; // for each volume and label map; 0 for the default
     const opr_team *team;
+    array_list *arrays; // that stand in for files; NULL until one is lent
 } load_context;
 
 // A series or array that a file holds.
@@ -32,11 +33,18 @@ opr_offers offer_list_listen(offer_list *self);
 typedef struct volume_source {
     const opr_volume *volume;
     opr_volume *owned;       // the same, unless the volume is borrowed
+    opr_volume *stand_in;    // for one in device memory; otherwise NULL
     source_settings read_as; // in the pool of the documents that share it
     offer_list offers;
     opr_progress progress; // of the load that is under way
     double model_grid[16]; // the matrix of `grid_of`; zero without one
 } volume_source;
+
+// The volume whose values the host can read.
+static inline const opr_volume *volume_source_values(const volume_source *self)
+{
+    return self->stand_in ? self->stand_in : self->volume;
+}
 
 opr_status identify_file(const source_settings *file, opr_file_kind *kind, opr_error *err);
 

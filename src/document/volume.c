@@ -26,7 +26,15 @@ void document_volume_release(document_volume *self)
     *self = (document_volume){0};
 }
 
-void document_volume_unload(document_volume *self)
+void document_volume_forget(document_volume *self)
+{
+    const document_volume kept = {
+        .settings = self->settings, .id = self->id, .name = self->name, .frame = self->frame};
+    document_volume_release(self);
+    *self = kept;
+}
+
+void document_volume_forget_labels(document_volume *self)
 {
     self->is_loaded = false;
     shared_drop(self->labels);
@@ -34,6 +42,11 @@ void document_volume_unload(document_volume *self)
     shared_drop(self->cut);
     self->labels = self->own_labels = NULL;
     self->cut = NULL;
+}
+
+void document_volume_unload(document_volume *self)
+{
+    document_volume_forget_labels(self);
     if (!self->settings.source.path)
         return;
     shared_drop(self->source);
@@ -74,19 +87,19 @@ static int find_missing_channel(const channel_settings *edits, int count)
     return found;
 }
 
-// A scene of format 1 knew only CT apart from all else.
+// A scene of format 1 knew only CT apart from all else. In device memory, labels and vectors cannot
+// be drawn as such.
 static opr_status find_content(document_volume *self, opr_error *err)
 {
-    const opr_volume_params *header = opr_volume_header(self->volume);
     const volume_settings *settings = &self->settings;
     self->content =
         settings->content ? settings->content : opr_volume_describe(self->volume)->content;
-    if (self->content || header->memory == OPR_MEMORY_DEVICE)
+    if (self->content)
         return OPR_OK;
     const int channel = settings->channel >= 0 ? settings->channel : 0;
-    OPR_TRY(
-        opr_volume_find_content(self->volume, channel, settings->fit_frame, &self->content, err));
-    if (settings->source.format == 1 && self->content != OPR_CONTENT_CT)
+    OPR_TRY(opr_volume_find_content(volume_source_values(self->source), channel,
+                                    settings->fit_frame, &self->content, err));
+    if ((settings->source.format == 1 || self->source->stand_in) && self->content != OPR_CONTENT_CT)
         self->content = OPR_CONTENT_SCALAR_FIELD;
     return OPR_OK;
 }
@@ -112,7 +125,8 @@ static opr_status choose_channels(document_volume *self, const opr_log *log, opr
     int chosen = self->settings.channel;
     if (chosen == CHANNEL_DEFAULT)
         chosen =
-            header->is_rgb && self->content == OPR_CONTENT_PHOTOGRAPH ? OPR_CHANNEL_RGB
+            header->is_rgb && self->content == OPR_CONTENT_PHOTOGRAPH && !self->source->stand_in
+                ? OPR_CHANNEL_RGB
             : self->content == OPR_CONTENT_VECTOR_FIELD && header->channels > 1
                 ? OPR_CHANNEL_MAGNITUDE
             : property_has_source(&self->settings.property) && self->content != OPR_CONTENT_LABELS
@@ -147,11 +161,12 @@ static opr_status load_voxels(const document_volume *self, int frame, opr_error 
 static opr_status load_property(document_volume *self, transfer_set *older_base, opr_error *err)
 {
     const volume_settings *settings = &self->settings;
-    if (property_load_base(older_base, self->volume, &self->channels, content_shown(self), settings,
+    const opr_volume *values = volume_source_values(self->source);
+    if (property_load_base(older_base, values, &self->channels, content_shown(self), settings,
                            &self->base, err) != OPR_OK)
         return settings->property.file ? err->status : blame_file(name_for_messages(self), err);
-    if (property_apply_edits(self->base, self->volume, self->frame, settings, &self->transfers,
-                             err) != OPR_OK)
+    if (property_apply_edits(self->base, values, self->frame, settings, &self->transfers, err) !=
+        OPR_OK)
         return blame_file(name_for_messages(self), err);
     const label_settings *labels = &settings->labels;
     if (labels->source.file || !self->base)

@@ -40,6 +40,9 @@ void document_volume_release(document_volume *self);
 opr_status document_volume_load(document_volume *self, const volume_settings *wanted,
                                 const load_context *context, text_pool *texts, opr_error *err);
 
+// These two let go of all that was found in its file, or in that of its labels.
+void document_volume_forget(document_volume *self);
+void document_volume_forget_labels(document_volume *self);
 // Lets go of the voxels that can be read again.
 void document_volume_unload(document_volume *self);
 // Shares those of another copy of this volume, where it has none.

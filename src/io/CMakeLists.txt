@@ -25,7 +25,7 @@ find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 add_library(opalray-io STATIC foreign.c formats.c)
 opalray_add_sources(opalray-io common archive.c input.c library.c stream.c support.c tasks.c text.c
   write.c xml_tree.c)
-opalray_add_sources(opalray-io volume adapt.c axes.c choice.c correct.c facts.c header.c
+opalray_add_sources(opalray-io volume adapt.c array.c axes.c choice.c correct.c facts.c header.c
   label_table.c ome.c open.c payload.c payload_files.c rectilinear.c
   dat.c metaimage.c mgh.c mrc.c nifti.c npy.c nrrd.c nrrd_keys.c picture_slices.c raw.c)
 opalray_add_sources(opalray-io volume/series fields.c grid.c list.c pattern.c pvd.c volumes.c)

@@ -3,7 +3,7 @@ set(cpu "${PROJECT_SOURCE_DIR}/kernels/device/cpu")
 set(cuda "${PROJECT_SOURCE_DIR}/kernels/device/cuda")
 target_sources(opalray PRIVATE camera.c downscale.c draw.c eviction.c grid_needs.c instances.c
                kernel_instance.c lamps.c launch_params.c light_volume.c matrices.c patch.c pick.c
-               pilot.c prepare.c reach.c renderer.c request.c simple.c stepping.c table_data.c transforms.c
+               pilot.c prepare.c reach.c renderer.c request.c simple.c stand_in.c stepping.c table_data.c transforms.c
                voxel_cache.c backend/cpu.c backend/filter_plan.c distributed/share.c outofcore/blocks.c
                outofcore/plan.c outofcore/saved_rays.c "${cpu}/bricks.c" "${cpu}/convolve.c"
                "${cpu}/downscale.c" "${cpu}/march.c" "${cpu}/patch_portable.c"

@@ -31,7 +31,7 @@ static void add_boxes(const opr_instance *instance, const opr_grid *grid,
                       double *reach)
 {
     const opr_minmax *all = grid->minmax;
-    const int64_t *size = opr_full_header(instance->volume)->size;
+    const int64_t *size = instance->volume->header.size;
     const opr_matrix to_world =
         opr_matrix_multiply(opr_model_of(instance), opr_grid_space(instance->volume));
     for (int i = 0; i < all->boxes[0] * all->boxes[1] * all->boxes[2]; i++) {

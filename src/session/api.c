@@ -2,7 +2,9 @@
 #include "base/common.h"
 #include "document/c_locale.h"
 #include "document/framing.h"
+#include "document/layout.h"
 #include "session/export.h"
+#include "session/handover.h"
 #include "session/tiles.h"
 
 #include <stdlib.h>
@@ -31,6 +33,8 @@ static thread_state enter(void)
 static opr_status make_current(const session *self, opr_error *err)
 {
     const headless_context *own = &self->headless;
+    if (!self->has_context)
+        return OPR_OK;
     if (headless_is_inherited())
         return headless_refuse_inherited(err);
     if (!eglMakeCurrent(own->egl, own->surface, own->surface, own->context))
@@ -91,16 +95,21 @@ void opr_session_destroy(opr_session **self)
 
 const opr_renderer_info *opr_session_describe(const opr_session *self)
 {
-    return self ? opr_renderer_describe(opr_gl_renderer(self->renderer.gl)) : NULL;
+    return self ? opr_renderer_describe(session_marcher(self)) : NULL;
 }
 
-static opr_status prepare(const session *self, document *doc, camera *eye, opr_error *err)
+static opr_status prepare(session *self, document *doc, camera *eye, opr_error *err)
 {
     if (!doc->volume_count && !doc->mesh_count)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the document is empty; add a volume or a mesh");
     OPR_TRY(document_load(doc, err));
     OPR_TRY(document_camera(doc, eye, err));
-    return make_current(self, err);
+    const char *reason = opengl_needed_for(doc);
+    if (self->has_context || !reason || layout_axis(doc->settings.slices.layout) != PANE_3D)
+        return make_current(self, err);
+    if (session_start_opengl(self, err) != OPR_OK)
+        return OPR_FAIL(err, err->status, "%s needs OpenGL: %s", reason, err->message);
+    return OPR_OK;
 }
 
 opr_status opr_session_draw(opr_session *self, opr_document *doc, const opr_picture **out,
@@ -117,6 +126,24 @@ opr_status opr_session_draw(opr_session *self, opr_document *doc, const opr_pict
         status = draw_picture(self, doc, &eye, (cancellation){0}, err);
     leave(before);
     *out = status == OPR_OK ? &self->result : NULL;
+    return status;
+}
+
+opr_status opr_session_draw_into(opr_session *self, opr_document *doc,
+                                 const opr_draw_params *params, opr_error *err)
+{
+    if (!self || !doc)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_session_draw_into: an argument is NULL");
+    opr_error unread;
+    err = err ? err : &unread;
+    opr_draw_params p;
+    OPR_TRY(OPR_STRUCT_IN(opr_draw_params, &p, params, err));
+    camera eye;
+    const thread_state before = enter();
+    opr_status status = prepare(self, doc, &eye, err);
+    if (status == OPR_OK)
+        status = session_draw_into(self, doc, &eye, &p, err);
+    leave(before);
     return status;
 }
 

@@ -37,9 +37,9 @@ opr_status scene_renderer_create(scene_renderer *self, const opr_renderer_params
     return OPR_OK;
 }
 
-void scene_renderer_describe(const scene_renderer *self, bool with_ordinal, char *line, size_t size)
+void describe_backend(const opr_renderer *marcher, bool with_ordinal, char *line, size_t size)
 {
-    const opr_renderer_info *info = opr_renderer_describe(opr_gl_renderer(self->gl));
+    const opr_renderer_info *info = opr_renderer_describe(marcher);
     char place[32] = "";
     if (with_ordinal && info->backend == OPR_BACKEND_CUDA)
         snprintf(place, sizeof place, ", device %d", info->cuda_device);
@@ -65,30 +65,6 @@ void scene_renderer_release(scene_renderer *self)
     peeler_release(&self->layers);
     shadow_map_release(&self->shadows);
     geometry_release(&self->shapes);
-}
-
-void diagnostic_range(const draw_request *request, double range[2])
-{
-    range[0] = 0;
-    range[1] = 1;
-    if (request->view->display == OPR_DISPLAY_DEPTH) {
-        camera_distance_range(request->eye, document_bounds(request->doc), range);
-        return;
-    }
-    // What a plain march along the longest side would take.
-    for (int i = 0; i < request->doc->volume_count; i++) {
-        const int64_t *size = opr_volume_header(request->doc->volumes[i].volume)->size;
-        for (int axis = 0; axis < 3; axis++)
-            range[1] = fmax(range[1], (double)size[axis] / view_step_voxels(request->view));
-    }
-}
-
-bool may_be_drawn_in_blocks(const document *doc)
-{
-    bool may = doc->context.memory_budget > 0;
-    for (int i = 0; i < doc->volume_count; i++)
-        may |= opr_volume_header(doc->volumes[i].volume)->streamed;
-    return may;
 }
 
 // Otherwise multisampling would leave a rim around each silhouette.
@@ -150,18 +126,6 @@ static opr_status copy_to_target(scene_renderer *self, const draw_request *reque
     return OPR_OK;
 }
 
-static void narrow_to_tile(const draw_request *request, mat4 projection)
-{
-    const int size[2] = {request->width, request->height};
-    for (int row = 0; row < 2; row++) {
-        const double gain = (double)request->whole[row] / size[row];
-        const double shift = gain - 1 - 2.0 * request->corner[row] / size[row];
-        for (int column = 0; column < 4; column++)
-            projection[column][row] =
-                (float)(gain * projection[column][row] + shift * projection[column][3]);
-    }
-}
-
 // Leaves the matrices of this pass in `pass`.
 static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
                               geometry_pass *pass, opr_error *err)
@@ -169,13 +133,8 @@ static opr_status draw_meshes(scene_renderer *self, const draw_request *request,
     const view_settings *view = request->view;
     const bool reversed = view->reversed_z, from_zero = reversed && self->has_clip_control;
     const double low_z = from_zero ? 0 : -1;
-    const int *whole =
-        request->whole[0] ? request->whole : (int[]){request->width, request->height};
-    camera_matrices(request->eye, document_bounds(request->doc), (double)whole[0] / whole[1],
-                    reversed ? 1 : low_z, reversed ? low_z : 1, pass->origin, pass->view,
-                    pass->projection);
-    if (request->whole[0])
-        narrow_to_tile(request, pass->projection);
+    request_matrices(request, reversed ? 1 : low_z, reversed ? low_z : 1, pass->origin, pass->view,
+                     pass->projection);
     if (from_zero)
         glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     peeler_begin(&self->layers, request->width, request->height, reversed);
@@ -251,18 +210,10 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     glDisable(GL_DITHER);
     opr_gl_begin_frame(self->gl);
     scene_renderer_reset_clipping(self);
-    opr_scene *volumes =
-        opr_scene(.instances = list.count ? list.instances : NULL, .instance_count = list.count,
-                  .step_voxels = view->step_voxels, .refinement = view_refinement(view),
-                  .disable_jitter = view->jitter == TOGGLE_OFF, .plain_steps = view->plain_steps,
-                  .disable_skipping = view->skipping == TOGGLE_OFF,
-                  .count_samples = request->count_samples, .display = view->display,
-                  .cancel = request->cancel, .cancel_user = request->cancel_user,
-                  .preview = request->preview);
+    opr_scene scene = scene_of_request(request, &list), *volumes = &scene;
     opr_gl_draw_params *params = opr_gl_draw_params(.depth_mode = (opr_depth_mode)view->depth_mode,
                                                     .downscale = request->downscale);
     shadow_map *shadows = &self->shadows;
-    shadow_direction(request->eye, view->light, volumes->light_direction);
     OPR_TRY(shadow_map_draw(shadows, self->gl, volumes, params, doc, &self->shapes, err));
     geometry_pass pass = {.doc = doc,
                           .boxes = view->box == TOGGLE_ON,
@@ -275,7 +226,6 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     volumes->view = pass.view[0];
     volumes->projection = pass.projection[0];
     memcpy(volumes->view_origin_mm, pass.origin, sizeof pass.origin);
-    diagnostic_range(request, volumes->display_range);
     params->layers = self->layers.layers;
     params->layer_count = self->layers.count;
     params->shadow_layers = shadows->meshes.layers;

@@ -5,6 +5,7 @@
 
 #include "document/json.h"
 #include "session/canvas.h"
+#include "session/request.h"
 #include "session/shadow_map.h"
 #include "session/slice_plane.h"
 
@@ -23,35 +24,13 @@ typedef struct scene_renderer {
     bool has_clip_control, has_debug_output;
 } scene_renderer;
 
-typedef struct draw_request {
-    const document *doc;
-    const camera *eye;
-    const view_settings *view; // the document's, or a variation of it
-    GLuint framebuffer;        // to draw into, with depth and stencil; 0 for the default one
-    int width, height;
-    int downscale;
-    int band[2]; // unless 0 and 0, volumes are drawn only from the first of these rows up to the
-                 // second
-
-    // For a tile of a larger picture: the whole one's size, and where this one's lower left lies.
-    int whole[2], corner[2];
-    int supersample;   // how many of these pixels a side make one of the picture's; 0 for 1
-    unsigned revision; // changes whenever the document does; 0 if that is not known
-    bool unfiltered;
-    bool count_samples;
-    bool preview;
-    bool (*cancel)(void *user);
-    void *cancel_user;
-} draw_request;
-
 // Needs a current context.  Release it even on failure.
 opr_status scene_renderer_create(scene_renderer *self, const opr_renderer_params *params,
                                  opr_error *err);
 void scene_renderer_release(scene_renderer *self);
 
 // Which back end runs, on what, and why. `with_ordinal` adds the number of a CUDA device.
-void scene_renderer_describe(const scene_renderer *self, bool with_ordinal, char *line,
-                             size_t size);
+void describe_backend(const opr_renderer *marcher, bool with_ordinal, char *line, size_t size);
 
 // Puts back OpenGL's usual clip range, which reversed depth changes.
 void scene_renderer_reset_clipping(const scene_renderer *self);
@@ -64,26 +43,6 @@ opr_status scene_renderer_filter(scene_renderer *self, const draw_request *reque
 
 // Whether a depth mode works on the framebuffer that scene_renderer_draw() uses.
 opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err);
-
-// The step that was asked for, or else a typical one.
-static inline double view_step_voxels(const view_settings *view)
-{
-    return view->step_voxels > 0 ? view->step_voxels : 0.5;
-}
-
-// A step that was asked for is taken as it is. The diagnostics show a moving frame's work.
-static inline int view_refinement(const view_settings *view)
-{
-    if (view->refinement)
-        return view->refinement;
-    return view->step_voxels > 0 || view->display != OPR_DISPLAY_PICTURE ? 1 : 4;
-}
-
-// Whether it has a memory budget or a streamed volume.
-bool may_be_drawn_in_blocks(const document *doc);
-
-// What the diagnostic displays span: millimetres or samples.
-void diagnostic_range(const draw_request *request, double range[2]);
 
 // For the newest frame that is finished, or with `wait` the last.
 opr_render_stats scene_renderer_march_stats(const scene_renderer *self, bool wait);

@@ -4,13 +4,6 @@
 
 enum { MAP_SIDE = 512, TRANSLUCENT_LAYERS = 4 };
 
-void shadow_direction(const camera *eye, const double fixed[3], double out[3])
-{
-    const bool is_fixed = fixed[0] != 0 || fixed[1] != 0 || fixed[2] != 0;
-    for (int i = 0; i < 3; i++)
-        out[i] = is_fixed ? fixed[i] : -0.5 * eye->right[i] + 0.6 * eye->up[i] + 0.6 * eye->back[i];
-}
-
 static bool takes_shadows(const opr_scene *scene)
 {
     for (size_t i = 0; i < scene->instance_count && scene->display == OPR_DISPLAY_PICTURE; i++) {

@@ -11,9 +11,6 @@ typedef struct shadow_map {
     bool is_drawn; // for the frame at hand
 } shadow_map;
 
-// Towards the light: where `fixed` points, or else above the eye and to its left.
-void shadow_direction(const camera *eye, const double fixed[3], double out[3]);
-
 // `volumes` is the frame's scene but for its camera, and `params` says how to draw that. The map
 // has no layers afterwards if nothing casts or takes a shadow. Clip z must run from -1 to 1.
 opr_status shadow_map_draw(shadow_map *self, opr_gl *gl, const opr_scene *volumes,

@@ -3,6 +3,8 @@
 #include "base/common.h"
 #include "session/composition.h"
 
+#include <limits.h>
+
 // OpenGL drops a point whose centre lies outside a tile, so tiles overlap by an apron as wide as
 // the largest point's radius.
 enum { APRON = 32 };
@@ -45,7 +47,7 @@ static tiling plan_tiles(const picture *result, int n, int most)
 static opr_status prepare_surface(session *self, int supersample, tiling *plan, opr_error *err)
 {
     for (;; self->largest_tile /= 2) {
-        *plan = plan_tiles(&self->result, supersample, self->largest_tile);
+        *plan = plan_tiles(&self->result, supersample, self->depth ? INT_MAX : self->largest_tile);
         const opr_status status =
             session_resize_surface(self, plan->surface[0], plan->surface[1], err);
         if (status == OPR_OK || (plan->surface[0] <= 2048 && plan->surface[1] <= 2048))
@@ -78,11 +80,16 @@ static void take_tile(const tiling *self, const picture *result, int left, int b
 static opr_status draw_into(session *self, const draw_request *request, const picture *to,
                             opr_error *err)
 {
-    const opr_status status = scene_renderer_draw(&self->renderer, request, err);
+    const bool is_bare = session_is_bare(self);
+    const opr_status status =
+        is_bare ? bare_draw(&self->bare, session_marcher(self), request, self->depth, to, err)
+                : scene_renderer_draw(&self->renderer, request, err);
     OPR_TRY(check_cancellation((cancellation){request->cancel, request->cancel_user}, err));
     OPR_TRY(status);
-    glReadPixels(0, 0, to->width, to->height, GL_RGBA, GL_UNSIGNED_BYTE, to->pixels);
-    const opr_render_stats stats = scene_renderer_march_stats(&self->renderer, true);
+    if (!is_bare)
+        glReadPixels(0, 0, to->width, to->height, GL_RGBA, GL_UNSIGNED_BYTE, to->pixels);
+    opr_render_stats stats = OPR_INIT(opr_render_stats);
+    opr_renderer_stats(session_marcher(self), true, &stats, NULL);
     self->samples += stats.samples;
     if (stats.peak_voxel_bytes > self->peak_bytes)
         self->peak_bytes = stats.peak_voxel_bytes;
@@ -109,12 +116,15 @@ static opr_status draw_tiles(session *self, const tiling *plan, draw_request req
 }
 
 // A filter reaches across tiles and counts in the picture's pixels, so it runs on the finished one.
-static opr_status filter_result(session *self, const opr_filter *filter, opr_error *err)
+static opr_status filter_result(session *self, const document *doc, opr_error *err)
 {
+    const opr_filter *filter = document_filter(doc);
+    if (!filter || !leads_team(doc) || doc->settings.view.display != OPR_DISPLAY_PICTURE)
+        return OPR_OK;
     picture after;
     OPR_TRY(picture_create(&after, self->result.width, self->result.height, err));
     const opr_status status = opr_filter_apply(
-        opr_gl_renderer(self->renderer.gl), filter, self->result.pixels,
+        session_marcher(self), filter, self->result.pixels,
         opr_target(.width = after.width, .height = after.height, .pixels = after.pixels), err);
     picture_release(&self->result);
     self->result = after;
@@ -127,11 +137,7 @@ static opr_status draw_in_tiles(session *self, tiling plan, const draw_request *
     OPR_TRY(picture_create(&plan.rays, plan.surface[0], plan.surface[1], err));
     const opr_status status = draw_tiles(self, &plan, *request, err);
     picture_release(&plan.rays);
-    const opr_filter *filter = document_filter(request->doc);
-    if (status != OPR_OK || !filter || !leads_team(request->doc) ||
-        request->view->display != OPR_DISPLAY_PICTURE)
-        return status;
-    return filter_result(self, filter, err);
+    return status == OPR_OK ? filter_result(self, request->doc, err) : status;
 }
 
 static opr_status draw_whole(session *self, const draw_request *request, opr_error *err)
@@ -143,7 +149,8 @@ static opr_status draw_whole(session *self, const draw_request *request, opr_err
         OPR_TRY(scene_renderer_draw(&self->renderer, &tiny, err));
         *self->renderer.warning = '\0';
     }
-    return draw_into(self, request, &self->result, err);
+    OPR_TRY(draw_into(self, request, &self->result, err));
+    return session_is_bare(self) ? filter_result(self, request->doc, err) : OPR_OK;
 }
 
 // Fills `result` with the 3D view alone.

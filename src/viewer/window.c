@@ -317,7 +317,7 @@ static opr_status run_viewer(window_loop *loop, const camera *eye, opr_error *er
                             .log = doc->context.log, .memory_budget = drawing->memory_budget),
         err));
     char line[sizeof err->message];
-    scene_renderer_describe(&self->renderer, false, line, sizeof line);
+    describe_backend(opr_gl_renderer(self->renderer.gl), false, line, sizeof line);
     opr_note(&self->out.terminal, "%s", line);
     if (!ui_create(self->window))
         return OPR_FAIL(err, OPR_ERR_DEVICE, "Dear ImGui cannot load OpenGL; install libgl1");

@@ -1,6 +1,7 @@
 // Writes rendered pixels as a PNG, with libpng.
 #include <opalray/io.h>
 
+#include "base/alpha.h"
 #include "io/common/support.h"
 
 #include <png.h>
@@ -19,18 +20,6 @@ static bool is_opaque(const uint8_t *pixels, size_t count)
         if (pixels[4 * i + 3] != 255)
             return false;
     return true;
-}
-
-// PNG has straight alpha. Returns `out`.
-static const uint8_t *unpremultiply(const uint8_t *in, size_t width, uint8_t *out)
-{
-    memcpy(out, in, 4 * width);
-    for (uint8_t *pixel = out; pixel < out + 4 * width; pixel += 4) {
-        const unsigned alpha = pixel[3];
-        for (int c = 0; c < 3 && alpha != 255; c++)
-            pixel[c] = (uint8_t)(alpha ? opr_min((pixel[c] * 255U + alpha / 2) / alpha, 255) : 0);
-    }
-    return out;
 }
 
 // libpng's own handlers print. With a valid size and a file in memory, only allocation can fail.
@@ -62,7 +51,7 @@ static void write_picture(png_structp png, png_infop info, const picture *p, uin
         png_set_filler(png, 0, PNG_FILLER_AFTER); // drops the fourth byte of each pixel
     for (size_t y = p->height; y-- > 0;) {
         const uint8_t *row = p->pixels + y * p->width * 4;
-        png_write_row(png, p->opaque ? row : unpremultiply(row, p->width, scratch_row));
+        png_write_row(png, p->opaque ? row : opr_unpremultiply(row, p->width, scratch_row));
     }
     png_write_end(png, NULL);
 }

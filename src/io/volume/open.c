@@ -73,8 +73,12 @@ static bool are_axes(const char *letters)
     return valid && strchr(letters, 'x') && strchr(letters, 'y');
 }
 
-static opr_status check_open_params(const opr_open_params *params, opr_error *err)
+opr_status opr_take_open_params(const opr_open_params *theirs, opr_open_params *params,
+                                opr_error *err)
 {
+    *params = (opr_open_params){0};
+    if (theirs)
+        OPR_TRY(OPR_STRUCT_IN(opr_open_params, params, theirs, err));
     for (int axis = 0; axis < 3; axis++) {
         if (!(params->spacing_mm[axis] >= 0) || !isfinite(params->spacing_mm[axis]))
             return OPR_FAIL(err, OPR_ERR_ARGUMENT, "a spacing of %g mm was given; make it positive",
@@ -102,10 +106,8 @@ static opr_status check_open_params(const opr_open_params *params, opr_error *er
 static opr_status open_volume(const char *path, const opr_open_params *theirs, opr_volume **out,
                               opr_error *err)
 {
-    opr_open_params params = {0};
-    if (theirs)
-        OPR_TRY(OPR_STRUCT_IN(opr_open_params, &params, theirs, err));
-    OPR_TRY(check_open_params(&params, err));
+    opr_open_params params;
+    OPR_TRY(opr_take_open_params(theirs, &params, err));
     const size_t name_size = strlen(path) + 1;
     named_reader *reader = calloc(1, sizeof *reader + name_size);
     if (!reader)

@@ -8,4 +8,8 @@
 opr_status opr_read_header(const opr_input *input, const opr_open_params *params,
                            opr_volume_params *header, opr_error *err);
 
+// Copies and checks the caller's, which may be NULL.
+opr_status opr_take_open_params(const opr_open_params *theirs, opr_open_params *params,
+                                opr_error *err);
+
 #endif

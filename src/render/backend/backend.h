@@ -270,4 +270,8 @@ static inline opr_status opr_confine(opr_device *device, const opr_index_box *pa
     return OPR_OK;
 }
 
+// Brings a lattice of voxels from any CUDA device to the host, packed. Strides are in bytes.
+opr_status opr_cuda_fetch(const void *first, opr_type type, const int64_t size[3],
+                          const int64_t strides[3], float *out, opr_error *err);
+
 #endif

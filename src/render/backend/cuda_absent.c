@@ -12,3 +12,11 @@ static opr_status refuse(const opr_renderer_params *params, opr_device **out, op
 }
 
 const opr_backend_ops opr_cuda_backend = {.backend = OPR_BACKEND_CUDA, .open = refuse};
+
+opr_status opr_cuda_fetch(const void *first, opr_type type, const int64_t size[3],
+                          const int64_t strides[3], float *out, opr_error *err)
+{
+    (void)first, (void)type, (void)strides;
+    memset(out, 0, (size_t)(size[0] * size[1] * size[2]) * sizeof *out);
+    return refuse(NULL, NULL, err);
+}

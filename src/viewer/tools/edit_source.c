@@ -23,7 +23,7 @@ static trial begin_trial(editor *self)
 
 static void try_option(trial *self, const char *name, const char *text)
 {
-    if (self->err.status)
+    if (!self->copy || self->err.status)
         return;
     if (text && *text)
         document_set(self->copy, option_named(name), self->volume, text, &self->err);
@@ -56,7 +56,7 @@ static void end_trial(editor *self, trial *tried)
 // Leaves the volume as if it had just been opened from that source, in the same place.
 static void forget_look(trial *self)
 {
-    if (self->err.status)
+    if (!self->copy || self->err.status)
         return;
     volume_settings *own = &self->copy->volumes[self->volume].settings,
                     fresh = default_volume_settings;

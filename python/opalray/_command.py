@@ -1,0 +1,18 @@
+"""The `opalray` command, which is the program that the package holds."""
+
+import os
+import sys
+
+from ._paths import PROGRAM, default_environment, load_opengl
+
+
+def environment() -> dict[str, str]:
+    variables = default_environment() | dict(os.environ)
+    if load_opengl():
+        folders = [variables.get("LD_LIBRARY_PATH"), str(PROGRAM.parent.parent / "glvnd")]
+        variables["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    return variables
+
+
+def main() -> None:
+    os.execve(PROGRAM, ["opalray", *sys.argv[1:]], environment())
