@@ -1,6 +1,7 @@
 """The `opalray` command, which is the program that the package holds."""
 
 import os
+import signal
 import sys
 
 from ._paths import PROGRAM, default_environment, load_opengl
@@ -15,4 +16,6 @@ def environment() -> dict[str, str]:
 
 
 def main() -> None:
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve(PROGRAM, ["opalray", *sys.argv[1:]], environment())

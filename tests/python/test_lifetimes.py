@@ -95,5 +95,6 @@ else:
     assert said == "the scene was in use when this process was forked; make a new one\n0\n"
 
 
-def test_importing_loads_no_library_yet(python):
+def test_every_name_is_there_before_any_library_is_loaded(python):
+    assert all(getattr(opalray, name).__doc__ for name in dir(opalray))
     assert "libopalray" not in python("print(open('/proc/self/maps').read())")
