@@ -132,10 +132,12 @@ opr_status child_load(const process_job *job, command kind, const char *more, co
         count++;
     OPR_TRY(command_line_parse(given, count, words, kind, err));
     startup_begin(start, given);
-    return startup_finish(start) == EXIT_SUCCESS
-               ? OPR_OK
-               : OPR_FAIL(err, OPR_ERR_IO,
-                          "the benchmark cannot load its temporary file; try fewer --voxels");
+    if (startup_finish(start) != EXIT_SUCCESS)
+        return OPR_FAIL(err, OPR_ERR_IO,
+                        "the benchmark cannot load its temporary file; try fewer --voxels");
+    // It frames the box, so that the work does not depend on how closely a first view fits.
+    return camera_init(&start->eye, &given->doc->settings.camera, document_bounds(given->doc),
+                       document_orientation(given->doc), (double)job->width / job->height, err);
 }
 
 static _Noreturn void be_child(child_fn *run, const process_job *job, outcome *own)

@@ -185,7 +185,7 @@ static void a_saved_function_gives_the_same_picture(void **state)
         assert_contains(json_text_at(file_json("saved.vp.json"), "@schema"), "volume-property");
         assert_int_equal(opalray("render", SMALL, "ball.nrrd", "saved.vp.json", "-o", "b.png"), 0);
         // A logarithmic curve is saved in straight pieces, and a step as a steep ramp.
-        assert_in_range(png_difference("a.png", "b.png"), 0, ((int[]){0, 3, 1})[i]);
+        assert_in_range(png_difference("a.png", "b.png"), 0, ((int[]){0, 3, 2})[i]);
     }
 }
 

@@ -1,5 +1,6 @@
 """The example notebook, and its widget in a real browser."""
 
+import contextlib
 import os
 import secrets
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import TimeoutError, expect, sync_playwright
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "tour.ipynb"
 CELL = """import numpy as np, opalray
@@ -56,17 +57,26 @@ def address():
             server.terminate()
 
 
+def run_cell(page):
+    """Jupyter drops a run that comes before its kernel or its widgets are ready."""
+    image = page.locator("img.opalray-picture")
+    for _ in range(12):
+        page.locator(".jp-CodeCell .cm-content").first.click()
+        page.keyboard.press("Control+Enter")
+        page.wait_for_timeout(500)
+        expect(page.locator(".jp-InputPrompt").first).not_to_contain_text("*", timeout=90_000)
+        with contextlib.suppress(TimeoutError):
+            image.wait_for(timeout=8000)
+            break
+    return image
+
+
 def test_the_widget_orbits_zooms_and_slides(address):
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(90_000)
         page.goto(address)
-        page.wait_for_selector(
-            ".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached"
-        )
-        page.click(".jp-CodeCell .cm-content")
-        page.keyboard.press("Shift+Enter")
-        image = page.locator("img.opalray-picture")
+        image = run_cell(page)
         measure = """(image) => {
             const canvas = new OffscreenCanvas(240, 180).getContext("2d");
             canvas.drawImage(image, 0, 0);
