@@ -14,6 +14,9 @@ set(only_here COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY opalray DESTINATION . ${only_here} PATTERN __pycache__ EXCLUDE)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/_abi.py" DESTINATION opalray ${only_here})
 install(TARGETS opalray-program DESTINATION opalray/bin ${only_here})
+if(SKBUILD) # for the libraries that it loads on demand
+  set_target_properties(opalray-program PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+endif()
 
 # A wheel holds no links, so each library goes in once, under its soname.
 foreach(library opalray opalray-io opalray-gl opalray-session)

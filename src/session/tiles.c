@@ -9,6 +9,9 @@
 // the largest point's radius.
 enum { APRON = 32 };
 
+// With the samples that meshes get by default, it takes the memory of a plain one twice as wide.
+enum { LARGEST_SMOOTH_TILE = 4096 };
+
 typedef struct tiling {
     int supersample;
     int tile[2], apron; // in the picture's pixels
@@ -44,10 +47,14 @@ static tiling plan_tiles(const picture *result, int n, int most)
 }
 
 // A driver may lack the memory for a surface within its limits, so tiles shrink until one suits it.
-static opr_status prepare_surface(session *self, int supersample, tiling *plan, opr_error *err)
+static opr_status prepare_surface(session *self, const document *doc, tiling *plan, opr_error *err)
 {
+    const int supersample = doc->settings.supersample;
+    const bool is_smooth =
+        doc->settings.view.msaa == MSAA_AUTOMATIC && supersample == 1 && opengl_needed_for(doc);
     for (;; self->largest_tile /= 2) {
-        *plan = plan_tiles(&self->result, supersample, self->depth ? INT_MAX : self->largest_tile);
+        const int most = smaller(self->largest_tile, is_smooth ? LARGEST_SMOOTH_TILE : INT_MAX);
+        *plan = plan_tiles(&self->result, supersample, self->depth ? INT_MAX : most);
         const opr_status status =
             session_resize_surface(self, plan->surface[0], plan->surface[1], err);
         if (status == OPR_OK || (plan->surface[0] <= 2048 && plan->surface[1] <= 2048))
@@ -160,7 +167,7 @@ static opr_status draw_scene(session *self, const document *doc, const camera *e
     const int width = place->width, height = place->height;
     OPR_TRY(picture_fit(&self->result, width, height, err));
     tiling plan;
-    OPR_TRY(prepare_surface(self, doc->settings.supersample, &plan, err));
+    OPR_TRY(prepare_surface(self, doc, &plan, err));
     const draw_request request = {.doc = doc,
                                   .eye = eye,
                                   .view = &doc->settings.view,

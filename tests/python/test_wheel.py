@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import h5py
+import netCDF4
 import numpy as np
 from PIL import Image
 
@@ -34,7 +36,7 @@ def test_the_wheel_stands_alone(blobs):
     run(sys.executable, "-m", "venv", "--system-site-packages", "home")
     run("home/bin/pip", "install", "--no-index", *Path("wheels").glob("*.whl"))
     site = next(Path("home").resolve().glob("lib/*/site-packages"))
-    for binary in (site / "opalray/bin/opalray", site / "opalray/lib/libopalray-session.so.0"):
+    for binary in (site / "opalray/bin/opalray", *site.glob("opalray/lib/*")):
         listed = run("ldd", binary, LD_LIBRARY_PATH=str(site / "opalray/glvnd"))
         paths = [Path(path).resolve() for path in re.findall(r"=> (\S+)", listed)]
         assert [p for p in paths if site not in p.parents and not re.match(BASIC, p.name)] == []
@@ -45,6 +47,20 @@ def test_the_wheel_stands_alone(blobs):
     script = "import opalray; opalray.render('a.npy', mesh='a.obj', size=(40, 30)).save('own.png')"
     run("home/bin/python", "-c", script)
     assert np.array_equal(Image.open("own.png"), Image.open("command.png"))
+
+    # These formats' libraries are loaded on demand.
+    np.savez("a.npz", field=blobs)
+    with h5py.File("a.h5", "w") as file:
+        file["field"] = blobs
+    with netCDF4.Dataset("a.nc", "w", format="NETCDF3_CLASSIC") as file:
+        axes = [file.createDimension(*axis) for axis in zip("zyx", blobs.shape, strict=True)]
+        file.createVariable("field", "f4", axes)[:] = blobs
+    for name in ("a.npz", "a.h5", "a.nc"):
+        assert "32 26 20" in run("home/bin/opalray", "info", name)
+        script = f"import opalray; opalray.open('{name}'); print(open('/proc/self/maps').read())"
+        assert not re.search(
+            r" /usr/lib/\S*lib(zip|hdf5|netcdf)", run("home/bin/python", "-c", script)
+        )
 
     # With only its own copies of OpenGL's libraries, which find no driver.
     script = "import opalray; print(opalray.render('a.npy', size=(40, 30)))"
