@@ -6,6 +6,7 @@
 #include "document/edit.h"
 #include "document/framing.h"
 #include "document/layout.h"
+#include "document/lending.h"
 #include "document/measure_report.h"
 #include "document/option_value.h"
 #include "document/save.h"
@@ -212,10 +213,11 @@ opr_status opr_document_measure(opr_document *doc, char **json, opr_error *err)
 
 static opr_status load_camera(document *doc, camera *out, opr_error *err)
 {
-    OPR_TRY(opr_document_load(doc, err));
-    if (!doc->volume_count && !doc->mesh_count)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the document is empty; add a volume or a mesh");
-    return document_camera(doc, out, err);
+    REQUIRE(err, doc);
+    const locale_t before = c_locale_enter();
+    const opr_status status = document_load_camera(doc, out, err ? err : &(opr_error){0});
+    c_locale_leave(before);
+    return status;
 }
 
 opr_status opr_document_view(opr_document *doc, opr_view *out, opr_error *err)

@@ -68,11 +68,6 @@ opr_status document_take_mesh(document *self, const document_mesh *item, opr_err
 void document_remove_volume(document *self, int index);
 void document_remove_mesh(document *self, int index);
 
-// Makes `name` stand for an array. If it stood for another, what was loaded from that is read
-// again.
-opr_status document_lend_array(document *self, const char *name, const opr_ndarray *array,
-                               opr_error *err);
-
 // How many there are of what slices can follow.
 int document_count_of(const document *doc, slice_axes kind);
 

@@ -104,3 +104,11 @@ opr_status document_camera(const document *self, camera *out, opr_error *err)
                                layout_aspect(self->settings.slices.layout, width, height), out,
                                err);
 }
+
+opr_status document_load_camera(document *self, camera *out, opr_error *err)
+{
+    if (!self->volume_count && !self->mesh_count)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the document is empty; add a volume or a mesh");
+    OPR_TRY(document_load(self, err));
+    return document_camera(self, out, err);
+}

@@ -11,4 +11,7 @@ opr_status document_fit_camera(const document *self, const camera_settings *give
 // The camera that the settings describe. What they leave open is fitted to the scene and the size.
 opr_status document_camera(const document *self, camera *out, opr_error *err);
 
+// Loads it first, and refuses one that is empty.
+opr_status document_load_camera(document *self, camera *out, opr_error *err);
+
 #endif

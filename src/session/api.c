@@ -100,10 +100,7 @@ const opr_renderer_info *opr_session_describe(const opr_session *self)
 
 static opr_status prepare(session *self, document *doc, camera *eye, opr_error *err)
 {
-    if (!doc->volume_count && !doc->mesh_count)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the document is empty; add a volume or a mesh");
-    OPR_TRY(document_load(doc, err));
-    OPR_TRY(document_camera(doc, eye, err));
+    OPR_TRY(document_load_camera(doc, eye, err));
     const char *reason = opengl_needed_for(doc);
     if (self->has_context || !reason || layout_axis(doc->settings.slices.layout) != PANE_3D)
         return make_current(self, err);

@@ -40,14 +40,9 @@ static bool contains(const picture *self, int x, int y)
 void picture_paste(const picture *onto, const picture *part, int left, int bottom)
 {
     for (int y = 0; y < part->height; y++)
-        for (int x = 0; x < part->width; x++) {
-            const uint8_t *over = picture_at(part, x, y);
-            if (!over[3] || !contains(onto, left + x, bottom + y))
-                continue;
-            uint8_t *under = picture_at(onto, left + x, bottom + y);
-            for (int c = 0; c < 4; c++)
-                under[c] = (uint8_t)(over[c] + (under[c] * (255 - over[3]) + 127) / 255);
-        }
+        for (int x = 0; x < part->width; x++)
+            if (contains(onto, left + x, bottom + y))
+                cover_pixel(picture_at(onto, left + x, bottom + y), picture_at(part, x, y));
 }
 
 static void blend(const picture *self, int x, int y, const double color[4], double coverage)

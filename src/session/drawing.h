@@ -17,6 +17,13 @@ static inline uint8_t *picture_at(const picture *self, int x, int y)
     return self->pixels + 4 * ((size_t)y * (size_t)self->width + (size_t)x);
 }
 
+// Blends a premultiplied colour over a pixel.
+static inline void cover_pixel(uint8_t pixel[4], const uint8_t color[4])
+{
+    for (int c = 0; c < 4 && color[3]; c++)
+        pixel[c] = (uint8_t)(color[c] + (pixel[c] * (255 - color[3]) + 127) / 255);
+}
+
 // Blends one picture over another, with its lower left corner there.
 void picture_paste(const picture *onto, const picture *part, int left, int bottom);
 

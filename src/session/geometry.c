@@ -150,9 +150,7 @@ static void draw_outline(const geometry *self, const document_volume *item,
 {
     const opr_volume_params *header = opr_volume_header(item->volume);
     mat4 to_eye;
-    geometry_to_eye(
-        pass, opr_matrix_multiply(document_volume_pose(item), opr_matrix_of(header->index_to_lps)),
-        to_eye);
+    geometry_to_eye(pass, document_volume_grid(item), to_eye);
     glm_translate(to_eye, (vec3){-0.5F, -0.5F, -0.5F});
     glm_scale(to_eye,
               (vec3){(float)header->size[0], (float)header->size[1], (float)header->size[2]});

@@ -99,12 +99,6 @@ static opr_status sample_band(const band *self, const slice_layer *layer, opr_er
 
 // ---- Painting ----
 
-static void cover(uint8_t pixel[4], const uint8_t color[4])
-{
-    for (int c = 0; c < 4 && color[3]; c++)
-        pixel[c] = (uint8_t)(color[c] + (pixel[c] * (255 - color[3]) + 127) / 255);
-}
-
 static void paint_values(const band *self, const slice_layer *layer)
 {
     const bool logarithmic = layer->logarithmic;
@@ -120,7 +114,7 @@ static void paint_values(const band *self, const slice_layer *layer)
         const double place = ((logarithmic ? log(value) : value) - low) * per_value;
         const uint8_t *color = layer->colors[place > 0 ? 1 + (int)clamp(place, 0, LAYER_BINS) : 0];
         if (layer->kind == LAYER_OVERLAY)
-            cover(pixel, color);
+            cover_pixel(pixel, color);
         else if (is_first)
             memcpy(pixel, color, 4);
         else
@@ -162,7 +156,8 @@ static void paint_labels(const band *self, const slice_layer *layer)
                 (layer->item->settings.outlines_labels && *at == at[apron] && *at == at[-apron] &&
                  *at == at[apron * pitch] && *at == at[-apron * pitch]))
                 continue;
-            cover(picture_at(out, x, self->bottom + y), color_of_label(layer, (int64_t)*at, known));
+            cover_pixel(picture_at(out, x, self->bottom + y),
+                        color_of_label(layer, (int64_t)*at, known));
         }
 }
 
