@@ -7,7 +7,13 @@
 #include <math.h>
 #include <string.h>
 
+// Inlining is for speed alone. With sanitizers, or without optimisation, it would only make the
+// marcher take minutes to compile.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define OPR_KERNEL static inline __attribute__((always_inline))
+#else
+#define OPR_KERNEL static inline
+#endif
 #define OPR_UNROLL _Pragma("GCC unroll 8")
 #define OPR_ROLLED
 #define OPR_UNROLL_IF_COUNTED
