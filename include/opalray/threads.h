@@ -22,6 +22,10 @@ OPR_API int opr_limit_threads(int most);
 OPR_API void opr_parallel_for(size_t count, size_t run, void (*work)(void *user, size_t index),
                               void *user);
 
+/// Whether the calling thread is one of those that read a volume in the background. No call waits
+/// for such a read alone, so a reader should report no progress. Threads: any.
+OPR_API bool opr_is_in_background(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -43,9 +43,25 @@ typedef struct opr_region {
 } opr_region;
 
 /// Writes a region, which lies inside the volume, to `voxels`: in the volume's type and the
-/// host's byte order, packed, x fastest. Calls for one volume never overlap.
+/// host's byte order, packed, x fastest. Calls for one volume never overlap, unless it is
+/// `concurrent`. They may come from the library's own threads.
 typedef opr_status (*opr_read_fn)(void *user, const opr_region *region, void *voxels,
                                   opr_error *err);
+
+enum { OPR_MAX_LEVELS = 24 };
+
+/// One level of a pyramid.
+typedef struct opr_level {
+    int64_t size[3];
+
+    /// A place in level 0 is `scale` x the place in this level + `shift`, where both count voxels
+    /// from the outer corner of the first. Default: it spans the same box as level 0.
+    double scale[3], shift[3];
+
+    /// The voxels that are stored together, and so cost as much to read as any one of them.
+    /// Default: rows.
+    int64_t chunk[3];
+} opr_level;
 
 enum { OPR_MAX_INSTANCES = 8 }; ///< Volumes and channels in one scene.
 
@@ -130,6 +146,13 @@ typedef struct opr_volume_params {
     /// Bytes from one of `voxels` to the next along x, y, z, channel and frame: multiples of a
     /// voxel's size, which may be negative. A stride of 0 follows on from the one before, packed.
     int64_t strides[5];
+
+    /// What `read` has, from level 0, which has `size`, to the coarsest. Copied, and optional. A
+    /// pyramid of over 512 MiB a time point is streamed whatever its budget.
+    const opr_level *levels;
+    int level_count;
+    bool concurrent;  ///< Calls of `read` may overlap.
+    bool keeps_level; ///< Only a preview may show a coarser level in the place of level 0.
 } opr_volume_params;
 #define opr_volume_params(...) OPR_SIZED(opr_volume_params, __VA_ARGS__)
 
@@ -158,11 +181,19 @@ OPR_API opr_status opr_volume_update_region(opr_volume *volume, const opr_region
                                             const void *voxels, opr_error *err);
 
 /// The header with every default filled in; `spacing_mm` holds the lengths of the matrix's
-/// columns, and `facts` is NULL. Lasts as long as the volume.
+/// columns. It has no `facts` and no `levels`, and is not `concurrent`. Lasts as long as the
+/// volume.
 OPR_API const opr_volume_params *opr_volume_header(const opr_volume *volume);
 
 /// What the volume's axes, units and values mean. Lasts as long as the volume.
 OPR_API const opr_volume_facts *opr_volume_describe(const opr_volume *volume);
+
+/// A level with its defaults filled in, or NULL beyond the coarsest. Every volume has level 0.
+OPR_API const opr_level *opr_volume_level(const opr_volume *volume, int level);
+
+/// The level that statistics, histograms, lists of labels and automatic functions go by. It is 0
+/// except in a streamed pyramid, where opening and those calls read no other.
+OPR_API int opr_volume_summary_level(const opr_volume *volume);
 
 /// The world-aligned box around the volume, which fills indices -0.5 .. size - 0.5.
 OPR_API void opr_volume_bounds(const opr_volume *volume, double low_mm[3], double high_mm[3]);

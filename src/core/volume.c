@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/vector.h"
 #include "core/facts.h"
+#include "core/levels.h"
 #include "core/strides.h"
 
 #include <inttypes.h>
@@ -141,6 +142,7 @@ static opr_status resolve(opr_volume *volume, opr_error *err)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume's slope and intercept must be finite");
     OPR_TRY(resolve_source(header, err));
     OPR_TRY(opr_check_strides(header, err));
+    OPR_TRY(opr_resolve_levels(header, volume->levels, err));
     OPR_TRY(resolve_streaming(header, &volume->team, err));
     header->team = header->team ? &volume->team : NULL;
     if (!header->voxels || header->borrow)
@@ -160,6 +162,9 @@ static void show_header(opr_volume *volume)
 {
     volume->shown_header = volume->header;
     volume->shown_header.facts = NULL;
+    volume->shown_header.levels = NULL;
+    volume->shown_header.level_count = 0;
+    volume->shown_header.concurrent = false;
 }
 
 opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, opr_error *err)
@@ -277,11 +282,13 @@ opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *r
     if (!region)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the region is NULL");
     OPR_TRY(opr_volume_check_grid(volume, region->channel, region->frame, err));
-    if (region->level != 0)
-        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; use level 0", region->level);
+    const opr_level *level = opr_volume_level(volume, region->level);
+    if (!level)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT, "there is no level %d; choose one from 0 to %d",
+                        region->level, volume->header.level_count - 1);
     for (int axis = 0; axis < 3; axis++)
         if (region->origin[axis] < 0 || region->size[axis] < 1 ||
-            region->size[axis] > volume->header.size[axis] - region->origin[axis])
+            region->size[axis] > level->size[axis] - region->origin[axis])
             return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                             "the region is empty or leaves the volume along %c", "xyz"[axis]);
     return OPR_OK;
@@ -294,6 +301,8 @@ opr_status opr_volume_read(const opr_volume *volume, const opr_region *region, v
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_volume_read: `region` or `voxels` is NULL");
     OPR_TRY(opr_volume_check_region(volume, region, err));
     OPR_TRY(opr_volume_check_on_host(volume, err));
+    if (volume->header.concurrent)
+        return opr_volume_read_locked(&volume->header, region, voxels, err);
     pthread_mutex_lock(&opr_volume_insides(volume)->reading);
     const opr_status status = opr_volume_read_locked(&volume->header, region, voxels, err);
     pthread_mutex_unlock(&opr_volume_insides(volume)->reading);

@@ -18,6 +18,8 @@ struct opr_volume {
     opr_volume_params header, shown_header; // the second has no facts
     opr_team team;
     opr_volume_facts *facts;
+    opr_level levels[OPR_MAX_LEVELS];
+    int summary_level;
     uint64_t serial;
     void *copy;               // of the caller's voxels, packed, unless they are borrowed
     int64_t given_strides[5]; // of what is copied
