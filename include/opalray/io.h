@@ -57,6 +57,7 @@ typedef struct opr_offers {
     void *user;
 } opr_offers;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields are only ever appended
 typedef struct opr_open_params {
     size_t struct_size;
 
@@ -77,7 +78,7 @@ typedef struct opr_open_params {
     /// earlier volume's header: then those very images open, or nothing does.
     const char *series; ///< Default: the largest.
     const char *array;  ///< The name of an array. Default: VTK's active scalars, or the largest.
-    int level;          ///< Of an OME-Zarr pyramid. Default 0, the finest.
+    int level;          ///< Of an OME-Zarr pyramid; it becomes the volume's level 0.
 
     /// Used while opening and in every later read of voxels, so `user` must outlive the volume.
     opr_progress progress;
@@ -111,6 +112,10 @@ typedef struct opr_open_params {
     /// Hears of each series or array that there is to choose from, even if opening the chosen one
     /// then fails. Used during the call only.
     opr_offers offers;
+
+    /// Insist on `level`, as opr_volume_params describes. Any level above 0 implies it. Otherwise a
+    /// renderer may finish at a coarser level where the finest exceeds its memory budget.
+    bool keeps_level;
 } opr_open_params;
 #define opr_open_params(...) OPR_SIZED(opr_open_params, __VA_ARGS__)
 

@@ -87,6 +87,23 @@ static void add_facts(json_t *report, const opr_volume *volume, const opr_statis
         json_object_set_new(report, "description", text_or_null(facts.description));
 }
 
+// Sizes are along x, y and z, from the level that was opened to the coarsest.
+static void add_levels(json_t *report, const opr_volume *volume)
+{
+    json_t *sizes = json_array();
+    const opr_level *level = NULL;
+    for (int i = 0; (level = opr_volume_level(volume, i)); i++)
+        json_array_append_new(sizes,
+                              json_pack("[III]", (json_int_t)level->size[0],
+                                        (json_int_t)level->size[1], (json_int_t)level->size[2]));
+    if (json_array_size(sizes) > 1)
+        json_object_set(report, "levels", sizes);
+    json_decref(sizes);
+    if (opr_volume_summary_level(volume) > 0)
+        json_object_set_new(report, "summary_level",
+                            json_integer(opr_volume_summary_level(volume)));
+}
+
 static opr_status report_volume(const volume_settings *file, const load_context *context,
                                 json_t **out, opr_error *err)
 {
@@ -119,8 +136,10 @@ static opr_status report_volume(const volume_settings *file, const load_context 
             "mean", json_number(stats.mean),
             "centroid_lps", json_numbers(stats.centroid_lps, 3));
     // clang-format on
-    if (status == OPR_OK)
+    if (status == OPR_OK) {
+        add_levels(*out, volume);
         add_facts(*out, volume, &stats, content);
+    }
     shared_drop(source);
     return status == OPR_OK ? OPR_OK : blame_file(file->source.path, err);
 }

@@ -154,6 +154,7 @@ opr_status label_map_load(label_map *older, const opr_volume *scan, int frame,
 {
     const label_settings *given = &settings->labels;
     source_settings file = {.path = given->source.file,
+                            .level = LEVEL_ANY,
                             .series = given->series,
                             .unit = settings->source.unit,
                             .format = settings->source.format};

@@ -322,7 +322,7 @@ const option options[] = {
     {0, "series", "ID", "a DICOM series' number or UID, or an OME image's index",
      VOLUME(source.series), .kind = OPTION_TEXT},
     {0, "array", "NAME", "which array, in a file of several", VOLUME(source.array), .kind = OPTION_TEXT},
-    {0, "level", "N", "of an OME-Zarr pyramid; 0 is the finest", VOLUME(source.level),
+    {0, "level", "N", "insist on this level of a pyramid; 0 is the finest", VOLUME(source.level),
      INTEGERS(1, 0, 64)},
     {0, "channel", "N|all|rgb|magnitude", "counted from 0 (default: by `content`)",
      VOLUME(channel), .kind = OPTION_CHANNEL, .count = 1, .high = INT_MAX},

@@ -9,8 +9,10 @@ const scene_settings default_scene_settings = {.view.background = {0.06, 0.07, 0
                                                .view.msaa = MSAA_AUTOMATIC,
                                                .supersample = 1,
                                                .movie.per_second = 30};
-const volume_settings default_volume_settings = {
-    .channel = CHANNEL_DEFAULT, .frame = FRAME_OF_SCENE, .fit_frame = OPR_ALL_FRAMES};
+const volume_settings default_volume_settings = {.source.level = LEVEL_ANY,
+                                                 .channel = CHANNEL_DEFAULT,
+                                                 .frame = FRAME_OF_SCENE,
+                                                 .fit_frame = OPR_ALL_FRAMES};
 const mesh_settings default_mesh_settings = {.opacity = 1, .point_pixels = 3};
 
 bool settings_parse_missing(const char *text, opr_missing *rule, double *value)

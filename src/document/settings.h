@@ -72,12 +72,14 @@ static inline bool transform_is_set(const transform_source *transform)
 
 // ---- A volume ----
 
+enum { LEVEL_ANY = -1 }; // the finest of a pyramid, or a coarser one where memory is short
+
 // How its file is read.
 typedef struct source_settings {
     const char *path; // NULL for a volume from memory
     const char *series, *array;
     double spacing_mm[3];
-    int level;
+    int level; // or LEVEL_ANY
     int raw_size[3];
     opr_type raw_type;
     int raw_offset;

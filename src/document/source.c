@@ -10,7 +10,7 @@ static void note_cost(const char *path, const opr_volume_params *header,
                       const load_context *context)
 {
     static const char remedy[] =
-        "raw NRRD, NIfTI or MetaImage, or OME-Zarr, is read block by block";
+        "\"opalray convert\" turns it into OME-Zarr, which is read brick by brick";
     const double bytes = (double)header->size[0] * (double)header->size[1] *
                          (double)header->size[2] * (double)opr_type_size(header->type);
     if (header->sequential && header->streamed && !header->team)
@@ -119,11 +119,13 @@ opr_status volume_source_open(const source_settings *file, const opr_volume *gri
     opr_open_params *params =
         opr_open_params(.raw_offset = file->raw_offset, .raw_type = file->raw_type,
                         .raw_big_endian = file->raw_big_endian, .log = context->log,
-                        .series = file->series, .array = file->array, .level = file->level,
-                        .progress = {relay_progress, self}, .memory_budget = context->memory_budget,
-                        .team = context->team, .axes = file->axes, .unit = file->unit,
-                        .grid_of = grid_of, .as_labels = grid_of != NULL,
-                        .scene_format = file->format, .offers = offer_list_listen(&self->offers));
+                        .series = file->series, .array = file->array,
+                        .level = file->level == LEVEL_ANY ? 0 : file->level,
+                        .keeps_level = file->level != LEVEL_ANY, .progress = {relay_progress, self},
+                        .memory_budget = context->memory_budget, .team = context->team,
+                        .axes = file->axes, .unit = file->unit, .grid_of = grid_of,
+                        .as_labels = grid_of != NULL, .scene_format = file->format,
+                        .offers = offer_list_listen(&self->offers));
     params->sets_missing = file->missing && settings_parse_missing(file->missing, &params->missing,
                                                                    &params->missing_value);
     if (grid_of)

@@ -54,6 +54,7 @@ static void every_kind_of_option_is_set_read_and_reset(void **state)
         {"channel", "", "rgb"},
         {"fit-frame", "", "0"},
         {"series", "", "7"},
+        {"level", "", "0"},
         {"mask", "", "m.nrrd"},
         {"hide-labels", "", "0,7-9"},
         {"label-color", "", "-5,1,0,0"},

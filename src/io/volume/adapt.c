@@ -29,6 +29,8 @@ static opr_status wrap(opr_volume_params *header, opr_read_fn read, opr_error *e
     if (!self)
         return opr_fail_memory(err, sizeof *self, "reading");
     self->inner = *header;
+    opr_header_forget_reader(header);
+    header->concurrent = self->inner.concurrent; // no adapter changes while it reads
     header->read = read;
     header->release = release;
     header->user = self;
@@ -67,6 +69,9 @@ static opr_status read_halves(void *user, const opr_region *region, void *voxels
 opr_status opr_adapt_halves(opr_volume_params *header, opr_error *err)
 {
     OPR_TRY(wrap(header, read_halves, err));
+    const adapter *self = header->user;
+    header->levels = self->inner.levels;
+    header->level_count = self->inner.level_count;
     header->type = OPR_F32;
     return OPR_OK;
 }
@@ -180,6 +185,7 @@ opr_status opr_adapt_mask(opr_volume_params *header, const opr_volume_params *ma
         return status;
     }
     ((adapter *)header->user)->mask = *mask;
+    header->concurrent &= mask->concurrent;
     header->type = float_type_for(header->type);
     return OPR_OK;
 }

@@ -1,5 +1,6 @@
 // Adapters that wrap another reader, for layouts that a payload cannot describe. Each takes a
-// header that already has a reader, and replaces that reader.
+// header that already has a reader, and replaces that reader. Only that for half floats keeps the
+// coarser levels of a pyramid.
 #ifndef OPR_IO_VOLUME_ADAPT_H
 #define OPR_IO_VOLUME_ADAPT_H
 

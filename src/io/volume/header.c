@@ -10,6 +10,7 @@ opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
     header->user = calloc(1, size);
     if (!header->user)
         return opr_fail_memory(err, size, "reading");
+    opr_header_forget_reader(header);
     header->read = read;
     header->sequential = true; // formats with random access clear this
     header->release = release;

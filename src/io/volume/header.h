@@ -13,6 +13,14 @@ enum { OPR_MAX_COUNT = 1 << 20 };
 opr_status opr_header_set_reader(opr_volume_params *header, opr_read_fn read,
                                  void (*release)(void *user), size_t size, opr_error *err);
 
+// For a header whose reader is replaced by one that has one level, and whose calls may not overlap.
+static inline void opr_header_forget_reader(opr_volume_params *header)
+{
+    header->levels = NULL;
+    header->level_count = 0;
+    header->concurrent = false;
+}
+
 // Sets the size (x, y, z, channels, frames) of a header that has its type, after checking it.
 opr_status opr_header_set_shape(opr_volume_params *header, const int64_t shape[5], opr_error *err);
 

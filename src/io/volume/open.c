@@ -4,29 +4,48 @@
 #include "io/volume/correct.h"
 #include "io/volume/label_table.h"
 
+#include <pthread.h>
+
 // Wraps a format's reader. It puts the file's name in error messages, and scales the progress of
 // each slab to that of the whole volume.
 typedef struct named_reader {
     opr_volume_params inner;
     opr_progress progress;
-    double start, share; // of the region being read
+    pthread_mutex_t reporting; // reads may overlap, but calls of the progress callback never do
     char name[];
 } named_reader;
 
+// The part of the volume that this thread is reading. Readers report on the thread that calls them.
+typedef struct span {
+    double start, share;
+} span;
+static _Thread_local span being_read = {0, 1};
+
 static opr_status read_named(void *user, const opr_region *region, void *voxels, opr_error *err)
 {
-    named_reader *self = user;
-    const bool is_slab = !self->inner.sequential && region->size[1] == self->inner.size[1];
-    self->start = is_slab ? (double)region->origin[2] / (double)self->inner.size[2] : 0;
-    self->share = is_slab ? (double)region->size[2] / (double)self->inner.size[2] : 1;
-    return opr_blame(self->name, self->inner.read(self->inner.user, region, voxels, err), err);
+    const named_reader *self = user;
+    const opr_volume_params *inner = &self->inner;
+    const int64_t *size = region->level ? inner->levels[region->level].size : inner->size;
+    const span before = being_read;
+    being_read = !inner->sequential && region->size[1] == size[1]
+                     ? (span){(double)region->origin[2] / (double)size[2],
+                              (double)region->size[2] / (double)size[2]}
+                     : (span){0, 1};
+    const opr_status status = inner->read(inner->user, region, voxels, err);
+    being_read = before;
+    return opr_blame(self->name, status, err);
 }
 
 static bool report_named(void *user, double fraction)
 {
-    const named_reader *self = user;
-    return self->progress.report(self->progress.user,
-                                 fmin(self->start + fraction * self->share, 1));
+    named_reader *self = user;
+    if (opr_is_in_background())
+        return true;
+    pthread_mutex_lock(&self->reporting);
+    const bool goes_on = self->progress.report(
+        self->progress.user, fmin(being_read.start + fraction * being_read.share, 1));
+    pthread_mutex_unlock(&self->reporting);
+    return goes_on;
 }
 
 static void release_named(void *user)
@@ -34,6 +53,7 @@ static void release_named(void *user)
     named_reader *self = user;
     if (self->inner.release)
         self->inner.release(self->inner.user);
+    pthread_mutex_destroy(&self->reporting);
     free(self);
 }
 
@@ -61,6 +81,7 @@ static opr_status create_volume(const opr_input *input, const opr_open_params *p
     header.user = reader;
     header.memory_budget = params->memory_budget;
     header.team = params->team;
+    header.keeps_level = params->keeps_level || params->level > 0;
     // The header came from the file, so an invalid one is a format error.
     return opr_restate(opr_volume_create(&header, out, err), OPR_ERR_ARGUMENT, OPR_ERR_FORMAT, err);
 }
@@ -114,7 +135,7 @@ static opr_status open_volume(const char *path, const opr_open_params *theirs, o
         return opr_fail_memory(err, sizeof *reader + name_size, "a volume");
     memcpy(reader->name, path, name_size);
     reader->progress = params.progress;
-    reader->share = 1;
+    pthread_mutex_init(&reader->reporting, NULL);
     if (params.progress.report)
         params.progress = (opr_progress){report_named, reader};
 

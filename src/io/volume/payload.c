@@ -18,7 +18,6 @@ typedef struct reader {
     opr_payload payload;
     bool detached;
     opr_progress progress;
-    uint64_t done, total; // bytes that the region being read needs from the files
     opr_type type;
     int64_t size[3];
     uint64_t stride[5]; // in voxels, for x, y, z, channel and frame
@@ -34,10 +33,16 @@ typedef struct reader {
     int channel, first_frame; // of the last region, and of the first; -1 before that
     char *whole;
 
-    bool in_use; // the region being read has bytes from the current part, which must be verified
-    char gather[GATHER_BYTES];
     part parts[];
 } reader;
+
+// What changes while one region is read. With a single raw file nothing else does, so that reads
+// may overlap.
+typedef struct reading {
+    uint64_t done, total; // bytes that the region needs from the files
+    bool in_use;          // it has bytes from the current part, which must be verified
+    char *gather;         // GATHER_BYTES, where the voxels of a row lie apart
+} reading;
 
 static bool is_compressed(opr_encoding encoding)
 {
@@ -111,7 +116,7 @@ static opr_status select_part(reader *self, size_t index, opr_error *err)
 
 // ---- Reading ----
 
-static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t size,
+static opr_status read_bytes(reader *self, reading *now, uint64_t position, char *out, size_t size,
                              opr_error *err)
 {
     while (size) {
@@ -123,12 +128,12 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
         // A decoder reports its own progress.
         if (self->payload.encoding == OPR_ENCODING_RAW ||
             self->payload.encoding == OPR_ENCODING_ZIP)
-            OPR_TRY(opr_advance(&self->progress, self->done, self->total, err));
-        self->done += wanted;
-        if (self->in_use && index != self->current)
+            OPR_TRY(opr_advance(&self->progress, now->done, now->total, err));
+        now->done += wanted;
+        if (now->in_use && index != self->current)
             OPR_TRY(verify_part(self, err));
         OPR_TRY(select_part(self, index, err));
-        self->in_use = true;
+        now->in_use = true;
         OPR_TRY(opr_stream_read(self->stream, at, out, wanted, &count, err));
         if (count < wanted) {
             uint64_t found = 0;
@@ -143,21 +148,22 @@ static opr_status read_bytes(reader *self, uint64_t position, char *out, size_t 
 }
 
 // Reads `count` voxels that lie one x stride apart.
-static opr_status read_run(reader *self, uint64_t first, size_t count, char *out, opr_error *err)
+static opr_status read_run(reader *self, reading *now, uint64_t first, size_t count, char *out,
+                           opr_error *err)
 {
     const size_t size = opr_type_size(self->type), stride = self->stride[0];
     if (self->whole) {
         opr_gather(out, self->whole + first * size, count, stride, size);
         return OPR_OK;
     }
-    if (stride == 1)
-        return read_bytes(self, first * size, out, count * size, err);
+    if (stride <= 1)
+        return read_bytes(self, now, first * size, out, count * size, err);
     const size_t batch = (GATHER_BYTES / size - 1) / stride + 1;
     for (size_t done = 0; done < count; done += batch) {
         const size_t taken = opr_min(batch, count - done);
         const size_t span = ((taken - 1) * stride + 1) * size;
-        OPR_TRY(read_bytes(self, (first + done * stride) * size, self->gather, span, err));
-        opr_gather(out + done * size, self->gather, taken, stride, size);
+        OPR_TRY(read_bytes(self, now, (first + done * stride) * size, now->gather, span, err));
+        opr_gather(out + done * size, now->gather, taken, stride, size);
     }
     return OPR_OK;
 }
@@ -186,7 +192,8 @@ static opr_status read_plain_slice(const void *user, size_t z, void *scratch, op
     return OPR_OK;
 }
 
-static opr_status read_runs(reader *self, const opr_region *region, char *out, opr_error *err)
+static opr_status read_runs(reader *self, reading *now, const opr_region *region, char *out,
+                            opr_error *err)
 {
     const uint64_t *stride = self->stride;
     uint64_t first = (uint64_t)region->channel * stride[3] + (uint64_t)region->frame * stride[4];
@@ -208,25 +215,25 @@ static opr_status read_runs(reader *self, const opr_region *region, char *out, o
             &(opr_tasks){count[2], &job, read_plain_slice, .task_bytes = run_bytes * count[1]},
             &self->progress, err);
     }
-    self->done = 0;
-    self->total = run_bytes * stride[0] * count[1] * count[2];
+    now->total = run_bytes * stride[0] * count[1] * count[2];
     for (uint64_t z = 0; z < count[2]; z++)
         for (uint64_t y = 0; y < count[1]; y++, out += run_bytes)
-            OPR_TRY(read_run(self, first + z * stride[2] + y * stride[1], count[0], out, err));
+            OPR_TRY(read_run(self, now, first + z * stride[2] + y * stride[1], count[0], out, err));
     return self->whole ? OPR_OK : verify_part(self, err);
 }
 
 // One frame alone is not worth the memory, and neither is a series that would crowd out the rest.
 static opr_status keep_whole(reader *self, int frame, opr_error *err)
 {
+    if (!self->interleaves)
+        return OPR_OK;
     self->first_frame = self->first_frame < 0 ? frame : self->first_frame;
-    if (!self->interleaves || frame == self->first_frame)
+    if (frame == self->first_frame)
         return OPR_OK;
     const uint64_t bytes = self->part_bytes * self->payload.files.count;
     char *whole = bytes < opr_host_room() / 3 ? opr_allocate_large(bytes) : NULL;
-    self->done = 0;
-    self->total = bytes;
-    const opr_status status = whole ? read_bytes(self, 0, whole, bytes, err) : OPR_OK;
+    const opr_status status =
+        whole ? read_bytes(self, &(reading){.total = bytes}, 0, whole, bytes, err) : OPR_OK;
     if (status == OPR_OK)
         self->whole = whole;
     else
@@ -249,10 +256,14 @@ static opr_status read_region(void *user, const opr_region *region, void *voxels
 {
     reader *self = user;
     const opr_payload *payload = &self->payload;
-    self->in_use = false;
     turn_to_channel(self, region->channel);
     OPR_TRY(blame_part(self, keep_whole(self, region->frame, err), err));
-    OPR_TRY(blame_part(self, read_runs(self, region, voxels, err), err));
+    reading now = {.gather = self->stride[0] > 1 ? malloc(GATHER_BYTES) : NULL};
+    if (self->stride[0] > 1 && !now.gather)
+        return opr_fail_memory(err, GATHER_BYTES, "reading");
+    const opr_status status = read_runs(self, &now, region, voxels, err);
+    free(now.gather);
+    OPR_TRY(blame_part(self, status, err));
     if (payload->big_endian != OPR_HOST_BIG_ENDIAN && payload->encoding != OPR_ENCODING_TEXT)
         opr_swap_bytes(voxels, (size_t)(region->size[0] * region->size[1] * region->size[2]),
                        opr_type_size(self->type));
@@ -352,6 +363,7 @@ opr_status opr_payload_attach(opr_payload *payload, const opr_input *input,
     payload->files = (opr_paths){0};
 
     OPR_TRY(lay_out(self, header, err));
+    header->concurrent = !header->sequential && files == 1 && !self->interleaves;
     char *axes = opr_header_draft(header)->axes;
     for (size_t i = strlen(payload->order); i-- > 0;) {
         const char letter = payload->order[i];

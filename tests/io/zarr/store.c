@@ -21,6 +21,16 @@ const char *put_text(const char *folder, const char *name, const char *text)
     return put(folder, name, text, strlen(text));
 }
 
+const char *put_json(const char *folder, const char *name, const char *text)
+{
+    blob json = {0};
+    add_text(&json, "%s", text);
+    for (char *quote; (quote = strchr(json.bytes, '\''));)
+        *quote = '"';
+    put_text(folder, name, json.bytes);
+    return scratch_path(folder);
+}
+
 static void add_crc(blob *to)
 {
     uint32_t crc = UINT32_MAX;

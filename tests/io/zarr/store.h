@@ -19,6 +19,9 @@ typedef struct store {
 // Like scratch_text(), but it makes the folders on the way.
 const char *put_text(const char *folder, const char *name, const char *text);
 
+// The same for JSON, which is written with single quotes here. Returns the folder.
+const char *put_json(const char *folder, const char *name, const char *text);
+
 // Returns the path of the last chunk or shard.
 const char *put_array(const char *folder, store s);
 

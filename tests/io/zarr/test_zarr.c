@@ -3,17 +3,6 @@
 #include <math.h>
 #include <unistd.h>
 
-// JSON is written with single quotes here. Returns the folder.
-static const char *put_json(const char *folder, const char *name, const char *text)
-{
-    blob json = {0};
-    add_text(&json, "%s", text);
-    for (char *quote; (quote = strchr(json.bytes, '\''));)
-        *quote = '"';
-    put_text(folder, name, json.bytes);
-    return scratch_path(folder);
-}
-
 static int pick(uint64_t *seed, int count)
 {
     return (int)(random_unit(seed) * count);
@@ -126,7 +115,7 @@ static void levels_axes_and_geometry(void **state)
         "5,4]},"
         "{'type':'translation','translation':[0,0,1,3,-5]}]},{'path':'coarse'}]}]}");
     assert_ramp(open_volume(scratch_path("image/.zattrs")), 2, 1);
-    assert_contains(heard.last, "has 2 levels");
+    assert_contains(heard.last, "leaving out level 1: has another number of channels");
     assert_matrix(path, (double[]){4e-3, 0, 0, -5e-3, 0, 4e-3, 0, 6e-3, 0, 0, 20, 10});
     opr_volume *volume = NULL;
     assert_fails(opr_volume_open(path, opr_open_params(.level = 2), &volume, &err),

@@ -205,6 +205,7 @@ static opr_status take_first(const opr_input *input, series *self, opr_volume_pa
         !scales_alike(first, &other->header) || (first->slope != 0 && first->slope != 1);
 
     *header = *first;
+    opr_header_forget_reader(header);
     header->read = read_region;
     header->release = release;
     header->user = self;

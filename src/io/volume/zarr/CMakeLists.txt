@@ -6,7 +6,7 @@ endif()
 
 target_sources(opalray-io PRIVATE sniff.c store.c)
 if(OPALRAY_ZARR AND ZARR_FOUND)
-  target_sources(opalray-io PRIVATE array.c chunks.c codecs.c image.c node.c open.c)
+  target_sources(opalray-io PRIVATE array.c chunks.c codecs.c image.c levels.c node.c open.c shards.c)
   # Paths, because an imported target would not be visible outside this folder.
   target_include_directories(opalray-io SYSTEM PRIVATE ${ZARR_INCLUDE_DIRS})
   target_link_libraries(opalray-io PRIVATE ${ZARR_LINK_LIBRARIES})

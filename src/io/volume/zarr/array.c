@@ -302,23 +302,7 @@ static opr_status parse_v3(const json_t *metadata, int *order, opr_zarr_array *a
     return parse_codecs(json_object_get(metadata, "codecs"), order, array, err);
 }
 
-// The separator in the first name that looks like a chunk's; 0 without one.
-// An array without chunks is valid, but a large one is a failed copy or export.
-static opr_status accept_empty(const opr_input *input, const opr_zarr_array *array, opr_error *err)
-{
-    enum { MAX_EMPTY_VOXELS = 1 << 24 };
-    double voxels = 1;
-    for (int i = 0; i < array->rank; i++)
-        voxels *= (double)array->shape[i];
-    if (voxels > MAX_EMPTY_VOXELS)
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "claims %.0f voxels but has no chunks" OPR_AGAIN,
-                        voxels);
-    opr_input_note(input, "has no chunks, so all voxels have the fill value");
-    return OPR_OK;
-}
-
-opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *node,
-                                opr_zarr_array *array, opr_error *err)
+opr_status opr_zarr_array_parse(const opr_zarr_node *node, opr_zarr_array *array, opr_error *err)
 {
     int order[OPR_ZARR_AXES] = {0, 1, 2, 3, 4};
     OPR_TRY(opr_zarr_array_shape(node, array, err));
@@ -332,8 +316,7 @@ opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *nod
                         "has '%c' in the names of its chunks where its metadata say '%c'; correct "
                         "the separator",
                         found, array->separator);
-    if (!found)
-        OPR_TRY(accept_empty(input, array, err));
+    array->is_empty = !found;
     return set_strides(array->rank, array->chunk, order, opr_type_size(array->type),
                        MAX_CHUNK_BYTES, array->stride, &array->chunk_bytes, err);
 }

@@ -1,4 +1,4 @@
-// A Zarr array of either version, and the volume that it holds.
+// A Zarr array of either version.
 #ifndef OPR_IO_VOLUME_ZARR_ARRAY_H
 #define OPR_IO_VOLUME_ZARR_ARRAY_H
 
@@ -23,6 +23,7 @@ typedef struct opr_zarr_array {
     int64_t file_shape[OPR_ZARR_AXES]; // a shard's, or else a chunk's
     bool key_prefix;                   // whether chunk keys start with "c"
     char separator;
+    bool is_empty; // it has no chunk at all
 
     bool sharded, index_first;
     int64_t index_stride[OPR_ZARR_AXES];
@@ -33,35 +34,6 @@ typedef struct opr_zarr_array {
 opr_status opr_zarr_array_shape(const opr_zarr_node *node, opr_zarr_array *array, opr_error *err);
 
 // Reads everything, the shape included.
-opr_status opr_zarr_array_parse(const opr_input *input, const opr_zarr_node *node,
-                                opr_zarr_array *array, opr_error *err);
-
-// The frames of one channel that lie in the same chunks, decoded.
-typedef struct opr_zarr_batch {
-    char *voxels; // NULL for none
-    int channel, first_frame, frames;
-} opr_zarr_batch;
-
-typedef struct opr_zarr_volume {
-    opr_zarr_batch batches[OPR_MAX_INSTANCES]; // by channel, wrapping around
-    opr_archive *archive;                      // NULL for a folder
-    char *folder;                              // of the array; ends in a slash
-    size_t root_size; // the length of the prefix of `folder` that messages omit
-    opr_zarr_array array;
-    int dimension[OPR_ZARR_AXES]; // the dimension of x, y, z, channel and frame, or -1
-    opr_progress progress;
-} opr_zarr_volume;
-
-// The opr_read_fn of such a volume.
-opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr_error *err);
-
-// Fills in the header and its volume from one entry of a group's "multiscales", or with `entry`
-// NULL from a plain array.
-opr_status opr_zarr_open_image(const opr_input *input, const opr_zarr_node *node,
-                               const json_t *entry, int level, opr_volume_params *header,
-                               opr_error *err);
-
-// The elements in the finest level of such an entry; 0 where that cannot be told.
-double opr_zarr_image_size(const opr_zarr_node *group, const json_t *entry);
+opr_status opr_zarr_array_parse(const opr_zarr_node *node, opr_zarr_array *array, opr_error *err);
 
 #endif

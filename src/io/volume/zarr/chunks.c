@@ -1,7 +1,7 @@
 // Reading a region from the chunks that it touches.
 #include "base/memory.h"
 #include "io/common/tasks.h"
-#include "io/volume/zarr/array.h"
+#include "io/volume/zarr/volume.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -12,13 +12,14 @@ enum { PATH_BYTES = PATH_MAX + 128, FRAME = 4 };
 typedef struct worker {
     char path[PATH_BYTES];
     opr_zarr_file file;
-    char *index, *stored, *decoded;
-    size_t index_capacity, stored_capacity, decoded_capacity;
+    char *stored, *decoded;
+    size_t stored_capacity, decoded_capacity;
 } worker;
 
 // One region to read. The arrays are indexed by x, y, z, channel and frame.
 typedef struct request {
     const opr_zarr_volume *volume;
+    const opr_zarr_level *level;
     char *voxels;
     size_t item;
     int64_t origin[OPR_ZARR_AXES], size[OPR_ZARR_AXES];
@@ -64,32 +65,54 @@ static bool fits_in_place(const request *r, const overlap *p)
         count *= p->size[axis];
         pitch *= r->size[axis];
     }
-    const opr_zarr_array *array = &r->volume->array;
+    const opr_zarr_array *array = &r->level->array;
     return (size_t)count * r->item == array->chunk_bytes && !array->codecs.inner_crc;
 }
 
-// Copies the overlap to the caller's buffer. If `chunk` is NULL, writes the fill value instead.
+// The start of one of the overlap's slices in the caller's buffer. They count on through frames.
+static char *slice_of(const request *r, const overlap *p, int64_t slice)
+{
+    const int64_t t = slice / p->size[2], z = slice % p->size[2];
+    return p->out + (size_t)((t * r->size[2] + z) * r->size[1] * r->size[0]) * r->item;
+}
+
 static void copy_overlap(const request *r, const overlap *p, const char *chunk)
 {
-    for (int64_t slice = 0; slice < p->size[FRAME] * p->size[2]; slice++)
-        for (int64_t y = 0; y < p->size[1]; y++) {
-            const int64_t t = slice / p->size[2], z = slice % p->size[2];
-            const size_t from =
-                (size_t)(p->first + t * r->stride[FRAME] + z * r->stride[2] + y * r->stride[1]);
-            opr_gather(p->out +
-                           (size_t)(((t * r->size[2] + z) * r->size[1] + y) * r->size[0]) * r->item,
-                       chunk ? chunk + from * r->item : r->volume->array.fill, (size_t)p->size[0],
-                       chunk ? (size_t)r->stride[0] : 0, r->item);
-        }
+    const size_t pitch = (size_t)r->size[0] * r->item;
+    for (int64_t slice = 0; slice < p->size[FRAME] * p->size[2]; slice++) {
+        const int64_t first =
+            p->first + slice / p->size[2] * r->stride[FRAME] + slice % p->size[2] * r->stride[2];
+        char *row = slice_of(r, p, slice);
+        for (int64_t y = 0; y < p->size[1]; y++, row += pitch)
+            opr_gather(row, chunk + (size_t)(first + y * r->stride[1]) * r->item,
+                       (size_t)p->size[0], (size_t)r->stride[0], r->item);
+    }
+}
+
+// Writes the fill value to the first run of voxels, and copies that to the others.
+static void fill_overlap(const request *r, const overlap *p)
+{
+    const bool rows_join = p->size[0] == r->size[0];
+    const int64_t runs = rows_join ? 1 : p->size[1];
+    const size_t pitch = (size_t)r->size[0] * r->item;
+    const size_t bytes = (size_t)(p->size[0] * p->size[1] / runs) * r->item;
+    memcpy(p->out, r->level->array.fill, r->item);
+    for (size_t done = r->item; done < bytes; done *= 2)
+        memcpy(p->out + done, p->out, opr_min(done, bytes - done));
+    for (int64_t slice = 0; slice < p->size[FRAME] * p->size[2]; slice++) {
+        char *first = slice_of(r, p, slice);
+        for (int64_t run = slice == 0; run < runs; run++)
+            memcpy(first + (size_t)run * pitch, p->out, bytes);
+    }
 }
 
 // ---- Files and shards ----
 
-static void name_file(const opr_zarr_volume *volume, const overlap *p, char path[PATH_BYTES])
+static void name_file(const opr_zarr_level *level, const overlap *p, char path[PATH_BYTES])
 {
-    const opr_zarr_array *array = &volume->array;
-    int used = snprintf(path, PATH_BYTES, "%.*s%s", PATH_MAX, volume->folder,
-                        array->key_prefix ? "c" : "");
+    const opr_zarr_array *array = &level->array;
+    int used =
+        snprintf(path, PATH_BYTES, "%.*s%s", PATH_MAX, level->folder, array->key_prefix ? "c" : "");
     for (int i = 0; i < array->rank; i++) {
         if (i || array->key_prefix)
             path[used++] = array->separator;
@@ -98,64 +121,26 @@ static void name_file(const opr_zarr_volume *volume, const overlap *p, char path
     }
 }
 
-static size_t stored_index_bytes(const opr_zarr_array *array)
+static opr_status find_chunk(worker *self, const request *r, const overlap *p, const char *path,
+                             opr_zarr_extent *at, opr_error *err)
 {
-    return array->index_bytes + (array->index_codecs.outer_crc ? OPR_ZARR_CRC_BYTES : 0);
-}
-
-static opr_status load_index(worker *self, const opr_zarr_array *array, opr_error *err)
-{
-    const size_t size = stored_index_bytes(array);
-    if (size > self->file.size)
-        return OPR_FAIL(err, OPR_ERR_FORMAT, "is too short for the index of a shard" OPR_AGAIN);
-    OPR_TRY(opr_reserve(&self->index, &self->index_capacity, size, 1, err));
-    OPR_TRY(opr_zarr_file_read(&self->file, array->index_first ? 0 : self->file.size - size,
-                               self->index, size, err));
-    return array->index_codecs.outer_crc ? opr_zarr_check_crc(self->index, array->index_bytes, err)
-                                         : OPR_OK;
-}
-
-static opr_status open_chunk_file(worker *self, const opr_zarr_volume *volume, const char *path,
-                                  opr_error *err)
-{
-    if (!strcmp(path, self->path))
-        return OPR_OK;
-    opr_zarr_file_close(&self->file);
-    snprintf(self->path, sizeof self->path, "%s", path);
-    OPR_TRY(opr_zarr_file_open(volume->archive, path, &self->file, err));
-    return self->file.exists && volume->array.sharded ? load_index(self, &volume->array, err)
-                                                      : OPR_OK;
-}
-
-typedef struct extent {
-    uint64_t offset, size; // all ones for a chunk that was never written
-} extent;
-
-static bool is_written(extent at)
-{
-    return at.offset != UINT64_MAX || at.size != UINT64_MAX;
-}
-
-static opr_status find_in_shard(const worker *self, const opr_zarr_array *array, const overlap *p,
-                                extent *at, opr_error *err)
-{
-    const char *entry = self->index;
-    for (int i = 0; i < array->rank; i++)
-        entry += p->corner[i] % array->file_shape[i] / array->chunk[i] * array->index_stride[i] *
-                 OPR_ZARR_ENTRY_BYTES;
-    const bool big_endian = array->index_codecs.big_endian;
-    *at = (extent){opr_unpack(entry, 8, big_endian), opr_unpack(entry + 8, 8, big_endian)};
-    const uint64_t index = stored_index_bytes(array), start = array->index_first ? index : 0;
-    const uint64_t end = self->file.size - index + start;
-    if (is_written(*at) && (at->offset < start || at->offset > end || at->size > end - at->offset))
-        return OPR_FAIL(err, OPR_ERR_FORMAT,
-                        "is cut short or corrupt (its index points outside it)" OPR_AGAIN);
+    if (strcmp(path, self->path) != 0) {
+        opr_zarr_file_close(&self->file);
+        snprintf(self->path, sizeof self->path, "%s", path);
+        OPR_TRY(opr_zarr_file_find(r->volume->archive, path, &self->file, err));
+    }
+    *at = (opr_zarr_extent){UINT64_MAX, UINT64_MAX};
+    if (self->file.exists && r->level->indices)
+        return opr_zarr_find_in_shard(r->level->indices, &r->level->array, p->corner, path,
+                                      &self->file, at, err);
+    if (self->file.exists)
+        *at = (opr_zarr_extent){0, self->file.size};
     return OPR_OK;
 }
 
 // ---- Chunks ----
 
-static opr_status decode(worker *self, const opr_zarr_array *array, extent at, char *out,
+static opr_status decode(worker *self, const opr_zarr_array *array, opr_zarr_extent at, char *out,
                          opr_error *err)
 {
     const opr_zarr_codecs *codecs = &array->codecs;
@@ -169,15 +154,14 @@ static opr_status decode(worker *self, const opr_zarr_array *array, extent at, c
 static opr_status read_chunk(worker *self, const request *r, const overlap *p, const char *path,
                              opr_error *err)
 {
-    const opr_zarr_array *array = &r->volume->array;
-    OPR_TRY(open_chunk_file(self, r->volume, path, err));
-    extent at = {0, self->file.size};
-    if (self->file.exists && array->sharded)
-        OPR_TRY(find_in_shard(self, array, p, &at, err));
-    if (!self->file.exists || !is_written(at)) {
-        copy_overlap(r, p, NULL);
+    const opr_zarr_array *array = &r->level->array;
+    opr_zarr_extent at;
+    OPR_TRY(find_chunk(self, r, p, path, &at, err));
+    if (!opr_zarr_is_written(at)) {
+        fill_overlap(r, p);
         return OPR_OK;
     }
+    OPR_TRY(opr_zarr_file_enter(&self->file, path, err));
     if (!opr_zarr_can_hold(&array->codecs, at.size, array->chunk_bytes))
         return OPR_FAIL(err, OPR_ERR_FORMAT, "has %" PRIu64 " bytes for a chunk of %zu" OPR_AGAIN,
                         at.size, array->chunk_bytes);
@@ -199,7 +183,7 @@ static opr_status read_task(const void *user, size_t task, void *scratch, opr_er
     const request *r = user;
     const overlap p = find_overlap(r, task);
     char path[PATH_BYTES];
-    name_file(r->volume, &p, path);
+    name_file(r->level, &p, path);
     return opr_blame(path + r->volume->root_size, read_chunk(scratch, r, &p, path, err), err);
 }
 
@@ -207,7 +191,6 @@ static void clean_up(void *scratch)
 {
     worker *self = scratch;
     opr_zarr_file_close(&self->file);
-    free(self->index);
     free(self->stored);
     free(self->decoded);
 }
@@ -215,15 +198,20 @@ static void clean_up(void *scratch)
 static opr_status read_frames(const opr_zarr_volume *volume, const opr_region *region, int frames,
                               void *voxels, opr_error *err)
 {
-    request r = {volume, voxels, opr_type_size(volume->array.type),
-                 .origin = {[3] = region->channel, region->frame}, .size = {[3] = 1, frames}};
+    const opr_zarr_level *level = &volume->stored[region->level];
+    request r = {volume,
+                 level,
+                 voxels,
+                 opr_type_size(level->array.type),
+                 .origin = {[3] = region->channel, region->frame},
+                 .size = {[3] = 1, frames}};
     memcpy(r.origin, region->origin, sizeof region->origin);
     memcpy(r.size, region->size, sizeof region->size);
-    opr_tasks tasks = {1, &r, read_task, sizeof(worker), clean_up, volume->array.chunk_bytes};
+    opr_tasks tasks = {1, &r, read_task, sizeof(worker), clean_up, level->array.chunk_bytes};
     for (int axis = 0; axis < OPR_ZARR_AXES; axis++) {
         const int dimension = volume->dimension[axis];
-        const int64_t chunk = r.chunk[axis] = dimension < 0 ? 1 : volume->array.chunk[dimension];
-        r.stride[axis] = dimension < 0 ? 0 : volume->array.stride[dimension];
+        const int64_t chunk = r.chunk[axis] = dimension < 0 ? 1 : level->array.chunk[dimension];
+        r.stride[axis] = dimension < 0 ? 0 : level->array.stride[dimension];
         r.chunks[axis] = (r.origin[axis] + r.size[axis] - 1) / chunk - r.origin[axis] / chunk + 1;
         tasks.count *= (size_t)r.chunks[axis];
     }
@@ -232,21 +220,13 @@ static opr_status read_frames(const opr_zarr_volume *volume, const opr_region *r
 
 // Where a chunk spans several frames, playing them would decode it again for each. So once a frame
 // is wanted after the one before it, the rest of its chunks' frames are kept too.
-opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr_error *err)
+static opr_status read_through_batch(opr_zarr_volume *self, const opr_region *region, void *voxels,
+                                     opr_error *err)
 {
-    opr_zarr_volume *self = user;
-    const opr_zarr_array *array = &self->array;
+    const opr_zarr_array *array = &self->stored->array;
     const int t = self->dimension[FRAME], frame = region->frame;
-    size_t bytes = opr_type_size(array->type);
-    bool is_whole = t >= 0 && array->chunk[t] > 1;
-    for (int axis = 0; axis < 3; axis++) {
-        is_whole &=
-            self->dimension[axis] < 0 || region->size[axis] == array->shape[self->dimension[axis]];
-        bytes *= (size_t)region->size[axis];
-    }
-    if (!is_whole)
-        return read_frames(self, region, 1, voxels, err);
-
+    const size_t bytes =
+        (size_t)(region->size[0] * region->size[1] * region->size[2]) * opr_type_size(array->type);
     opr_zarr_batch *batch = &self->batches[region->channel % OPR_MAX_INSTANCES];
     const bool follows = frame == batch->first_frame + batch->frames && batch->frames;
     if (!batch->voxels || batch->channel != region->channel || frame < batch->first_frame ||
@@ -265,4 +245,18 @@ opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr
     }
     memcpy(voxels, batch->voxels + (size_t)(frame - batch->first_frame) * bytes, bytes);
     return OPR_OK;
+}
+
+opr_status opr_zarr_read(void *user, const opr_region *region, void *voxels, opr_error *err)
+{
+    opr_zarr_volume *self = user;
+    const int t = self->dimension[FRAME];
+    const bool suits_batch = t >= 0 && self->stored->array.chunk[t] > 1 && region->level == 0 &&
+                             !memcmp(region->size, self->levels->size, sizeof region->size);
+    // A call that finds the batches in use does without them, rather than wait.
+    if (!suits_batch || pthread_mutex_trylock(&self->batch_lock) != 0)
+        return read_frames(self, region, 1, voxels, err);
+    const opr_status status = read_through_batch(self, region, voxels, err);
+    pthread_mutex_unlock(&self->batch_lock);
+    return status;
 }

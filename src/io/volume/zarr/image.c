@@ -1,6 +1,6 @@
-// One image of OME-Zarr: its levels, axes and geometry.
+// One image of OME-Zarr: its axes and geometry.
 #include "io/volume/header.h"
-#include "io/volume/zarr/array.h"
+#include "io/volume/zarr/levels.h"
 
 #include <math.h>
 
@@ -26,7 +26,7 @@ static int axis_named(const json_t *axis)
 // starting from the last dimension. An axis of a custom type is never spatial.
 static opr_status place_axes(const json_t *axes, opr_zarr_volume *self, opr_error *err)
 {
-    const int rank = self->array.rank;
+    const int rank = self->stored->array.rank;
     if (json_is_array(axes) && json_array_size(axes) != (size_t)rank)
         return opr_zarr_invalid("axes", err);
     bool placed[OPR_ZARR_AXES] = {false};
@@ -54,45 +54,10 @@ static opr_status place_axes(const json_t *axes, opr_zarr_volume *self, opr_erro
 
 // ---- Geometry ----
 
-// The scale and translation of each array dimension, in the unit of its axis.
-typedef struct placement {
-    double scale[OPR_ZARR_AXES], shift[OPR_ZARR_AXES];
-} placement;
-
-static opr_status apply_step(const json_t *step, int rank, placement *place, opr_error *err)
-{
-    const char *type = opr_zarr_text(step, "type");
-    const bool scales = !strcmp(type, "scale");
-    if (!strcmp(type, "identity"))
-        return OPR_OK;
-    if (!scales && strcmp(type, "translation"))
-        return opr_zarr_unsupported("transformation", type, err);
-    const json_t *values = json_object_get(step, type);
-    if (!values && json_object_get(step, "path"))
-        return opr_zarr_unsupported("transformation in the file", opr_zarr_text(step, "path"), err);
-    if (json_array_size(values) != (size_t)rank)
-        return opr_zarr_invalid(type, err);
-    for (int i = 0; i < rank; i++) {
-        const json_t *item = json_array_get(values, (size_t)i);
-        // A NaN matters only if it turns out to lie along x, y or z.
-        const double value = json_is_number(item) ? json_number_value(item) : (double)NAN;
-        place->scale[i] *= scales ? value : 1;
-        place->shift[i] = scales ? place->shift[i] * value : place->shift[i] + value;
-    }
-    return OPR_OK;
-}
-
-static opr_status apply_steps(const json_t *owner, int rank, placement *place, opr_error *err)
-{
-    const json_t *steps = json_object_get(owner, "coordinateTransformations");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        OPR_TRY(apply_step(json_array_get(steps, i), rank, place, err));
-    return OPR_OK;
-}
-
 // The format requires a scale, so writers that know none give 1 and no unit.
-static opr_status set_geometry(const opr_input *input, const json_t *axes, const placement *place,
-                               opr_volume_params *header, opr_error *err)
+static opr_status set_geometry(const opr_input *input, const json_t *axes,
+                               const opr_zarr_placement *place, opr_volume_params *header,
+                               opr_error *err)
 {
     const opr_zarr_volume *self = header->user;
     double spacing[3] = {0}, origin[3] = {0}, last_mm = 1;
@@ -145,44 +110,19 @@ static void take_attributes(const opr_zarr_node *node, bool is_xarray, opr_volum
         opr_facts_set_missing_stored(header, value, value);
 }
 
-// ---- Levels ----
+// ---- Opening ----
 
-static const json_t *level_of(const json_t *entry, int level)
+// An array without chunks is valid, but a large one is a failed copy or export.
+static opr_status accept_empty(const opr_input *input, const opr_zarr_array *array, opr_error *err)
 {
-    return json_array_get(json_object_get(entry, "datasets"), (size_t)level);
-}
-
-static opr_status find_finest(const opr_zarr_node *group, const json_t *entry,
-                              opr_zarr_array *array, opr_error *err)
-{
-    opr_zarr_node node;
-    const char *path = opr_zarr_text(level_of(entry, 0), "path");
-    opr_status status = opr_zarr_node_load(group, path, &node, err);
-    if (status == OPR_OK)
-        status = opr_blame(path, opr_zarr_array_shape(&node, array, err), err);
-    opr_zarr_node_free(&node);
-    return status;
-}
-
-double opr_zarr_image_size(const opr_zarr_node *group, const json_t *entry)
-{
-    opr_zarr_array array = {0};
-    double size = find_finest(group, entry, &array, NULL) == OPR_OK;
-    for (int i = 0; i < array.rank; i++)
-        size *= (double)array.shape[i];
-    return size;
-}
-
-// Before OME-Zarr 0.4 a level states no scale, but it spans the same box as the finest.
-static opr_status scale_like_finest(const opr_zarr_node *group, const json_t *entry,
-                                    const opr_zarr_array *array, placement *place, opr_error *err)
-{
-    opr_zarr_array finest = {0};
-    OPR_TRY(find_finest(group, entry, &finest, err));
-    for (int i = 0; i < array->rank && i < finest.rank; i++) {
-        place->scale[i] = (double)finest.shape[i] / (double)array->shape[i];
-        place->shift[i] = (place->scale[i] - 1) / 2;
-    }
+    enum { MAX_EMPTY_VOXELS = 1 << 24 };
+    double voxels = 1;
+    for (int i = 0; i < array->rank; i++)
+        voxels *= (double)array->shape[i];
+    if (voxels > MAX_EMPTY_VOXELS)
+        return OPR_FAIL(err, OPR_ERR_FORMAT, "claims %.0f voxels but has no chunks" OPR_AGAIN,
+                        voxels);
+    opr_input_note(input, "has no chunks, so all voxels have the fill value");
     return OPR_OK;
 }
 
@@ -190,17 +130,18 @@ static opr_status open_array(const opr_input *input, const opr_zarr_node *node, 
                              opr_volume_params *header, opr_error *err)
 {
     opr_zarr_volume *self = header->user;
-    OPR_TRY(opr_zarr_array_parse(input, node, &self->array, err));
-    OPR_TRY(opr_path_beside(node->folder, opr_text_string(""), &self->folder, err));
+    OPR_TRY(opr_zarr_level_open(node, self->stored, err));
+    if (self->stored->array.is_empty)
+        OPR_TRY(accept_empty(input, &self->stored->array, err));
     OPR_TRY(place_axes(axes, self, err));
     int64_t shape[OPR_ZARR_AXES];
     for (int axis = 0; axis < OPR_ZARR_AXES; axis++) {
         const int i = self->dimension[axis];
-        shape[axis] = i < 0 ? 1 : self->array.shape[i];
+        shape[axis] = i < 0 ? 1 : self->stored->array.shape[i];
         if (i >= 0)
             opr_header_draft(header)->axes[i] = "xyzct"[axis];
     }
-    header->type = self->array.type;
+    header->type = self->stored->array.type;
     return opr_header_set_shape(header, shape, err);
 }
 
@@ -208,24 +149,21 @@ static opr_status open_level(const opr_input *input, const opr_zarr_node *group,
                              const json_t *entry, int level, opr_volume_params *header,
                              opr_error *err)
 {
-    const json_t *dataset = level_of(entry, level), *axes = json_object_get(entry, "axes");
-    const char *path = opr_zarr_text(dataset, "path");
-    if (!*path)
-        return opr_zarr_invalid("path", err);
+    const json_t *axes = json_object_get(entry, "axes");
     opr_zarr_node node;
-    opr_status status = opr_zarr_node_load(group, path, &node, err);
+    opr_status status = opr_zarr_load_level(group, entry, level, &node, err);
     if (status == OPR_OK)
-        status = opr_blame(path, open_array(input, &node, axes, header, err), err);
+        status = opr_blame(opr_zarr_level_path(entry, level),
+                           open_array(input, &node, axes, header, err), err);
     opr_zarr_node_free(&node);
     OPR_TRY(status);
 
-    const opr_zarr_array *array = &((const opr_zarr_volume *)header->user)->array;
-    placement place = {.scale = {1, 1, 1, 1, 1}};
-    if (level && !json_object_get(dataset, "coordinateTransformations"))
-        OPR_TRY(scale_like_finest(group, entry, array, &place, err));
-    OPR_TRY(apply_steps(dataset, array->rank, &place, err));
-    OPR_TRY(apply_steps(entry, array->rank, &place, err));
-    return set_geometry(input, axes, &place, header, err);
+    const opr_zarr_volume *self = header->user;
+    opr_zarr_placement place;
+    OPR_TRY(opr_zarr_place_level(group, entry, level, &self->stored->array, &place, err));
+    OPR_TRY(set_geometry(input, axes, &place, header, err));
+    opr_zarr_list_levels(input, group, entry, level, header);
+    return OPR_OK;
 }
 
 opr_status opr_zarr_open_image(const opr_input *input, const opr_zarr_node *node,
@@ -244,14 +182,12 @@ opr_status opr_zarr_open_image(const opr_input *input, const opr_zarr_node *node
                                   : json_object_get(node->metadata, "dimension_names");
         OPR_TRY(open_array(input, node, names, header, err));
         take_attributes(node, names != NULL, header);
+        opr_zarr_list_levels(input, node, NULL, 0, header);
         if (!names && header->channels * (int64_t)header->frames > 1)
             opr_header_facts(header)->assumed |= OPR_ASSUMED_AXES;
         return OPR_OK;
     }
     if (json_object_get(entry, "coordinateSystems"))
         return opr_zarr_unsupported("OME-Zarr 0.6 field", "coordinateSystems", err);
-    if (levels > 1)
-        opr_input_note(input, "has %zu levels, of which 0 is the finest; reading level %d", levels,
-                       level);
     return open_level(input, node, entry, level, header, err);
 }

@@ -2,7 +2,7 @@
 #include "io/formats.h"
 #include "io/volume/adapt.h"
 #include "io/volume/ome.h"
-#include "io/volume/zarr/array.h"
+#include "io/volume/zarr/levels.h"
 
 // Since OME-Zarr 0.5 its attributes lie under one key.
 static const json_t *ome_attribute(const opr_zarr_node *node, const char *key)
@@ -189,7 +189,9 @@ static opr_status open_root(const opr_input *input, const opr_zarr_node *root,
 static void release(void *user)
 {
     opr_zarr_volume *self = user;
-    free(self->folder);
+    for (int i = 0; i < OPR_MAX_LEVELS; i++)
+        opr_zarr_level_close(&self->stored[i]);
+    pthread_mutex_destroy(&self->batch_lock);
     opr_archive_close(&self->archive);
     for (int i = 0; i < OPR_MAX_INSTANCES; i++)
         free(self->batches[i].voxels);
@@ -218,7 +220,9 @@ opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
                         "is a file, where a Zarr store is a folder or a ZIP archive; name that");
     OPR_TRY(opr_header_set_reader(header, opr_zarr_read, release, sizeof(opr_zarr_volume), err));
     header->sequential = false;
+    header->concurrent = true;
     opr_zarr_volume *self = header->user;
+    pthread_mutex_init(&self->batch_lock, NULL);
     opr_zarr_node top = {0}, root;
     OPR_TRY(find_root(input, self, &top.folder, err));
     top.archive = self->archive;
@@ -227,5 +231,5 @@ opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
         status = open_root(input, &root, params, header, err);
     opr_zarr_node_free(&root);
     free(top.folder);
-    return status == OPR_OK && self->array.is_half ? opr_adapt_halves(header, err) : status;
+    return status == OPR_OK && self->stored->array.is_half ? opr_adapt_halves(header, err) : status;
 }

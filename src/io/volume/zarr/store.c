@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_file *out,
+opr_status opr_zarr_file_find(opr_archive *archive, const char *path, opr_zarr_file *out,
                               opr_error *err)
 {
     *out = (opr_zarr_file){.plain.descriptor = -1, .archive = archive};
@@ -16,12 +16,35 @@ opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_f
         return OPR_OK;
     }
     struct stat info;
-    if (lstat(path, &info) != 0 && errno == ENOENT)
+    const bool found = lstat(path, &info) == 0;
+    if (!found && errno == ENOENT)
         return OPR_OK;
-    OPR_TRY(opr_file_open(path, &out->plain, err));
     out->exists = true;
-    out->size = out->plain.size;
+    // Opening tells what is wrong with anything but a regular file or a link to one.
+    if (!found || (S_ISLNK(info.st_mode) && stat(path, &info) != 0) || !S_ISREG(info.st_mode))
+        return opr_zarr_file_enter(out, path, err);
+    out->size = (uint64_t)info.st_size;
+    const uint64_t marks[] = {info.st_ino, out->size, (uint64_t)info.st_mtim.tv_sec,
+                              (uint64_t)info.st_mtim.tv_nsec};
+    for (size_t i = 0; i < OPR_COUNT(marks); i++)
+        out->stamp = (out->stamp ^ marks[i]) * 0x9E3779B97F4A7C15U;
     return OPR_OK;
+}
+
+opr_status opr_zarr_file_enter(opr_zarr_file *self, const char *path, opr_error *err)
+{
+    if (self->archive || self->plain.descriptor >= 0)
+        return OPR_OK;
+    OPR_TRY(opr_file_open(path, &self->plain, err));
+    self->size = self->plain.size;
+    return OPR_OK;
+}
+
+opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_file *out,
+                              opr_error *err)
+{
+    OPR_TRY(opr_zarr_file_find(archive, path, out, err));
+    return out->exists ? opr_zarr_file_enter(out, path, err) : OPR_OK;
 }
 
 void opr_zarr_file_close(opr_zarr_file *self)

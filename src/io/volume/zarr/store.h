@@ -8,6 +8,7 @@
 typedef struct opr_zarr_file {
     bool exists;
     uint64_t size;
+    uint64_t stamp; // changes when the file does
     opr_file plain;
     opr_archive *archive;
     const opr_member *member;
@@ -16,6 +17,12 @@ typedef struct opr_zarr_file {
 // `archive` is NULL for a folder. A file that does not exist is no error, but a dangling link is.
 opr_status opr_zarr_file_open(opr_archive *archive, const char *path, opr_zarr_file *out,
                               opr_error *err);
+
+// The two halves of that, for a caller that may not need the contents. Entering twice is harmless.
+opr_status opr_zarr_file_find(opr_archive *archive, const char *path, opr_zarr_file *out,
+                              opr_error *err);
+opr_status opr_zarr_file_enter(opr_zarr_file *self, const char *path, opr_error *err);
+
 void opr_zarr_file_close(opr_zarr_file *self);
 opr_status opr_zarr_file_read(const opr_zarr_file *self, uint64_t offset, void *bytes, size_t size,
                               opr_error *err);
