@@ -264,6 +264,33 @@ OPR_API opr_status opr_filter_load(const char *path, opr_filter **out, opr_error
 /// pipes are written directly. Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY.
 OPR_API opr_status opr_file_write(const char *path, const void *bytes, size_t size, opr_error *err);
 
+typedef struct opr_zarr_params {
+    size_t struct_size;
+    opr_log log;           ///< Hears what other readers will not see. Used during the call only.
+    opr_progress progress; ///< Used during the call only.
+
+    /// Bytes of host memory for voxels on their way. Default: half of what is free, at most.
+    uint64_t memory_budget;
+
+    /// In place of the volume's own. OPR_CONTENT_LABELS keeps values from being averaged. Default:
+    /// what its facts say, and otherwise labels if its values suggest them.
+    opr_content content;
+
+    /// The path that the volume was opened from, if any. A store that would be, hold or lie inside
+    /// it is refused.
+    const char *source;
+} opr_zarr_params;
+#define opr_zarr_params(...) OPR_SIZED(opr_zarr_params, __VA_ARGS__)
+
+/// Writes all channels and frames as a sharded OME-Zarr 0.5 pyramid, which opr_volume_open() gives
+/// back with the same voxels, geometry and facts, less its description, patient and date. `path`
+/// names a folder and ends in ".zarr". It is written whole or not at all, and replaces only a
+/// folder that holds nothing but a Zarr store. `params` may be NULL.
+/// Errors: OPR_ERR_ARGUMENT, OPR_ERR_IO, OPR_ERR_MEMORY, OPR_ERR_CANCELLED, OPR_ERR_UNSUPPORTED in
+/// a build without OME-Zarr, and those of opr_volume_read().
+OPR_API opr_status opr_volume_save_zarr(const opr_volume *volume, const char *path,
+                                        const opr_zarr_params *params, opr_error *err);
+
 /// Writes OPR_PIXEL_RGBA8 pixels, premultiplied and bottom row first as they were rendered, as a
 /// PNG: whole or not at all, and without alpha if all are opaque. Errors: as opr_file_write().
 OPR_API opr_status opr_png_write(const char *path, int width, int height, const uint8_t *pixels,

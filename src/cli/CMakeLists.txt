@@ -1,6 +1,6 @@
 # The program. Everything but main() is a library too, for the benchmark.
-add_library(opalray-cli STATIC bench.c command_line.c demo.c doctor.c help.c info.c interrupt.c
-  launch.c manual.c outputs.c render.c run_options.c startup.c terminal.c)
+add_library(opalray-cli STATIC bench.c command_line.c convert.c demo.c doctor.c help.c info.c
+  interrupt.c launch.c manual.c outputs.c render.c run_options.c startup.c terminal.c)
 opalray_add_sources(opalray-cli cluster cluster.c)
 target_link_libraries(opalray-cli PUBLIC opalray-viewer PRIVATE ${CMAKE_DL_LIBS})
 opalray_embed(opalray-cli demo_mesh data/electrodes.ply)

@@ -10,6 +10,8 @@
 #include "document/shared.h"
 #include "session/export.h"
 
+#include <strings.h>
+
 #define USAGE(err, ...) OPR_FAIL(err, OPR_ERR_ARGUMENT, __VA_ARGS__)
 
 typedef struct parser {
@@ -159,6 +161,19 @@ static opr_status add_file(parser *self, const char *word, opr_error *err)
                               : document_add_volume(doc, word, err);
 }
 
+static bool awaits_store(const command_line *self)
+{
+    return self->run.command == COMMAND_CONVERT && !self->run.store;
+}
+
+static bool is_zarr_name(const char *path)
+{
+    size_t length = strlen(path);
+    while (length && path[length - 1] == '/')
+        length--;
+    return length >= 5 && strncasecmp(path + length - 5, ".zarr", 5) == 0;
+}
+
 // The steps of one series, as a shell's wildcard lists them, are one volume. Moves past them.
 static opr_status add_files(parser *self, char **argv, int *index, bool only_files, opr_error *err)
 {
@@ -166,6 +181,8 @@ static opr_status add_files(parser *self, char **argv, int *index, bool only_fil
     size_t count = 1;
     while (words[count] && (only_files || *words[count] != '-'))
         count++;
+    if (awaits_store(self->out) && count > 1) // the last may be named like the others
+        count -= is_zarr_name(words[count - 1]);
     char pattern[PATH_MAX];
     const opr_format *format = NULL;
     count = opr_series_pattern(words, count, pattern, sizeof pattern);
@@ -204,6 +221,8 @@ static opr_status parse_words(command_line *out, int argc, char **argv, command 
             OPR_TRY(parse_option(&self, argv, &i, err));
         else if (!only_files && out->named_volumes == inherited && take_command(&out->run, argv[i]))
             out->command_word = i;
+        else if (awaits_store(out) && out->named_volumes > inherited)
+            out->run.store = argv[i];
         else
             OPR_TRY(add_files(&self, argv, &i, only_files, err));
     }
@@ -236,11 +255,30 @@ static opr_status check_output(const command_line *self, opr_error *err)
     return run->output ? export_check_name(run->output, is_movie, err) : OPR_OK;
 }
 
+static opr_status check_conversion(const command_line *self, opr_error *err)
+{
+    const run_settings *run = &self->run;
+    if (self->named_volumes != 1 || !run->store || run->output)
+        return USAGE(err, "convert needs one volume and then the store to write: opalray convert "
+                          "VOLUME OUT.ome.zarr");
+    if (!is_zarr_name(run->store))
+        return USAGE(err, "%s: convert writes only OME-Zarr; end the name in .ome.zarr",
+                     run->store);
+    const volume_settings *volume = &self->doc->volumes->settings;
+    if (volume->channel != CHANNEL_DEFAULT || volume->frame != FRAME_OF_SCENE ||
+        volume->labels.source.file)
+        return USAGE(err, "convert writes all channels and time points of one file; leave out "
+                          "`channel`, `frame`, `labels` and `mask`");
+    return OPR_OK;
+}
+
 static opr_status check_command(const command_line *self, opr_error *err)
 {
     const document *doc = self->doc;
     if (self->run.command == COMMAND_RENDER && !names_files(self))
         return USAGE(err, "render needs a volume: opalray render VOLUME -o OUT.png");
+    if (self->run.command == COMMAND_CONVERT)
+        OPR_TRY(check_conversion(self, err));
     OPR_TRY(check_output(self, err));
     if (self->run.command == COMMAND_INFO && self->named_volumes != 1)
         return USAGE(err, "info needs exactly one file: opalray info FILE");

@@ -1,5 +1,6 @@
 #include "cli/bench.h"
 #include "cli/cluster/cluster.h"
+#include "cli/convert.h"
 #include "cli/doctor.h"
 #include "cli/help.h"
 #include "cli/info.h"
@@ -17,6 +18,7 @@ static int run(const command_line *given, char **argv)
         [COMMAND_WINDOW] = run_window,
         [COMMAND_RENDER] = run_render,
         [COMMAND_INFO] = run_info,
+        [COMMAND_CONVERT] = run_convert,
         [COMMAND_DOCTOR] = run_doctor};
     if (given->run.help)
         print_help();

@@ -2,12 +2,14 @@
 
 #include "base/common.h"
 
-const char *const command_names[COMMAND_COUNT] = {"", "render", "info", "bench", "doctor"};
+const char *const command_names[COMMAND_COUNT] = {"",        "render", "info",
+                                                  "convert", "bench",  "doctor"};
 
 const char *const command_usage[COMMAND_COUNT][2] = {
     {"[VOLUME...] [options]", "open a window (H lists its keys)"},
     {"render VOLUME... -o OUT.png", "draw a picture or a movie; no display is needed"},
     {"info FILE [--json]", "show what a volume or mesh holds"},
+    {"convert VOLUME OUT.ome.zarr", "write a pyramid, which opens quickly at any size"},
     {"bench [VOLUME] [--json]", "measure the marcher and the depth modes"},
     {"doctor [--json]", "show what works on this machine, or why not"},
 };
@@ -48,7 +50,7 @@ static const struct {
                     INTEGERS(2, 0, MAX_MOVIE_FRAMES), .fault = bad_frames}},
     {"depth-mode", {0, "still", 0, "draw one picture, even if the scene describes a movie",
                     RUN(still), FLAG}},
-    {"depth-mode", {0, "progress", 0, "print a line for each frame, in place of the bar",
+    {"depth-mode", {0, "progress", 0, "print a line for each frame or percent, not a bar",
                     RUN(progress), FLAG}},
     {"depth-mode", {"Scenes", "scene", "FILE", "start from a saved scene; options override it",
                     RUN(scene), PATH}},

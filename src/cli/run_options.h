@@ -13,6 +13,7 @@ typedef enum command {
     COMMAND_WINDOW,
     COMMAND_RENDER,
     COMMAND_INFO,
+    COMMAND_CONVERT,
     COMMAND_BENCH,
     COMMAND_DOCTOR,
     COMMAND_COUNT,
@@ -26,6 +27,7 @@ typedef struct run_settings {
     bool help, manual, completion, version, json, progress, still;
     const char *output, *stats, *scene, *saved_scene, *saved_transfer;
     const char *saved_mesh, *saved_transform, *saved_measurements;
+    const char *store; // that `convert` writes
     int tile;
     int frames[2]; // the first and the last
     opr_backend backend;

@@ -31,17 +31,33 @@ opr_progress terminal_progress(void)
     return (opr_progress){isatty(STDERR_FILENO) ? show_progress : NULL, NULL};
 }
 
-void show_frame_progress(int done, int count, double elapsed_ms)
+static void show_bar(double fraction, const char *words, double elapsed_ms)
 {
     enum { WIDTH = 30 };
     static const char bar[] = "##############################";
     if (!isatty(STDERR_FILENO))
         return;
-    fprintf(stderr, "\r\033[Kopalray: [%-*.*s] %d of %d frames", WIDTH, WIDTH * done / count, bar,
-            done, count);
-    if (done)
-        fprintf(stderr, ", %.0f s left", elapsed_ms / 1000 / done * (count - done));
+    fprintf(stderr, "\r\033[Kopalray: [%-*.*s] %s", WIDTH, (int)(WIDTH * fraction), bar, words);
+    if (fraction > 0)
+        fprintf(stderr, ", %.0f s left", elapsed_ms / 1000 / fraction * (1 - fraction));
     progress_shown = true;
+}
+
+void show_frame_progress(int done, int count, double elapsed_ms)
+{
+    char words[48];
+    snprintf(words, sizeof words, "%d of %d frames", done, count);
+    show_bar((double)done / count, words, elapsed_ms);
+}
+
+void show_share_progress(double fraction, double elapsed_ms)
+{
+    if (opr_now_ms() < next_progress_ms)
+        return;
+    char words[16];
+    snprintf(words, sizeof words, "%d%%", (int)(100 * fraction));
+    show_bar(fraction, words, elapsed_ms);
+    next_progress_ms = opr_now_ms() + progress_every_ms;
 }
 
 void erase_progress(void)

@@ -23,6 +23,7 @@ extern const opr_log stderr_log;
 // erase_progress() or the next say().
 opr_progress terminal_progress(void);
 void show_frame_progress(int done, int count, double elapsed_ms);
+void show_share_progress(double fraction, double elapsed_ms);
 void erase_progress(void);
 
 // Says what went wrong, if anything did, and gives the exit status.

@@ -29,7 +29,7 @@ opr_status opr_document_create(const opr_document_params *params, opr_document *
     opr_document_params p;
     OPR_TRY(OPR_STRUCT_IN(opr_document_params, &p,
                           params ? params : opr_document_params(.team = NULL), err));
-    return document_create((load_context){p.log, p.progress, p.memory_budget, p.team, NULL}, out,
+    return document_create((load_context){p.log, p.progress, p.memory_budget, .team = p.team}, out,
                            err);
 }
 

@@ -145,7 +145,8 @@ opr_status volume_source_open(const source_settings *file, const opr_volume *gri
         shared_drop(self);
         return status;
     }
-    note_cost(file->path, opr_volume_header(self->volume), context);
+    if (!context->only_copies)
+        note_cost(file->path, opr_volume_header(self->volume), context);
     *out = self;
     return OPR_OK;
 }

@@ -12,6 +12,7 @@ typedef struct load_context {
     uint64_t memory_budget; // for each volume and label map; 0 for the default
     const opr_team *team;
     array_list *arrays; // that stand in for files; NULL until one is lent
+    bool only_copies;   // the voxels pass through once, so the cost of holding them gets no note
 } load_context;
 
 // A series or array that a file holds.

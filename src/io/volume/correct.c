@@ -143,7 +143,8 @@ void opr_correct_header(opr_volume_params *header, const opr_open_params *params
     if (params->sets_missing) {
         facts->missing = params->missing;
         facts->missing_range[0] = facts->missing_range[1] = params->missing_value;
-    } else if (!facts->missing && (header->type == OPR_F32 || header->type == OPR_F64)) {
+    } else if (!facts->missing && !opr_header_draft(header)->has_missing_rule &&
+               (header->type == OPR_F32 || header->type == OPR_F64)) {
         facts->missing = OPR_MISSING_DETECT;
     }
 }

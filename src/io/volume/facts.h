@@ -13,10 +13,11 @@ typedef struct opr_facts_draft {
     size_t label_capacity;
     bool is_out_of_memory;
 
-    int scene_format;    // as in opr_open_params
-    bool has_spacing[3]; // stated along x, y and z
-    double unit_mm;      // of the file's own unit, where that is no opr_unit; otherwise 0
-    char axes[6];        // the file's, slowest first, out of "tczyx"; empty for that order
+    int scene_format;      // as in opr_open_params
+    bool has_spacing[3];   // stated along x, y and z
+    bool has_missing_rule; // the file states one, even if that is "none"
+    double unit_mm;        // of the file's own unit, where that is no opr_unit; otherwise 0
+    char axes[6];          // the file's, slowest first, out of "tczyx"; empty for that order
 } opr_facts_draft;
 
 // Returns a header with an identity matrix and the draft, in which all geometry counts as assumed.

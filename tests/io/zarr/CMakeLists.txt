@@ -1,5 +1,5 @@
 if(OPALRAY_ZARR AND ZARR_FOUND)
-  foreach(name zarr zarr_levels)
+  foreach(name zarr zarr_levels zarr_save)
     opalray_test(${name} io-fixture ${ZARR_LINK_LIBRARIES})
     target_sources(test_${name} PRIVATE store.c)
     target_include_directories(test_${name} SYSTEM PRIVATE ${ZARR_INCLUDE_DIRS})

@@ -8,3 +8,12 @@ opr_status opr_zarr_open(const opr_input *input, const opr_open_params *params,
     return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                     "is OME-Zarr; build Opalray with Blosc and Zstandard");
 }
+
+opr_status opr_volume_save_zarr(const opr_volume *volume, const char *path,
+                                const opr_zarr_params *params, opr_error *err)
+{
+    (void)volume, (void)path, (void)params;
+    return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                    "this build cannot write OME-Zarr; install " OPR_ZARR_MISSING
+                    " and build again");
+}

@@ -10,7 +10,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-opr_status opr_zarr_check_crc(const void *bytes, size_t size, opr_error *err)
+uint32_t opr_zarr_crc(const void *bytes, size_t size)
 {
     uint8_t *at = (uint8_t *)(uintptr_t)bytes; // ISA-L only reads them
     uint32_t crc = UINT32_MAX;
@@ -18,7 +18,13 @@ opr_status opr_zarr_check_crc(const void *bytes, size_t size, opr_error *err)
         step = opr_min(size, INT_MAX);
         crc = crc32_iscsi(at, (int)step, crc);
     }
-    if (~crc != (uint32_t)opr_unpack(at, OPR_ZARR_CRC_BYTES, false))
+    return ~crc;
+}
+
+opr_status opr_zarr_check_crc(const void *bytes, size_t size, opr_error *err)
+{
+    if (opr_zarr_crc(bytes, size) !=
+        opr_unpack((const char *)bytes + size, OPR_ZARR_CRC_BYTES, false))
         return OPR_FAIL(err, OPR_ERR_FORMAT,
                         "is cut short or corrupt (a checksum is wrong)" OPR_AGAIN);
     return OPR_OK;

@@ -24,6 +24,8 @@ typedef struct opr_zarr_codecs {
 // Whether `stored` bytes can be the encoding of `size`.
 bool opr_zarr_can_hold(const opr_zarr_codecs *codecs, uint64_t stored, size_t size);
 
+uint32_t opr_zarr_crc(const void *bytes, size_t size);
+
 // Checks the CRC32C that follows `size` bytes.
 opr_status opr_zarr_check_crc(const void *bytes, size_t size, opr_error *err);
 

@@ -2,6 +2,7 @@
 #include "io/formats.h"
 #include "io/volume/adapt.h"
 #include "io/volume/ome.h"
+#include "io/volume/zarr/facts.h"
 #include "io/volume/zarr/levels.h"
 
 // Since OME-Zarr 0.5 its attributes lie under one key.
@@ -68,6 +69,9 @@ static opr_status open_group(const opr_input *input, const opr_zarr_node *group,
     OPR_TRY(opr_ome_choose(input, series, count, &index, err));
     OPR_TRY(opr_zarr_open_image(input, group, json_array_get(entries, index), level, header, err));
     opr_header_facts(header)->orientation = OPR_ORIENTATION_PICTURES;
+    const json_t *facts = json_object_get(group->attributes, OPR_ZARR_FACTS_KEY);
+    if (json_is_object(facts))
+        return opr_zarr_take_facts(facts, header, err);
     read_channels(group, header);
     if (ome_attribute(group, "image-label"))
         read_labels(ome_attribute(group, "image-label"), header);

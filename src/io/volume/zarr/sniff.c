@@ -5,8 +5,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-static const char *const names[] = {"zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata"};
-
 // A damaged archive counts by its name, so that the message tells of the damage.
 static bool holds_store(const opr_input *input)
 {
@@ -22,17 +20,14 @@ bool opr_zarr_sniff(const opr_input *input)
 {
     if (opr_is_zip(input->head))
         return holds_store(input);
-    for (size_t i = 0; i < OPR_COUNT(names); i++)
-        if (!strcmp(opr_base_name(input->path), names[i]))
-            return true;
-    return false;
+    return opr_zarr_is_metadata(opr_base_name(input->path));
 }
 
 bool opr_zarr_fills(const opr_input *input)
 {
-    for (size_t i = 0; i < OPR_COUNT(names); i++) {
+    for (size_t i = 0; i < OPR_COUNT(opr_zarr_metadata_names); i++) {
         char path[PATH_MAX + 16];
-        snprintf(path, sizeof path, "%s/%s", input->path, names[i]);
+        snprintf(path, sizeof path, "%s/%s", input->path, opr_zarr_metadata_names[i]);
         if (access(path, F_OK) == 0)
             return true;
     }

@@ -5,6 +5,9 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+const char *const opr_zarr_metadata_names[] = {"zarr.json", ".zarray", ".zgroup", ".zattrs",
+                                               ".zmetadata"};
+
 opr_status opr_zarr_file_find(opr_archive *archive, const char *path, opr_zarr_file *out,
                               opr_error *err)
 {
@@ -84,6 +87,14 @@ char opr_zarr_find_separator(const opr_archive *archive, const char *folder)
     if (listing)
         closedir(listing);
     return found;
+}
+
+bool opr_zarr_is_metadata(const char *name)
+{
+    for (size_t i = 0; i < OPR_COUNT(opr_zarr_metadata_names); i++)
+        if (!strcmp(name, opr_zarr_metadata_names[i]))
+            return true;
+    return false;
 }
 
 const opr_member *opr_zarr_find_root(const opr_archive *archive)

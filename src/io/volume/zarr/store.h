@@ -30,6 +30,10 @@ opr_status opr_zarr_file_read(const opr_zarr_file *self, uint64_t offset, void *
 // What separates the numbers in the names of an array's chunks; 0 if it has none.
 char opr_zarr_find_separator(const opr_archive *archive, const char *folder);
 
+// The files that describe a group or an array.
+extern const char *const opr_zarr_metadata_names[5];
+bool opr_zarr_is_metadata(const char *name);
+
 // The metadata file that lies least deep in an archive, or NULL.
 const opr_member *opr_zarr_find_root(const opr_archive *archive);
 
