@@ -193,6 +193,18 @@ static void refusals_name_their_cause(void **state)
         {"{'multiscales':[{'datasets':[{'path':'a'}]}]}", "a: is missing"}};
     for (size_t i = 0; i < COUNT(groups); i++)
         assert_bad_volume(put_json("group", ".zattrs", groups[i][0]), groups[i][1]);
+    put_array("own/0", (store){.frames = 2});
+    const char *facts[][2] = {{"'to_lps':[[1,0,0,0],[0,1,0,0],[0,0,1]]", "to_lps"},
+                              {"'missing':'stated','missing_range':[1,'2']", "missing_range"},
+                              {"'frame_times':[1,2,3]", "frame_times"},
+                              {"'version':2", "unknown version"}};
+    for (size_t i = 0; i < COUNT(facts); i++) {
+        blob json = {0};
+        add_text(&json, "{'multiscales':[{'datasets':[{'path':'0'}]}],'opalray':{'version':1,%s}}",
+                 facts[i][0]);
+        assert_refused(put_json("own", ".zattrs", json.bytes), OPR_FILE_VOLUME,
+                       i < 3 ? OPR_ERR_FORMAT : OPR_ERR_UNSUPPORTED, facts[i][1]);
+    }
     assert_refused(put_json("group", ".zattrs", "{'plate':{'wells':[{'path':'A/1'}]}}"),
                    OPR_FILE_VOLUME, OPR_ERR_UNSUPPORTED, "such as A/1");
     put_text("empty", "0.0.0", "");

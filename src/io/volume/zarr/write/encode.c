@@ -69,8 +69,7 @@ static opr_status encode_chunk(const void *user, size_t index, void *scratch, op
                            OPR_ZARR_BLOSC_CODEC, OPR_ZARR_BLOSC_BLOCK, 1);
     if (size <= 0)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "Blosc could not compress a chunk (error %d); install one with Zstandard",
-                        size);
+                        "Blosc could not compress a chunk (error %d); install one with LZ4", size);
     self->sizes[index] = (size_t)size;
     return OPR_OK;
 }

@@ -5,9 +5,10 @@
 #include "io/volume/zarr/write/draft.h"
 #include "io/volume/zarr/write/plan.h"
 
-// Blosc's settings, which the metadata repeat.
-#define OPR_ZARR_BLOSC_CODEC "zstd"
-enum { OPR_ZARR_BLOSC_LEVEL = 1, OPR_ZARR_BLOSC_BLOCK = 1 << 18 };
+// Blosc's settings, which the metadata repeat. Scans take about a third more room than with
+// Zstandard, but decode several times as fast, and drawing waits for that.
+#define OPR_ZARR_BLOSC_CODEC "lz4"
+enum { OPR_ZARR_BLOSC_LEVEL = 5, OPR_ZARR_BLOSC_BLOCK = 1 << 18 };
 
 // Where a level's voxels come from.
 typedef struct opr_zarr_feed {

@@ -16,8 +16,9 @@ typedef struct cell_rows {
     X(OPR_U8, uint8_t)                                                                             \
     X(OPR_I8, int8_t)                                                                              \
     X(OPR_U16, uint16_t)                                                                           \
-    X(OPR_I16, int16_t) X(OPR_U32, uint32_t) X(OPR_I32, int32_t) X(OPR_U64, uint64_t)              \
-        X(OPR_I64, int64_t) X(OPR_F32, float) X(OPR_F64, double)
+    X(OPR_I16, int16_t)                                                                            \
+    X(OPR_U32, uint32_t) X(OPR_I32, int32_t) X(OPR_U64, uint64_t) X(OPR_I64, int64_t)              \
+        X(OPR_F32, float) X(OPR_F64, double)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 #define WIDEN(name, T)                                                                             \
@@ -35,7 +36,7 @@ typedef struct cell_rows {
 void opr_zarr_widen(opr_type type, const void *voxels, size_t count, double *values)
 {
     switch (type) {
-        EACH_TYPE(WIDEN)
+        EACH_TYPE(WIDEN) // NOLINT(bugprone-branch-clone): they differ in their types
     }
 }
 

@@ -23,7 +23,7 @@ typedef struct writer {
 
 // ---- Progress ----
 
-// Encoding a voxel takes about twice as long as reading one back and averaging it.
+// Reading and encoding a voxel takes about twice as long as reading one back and averaging it.
 static double work_before(const opr_zarr_plan *plan, int end)
 {
     double work = 0;
