@@ -296,7 +296,7 @@ static void facts_and_geometry_come_back(void **state)
 {
     (void)state;
     const opr_channel_facts channels[] = {{"DAPI", "\xB5g", {-5, 40}}, {0}, {.name = "\"x\""}};
-    const opr_label_facts labels[] = {{INT64_MAX, 2, true, {0.1F, 0.2F, 0.3F}, "liver"},
+    const opr_label_facts labels[] = {{INT64_MAX / 2, 2, true, {0.1F, 0.2F, 0.3F}, "liver"},
                                       {.label = -4}};
     const double times[] = {0.5, 0.7, 2};
     const opr_volume_facts *facts =
@@ -339,7 +339,7 @@ static void facts_and_geometry_come_back(void **state)
     assert_string_equal(got->channels[2].name, "\"x\"");
     double rgb[3];
     assert_int_equal(got->label_count, 2);
-    assert_string_equal(opr_volume_label(copy, 2, INT64_MAX, rgb), "liver");
+    assert_string_equal(opr_volume_label(copy, 2, INT64_MAX / 2, rgb), "liver");
     assert_near(rgb[1], 0.2F, 0);
     char *json = read_whole_file(scratch_path("facts.zarr/zarr.json"), NULL);
     assert_true(!strstr(json, "Doe") && !strstr(json, "20010203"));

@@ -12,13 +12,12 @@ typedef struct cell_rows {
     size_t count, width, item;
 } cell_rows;
 
+// clang-format off
 #define EACH_TYPE(X)                                                                               \
-    X(OPR_U8, uint8_t)                                                                             \
-    X(OPR_I8, int8_t)                                                                              \
-    X(OPR_U16, uint16_t)                                                                           \
-    X(OPR_I16, int16_t)                                                                            \
+    X(OPR_U8, uint8_t) X(OPR_I8, int8_t) X(OPR_U16, uint16_t) X(OPR_I16, int16_t)                  \
     X(OPR_U32, uint32_t) X(OPR_I32, int32_t) X(OPR_U64, uint64_t) X(OPR_I64, int64_t)              \
-        X(OPR_F32, float) X(OPR_F64, double)
+    X(OPR_F32, float) X(OPR_F64, double)
+// clang-format on
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 #define WIDEN(name, T)                                                                             \
