@@ -14,3 +14,9 @@ endif()
 
 add_executable(enlarge enlarge.c)
 target_link_libraries(enlarge PRIVATE opalray-io)
+
+if(OPALRAY_HAVE_CUDA)
+  add_executable(fly fly.c)
+  target_include_directories(fly PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(fly PRIVATE opalray-io PkgConfig::DOCUMENT CUDA::cudart_static m)
+endif()

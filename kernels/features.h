@@ -22,7 +22,10 @@ enum {
     OPR_FEATURE_TWO_DEPTHS = 1 << 8,     // two pictures from one march, for multisampling
     OPR_FEATURE_LAYERS = 1 << 9,         // the host's translucent surfaces
     OPR_FEATURE_SURFACE_DEPTH = 1 << 10, // the depth at which the volume turns opaque is written
-    OPR_FEATURE_BLOCKS = 1 << 11,        // rays are saved and resumed; see integrator/blocks.h
+
+    // Fields may lie in a brick pool, and rays are saved and resumed; see paging/. It needs the
+    // general tile renderer too.
+    OPR_FEATURE_PAGED = 1 << 11,
 
     // The multi-volume integrator runs: there are several instances, or one that has any of the
     // features below but COMPOSITE. The GPU draws the commonest of those scenes with the
@@ -54,9 +57,9 @@ enum {
     // These hold for all instances or are not set, and let code be left out.
     OPR_PROMISES = OPR_FEATURE_FUSED | OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE | OPR_FEATURE_PAIR,
 
-    // The first three groups above.
+    // Groups of those above.
     OPR_SAMPLING_FEATURES = OPR_FEATURE_CLIPPED - 1,
-    OPR_GENERAL_FEATURES = OPR_FEATURE_MULTI - OPR_FEATURE_CLIPPED,
+    OPR_GENERAL_FEATURES = OPR_FEATURE_PAGED - OPR_FEATURE_CLIPPED,
     OPR_MULTI_FEATURES = 2 * OPR_FEATURE_TURNED - OPR_FEATURE_MULTI,
 };
 

@@ -25,6 +25,27 @@ typedef struct opr_camera {
     float log_range, height_per_w; // for logarithmic depth, which is in use if `log_range` > 0
 } opr_camera;
 
+// Where a page's voxels are: a point of it plus `shift` is in the GPU's pool, and `value` is added
+// to what is fetched there. A flat page, which has one value throughout, points to a brick of
+// zeros.
+typedef struct __attribute__((aligned(16))) opr_page {
+    opr_vec3 shift;
+    float value;
+} opr_page;
+
+// A page's state. From OPR_PAGE_FLAT on, it is 1 + the slot of its brick in the pool.
+enum { OPR_PAGE_ABSENT = 0, OPR_PAGE_FLAT = 1 };
+
+// What rays report of a page, in two bits.
+enum { OPR_PAGE_USED = 1, OPR_PAGE_WANTED = 2, OPR_MARKS_IN_WORD = 16 };
+
+// The page table of one level; see paging/pages.h.
+typedef struct opr_paging {
+    const opr_page *pages;  // NULL for a field that is held whole
+    uint32_t *states;       // followed by the marks
+    const opr_range *cells; // the ranges of values in each slot's cells
+} opr_paging;
+
 // A scalar field on a grid. A fetch returns values in units that suit the device, and the host
 // converts tables and isovalues to those "fetched units".
 typedef struct opr_field {
@@ -34,6 +55,8 @@ typedef struct opr_field {
     bool nearest, cubic;     // trilinear if neither
     bool has_missing;        // its floats are marked as volume/missing.h describes
     opr_vec3 to_gradient[3]; // rows of the matrix from central differences to a world gradient
+    int page_bits;           // a page has 2^page_bits voxels a side
+    opr_paging paging;
     union {
         opr_cpu_voxels cpu;
         opr_cuda_voxels cuda;
@@ -79,12 +102,18 @@ typedef struct opr_medium {
     opr_field field;
     opr_transfer_table table;
     opr_affine to_grid; // from the scene
-    opr_vec3 low, high; // the whole volume's corners; the field may be only one block of it
+    opr_vec3 low, high; // the volume's corners, which a coarser level need not share
 
     // The skip maps of accel/macrocell.h, with a byte for each macrocell.
-    const uint8_t *to_visible; // the distance to one with anything visible
-    const uint8_t *to_dense;   // the distance to one that is more than faint
-    const uint8_t *octants;    // see opr_macrocell_octant()
+    union {
+        const uint8_t *to_visible;      // the distance to one with anything visible
+        const uint16_t *visible_before; // a paged field has no maps; see opr_skip_maps
+    };
+    union {
+        const uint8_t *to_dense; // the distance to one that is more than faint
+        const uint16_t *dense_before;
+    };
+    const uint8_t *octants; // see opr_macrocell_octant()
     bool skip_empty, adaptive_step;
 
     unsigned features;
@@ -135,6 +164,8 @@ typedef struct opr_kernel_instance {
 
     opr_affine to_light, from_light; // between its grid and light space
     float units_per_texel, texels_per_spacing;
+
+    float carried_gain, carried_bias; // from the fetched units of the stage before
 } opr_kernel_instance;
 
 // A 3D texture of the light volume. A texel is two numbers from 0 to 1, of 16 bits each. It has a
@@ -177,24 +208,37 @@ typedef struct opr_film {
     opr_layers layers;
 } opr_film;
 
-// The passes that draw a scene in blocks, in their order. See integrator/blocks.h.
-typedef enum opr_block_pass_kind {
-    OPR_PASS_WHOLE,  // the scene is not drawn in blocks
-    OPR_PASS_BEGIN,  // saves fresh rays, as they are where they enter the box
-    OPR_PASS_PROBE,  // counts the rays that would march in the box, and reports that as samples
-    OPR_PASS_MARCH,  // marches them through the box
-    OPR_PASS_LAYERS, // takes them to its far side, through nothing but layers
-    OPR_PASS_END,    // takes them on to their depths in the same way, and writes the pixels
-} opr_block_pass_kind;
+// The passes that draw a paged scene. See paging/walk.h and paging/resume.h.
+typedef enum opr_paged_pass_kind {
+    OPR_PASS_WHOLE, // the scene is not paged
+    OPR_PASS_END, // takes saved rays to their depths through nothing but layers, and writes pixels
+    OPR_PASS_LAYERS, // takes them to the far side of the box in the same way
+    OPR_PASS_MARCH,  // marches them up to their limits
+    OPR_PASS_AIM,    // sets each limit where the ray would meet an absent page
+    OPR_PASS_REPORT, // marks the pages used and wanted, and counts the stalled rays as samples
+} opr_paged_pass_kind;
 
-typedef struct opr_block_pass {
-    opr_block_pass_kind kind;
+typedef struct opr_paged_pass {
+    opr_paged_pass_kind kind;
     int record_bytes;
-    void *saved;        // a record for each pixel; see integrator/saved_ray.h
+    void *saved; // a record for each pixel; see paging/saved_ray.h
+    struct opr_ray_progress *progress;
+    int pixels[2][2]; // the first and the end of the columns and of the rows to aim and report
+
+    // The part of each ray that this process draws.
     opr_affine to_grid; // from the scene to the space of the box
     opr_vec3 low, high; // the box
-    float overlap;      // in steps: the uncertainty of an isosurface's place
-} opr_block_pass;
+
+    // The stage: the rays up to one distance, at one level and one step.
+    float far_height;
+    float piece;   // rays stall only at multiples of this many steps
+    float overlap; // in steps: the uncertainty of an isosurface's place
+
+    // For the first aim in a stage. It makes fresh rays, or with a gain other than 0 it carries
+    // them over from the stage before, whose heights are mapped by this gain and shift.
+    bool begins_stage;
+    float height_gain, height_shift;
+} opr_paged_pass;
 
 typedef struct opr_launch_params {
     opr_camera camera;
@@ -208,7 +252,7 @@ typedef struct opr_launch_params {
     int instance_count;
     const opr_kernel_instance *instances; // not read by a plain tile without shadows
     opr_illumination light;
-    opr_block_pass block;
+    opr_paged_pass pass;
 
     // Copies from the instances, which the GPU can read as constants. The first medium has the
     // settings of the adaptive step for all.

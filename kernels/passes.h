@@ -48,6 +48,12 @@ typedef struct opr_downscaling {
     opr_range *reaches; // of each coarse pixel's two stops
 } opr_downscaling;
 
+// A new entry for a page table.
+typedef struct opr_page_update {
+    opr_page page;
+    uint32_t index, state;
+} opr_page_update;
+
 // One convolution: out(x, y) = the sum of weight(i, j) x in(x + i - anchor_x, y + j - anchor_y).
 // A separable filter is two such passes with one column each, both writing their result transposed.
 typedef struct opr_filter_pass {

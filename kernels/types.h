@@ -35,6 +35,11 @@ enum {
     // both the weakest and the strongest gradients fit a half-precision float.
     OPR_GRADIENT_SCALE = 64,
 
+    // For paging/. A cell is 2x2x2 macrocells, and the unit of skipping within a brick.
+    OPR_CELL_BITS = 3,
+    OPR_PAGE_LEAD = 8,   // voxels by which the first page begins before the volume
+    OPR_BRICK_APRON = 3, // one layer of voxels below, and two above
+
     OPR_TEXEL_CHANNELS = 4, // the most that one fetch gives
 
     OPR_BOX_FACES = 6,
@@ -42,6 +47,9 @@ enum {
     OPR_DENSITY_LEVELS = 5,                                   // in the light volume's mipmap
     OPR_VISIBILITY_TEXTURES = OPR_MAX_LIGHTS / 2 + 1,
 };
+
+// Along an axis of so many voxels, whose far face is in the last of them.
+#define OPR_PAGES_ALONG(size, bits) ((((size) + OPR_PAGE_LEAD) >> (bits)) + 1)
 
 typedef struct opr_vec3 {
     float x, y, z;

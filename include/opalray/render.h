@@ -163,8 +163,8 @@ typedef struct opr_scene {
     opr_display display;
     double display_range[2]; ///< Default: the volume's own extent in distance or samples.
 
-    /// Polled on the calling thread before the march, between blocks, and during a march on the
-    /// CPU. Return true to abandon the render.
+    /// Polled on the calling thread before the march, while bricks are read, and during a march on
+    /// the CPU. Return true to abandon the render.
     bool (*cancel)(void *user);
     void *cancel_user;
 
@@ -172,8 +172,9 @@ typedef struct opr_scene {
     /// left.
     double light_direction[3];
 
-    /// Where the volumes would be drawn in blocks, draw a coarser level of them, which is kept.
-    /// For a moving picture. opr_render_stats says whether it was used.
+    /// For a moving picture of volumes that are paged. The render waits for no read: it draws what
+    /// is missing from a coarser level, and has it read in the background. A volume without a
+    /// pyramid shows its overview. opr_render_stats says how coarse the picture is.
     bool preview;
 
     /// The point of the world that `view` takes as its origin. Floats cannot place a camera in a
@@ -314,7 +315,8 @@ typedef struct opr_renderer_params {
     opr_log log;
 
     /// Bytes of voxel data that it may hold. Default: most of what is free. Volumes that need more,
-    /// exceed the largest texture or belong to a team are drawn in blocks, to the same picture.
+    /// exceed the largest texture or belong to a team are paged: rays ask for bricks as they go.
+    /// A pyramid that exceeds this is drawn at the levels where a voxel is no larger than a pixel.
     uint64_t memory_budget;
 
     opr_integrator integrator;
@@ -344,7 +346,7 @@ typedef struct opr_renderer_info {
 OPR_API const opr_renderer_info *opr_renderer_describe(const opr_renderer *renderer);
 
 /// Draws a scene. With the same volumes, functions, labels and sizes as before it allocates
-/// nothing, unless it draws in blocks; it then also waits for the GPU, and refuses shadows by name.
+/// nothing, unless it pages them; it then also waits for the GPU.
 /// Errors: OPR_ERR_ARGUMENT, OPR_ERR_UNSUPPORTED, OPR_ERR_MEMORY, OPR_ERR_DEVICE,
 /// OPR_ERR_CANCELLED, and the volume reader's. The renderer stays usable after any of them.
 OPR_API opr_status opr_render(opr_renderer *renderer, const opr_scene *scene,
@@ -396,10 +398,15 @@ typedef struct opr_render_stats {
 
     uint64_t peak_voxel_bytes; ///< The most that `voxel_bytes` was during the render.
 
-    /// Without blocks these are 0. Those that show nothing are neither loaded nor drawn.
+    /// Without paging the rest is 0. These count bricks: those of all levels, those that rays read,
+    /// and those that were loaded for that. One that shows nothing is never drawn.
     uint64_t blocks, blocks_drawn, blocks_loaded;
-    double load_ms; ///< Reading and uploading those.
-    int coarseness; ///< Of a preview: how many voxels a side one of its stands for. Otherwise 0.
+    double load_ms; ///< Waiting for those, and uploading them.
+
+    /// Of a preview: how many voxels a side the coarsest of its own stands for. Otherwise 0.
+    int coarseness;
+    bool is_refining; ///< A preview lacked some bricks, so a later one may be sharper.
+    int finest_level, coarsest_level; ///< Of the pyramids in the picture.
 } opr_render_stats;
 
 /// Fills `out`, whose `struct_size` the caller sets, for the newest finished render. With `wait`

@@ -175,7 +175,7 @@ OPR_API opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr
 /// A volume with its own copy takes the region's `voxels`, packed; for any other pass NULL.
 ///
 /// A renderer loads all of the channel instead if the region brings values outside its range so far
-/// or a new label, if it has missing values or is RGB, a magnitude or in blocks, or after 256 such
+/// or a new label, if it has missing values or is RGB, a magnitude or paged, or after 256 such
 /// calls without a render. Errors and threads: as opr_volume_update().
 OPR_API opr_status opr_volume_update_region(opr_volume *volume, const opr_region *region,
                                             const void *voxels, opr_error *err);
@@ -191,7 +191,7 @@ OPR_API const opr_volume_facts *opr_volume_describe(const opr_volume *volume);
 /// A level with its defaults filled in, or NULL beyond the coarsest. Every volume has level 0.
 OPR_API const opr_level *opr_volume_level(const opr_volume *volume, int level);
 
-/// The level that statistics, histograms, lists of labels and automatic functions go by. It is 0
+/// The level that statistics, histograms and automatic functions go by. It is 0
 /// except in a streamed pyramid, where opening and those calls read no other.
 OPR_API int opr_volume_summary_level(const opr_volume *volume);
 
@@ -271,11 +271,19 @@ OPR_API opr_status opr_volume_sample(const opr_volume *volume, int channel, int 
 typedef struct opr_lattice {
     double first[3], across[3], up[3];
     int width, height;
+
+    /// These matter only to a streamed volume. The points of a picture are pixels, so any level
+    /// will do whose voxels are no larger.
+    bool is_picture;
+
+    /// Give this, and the call waits for no read. It starts those in the background, answers from
+    /// the overview meanwhile, and adds to this count for each part of the lattice where it did.
+    size_t *pending;
 } opr_lattice;
 
 /// opr_volume_sample() for a lattice, with x fastest, on the calling thread. It is several times as
-/// fast, and faster still where `across` follows an axis of the voxels. A streamed volume answers
-/// from its overview. Errors: as opr_volume_sample().
+/// fast, and faster still where `across` follows an axis of the voxels. A streamed volume reads the
+/// chunks that the lattice crosses. Errors: as opr_volume_sample().
 OPR_API opr_status opr_volume_sample_lattice(const opr_volume *volume, int channel, int frame,
                                              opr_sampling sampling, const opr_lattice *lattice,
                                              double *values, opr_error *err);

@@ -48,8 +48,8 @@ OPR_KERNEL opr_vec3 opr_slope(opr_vec3 from, opr_vec3 to, float length)
 // Sets the bits of the spans in which a medium may show. Paths are straight, so if two boxes hold
 // them all at two values of t, a blend of the boxes holds them at every t between. `low` and `high`
 // bound all that the paths cross during the first bit, and move along their slopes from there.
-OPR_KERNEL void opr_mark_beam(const opr_medium *medium, const opr_path paths[OPR_OWN_RAYS],
-                              opr_beam *beam)
+OPR_KERNEL void opr_mark_beam(const opr_medium *medium, unsigned features,
+                              const opr_path paths[OPR_OWN_RAYS], opr_beam *beam)
 {
     const int bits = ((beam->last - beam->first) >> beam->shift) + 1;
     const float steps = (float)(OPR_SPAN << beam->shift), start = (float)(beam->first * OPR_SPAN);
@@ -65,10 +65,10 @@ OPR_KERNEL void opr_mark_beam(const opr_medium *medium, const opr_path paths[OPR
         OPR_EACH_RAY (i) {
             const int bit = word * OPR_WORD_BITS + opr_ray_number(i);
             const float t = (float)bit * steps;
-            if (bit < bits &&
-                !opr_box_is_empty(medium, opr_macrocells_between(&medium->field,
-                                                                 opr_along(low, low_slope, t),
-                                                                 opr_along(high, high_slope, t))))
+            if (bit < bits && !opr_box_is_empty(medium, features,
+                                                opr_macrocells_between(
+                                                    &medium->field, opr_along(low, low_slope, t),
+                                                    opr_along(high, high_slope, t))))
                 own |= 1U << i;
         }
         opr_tile_add_bits(beam->words, word, opr_tile_bits(own));
@@ -96,11 +96,12 @@ OPR_KERNEL opr_beam opr_beam_around(const opr_path paths[OPR_OWN_RAYS])
 }
 
 // The beam of a tile with one volume.
-OPR_KERNEL opr_beam opr_beam_through(const opr_medium *medium, const opr_path paths[OPR_OWN_RAYS])
+OPR_KERNEL opr_beam opr_beam_through(const opr_medium *medium, unsigned features,
+                                     const opr_path paths[OPR_OWN_RAYS])
 {
     opr_beam beam = opr_beam_around(paths);
     if (beam.first <= beam.last && medium->skip_empty)
-        opr_mark_beam(medium, paths, &beam);
+        opr_mark_beam(medium, features, paths, &beam);
     return beam;
 }
 

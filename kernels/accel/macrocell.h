@@ -72,15 +72,13 @@ OPR_KERNEL opr_range opr_sampled_range(const opr_field *field, const opr_range *
     return range;
 }
 
-// 0 for a macrocell whose samples could meet one of the table's entries that `before` counts, and
-// otherwise OPR_MAX_DISTANCE. Since `before` is a prefix sum, two lookups test a whole range.
-OPR_KERNEL uint8_t opr_macrocell_mark(const opr_medium *medium, const opr_range *ranges,
-                                      const uint16_t *before, int x, int y, int z)
+// Whether a sample in a range of values could meet one of the table's entries that `before` counts.
+// Since `before` is a prefix sum, two lookups test the whole range.
+OPR_KERNEL bool opr_range_counts(const opr_transfer_table *table, const uint16_t *before,
+                                 opr_range range)
 {
-    const opr_transfer_table *table = &medium->table;
-    const opr_range range = opr_sampled_range(&medium->field, ranges, x, y, z);
-    if (range.low > range.high)
-        return OPR_MAX_DISTANCE;
+    if (!(range.low <= range.high))
+        return false;
     // Rounding can take a filtered value just outside the range of its voxels.
     const float slack = (4 * (range.high - range.low) + fabsf(range.high)) * FLT_EPSILON;
     float low = range.low - slack, high = range.high + slack;
@@ -91,7 +89,15 @@ OPR_KERNEL uint8_t opr_macrocell_mark(const opr_medium *medium, const opr_range 
     }
     const int first = opr_entry_below(opr_fixed_position(table, low));
     const int last = opr_entry_above(opr_fixed_position(table, high));
-    return before[last + 1] > before[first] ? 0 : OPR_MAX_DISTANCE;
+    return before[last + 1] > before[first];
+}
+
+// 0 for a macrocell whose range counts, and otherwise OPR_MAX_DISTANCE.
+OPR_KERNEL uint8_t opr_macrocell_mark(const opr_medium *medium, const opr_range *ranges,
+                                      const uint16_t *before, int x, int y, int z)
+{
+    const opr_range range = opr_sampled_range(&medium->field, ranges, x, y, z);
+    return opr_range_counts(&medium->table, before, range) ? 0 : OPR_MAX_DISTANCE;
 }
 
 // Of a macrocell in memory that holds only a box of them.

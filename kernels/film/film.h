@@ -80,6 +80,12 @@ OPR_KERNEL bool opr_tile_is_covered(const opr_film *film, int column, int row)
            (unsigned)(row - film->first_tile[1]) < (unsigned)film->tiles[1];
 }
 
+// The other passes leave the picture alone.
+OPR_KERNEL bool opr_writes_pixels(const opr_paged_pass *pass)
+{
+    return pass->kind == OPR_PASS_WHOLE || pass->kind == OPR_PASS_END;
+}
+
 OPR_KERNEL void opr_clear_pixel(const opr_film *film, int x, int y)
 {
     const size_t index = opr_pixel_index(film, x, y);

@@ -29,12 +29,13 @@ OPR_KERNEL bool opr_is_faint_here(const opr_medium *medium, const opr_ray_state 
 }
 
 // Whether every macrocell of the next two spans is faint.
-OPR_KERNEL bool opr_is_faint_ahead(const opr_medium *medium, const opr_path *path, int span)
+OPR_KERNEL bool opr_is_faint_ahead(const opr_medium *medium, unsigned features,
+                                   const opr_path *path, int span)
 {
     const float start = (float)(span * OPR_SPAN);
     const opr_macrocell_box box =
         opr_macrocells_along(&medium->field, path, start + 1, start + (2 * OPR_SPAN - 1));
-    return opr_box_is_clear(&medium->field, medium->to_dense, box);
+    return opr_box_is_faint(medium, features, box);
 }
 
 #endif

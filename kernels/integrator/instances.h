@@ -26,8 +26,8 @@ OPR_KERNEL unsigned opr_features_of(const opr_launch_params *params, int n, unsi
     const unsigned lit = OPR_FEATURE_COMPOSITE | OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
     if (features & OPR_FEATURE_PAIR)
         return features & ~(n == 1 && (features & projection) ? lit : projection);
-    return ((params->media[n].features | OPR_PROMISES) & features) | OPR_FEATURE_MULTI |
-           OPR_FEATURE_CLIPPED;
+    return ((params->media[n].features | OPR_PROMISES | OPR_FEATURE_PAGED) & features) |
+           OPR_FEATURE_MULTI | OPR_FEATURE_CLIPPED;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
@@ -87,7 +87,7 @@ OPR_KERNEL opr_beam opr_beam_through_instances(
             meets |= !opr_path_is_empty(&own[i]);
         }
         if (opr_tile_any(meets))
-            opr_mark_beam(&params->media[n], own, &beam);
+            opr_mark_beam(&params->media[n], features, own, &beam);
     }
     return beam;
 }

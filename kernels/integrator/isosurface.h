@@ -76,7 +76,7 @@ OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, 
         opr_set_position(&batch, i, opr_point_at(path, from + (to - from) * s));
     }
     if (by_hand)
-        opr_filter_by_hand(field, opr_point_at(path, (from + to) / 2), &batch);
+        opr_filter_by_hand(field, features, opr_point_at(path, (from + to) / 2), &batch);
     else
         opr_filter_values(field, features, &batch);
     const float *v = batch.value, sign = instance->sign;
@@ -87,7 +87,7 @@ OPR_KERNEL opr_polynomial opr_fit_interval(const opr_kernel_instance *instance, 
     bool is_valid = opr_is_finite(fabsf(k[0]) + fabsf(k[1]) + fabsf(k[2]) + fabsf(k[3]));
     if (field->has_missing) {
         float nearest[OPR_SPAN];
-        opr_fetch_nearest(field, &batch, nearest);
+        opr_fetch_nearest(field, features, &batch, nearest);
         is_valid &= !opr_is_missing(nearest[1]); // well inside the interval
     }
     const int band = instance->empty_band;
@@ -126,9 +126,12 @@ OPR_KERNEL float opr_first_crossing(const opr_polynomial *f, float from, float l
 }
 
 // The distance in macrocells from a point of the path to anything that may be solid.
-OPR_KERNEL int opr_clearance(const opr_medium *medium, const opr_path *path, float t)
+OPR_KERNEL int opr_clearance(const opr_medium *medium, unsigned features, const opr_path *path,
+                             float t)
 {
     const opr_macrocell_box at = opr_macrocells_along(&medium->field, path, t, t);
+    if (opr_is_paged(&medium->field, features))
+        return opr_box_is_empty(medium, features, at);
     return medium->to_visible[opr_macrocell_index(&medium->field, at.low[0], at.low[1], at.low[2])];
 }
 
@@ -157,7 +160,7 @@ OPR_KERNEL int opr_find_hit(const opr_kernel_instance *instance, unsigned featur
         float to = opr_next_plane(path, voxels, from, 1);
         const float middle = (from + to) / 2;
         const int clear =
-            medium->skip_empty && !is_in_solid ? opr_clearance(medium, path, middle) : 0;
+            medium->skip_empty && !is_in_solid ? opr_clearance(medium, features, path, middle) : 0;
         if (clear) {
             to = opr_max(to, opr_next_plane(path, macrocells, middle, clear));
         } else {

@@ -62,6 +62,7 @@ OPR_KERNEL bool opr_is_due(const opr_ray_state *ray, const opr_lockstep *tile)
 OPR_KERNEL void opr_finish_spans(const opr_launch_params *params, int span, int stride,
                                  opr_ray_state *ray)
 {
+    ray->spans_reached = span + stride;
     ray->next_span = opr_has_ended(params, ray) ? OPR_MAX_STEPS : span + stride;
 }
 

@@ -184,7 +184,7 @@ OPR_KERNEL bool opr_all_faint_ahead(const opr_launch_params *params, unsigned fe
                                     const opr_instance_ray instance_rays[OPR_MAX_INSTANCES])
 {
     OPR_EACH_INSTANCE (n, params, features, OPR_FEATURE_COMPOSITE)
-        if (!opr_is_faint_ahead(&params->media[n], &instance_rays[n].path, span))
+        if (!opr_is_faint_ahead(&params->media[n], features, &instance_rays[n].path, span))
             return false;
     return true;
 }

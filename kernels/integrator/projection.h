@@ -7,7 +7,7 @@
 #define OPR_KERNELS_INTEGRATOR_PROJECTION_H
 
 #include "kernels/integrator/batch.h"
-#include "kernels/integrator/saved_ray.h"
+#include "kernels/paging/saved_ray.h"
 
 // The opr_reduction after each sample of a batch.
 typedef struct opr_running_totals {
@@ -88,7 +88,7 @@ OPR_KERNEL bool opr_reduce(opr_batch_job job, unsigned features, opr_reduction *
         lengths[i] = finite ? opr_length_in_batch(&job, i) : 0;
     }
     if (features & OPR_FEATURE_TINTED)
-        opr_find_tint(instance, &batch, &tint, lengths);
+        opr_find_tint(instance, features, &batch, &tint, lengths);
 
     const float sign = instance->mode == OPR_MODE_MINIMUM ? -instance->sign : instance->sign;
     opr_reduction now = *reduction;

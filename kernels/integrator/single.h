@@ -63,8 +63,8 @@ OPR_KERNEL void opr_advance_single(const opr_launch_params *params, unsigned fea
 
     const bool doubles =
         opr_may_double_step(medium, ray, span) &&
-        (opr_is_occluded(medium, ray) ||
-         (opr_is_faint_here(medium, ray) && opr_is_faint_ahead(medium, &ray->path, span)));
+        (opr_is_occluded(medium, ray) || (opr_is_faint_here(medium, ray) &&
+                                          opr_is_faint_ahead(medium, features, &ray->path, span)));
     const opr_segments at = opr_segments_from(span, doubles ? 2 : 1);
 
     // The batch is compiled twice, so that the regular one does not pay for the other's registers.
@@ -110,7 +110,7 @@ OPR_KERNEL uint64_t opr_render_plain_tile(const opr_launch_params *params, unsig
         if (!opr_is_on_film(film, x, y) || !params->instance_count)
             paths[i].t_max = paths[i].t_min;
     }
-    const opr_beam beam = opr_beam_through(&params->media[0], paths);
+    const opr_beam beam = opr_beam_through(&params->media[0], features, paths);
 
     OPR_EACH_RAY (i) {
         opr_start_ray(&rays[i]);

@@ -8,6 +8,7 @@
 typedef struct opr_ray_state {
     opr_path path;            // the stretch that is being marched
     int next_span, last_span; // those that it has yet to cross
+    int spans_reached;        // it has read nothing beyond so many; for paging
     float last_alpha;         // of its latest sample, or 0 if that was skipped
     float last_value;         // of that sample, for pre-integration
 
@@ -26,6 +27,7 @@ OPR_KERNEL void opr_start_ray(opr_ray_state *ray)
     ray->transmittance = 1;
     ray->t_surface = FLT_MAX;
     ray->samples = 0;
+    ray->spans_reached = -OPR_MAX_STEPS;
 }
 
 // Early ray termination.

@@ -107,6 +107,8 @@ OPR_KERNEL void opr_pass_surface(const opr_launch_params *params, unsigned featu
         (features & OPR_FEATURE_ISOSURFACE) && stops->kind == OPR_AT_ISOSURFACE
             ? opr_take_isosurfaces(params, features, stops->t, instance_rays)
             : opr_layer_color(params, stops->x, stops->y, stops->layers_passed++);
+    if (features & OPR_FEATURE_PAGED)
+        ray->spans_reached = opr_span_at(opr_min(stops->t, OPR_MAX_STEPS)) + 1;
     opr_composite_surface(params, features, stops->t, color, ray, instance_rays);
 }
 

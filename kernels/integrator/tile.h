@@ -6,9 +6,9 @@
 #ifndef OPR_KERNELS_INTEGRATOR_TILE_H
 #define OPR_KERNELS_INTEGRATOR_TILE_H
 
-#include "kernels/integrator/blocks.h"
 #include "kernels/integrator/multi.h"
 #include "kernels/integrator/single.h"
+#include "kernels/paging/resume.h"
 
 // Sets up a pixel's stops, and returns its whole path, up to the farther depth. Beyond the film's
 // edge a tile repeats the edge's rays, with nothing to march or to write.
@@ -59,9 +59,10 @@ OPR_KERNEL uint64_t opr_render_general_tile(const opr_launch_params *params, uns
                                             int column, int row)
 {
     const int depth_count = opr_depth_count(params, features);
-    const opr_block_pass_kind pass =
-        features & OPR_FEATURE_BLOCKS ? params->block.kind : OPR_PASS_WHOLE;
-    const bool writes_pixels = pass == OPR_PASS_WHOLE || pass == OPR_PASS_END;
+    const bool is_paged = (features & OPR_FEATURE_PAGED) && params->pass.kind != OPR_PASS_WHOLE;
+    const bool writes_pixels = !is_paged || opr_writes_pixels(&params->pass);
+    if (is_paged && opr_tile_is_idle(params, column, row))
+        return 0;
 
     // These are separate arrays because the last is indexed by instance, which puts it in local
     // memory on the GPU. In one struct with it, the others would leave the registers too.
@@ -73,12 +74,12 @@ OPR_KERNEL uint64_t opr_render_general_tile(const opr_launch_params *params, uns
         paths[i] = opr_start_pixel(params, features, opr_tile_x(column, i), opr_tile_y(row, i),
                                    &stops[i], instance_rays[i]);
         opr_start_ray(&rays[i]);
-        if (pass != OPR_PASS_WHOLE)
+        if (is_paged)
             opr_resume_ray(params, features, &stops[i], &paths[i], &rays[i], instance_rays[i]);
     }
     const opr_beam beam = features & OPR_FEATURE_MULTI
                               ? opr_beam_through_instances(params, features, paths, instance_rays)
-                              : opr_beam_through(&params->media[0], paths);
+                              : opr_beam_through(&params->media[0], features, paths);
 
     bool unfinished = false;
     do {
@@ -90,6 +91,8 @@ OPR_KERNEL uint64_t opr_render_general_tile(const opr_launch_params *params, uns
             else
                 stretch.t_max = stretch.t_min;
             opr_set_path(params, &stretch, &rays[i]);
+            if (is_paged)
+                opr_resume_medium(params, &stops[i], &rays[i]);
         }
 
         if (features & OPR_FEATURE_MULTI)
@@ -115,7 +118,7 @@ OPR_KERNEL uint64_t opr_render_general_tile(const opr_launch_params *params, uns
 OPR_KERNEL uint64_t opr_render_tile(const opr_launch_params *params, unsigned features, int column,
                                     int row)
 {
-    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI)
+    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_PAGED)
                ? opr_render_general_tile(params, features, column, row)
                : opr_render_plain_tile(params, features, column, row);
 }

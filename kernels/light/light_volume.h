@@ -96,7 +96,7 @@ OPR_KERNEL void opr_add_density(const opr_kernel_instance *instance, opr_vec3 ce
     opr_sample_values(&instance->medium.field, 0, &batch);
     if (instance->labelling.styles) {
         opr_tint tint;
-        opr_find_tint(instance, &batch, &tint, kept);
+        opr_find_tint(instance, 0, &batch, &tint, kept);
     }
     if (is_iso) {
         opr_add_isosurfaces(instance, &batch, kept, tau);
@@ -106,7 +106,7 @@ OPR_KERNEL void opr_add_density(const opr_kernel_instance *instance, opr_vec3 ce
     OPR_EACH_SAMPLE (i)
         batch.alpha[i] = table->opacities[opr_nearest_entry(table, 0, batch.value[i])];
     if (table->gradient_scale > 0 && opr_sum(batch.alpha) > 0) {
-        opr_fetch_gradients(&instance->medium.field, &batch);
+        opr_fetch_gradients(&instance->medium.field, 0, &batch);
         OPR_EACH_SAMPLE (i) {
             const opr_vec3 g = opr_gradient(&batch, i);
             batch.alpha[i] *= opr_gradient_factor(table, opr_dot(g, g));

@@ -2,7 +2,7 @@
 //
 // Segment k runs from t = k to k + 1, and is sampled at its middle. This lattice belongs to the ray
 // alone: it does not start where the ray enters a volume. Skipping, clipping, further volumes and
-// blocks therefore never move a sample. Span s is the OPR_SPAN segments from t = s x OPR_SPAN on.
+// paging therefore never move a sample. Span s is the OPR_SPAN segments from t = s x OPR_SPAN on.
 #ifndef OPR_KERNELS_VOLUME_PATH_H
 #define OPR_KERNELS_VOLUME_PATH_H
 

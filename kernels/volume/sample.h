@@ -80,11 +80,12 @@ OPR_KERNEL void opr_filter_cubic_sample(const opr_field *field, unsigned fused, 
 OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
     const unsigned fused = features & OPR_FEATURE_SHADED ? features & OPR_FEATURE_FUSED : 0;
+    const unsigned paged = features & OPR_FEATURE_PAGED;
     if (!(features & OPR_FEATURE_CUBIC)) {
-        opr_fetch_values(field, fused, batch);
+        opr_fetch_values(field, fused | paged, batch);
         return;
     }
-    if (!(features & OPR_FEATURE_MULTI)) {
+    if (!(features & OPR_FEATURE_MULTI)) { // which is never paged
         OPR_UNROLL
         for (int i = 0; i < OPR_SPAN; i++)
             opr_filter_cubic_sample(field, fused, batch, i);
@@ -96,7 +97,7 @@ OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr
     for (int corner = 0; corner < 8; corner++) {
         opr_batch taps;
         opr_place_taps(batch, corner, &taps, weights);
-        opr_fetch_values(field, 0, &taps);
+        opr_fetch_values(field, paged, &taps);
         if (corner == 0) {
             OPR_EACH_SAMPLE (i)
                 batch->value[i] = first[i] = taps.value[i];
@@ -107,7 +108,8 @@ OPR_KERNEL void opr_filter_values(const opr_field *field, unsigned features, opr
 }
 
 // Trilinear values with exact weights, for samples among the eight voxel centres around `inside`.
-OPR_KERNEL void opr_filter_by_hand(const opr_field *field, opr_vec3 inside, opr_batch *batch)
+OPR_KERNEL void opr_filter_by_hand(const opr_field *field, unsigned features, opr_vec3 inside,
+                                   opr_batch *batch)
 {
     const opr_vec3 low =
         opr_vec(opr_floor(inside.x - 0.5F) + 0.5F, opr_floor(inside.y - 0.5F) + 0.5F,
@@ -117,7 +119,7 @@ OPR_KERNEL void opr_filter_by_hand(const opr_field *field, opr_vec3 inside, opr_
         opr_set_position(
             &corners, i,
             opr_vec(low.x + (float)(i & 1), low.y + (float)(i >> 1 & 1), low.z + (float)(i >> 2)));
-    opr_fetch_values(field, 0, &corners);
+    opr_fetch_values(field, features & OPR_FEATURE_PAGED, &corners);
     OPR_EACH_SAMPLE (i)
         batch->value[i] =
             opr_blend_corners(corners.value, opr_along(opr_position(batch, i), low, -1));
@@ -130,7 +132,7 @@ OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr
     if ((features & (OPR_FEATURE_FINITE | OPR_FEATURE_COMPLETE)) || !field->has_missing)
         return;
     float nearest[OPR_SPAN];
-    opr_fetch_nearest(field, batch, nearest);
+    opr_fetch_nearest(field, features, batch, nearest);
     OPR_EACH_SAMPLE (i)
         batch->value[i] = opr_is_missing(nearest[i]) ? NAN : batch->value[i];
 }
@@ -139,7 +141,7 @@ OPR_KERNEL void opr_sample_values(const opr_field *field, unsigned features, opr
 OPR_KERNEL void opr_sample_gradients(const opr_field *field, unsigned features, opr_batch *batch)
 {
     if (!(features & OPR_FEATURE_CUBIC)) {
-        opr_fetch_gradients(field, batch);
+        opr_fetch_gradients(field, features, batch);
         return;
     }
     opr_batch taps;
@@ -151,7 +153,7 @@ OPR_KERNEL void opr_sample_gradients(const opr_field *field, unsigned features, 
     OPR_ROLLED
     for (int corner = 0; corner < 8; corner++) {
         opr_place_taps(batch, corner, &taps, weights);
-        opr_fetch_gradients(field, &taps);
+        opr_fetch_gradients(field, features, &taps);
         OPR_EACH_SAMPLE (i) {
             batch->gx[i] += weights[i] * taps.gx[i];
             batch->gy[i] += weights[i] * taps.gy[i];
@@ -177,7 +179,7 @@ OPR_KERNEL opr_vec3 opr_gradient_at(const opr_field *field, opr_vec3 p)
         opr_set_position(&batch, i, p);
         batch.alpha[i] = 1;
     }
-    opr_fetch_gradients(field, &batch);
+    opr_fetch_gradients(field, 0, &batch);
     return opr_gradient(&batch, 0);
 }
 

@@ -20,13 +20,13 @@ OPR_KERNEL float opr_brightness(float r, float g, float b)
     return opr_max(r, opr_max(g, b));
 }
 
-OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, bool decodes, const opr_batch *at,
-                                float level[OPR_SPAN])
+OPR_KERNEL void opr_fetch_color(const opr_attribute *attribute, unsigned features, bool decodes,
+                                const opr_batch *at, float level[OPR_SPAN])
 {
     opr_batch batch;
     OPR_EACH_SAMPLE (i)
         opr_set_position(&batch, i, opr_position(at, i));
-    opr_fetch_values(&attribute->field, 0, &batch);
+    opr_fetch_values(&attribute->field, features & OPR_FEATURE_PAGED, &batch);
     OPR_EACH_SAMPLE (i)
         level[i] = opr_saturated_fma(batch.value[i], attribute->gain, attribute->bias);
     if (!decodes)
@@ -48,8 +48,8 @@ OPR_KERNEL bool opr_is_on_labels(const opr_field *labels, opr_vec3 p)
 // Gives each sample its label's style, as a colour and an alpha. That is 1 for a label that changes
 // nothing, 0 for one that takes the style's colour, and -1 for a hidden one. Labels are never
 // interpolated, so none bleeds into another. `is_even` promises evenly spaced samples.
-OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch *at, bool is_even,
-                                opr_batch *styles)
+OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, unsigned features,
+                                const opr_batch *at, bool is_even, opr_batch *styles)
 {
     const opr_attribute *labels = &labelling->labels;
     const opr_vec3 first = opr_map(&labelling->to_labels, opr_position(at, 0));
@@ -59,7 +59,7 @@ OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch 
         opr_set_position(styles, i,
                          is_even ? opr_along(first, step, (float)i)
                                  : opr_map(&labelling->to_labels, opr_position(at, i)));
-    opr_fetch_values(&labels->field, 0, styles);
+    opr_fetch_values(&labels->field, features & OPR_FEATURE_PAGED, styles);
     OPR_EACH_SAMPLE (i)
         styles->entry[i] = (int)(styles->value[i] * labels->gain + (labels->bias + 0.5F));
     if (!((int)opr_is_on_labels(&labels->field, first) &
@@ -71,22 +71,22 @@ OPR_KERNEL void opr_find_styles(const opr_labelling *labelling, const opr_batch 
 }
 
 // Sets to 0 the `amounts` of the samples that a label hides: their opacities, lengths or weights.
-OPR_KERNEL void opr_find_tint(const opr_kernel_instance *instance, const opr_batch *at,
-                              opr_tint *tint, float amounts[OPR_SPAN])
+OPR_KERNEL void opr_find_tint(const opr_kernel_instance *instance, unsigned features,
+                              const opr_batch *at, opr_tint *tint, float amounts[OPR_SPAN])
 {
     OPR_EACH_SAMPLE (i) {
         tint->r[i] = tint->g[i] = tint->b[i] = 0;
         tint->untinted[i] = instance->has_colors ? 0.0F : 1.0F;
     }
     if (instance->has_colors) {
-        opr_fetch_color(&instance->colors[0], instance->decodes_colors, at, tint->r);
-        opr_fetch_color(&instance->colors[1], instance->decodes_colors, at, tint->g);
-        opr_fetch_color(&instance->colors[2], instance->decodes_colors, at, tint->b);
+        opr_fetch_color(&instance->colors[0], features, instance->decodes_colors, at, tint->r);
+        opr_fetch_color(&instance->colors[1], features, instance->decodes_colors, at, tint->g);
+        opr_fetch_color(&instance->colors[2], features, instance->decodes_colors, at, tint->b);
     }
     if (!instance->labelling.styles)
         return;
     opr_batch styles;
-    opr_find_styles(&instance->labelling, at, false, &styles);
+    opr_find_styles(&instance->labelling, features, at, false, &styles);
     OPR_EACH_SAMPLE (i) {
         const float untinted = opr_max(styles.alpha[i], 0);
         const float level = tint->untinted[i] + opr_brightness(tint->r[i], tint->g[i], tint->b[i]);
@@ -119,11 +119,11 @@ OPR_KERNEL void opr_tint_batch(const opr_kernel_instance *instance, const opr_la
 {
     if (features & OPR_FEATURE_COLORED) {
         opr_tint tint;
-        opr_find_tint(instance, batch, &tint, batch->alpha);
+        opr_find_tint(instance, features, batch, &tint, batch->alpha);
         opr_apply_tint(&tint, batch);
     } else if (features & OPR_FEATURE_TINTED) {
         opr_batch styles;
-        opr_find_styles(labelling, batch, is_even, &styles);
+        opr_find_styles(labelling, features, batch, is_even, &styles);
         OPR_EACH_SAMPLE (i) {
             opr_tint_sample(
                 opr_color(styles.r[i], styles.g[i], styles.b[i], opr_max(styles.alpha[i], 0)),

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/percentiles.h"
 #include "core/statistics.h"
 
@@ -224,7 +225,8 @@ opr_status opr_transfer_by_histogram(const opr_volume *volume, int channel, int 
     curves function = {0};
     int frames[OPR_MOST_FITTED_FRAMES];
     const bool is_series = opr_frames_to_fit(volume, frame, frames) > 1;
-    const opr_scan scan = {volume, channel, is_series ? frame : frames[0], .kept = NULL};
+    const opr_scan scan = {opr_summary_of(volume), channel, is_series ? frame : frames[0],
+                           .kept = NULL};
     OPR_TRY((is_series ? add_by_sample : add_for_frame)(&function, scan, is_ct, err));
     return opr_transfer_create(
         opr_transfer_params(.opacity = function.opacity, .opacity_count = function.count,

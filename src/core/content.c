@@ -1,6 +1,7 @@
 // Guesses what a volume holds, and what surrounds that, from some of its voxels.
 #include "base/common.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/percentiles.h"
 #include "core/team.h"
 
@@ -20,6 +21,7 @@ static opr_status run_probe(opr_scan scan, opr_visit_fn *visit, probe *self, siz
                             opr_error *err)
 {
     opr_grid *grid = NULL;
+    scan.volume = opr_summary_of(scan.volume);
     OPR_TRY(opr_volume_grid(scan.volume, scan.channel, scan.frame, &grid, err));
     const opr_team *team = opr_full_header(scan.volume)->team;
     memcpy(self->size, team ? opr_whole_region(scan.volume, 1).size : grid->size,

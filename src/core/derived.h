@@ -5,6 +5,8 @@
 
 #include "core/grid.h"
 
+#include <math.h>
+
 enum { OPR_MAX_COMPONENTS = 3 };
 
 static inline bool opr_is_derived(int channel)
@@ -16,6 +18,18 @@ static inline bool opr_is_derived(int channel)
 static inline int opr_component_count(const opr_volume_params *header, int channel)
 {
     return channel == OPR_CHANNEL_MAGNITUDE && header->channels < 3 ? 2 : 3;
+}
+
+// What to fit a part of a channel to. The overview of a derived one notes the missing range of its
+// components, which says nothing of its own values.
+static inline opr_value_ranges opr_ranges_of_channel(const opr_grid *kept, int channel)
+{
+    opr_value_ranges ranges = kept->stored;
+    if (opr_is_derived(channel)) {
+        ranges.missing[0] = INFINITY;
+        ranges.missing[1] = -INFINITY;
+    }
+    return ranges;
 }
 
 // The header with the type and the scale of this channel's voxels.

@@ -288,3 +288,11 @@ void opr_grid_data_range(const opr_grid *grid, double *min, double *max)
     *min = fmin(a, b);
     *max = fmax(a, b);
 }
+
+void opr_grid_nominal_range(const opr_grid *grid, double *min, double *max)
+{
+    *min = grid->nominal_range[0];
+    *max = grid->nominal_range[1];
+    if (!grid->has_nominal_range)
+        opr_grid_data_range(grid, min, max);
+}

@@ -30,12 +30,18 @@ typedef struct opr_grid {
     opr_type type;     // OPR_U8, OPR_I16, OPR_U16 or OPR_F32
     opr_memory memory; // on a device, the back end has to find `low`, `high` and `has_missing`
     const void *voxels;
-    int64_t strides[5];        // on a device, as in opr_volume_params; on the host they are packed
-    void *owned;               // the allocation behind `voxels`, unless they are the volume's
-    double slope, intercept;   // data value = slope x voxel + intercept
-    double low, high;          // the range of the finite voxels; 0 and 0 if there are none
-    opr_value_ranges stored;   // of the whole frame, before any conversion
-    struct opr_minmax *minmax; // may be NULL
+    int64_t strides[5];      // on a device, as in opr_volume_params; on the host they are packed
+    void *owned;             // the allocation behind `voxels`, unless they are the volume's
+    double slope, intercept; // data value = slope x voxel + intercept
+    double low, high;        // the range of the finite voxels; 0 and 0 if there are none
+    opr_value_ranges stored; // of the whole frame, before any conversion
+
+    // A pyramid's finer levels may exceed the range of its summary, so `low` and `high` leave them
+    // room. Gradients and colours then still go by this, the summary's, in data units.
+    bool has_nominal_range;
+    double nominal_range[2];
+
+    struct opr_minmax *minmax;       // may be NULL
     struct opr_transects *transects; // of the whole frame, if there is a min-max grid
 } opr_grid;
 
@@ -71,6 +77,16 @@ void opr_grid_copy_row(const opr_grid *grid, int x, int y, int z, int count, int
 
 // The range in data units, lowest first even where the slope is negative.
 void opr_grid_data_range(const opr_grid *grid, double *min, double *max);
+
+// The nominal range if it has one, and otherwise that.
+void opr_grid_nominal_range(const opr_grid *grid, double *min, double *max);
+
+static inline double opr_nominal_span(const opr_grid *grid)
+{
+    const double slope = grid->slope < 0 ? -grid->slope : grid->slope;
+    return grid->has_nominal_range ? grid->nominal_range[1] - grid->nominal_range[0]
+                                   : slope * (grid->high - grid->low);
+}
 
 // Widens `count` voxels, from index `first` on, to doubles.
 void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out);

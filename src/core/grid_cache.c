@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "core/derived.h"
+#include "core/levels.h"
 #include "core/missing.h"
 #include "core/overview.h"
 #include "core/strides.h"
@@ -94,6 +95,7 @@ opr_status opr_volume_prefetch(const opr_volume *volume, int channel, int frame,
 {
     OPR_TRY(check_channel(volume, channel, frame, err));
     OPR_TRY(opr_volume_check_on_host(volume, err));
+    volume = opr_summary_of(volume);
     if (!opr_is_derived(channel))
         return read_ahead(opr_volume_insides(volume), channel, frame, err);
     for (int c = 0; c < opr_component_count(&volume->header, channel); c++)
@@ -124,7 +126,7 @@ opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int f
 {
     OPR_TRY(check_channel(volume, channel, frame, err));
     const bool is_derived = opr_is_derived(channel);
-    opr_volume *self = opr_volume_insides(volume);
+    opr_volume *self = opr_volume_insides(opr_summary_of(volume));
     pthread_mutex_lock(&self->lock);
     const opr_status status = is_derived ? keep_derived(self, channel, frame, err)
                                          : keep_channel(self, channel, frame, err);
@@ -154,6 +156,7 @@ static opr_status summarise(opr_grid *grid, opr_error *err)
 opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
                                        opr_grid **out, opr_error *err)
 {
+    volume = opr_summary_of(volume);
     OPR_TRY(opr_volume_grid(volume, channel, frame, out, err));
     pthread_mutex_lock(&opr_volume_insides(volume)->lock);
     const opr_status status = summarise(*out, err);
@@ -201,20 +204,26 @@ static opr_status copy_region(const opr_grid *from, const opr_grid_region *regio
     return opr_grid_like(from, region->size, voxels, out, err);
 }
 
-opr_status opr_volume_region_grid(const opr_volume *volume, int channel, int frame,
-                                  const opr_grid_region *region, opr_grid **out, opr_error *err)
+opr_status opr_grid_copy_box(const opr_grid *from, const opr_grid_region *box, opr_grid **out,
+                             opr_error *err)
+{
+    return copy_region(from, box, 1, out, err);
+}
+
+opr_status opr_volume_coarse_grid(const opr_volume *volume, int channel, int frame, int stride,
+                                  opr_grid **out, opr_error *err)
 {
     opr_grid *kept = NULL;
     OPR_TRY(opr_volume_grid_anywhere(volume, channel, frame, &kept, err));
-    const int coarseness = opr_volume_coarseness(volume);
-    const opr_grid_region held = opr_whole_region(volume, coarseness);
-    opr_status status = OPR_OK;
-    if (memcmp(region, &held, sizeof held) == 0 && !opr_full_header(volume)->team)
-        *out = opr_grid_retain(kept);
-    else if (!opr_full_header(volume)->team && (region->stride > 1 || coarseness == 1))
-        status = copy_region(kept, region, region->stride / coarseness, out, err);
-    else
-        status = opr_scan_read(&(opr_scan){volume, channel, frame, .kept = kept}, region, out, err);
+    const int coarseness = opr_volume_coarseness(opr_summary_of(volume));
+    if (stride == coarseness) {
+        *out = kept;
+        return OPR_OK;
+    }
+    const opr_grid_region all = opr_whole_region(opr_summary_of(volume), stride);
+    const opr_scan scan = {opr_summary_of(volume), channel, frame, .kept = kept};
+    const opr_status status = stride == 1 ? opr_scan_read(&scan, &all, out, err)
+                                          : copy_region(kept, &all, stride / coarseness, out, err);
     opr_grid_release(&kept);
     return status;
 }

@@ -5,7 +5,8 @@
 #include "core/scan.h"
 
 // Reads a grid, or reuses the channel's last one. That of a streamed volume is its overview, which
-// has the range of the whole. Release it with opr_grid_release().
+// has the range of the whole, and that of a pyramid with a summary is the summary's. Release it
+// with opr_grid_release().
 opr_status opr_volume_grid(const opr_volume *volume, int channel, int frame, opr_grid **out,
                            opr_error *err);
 
@@ -17,9 +18,13 @@ opr_status opr_volume_grid_anywhere(const opr_volume *volume, int channel, int f
 opr_status opr_volume_grid_with_minmax(const opr_volume *volume, int channel, int frame,
                                        opr_grid **out, opr_error *err);
 
-// The region has the type, scale and range of the whole. Its stride must be 1, or a multiple of the
-// volume's coarseness.
-opr_status opr_volume_region_grid(const opr_volume *volume, int channel, int frame,
-                                  const opr_grid_region *region, opr_grid **out, opr_error *err);
+// Every so many voxels of that grid, by a stride that is a multiple of the volume's coarseness.
+// With a stride of 1, a streamed volume is read whole.
+opr_status opr_volume_coarse_grid(const opr_volume *volume, int channel, int frame, int stride,
+                                  opr_grid **out, opr_error *err);
+
+// Copies a box of a grid, with the type, scale and range of the whole.
+opr_status opr_grid_copy_box(const opr_grid *from, const opr_grid_region *box, opr_grid **out,
+                             opr_error *err);
 
 #endif

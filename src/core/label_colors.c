@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "core/automatic.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/percentiles.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static opr_status list_labels(const opr_volume *volume, int channel, int frame, 
         return opr_fail_memory(err, CAPACITY * sizeof **labels, "the labels");
     if (greatest > OPR_MAX_TABLE_LABEL)
         return opr_label_map_list(
-            opr_label_map(.volume = volume, .channel = channel,
+            opr_label_map(.volume = opr_summary_of(volume), .channel = channel,
                           .frame = frame < 0 ? opr_full_header(volume)->frames - 1 : frame),
             *labels, CAPACITY, count, err);
     for (*count = 0; (double)*count < greatest; ++*count)

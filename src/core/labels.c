@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/missing.h"
 
 #include <math.h>
@@ -25,14 +26,14 @@ size_t opr_label_index(const opr_label_list *list, int64_t label)
     return place ? place - 1 : list->count;
 }
 
-static opr_status index_label(opr_label_list *list, double value, uint16_t *index, opr_error *err)
+opr_status opr_label_list_add(opr_label_list *list, double label, uint16_t *index, opr_error *err)
 {
-    const double whole = isnan(value) ? 0 : round(value);
-    if (!(fabs(whole) <= 0x1p53) || fabs(value - whole) > 0.01)
+    const double whole = isnan(label) ? 0 : round(label);
+    if (!(fabs(whole) <= 0x1p53) || fabs(label - whole) > 0.01)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the label map holds %g, but labels are whole numbers; use a segmentation "
                         "that has not been interpolated",
-                        value);
+                        label);
     uint32_t *place = place_of(list, (int64_t)whole);
     if (!*place && list->count == MOST_LABELS)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
@@ -51,7 +52,6 @@ static opr_status index_labels(const opr_grid *grid, bool is_stored, opr_label_l
 {
     double last = 0, run[OPR_RUN];
     uint16_t index = 0;
-    OPR_TRY(index_label(list, 0, &index, err));
     for (size_t first = 0; first < grid->count; first += OPR_RUN) {
         const size_t length = opr_run_length(first, grid->count);
         opr_voxels_widen(grid->type, grid->voxels, first, length, run);
@@ -61,7 +61,7 @@ static opr_status index_labels(const opr_grid *grid, bool is_stored, opr_label_l
                                      ? 0
                                      : grid->slope * run[i] + grid->intercept;
             if (value != last)
-                OPR_TRY(index_label(list, value, &index, err));
+                OPR_TRY(opr_label_list_add(list, value, &index, err));
             last = value;
             if (indices)
                 indices[first + i] = index;
@@ -76,64 +76,54 @@ bool opr_index_known_labels(const opr_grid *stored, opr_label_list *list, uint16
     return index_labels(stored, true, list, indices, NULL) == OPR_OK && list->count == known;
 }
 
-// Labels of over 24 bits do not survive in a grid of floats, so those are read again as they are.
-static opr_status index_exactly(const opr_volume *volume, const opr_region *all,
-                                const opr_grid *grid, opr_label_list *list, uint16_t *indices,
-                                opr_error *err)
+opr_status opr_label_list_create(opr_label_list *list, opr_error *err)
 {
-    const opr_volume_params *header = opr_full_header(volume);
-    if (grid->type != OPR_F32 || opr_type_is_native(header->type) || !all)
-        return index_labels(grid, false, list, indices, err);
-    const size_t bytes = grid->count * opr_type_size(header->type);
-    void *voxels = opr_allocate_large(bytes);
-    if (!voxels)
-        return opr_fail_memory(err, bytes, "the labels");
-    const opr_grid exact = {.count = grid->count,
-                            .type = header->type,
-                            .voxels = voxels,
-                            .slope = header->slope,
-                            .intercept = header->intercept,
-                            .stored = grid->stored};
-    opr_status status = opr_volume_read(volume, all, voxels, err);
-    if (status == OPR_OK)
-        status = index_labels(&exact, true, list, indices, err);
-    free(voxels);
-    return status;
-}
-
-static opr_status start_list(opr_label_list *list, opr_error *err)
-{
-    *list = (opr_label_list){.labels = malloc(MOST_LABELS * sizeof *list->labels),
+    *list = (opr_label_list){.labels = calloc(MOST_LABELS, sizeof *list->labels),
                              .places = calloc(PLACES, sizeof *list->places)};
     return list->labels && list->places
-               ? OPR_OK
+               ? opr_label_list_add(list, 0, &(uint16_t){0}, err)
                : opr_fail_memory(err, PLACES * sizeof *list->labels, "the labels");
 }
 
-opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame,
-                              const opr_grid_region *region, opr_grid **out, opr_label_list *list,
-                              opr_error *err)
+opr_status opr_index_grid(const opr_grid *grid, bool is_stored, opr_grid **out,
+                          opr_label_list *list, opr_error *err)
 {
-    opr_grid *grid = NULL;
-    OPR_TRY(start_list(list, err));
-    OPR_TRY(opr_volume_load(volume, channel, frame, err));
-    OPR_TRY(opr_volume_region_grid(volume, channel, frame, region, &grid, err));
-    const int *origin = region->origin, *size = region->size;
-    const opr_region all = {
-        {origin[0], origin[1], origin[2]}, {size[0], size[1], size[2]}, channel, frame, 0};
+    OPR_TRY(opr_label_list_create(list, err));
     const size_t bytes = grid->count * sizeof(uint16_t);
     uint16_t *indices = opr_allocate_large(bytes);
-    const opr_status status =
-        indices ? index_exactly(volume, region->stride == 1 ? &all : NULL, grid, list, indices, err)
-                : opr_fail_memory(err, bytes, "the labels");
-    opr_grid_release(&grid);
+    const opr_status status = indices ? index_labels(grid, is_stored, list, indices, err)
+                                      : opr_fail_memory(err, bytes, "the labels");
     if (status != OPR_OK) {
         free(indices);
         return status;
     }
+    const int *size = grid->size;
     return opr_grid_create(
         opr_volume_params(.size = {size[0], size[1], size[2]}, .type = OPR_U16, .slope = 1),
         indices, indices, out, err);
+}
+
+// Labels of over 24 bits do not survive in a grid of floats, so those are read again as they are.
+opr_status opr_grid_of_labels(const opr_volume *volume, int channel, int frame, int stride,
+                              opr_grid **out, opr_label_list *list, opr_error *err)
+{
+    opr_grid *grid = NULL, *exact = NULL;
+    volume = opr_summary_of(volume);
+    OPR_TRY(opr_volume_load(volume, channel, frame, err));
+    OPR_TRY(opr_volume_coarse_grid(volume, channel, frame, stride, &grid, err));
+    opr_status status = OPR_OK;
+    if (stride == 1 && opr_loses_labels(volume, grid)) {
+        const opr_grid_region all = opr_whole_region(volume, 1);
+        status = opr_scan_read_stored(&(opr_scan){volume, channel, frame, .kept = NULL}, NULL, &all,
+                                      &exact, err);
+    }
+    if (exact)
+        exact->stored = grid->stored;
+    if (status == OPR_OK)
+        status = opr_index_grid(exact ? exact : grid, exact != NULL, out, list, err);
+    opr_grid_release(&exact);
+    opr_grid_release(&grid);
+    return status;
 }
 
 static opr_status list_slab(void *list, const opr_grid *slab, int y, int z, opr_error *err)
@@ -146,15 +136,15 @@ static opr_status list_all(const opr_label_map *map, opr_label_list *list, opr_e
 {
     if (!map->volume)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
-    if (opr_full_header(map->volume)->streamed) {
-        OPR_TRY(start_list(list, err));
-        return opr_scan_run(&(opr_scan){map->volume, map->channel, map->frame, .alone = true},
-                            list_slab, list, err);
+    const opr_volume *volume = map->volume;
+    if (opr_full_header(volume)->streamed) {
+        OPR_TRY(opr_label_list_create(list, err));
+        return opr_scan_run(&(opr_scan){volume, map->channel, map->frame, .alone = true}, list_slab,
+                            list, err);
     }
     opr_grid *grid = NULL;
-    const opr_grid_region all = opr_whole_region(map->volume, 1);
     const opr_status status =
-        opr_grid_of_labels(map->volume, map->channel, map->frame, &all, &grid, list, err);
+        opr_grid_of_labels(volume, map->channel, map->frame, 1, &grid, list, err);
     opr_grid_release(&grid);
     return status;
 }

@@ -1,4 +1,4 @@
-// A min-max grid: the range of the voxels in each box of a coarse grid, so that a block can be
+// A min-max grid: the range of the voxels in each box of a coarse grid, so that a brick can be
 // found empty without reading it.
 #ifndef OPR_CORE_MINMAX_H
 #define OPR_CORE_MINMAX_H

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/team.h"
 
 #include <math.h>
@@ -144,6 +145,7 @@ opr_status opr_values_collect(const opr_volume *volume, int channel, int frame, 
 {
     if (!volume)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "the volume is NULL");
+    volume = opr_summary_of(volume);
     int frames[OPR_MOST_FITTED_FRAMES];
     const size_t count = (size_t)opr_frames_to_fit(volume, frame, frames);
     const int64_t *size = opr_full_header(volume)->size;

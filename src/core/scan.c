@@ -23,12 +23,6 @@ opr_grid_region opr_whole_region(const opr_volume *volume, int stride)
     return whole;
 }
 
-bool opr_region_is_whole(const opr_volume *volume, const opr_grid_region *region)
-{
-    const opr_grid_region whole = opr_whole_region(volume, 1);
-    return memcmp(region, &whole, sizeof whole) == 0;
-}
-
 // A team has no use for an overview, so it is one voxel.
 int opr_volume_coarseness(const opr_volume *volume)
 {
@@ -47,39 +41,42 @@ int opr_volume_coarseness(const opr_volume *volume)
     return 1;
 }
 
-static opr_status read_stored(const opr_volume *volume, int channel, int frame,
-                              const opr_grid_region *region, opr_grid **out, opr_error *err)
+static opr_volume_params header_of_region(const opr_volume *volume, const opr_grid_region *region)
 {
     opr_volume_params header = *opr_full_header(volume);
-    opr_region box = {.channel = channel, .frame = frame};
-    for (int axis = 0; axis < 3; axis++) {
-        box.origin[axis] = region->origin[axis];
-        box.size[axis] = header.size[axis] = region->size[axis];
-    }
-    const size_t bytes = opr_region_voxels(region) * opr_type_size(header.type);
-    void *voxels = opr_allocate_large(bytes);
+    for (int axis = 0; axis < 3; axis++)
+        header.size[axis] = region->size[axis];
+    return header;
+}
+
+static opr_status read_channel(const opr_scan *from, int channel, const opr_grid_region *region,
+                               opr_grid **out, opr_error *err)
+{
+    const opr_volume_params header = header_of_region(from->volume, region);
+    const opr_region box = opr_region_of(region, channel, from->frame, from->level);
+    void *voxels = opr_allocate_large(opr_grid_bytes(&header));
     if (!voxels)
-        return opr_fail_memory(err, bytes, "the voxels");
-    const opr_status status = opr_volume_read(volume, &box, voxels, err);
+        return opr_fail_memory(err, opr_grid_bytes(&header), "the voxels");
+    const opr_status status =
+        (from->read ? from->read : opr_volume_read)(from->volume, &box, voxels, err);
     if (status == OPR_OK)
         return opr_grid_wrap(&header, voxels, voxels, out, err);
     free(voxels);
     return status;
 }
 
-static opr_status read_derived(const opr_scan *from, const opr_grid_region *region, opr_grid **out,
-                               opr_error *err)
+opr_status opr_scan_read_stored(const opr_scan *from, const double *missing,
+                                const opr_grid_region *region, opr_grid **out, opr_error *err)
 {
-    opr_volume_params header = *opr_full_header(from->volume);
-    for (int axis = 0; axis < 3; axis++)
-        header.size[axis] = region->size[axis];
+    if (!opr_is_derived(from->channel))
+        return read_channel(from, from->channel, region, out, err);
+    const opr_volume_params header = header_of_region(from->volume, region);
     opr_grid *components[OPR_MAX_COMPONENTS] = {NULL, NULL, NULL};
     opr_status status = OPR_OK;
     for (int c = 0; c < opr_component_count(&header, from->channel) && status == OPR_OK; c++)
-        status = read_stored(from->volume, c, from->frame, region, &components[c], err);
+        status = read_channel(from, c, region, &components[c], err);
     if (status == OPR_OK)
-        status = opr_grid_derive(&header, from->channel, components,
-                                 from->kept ? from->kept->stored.missing : NULL, out, err);
+        status = opr_grid_derive(&header, from->channel, components, missing, out, err);
     for (int c = 0; c < OPR_MAX_COMPONENTS; c++)
         opr_grid_release(&components[c]);
     return status;
@@ -88,14 +85,11 @@ static opr_status read_derived(const opr_scan *from, const opr_grid_region *regi
 opr_status opr_scan_read(const opr_scan *from, const opr_grid_region *region, opr_grid **out,
                          opr_error *err)
 {
-    const bool is_derived = opr_is_derived(from->channel);
-    OPR_TRY(is_derived ? read_derived(from, region, out, err)
-                       : read_stored(from->volume, from->channel, from->frame, region, out, err));
+    OPR_TRY(opr_scan_read_stored(from, from->kept ? from->kept->stored.missing : NULL, region, out,
+                                 err));
     if (!from->kept)
         return OPR_OK;
-    opr_value_ranges whole = from->kept->stored;
-    if (is_derived) // its missing range is that of the components
-        memcpy(whole.missing, (double[]){INFINITY, -INFINITY}, sizeof whole.missing);
+    const opr_value_ranges whole = opr_ranges_of_channel(from->kept, from->channel);
     const opr_status status = opr_grid_fit(*out, &whole, err);
     if (status != OPR_OK)
         opr_grid_release(out);

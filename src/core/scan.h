@@ -11,11 +11,18 @@ typedef struct opr_grid_region {
 } opr_grid_region;
 
 opr_grid_region opr_whole_region(const opr_volume *volume, int stride);
-bool opr_region_is_whole(const opr_volume *volume, const opr_grid_region *region);
 
 static inline size_t opr_region_voxels(const opr_grid_region *region)
 {
     return (size_t)region->size[0] * (size_t)region->size[1] * (size_t)region->size[2];
+}
+
+static inline opr_region opr_region_of(const opr_grid_region *box, int channel, int frame,
+                                       int level)
+{
+    const int *origin = box->origin, *size = box->size;
+    return (opr_region){
+        {origin[0], origin[1], origin[2]}, {size[0], size[1], size[2]}, channel, frame, level};
 }
 
 // The voxel along an axis that one of a coarser level takes its value from.
@@ -36,9 +43,17 @@ typedef struct opr_scan {
     int channel, frame;
     const opr_grid *kept; // what opr_volume_grid() gives; if NULL, slabs stay as they are stored
     bool alone;           // take all of it, and not only this member's share of a team's
+
+    // For opr_scan_read_stored(). The default is opr_volume_read().
+    int level;
+    opr_status (*read)(const opr_volume *, const opr_region *, void *, opr_error *);
 } opr_scan;
 
-// Reads a region from the volume itself. Its stride must be 1.
+// Reads a box, unconverted. `missing` is as in opr_grid_derive().
+opr_status opr_scan_read_stored(const opr_scan *from, const double *missing,
+                                const opr_grid_region *region, opr_grid **out, opr_error *err);
+
+// The same, converted as `kept` is.
 opr_status opr_scan_read(const opr_scan *from, const opr_grid_region *region, opr_grid **out,
                          opr_error *err);
 

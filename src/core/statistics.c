@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/matrix.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/minmax.h"
 #include "core/tally.h"
 #include "core/team.h"
@@ -71,6 +72,7 @@ opr_status opr_volume_statistics(const opr_volume *volume, int channel, int fram
                                  opr_statistics *out, opr_error *err)
 {
     opr_grid *grid = NULL;
+    volume = opr_summary_of(volume);
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
     const opr_volume_params *header = opr_full_header(volume);
     double sums[SUMS] = {0}, min = 0, max = 0;
@@ -237,6 +239,7 @@ opr_status opr_volume_histogram(const opr_volume *volume, int channel, int frame
 {
     OPR_TRY(check_bins(low, high, counts, bins, err));
     opr_grid *grid = NULL;
+    volume = opr_summary_of(volume);
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
     opr_tally tally = opr_tally_create((opr_scan){volume, channel, frame, .kept = grid});
     const opr_status status = opr_tally_histogram(&tally, low, high, counts, bins, err);

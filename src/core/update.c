@@ -29,6 +29,7 @@ static opr_status check_source(const opr_volume *volume, const void *voxels, opr
 opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *err)
 {
     OPR_TRY(check_source(volume, voxels, err));
+    opr_volume_forget_grids(volume);
     if (volume->copy) {
         opr_volume_params given = volume->header;
         given.voxels = voxels;
@@ -38,7 +39,6 @@ opr_status opr_volume_update(opr_volume *volume, const void *voxels, opr_error *
     } else if (voxels) {
         volume->header.voxels = volume->shown_header.voxels = voxels;
     }
-    opr_volume_forget_grids(volume);
     volume->edit_count = 0;
     volume->serial = opr_next_serial();
     return OPR_OK;
@@ -67,9 +67,9 @@ opr_status opr_volume_update_region(opr_volume *volume, const opr_region *region
         volume->edits = malloc(KEPT_EDITS * sizeof *volume->edits);
     if (!volume->edits)
         return opr_fail_memory(err, KEPT_EDITS * sizeof *volume->edits, "a volume's changes");
+    opr_volume_forget_grids(volume);
     if (voxels)
         copy_region_in(volume, region, voxels);
-    opr_volume_forget_grids(volume);
     volume->edits[volume->edit_count++ % KEPT_EDITS] = (opr_edit){volume->serial, *region};
     volume->serial = opr_next_serial();
     return OPR_OK;

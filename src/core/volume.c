@@ -4,6 +4,7 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/vector.h"
+#include "core/chunk_cache.h"
 #include "core/facts.h"
 #include "core/levels.h"
 #include "core/strides.h"
@@ -125,7 +126,8 @@ static opr_status resolve_streaming(opr_volume_params *header, opr_team *team, o
                                : 3 * (uint64_t)SURELY_FITS;
     header->memory_budget = header->memory_budget ? header->memory_budget : room;
     header->streamed |=
-        header->read && bytes > (header->sequential ? room : header->memory_budget / 3);
+        opr_opens_coarsely(header) ||
+        (header->read && bytes > (header->sequential ? room : header->memory_budget / 3));
     return OPR_OK;
 }
 
@@ -145,6 +147,10 @@ static opr_status resolve(opr_volume *volume, opr_error *err)
     OPR_TRY(opr_resolve_levels(header, volume->levels, err));
     OPR_TRY(resolve_streaming(header, &volume->team, err));
     header->team = header->team ? &volume->team : NULL;
+    if (header->streamed && header->read)
+        OPR_TRY(opr_chunk_cache_create(header, &volume->chunks, err));
+    if (opr_opens_coarsely(header))
+        OPR_TRY(opr_create_summary(volume, err));
     if (!header->voxels || header->borrow)
         return OPR_OK;
     volume->copy = opr_allocate_large(bytes);
@@ -180,12 +186,14 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
     volume->header = header;
     const opr_status status = resolve(volume, err);
     if (status != OPR_OK) {
+        opr_chunk_cache_destroy(volume->chunks);
         free(volume->facts);
         free(volume);
         return status;
     }
     show_header(volume);
     volume->serial = opr_next_serial();
+    opr_background_init(&volume->background);
     pthread_mutex_init(&volume->lock, NULL);
     volume->reading = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     *out = volume;
@@ -194,9 +202,13 @@ opr_status opr_volume_create(const opr_volume_params *params, opr_volume **out, 
 
 void opr_volume_forget_grids(opr_volume *volume)
 {
-    for (int i = 0; i < OPR_KEPT_GRIDS; i++) {
-        opr_grid_release(&volume->kept[i].grid);
-        opr_grid_release(&volume->ahead[i].grid);
+    for (opr_volume *one = volume; one; one = one->summary) {
+        opr_background_stop(&one->background);
+        opr_chunk_cache_clear(one->chunks);
+        for (int i = 0; i < OPR_KEPT_GRIDS; i++) {
+            opr_grid_release(&one->kept[i].grid);
+            opr_grid_release(&one->ahead[i].grid);
+        }
     }
 }
 
@@ -204,16 +216,19 @@ void opr_volume_destroy(opr_volume **volume)
 {
     if (!volume || !*volume)
         return;
-    opr_volume *self = *volume;
-    opr_volume_forget_grids(self);
-    if (self->header.release)
-        self->header.release(self->header.user);
-    pthread_mutex_destroy(&self->lock);
-    pthread_mutex_destroy(&self->reading);
-    free(self->copy);
-    free(self->edits);
-    free(self->facts);
-    free(self);
+    opr_volume_forget_grids(*volume);
+    for (opr_volume *self = *volume, *summary = NULL; self; self = summary) {
+        summary = self->summary;
+        if (self->header.release)
+            self->header.release(self->header.user);
+        opr_chunk_cache_destroy(self->chunks);
+        pthread_mutex_destroy(&self->lock);
+        pthread_mutex_destroy(&self->reading);
+        free(self->copy);
+        free(self->edits);
+        free(self->facts);
+        free(self);
+    }
     *volume = NULL;
 }
 

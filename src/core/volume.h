@@ -2,6 +2,7 @@
 #ifndef OPR_CORE_VOLUME_H
 #define OPR_CORE_VOLUME_H
 
+#include "core/background.h"
 #include "core/grid.h"
 
 #include <pthread.h>
@@ -20,6 +21,9 @@ struct opr_volume {
     opr_volume_facts *facts;
     opr_level levels[OPR_MAX_LEVELS];
     int summary_level;
+    opr_volume *summary;            // see levels.h; NULL unless that level is above 0
+    struct opr_chunk_cache *chunks; // NULL unless it is streamed from a reader
+    opr_background background;
     uint64_t serial;
     void *copy;               // of the caller's voxels, packed, unless they are borrowed
     int64_t given_strides[5]; // of what is copied
@@ -55,6 +59,8 @@ opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err);
 size_t opr_grid_bytes(const opr_volume_params *header);
 opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *region,
                                    opr_error *err);
+
+// Ends its background reads, and drops all that it has read.
 void opr_volume_forget_grids(opr_volume *volume);
 
 // For a caller that holds `reading`.

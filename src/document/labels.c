@@ -99,7 +99,7 @@ static opr_status open_labels(label_map *self, const source_settings *file, cons
     const opr_label_map *map =
         opr_label_map(.volume = volume,
                       .frame = frame < header->frames ? frame : header->frames - 1);
-    // The labels of a streamed one are checked as its blocks are drawn.
+    // The labels of a streamed one are checked as its bricks are read.
     if ((header->streamed ? opr_volume_load(volume, 0, map->frame, err)
                           : opr_label_map_list(map, NULL, 0, &(size_t){0}, err)) != OPR_OK)
         return blame_file(file->path, err);

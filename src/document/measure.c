@@ -59,14 +59,22 @@ typedef struct field {
     opr_matrix from_grid;
 } field;
 
+static opr_status check_size(const opr_volume *volume, const int64_t size[3], const char *name,
+                             opr_error *err)
+{
+    const opr_volume_params *header = opr_volume_header(volume);
+    const uint64_t bytes = (uint64_t)(size[0] * size[1] * size[2]) * opr_type_size(header->type);
+    return header->streamed && (header->team || bytes > header->memory_budget / 3)
+               ? OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                          "%s: is streamed, and so much of it cannot be measured; raise the memory "
+                          "budget, or choose a coarser `level`",
+                          name)
+               : OPR_OK;
+}
+
 static opr_status check_whole(const opr_volume *volume, const char *name, opr_error *err)
 {
-    return opr_volume_header(volume)->streamed
-               ? OPR_FAIL(
-                     err, OPR_ERR_UNSUPPORTED,
-                     "%s: is read in blocks, so it cannot be measured; raise the memory budget",
-                     name)
-               : OPR_OK;
+    return check_size(volume, opr_volume_header(volume)->size, name, err);
 }
 
 static field field_of(const instance_list *list, size_t index, opr_matrix grid)
@@ -120,7 +128,6 @@ opr_status measure_sphere(const instance_list *list, size_t index, const mark *s
                           region_values *out, opr_error *err)
 {
     const document_volume *item = list->items[index];
-    OPR_TRY(check_whole(item->volume, item->name, err));
     const opr_matrix grid = document_volume_grid(item), to_index = opr_matrix_inverse(grid);
     const field values = field_of(list, index, grid);
     double centre[3], row[RUN];
@@ -133,6 +140,10 @@ opr_status measure_sphere(const instance_list *list, size_t index, const mark *s
         box.low[axis] = (int64_t)clamp(floor(centre[axis] - reach), 0, size);
         box.high[axis] = (int64_t)clamp(ceil(centre[axis] + reach) + 1, 0, size);
     }
+    OPR_TRY(check_size(
+        item->volume,
+        (int64_t[]){box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]},
+        item->name, err));
     sums found = {0};
     const double limit = sphere->radius * sphere->radius * (1 + 1e-12);
     while (next_run(&box)) {

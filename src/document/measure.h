@@ -23,7 +23,8 @@ typedef struct region_values {
 // Whether an instance of the list has values to measure, and not labels.
 bool instance_has_values(const instance_list *list, size_t index);
 
-// These measure one instance of the list, and refuse a volume that is read in blocks.
+// These measure one instance of the list, and refuse to read more of a streamed
+// volume than one could hold.
 opr_status measure_sphere(const instance_list *list, size_t index, const mark *sphere,
                           region_values *out, opr_error *err);
 

@@ -1,5 +1,6 @@
 // Each outline is filled into a stencil in the plane of its view, and each voxel looks itself up in
-// those. The mask is a volume with a reader, so it is made in blocks where its scan is.
+// those. The mask is a volume with a reader, so it is paged where its scan is, with the same
+// levels.
 #include "document/scissors.h"
 
 #include "base/common.h"
@@ -119,13 +120,23 @@ typedef struct mask_job {
     void *voxels;
 } mask_job;
 
+// From the indices of its voxels.
+static opr_matrix grid_of_level(const opr_volume *volume, int number)
+{
+    const opr_level *level = opr_volume_level(volume, number);
+    opr_matrix to_finest = opr_matrix_scaling(level->scale);
+    for (int axis = 0; axis < 3; axis++)
+        to_finest.m[12 + axis] = level->shift[axis] + (level->scale[axis] - 1) / 2;
+    return opr_matrix_multiply(opr_matrix_of(opr_volume_header(volume)->index_to_lps), to_finest);
+}
+
 static void make_row(void *user, size_t index)
 {
     enum { RUN = 1024 };
     const mask_job *job = user;
     const masker *self = job->from;
     const int64_t *origin = job->region->origin, *size = job->region->size;
-    const opr_matrix grid = opr_matrix_of(opr_volume_header(self->scan->volume)->index_to_lps);
+    const opr_matrix grid = grid_of_level(self->scan->volume, job->region->level);
     const int64_t y = origin[1] + (int64_t)index % size[1],
                   z = origin[2] + (int64_t)index / size[1];
     for (int64_t x = 0; x < size[0]; x += RUN) {
@@ -185,13 +196,20 @@ static opr_status create_volume(masker *self, opr_volume **out, opr_error *err)
         self->labels ? opr_volume_header(self->labels->map.volume) : NULL;
     if (labels && labels->streamed)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
-                        "`scissors` cannot cut a volume whose labels are read in blocks; raise the "
+                        "`scissors` cannot cut a volume whose labels are streamed; raise the "
                         "memory budget, or cut with `crop` and `clip`");
     opr_volume_params *header =
         opr_volume_params(.size = {scan->size[0], scan->size[1], scan->size[2]},
                           .type = labels ? OPR_I32 : OPR_U8, .frames = labels ? labels->frames : 1,
                           .read = read_mask, .release = release_masker, .user = self,
                           .memory_budget = scan->memory_budget, .team = scan->team);
+    opr_level levels[OPR_MAX_LEVELS];
+    for (const opr_level *level;
+         (level = opr_volume_level(self->scan->volume, header->level_count));)
+        levels[header->level_count++] = *level;
+    header->levels = levels;
+    header->keeps_level = scan->keeps_level;
+    header->concurrent = true;
     memcpy(header->index_to_lps, scan->index_to_lps, sizeof header->index_to_lps);
     return opr_volume_create(header, out, err);
 }

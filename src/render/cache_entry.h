@@ -1,4 +1,5 @@
-// One grid of the voxel cache: a region of one channel of one time frame, as the back end holds it.
+// One grid of the voxel cache: one channel of one time frame, as the back end holds it. A level
+// that is paged has an entry too, in its page table.
 #ifndef OPR_RENDER_CACHE_ENTRY_H
 #define OPR_RENDER_CACHE_ENTRY_H
 
@@ -21,20 +22,23 @@ typedef struct opr_cache_entry {
     int patch_count;
 
     opr_grid measured;    // without voxels, but with its range known even if they lie on the device
-    opr_matrix to_volume; // from the region's grid space to the volume's own
-    opr_vec3 low, high;   // the whole volume's corners, in that space
+    opr_matrix to_volume; // from its grid space to the volume's own
+    opr_vec3 low, high;   // the volume's corners, in its grid space
     opr_units units;
     opr_field field; // with no sampling chosen
     opr_label_list labels;
     opr_transects *transects; // if it is whole, and no label map
 
-    // For eviction.h.
-    bool is_used;    // the slot may have memory
-    bool is_needed;  // by the march at hand
-    bool is_kept;    // it stays though it is not needed
-    bool is_lasting; // as its selection said
-    uint64_t bytes, last_frame, last_march;
+    bool is_used;   // the slot may have memory
+    bool is_needed; // by the scene at hand
+    bool is_kept;   // its instances' data stays through marches that do not read it
 } opr_cache_entry;
+
+// Sets its matrix, its corners and the scale of its gradients. It has its sizes and units already.
+void opr_cache_entry_place(opr_cache_entry *entry, const opr_volume *volume, int level, int stride);
+
+// The least spacing of its voxels, in anchor space.
+double opr_cache_entry_spacing(const opr_cache_entry *entry, opr_matrix placement);
 
 // Frees the host's side of it.
 static inline void opr_cache_entry_release(opr_cache_entry *entry)
@@ -59,8 +63,6 @@ static inline opr_status opr_cache_entry_survey(opr_cache_entry *entry, opr_devi
 
 typedef struct opr_voxel_cache {
     opr_cache_entry entries[OPR_SLOTS];
-    int entry_count; // beyond this none has been used
-    uint64_t frames, marches, loads;
 } opr_voxel_cache;
 
 #endif

@@ -115,6 +115,29 @@ opr_exact_ray opr_exact_ray_at(const opr_optics *lens, double x, double y)
     return ray;
 }
 
+// The side is linear in the distance, so the shorter one at two distances determines it.
+opr_pixel_footprint opr_pixel_footprint_of(const opr_optics *lens, const opr_scene_space *space,
+                                           int width, int height)
+{
+    const opr_exact_ray rays[3] = {opr_exact_ray_at(lens, 0, 0), opr_exact_ray_at(lens, 1, 0),
+                                   opr_exact_ray_at(lens, 0, 1)};
+    double half = 0, sides[2];
+    for (int axis = 0; axis < 3; axis++)
+        half += fabs(lens->normal[axis]) * space->half_sides[axis];
+    const double nearest = fmax(-half, rays->near_height / rays->near_w + lens->offset);
+    for (int i = 0; i < 2; i++) {
+        double points[3][3];
+        for (int n = 0; n < 3; n++)
+            advance(rays[n].origin, rays[n].direction, nearest + i * space->radius - lens->offset,
+                    points[n]);
+        sides[i] = 2 * fmin(distance_between(points[1], *points) / width,
+                            distance_between(points[2], *points) / height);
+    }
+    const double growth = lens->height_per_w != 0 ? (sides[1] - sides[0]) / space->radius : 0;
+    return (opr_pixel_footprint){(sides[0] - growth * nearest) * space->step_mm, growth,
+                                 nearest * space->step_mm, half * space->step_mm};
+}
+
 static opr_linear linear(double centre, double right, double top, double unit)
 {
     return (opr_linear){(float)(centre / unit), (float)((right - centre) / unit),

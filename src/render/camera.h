@@ -37,6 +37,17 @@ typedef struct opr_exact_ray {
 opr_status opr_find_optics(const opr_scene *scene, const opr_target *target,
                            const opr_scene_space *space, opr_optics *lens, opr_error *err);
 opr_exact_ray opr_exact_ray_at(const opr_optics *lens, double x, double y);
+
+// The side of a pixel, at a distance along the view from the centre of the volumes. All of it is in
+// anchor space.
+typedef struct opr_pixel_footprint {
+    double at_centre, growth;
+    double nearest, farthest; // the distances between which the volumes may show
+} opr_pixel_footprint;
+
+opr_pixel_footprint opr_pixel_footprint_of(const opr_optics *lens, const opr_scene_space *space,
+                                           int width, int height);
+
 opr_camera opr_camera_of(const opr_scene *scene, const opr_target *target, const opr_optics *lens);
 
 #endif

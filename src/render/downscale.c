@@ -102,13 +102,13 @@ static opr_status measure_reaches(const opr_scene *scene, const opr_target *targ
     return OPR_OK;
 }
 
-// In blocks, one march cannot give both pictures and the volume's own depth.
+// Where it is paged, one march cannot give both pictures and the volume's own depth.
 static opr_status draw_coarse(opr_renderer *self, const opr_scene *scene, const opr_target *target,
                               opr_error *err)
 {
     opr_plan plan;
     OPR_TRY(opr_plan_scene(&self->budget, self->device, scene, &plan, err));
-    if (!plan.is_split || !target->upsample || !target->surface_depth || !target->second_pixels)
+    if (!plan.reason || !target->upsample || !target->surface_depth || !target->second_pixels)
         return opr_draw(self, scene, target, err);
     opr_target one = *target;
     one.second_depth = one.second_pixels = NULL;

@@ -1,4 +1,4 @@
-// One picture with a ray for each pixel: whole, coarser or in blocks, as the budget allows.
+// One picture with a ray for each pixel: whole, coarser or paged, as the budget allows.
 #ifndef OPR_RENDER_DRAW_H
 #define OPR_RENDER_DRAW_H
 

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "core/grid_cache.h"
+#include "core/levels.h"
 #include "core/transfer.h"
 #include "render/fingerprint.h"
 #include "render/stepping.h"
@@ -46,7 +47,7 @@ static opr_status assign(opr_instances *self, opr_device *device, const opr_scen
     claim(self, scene, voxels, true, out);
     claim(self, scene, voxels, false, out);
 
-    // The data of a block that the cache keeps for later stays with it.
+    // The data of a paged scene's other stages stays.
     for (opr_instance_data **link = &self->first; *link;)
         if ((*link)->is_needed || (*link)->values->is_kept)
             link = &(*link)->next;
@@ -73,11 +74,6 @@ void opr_instances_release(opr_instances *self, opr_device *device)
 }
 
 // ---- The transfer table and the skip maps ----
-
-static double smallest_spacing(const opr_instance_data *data, const opr_instance *instance)
-{
-    return opr_least_spacing(instance->volume, data->placement) * data->values->key.region.stride;
-}
 
 // A patch stays within the grid's range, so the table still holds.
 static opr_status follow_patches(opr_instance_data *data, opr_device *device,
@@ -107,11 +103,14 @@ static void take_transfer(opr_instance_data *data, const opr_instance *instance,
                    &data->table);
 }
 
-// Goes by the transects of the whole frame, so that blocks and ranks all choose as it would.
+// Goes by the transects of the whole frame, so that a volume that is paged or shared chooses as it
+// would. The choice for its overview holds for all its levels.
 static opr_status choose_stepping(const opr_instance_data *data, const opr_scene *scene,
                                   const opr_instance *instance, opr_stepping_memo *memo,
                                   opr_error *err)
 {
+    if (data->values->field.paging.pages)
+        return OPR_OK;
     const double given_step =
         scene->step_voxels > 0 ? fmax(scene->step_voxels / scene->refinement, OPR_BASIC_STEP) : 0;
     if (given_step > 0 && scene->plain_steps) {
@@ -126,8 +125,8 @@ static opr_status choose_stepping(const opr_instance_data *data, const opr_scene
         transects = whole->transects;
     }
     const opr_pilot_job job = {opr_transfer_describe(instance->transfer), &data->table,
-                               &data->values->measured, opr_full_header(instance->volume),
-                               transects};
+                               &data->values->measured,
+                               opr_full_header(opr_summary_of(instance->volume)), transects};
     opr_stepping_memo now = {transects->serial, opr_transfer_serial(instance->transfer), given_step,
                              data->table.is_linear, memo->stepping};
     opr_status status = OPR_OK;
@@ -149,7 +148,7 @@ static double step_alone_mm(const opr_instance_data *data, const opr_scene *scen
     const double voxels = scene->step_voxels > 0 ? scene->step_voxels
                           : is_tinted            ? OPR_BASIC_STEP
                                                  : stepping->step_voxels;
-    return voxels / scene->refinement * smallest_spacing(data, instance);
+    return voxels / scene->refinement * opr_cache_entry_spacing(data->values, data->placement);
 }
 
 // Converts the table's scale from voxels to the units in which the back end fetches them.
@@ -199,8 +198,8 @@ static opr_status update_table(opr_instance_data *data, opr_device *device, opr_
     medium->table = in_fetched_units(&data->table, values);
     opr_set_sampling(device, &medium->field, params->sampling);
     opr_amplify_gradients(device, &medium->field, (float)gain, may_store);
-    OPR_TRY(device->ops->set_table(device, values->slot, &data->memory, &data->table, remap, medium,
-                                   err));
+    OPR_TRY(device->ops->set_table(device, values->slot, &data->memory, &data->table,
+                                   remap && !values->field.paging.pages, medium, err));
     data->transfer_serial = opr_transfer_serial(instance->transfer);
     data->step_mm = own_step_mm;
     data->stepping = *stepping;
@@ -227,6 +226,7 @@ static uint64_t fingerprint_of(const opr_label_map *map, const opr_cache_entry *
 {
     uint64_t print =
         OPR_FINGERPRINT(OPR_FINGERPRINT(is_linear ? 1U << 8 : 1, labels->load_serial), map->others);
+    print = OPR_FINGERPRINT(print, labels->labels.count);
     for (const opr_label_style *s = map->styles; s && s < map->styles + map->style_count; s++)
         print =
             OPR_FINGERPRINT(OPR_FINGERPRINT(OPR_FINGERPRINT(print, s->label), s->effect), s->rgb);

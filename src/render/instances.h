@@ -5,7 +5,7 @@
 
 #include "render/voxel_cache.h"
 
-// It belongs to one entry of the voxel cache, so each cached block keeps its own maps. A serial or
+// It belongs to one entry of the voxel cache, or to one level that is paged. A serial or
 // a fingerprint of 0 stands for nothing.
 typedef struct opr_instance_data {
     opr_table_data table;
@@ -26,7 +26,7 @@ typedef struct opr_instance_data {
     struct opr_instance_data *next;
 } opr_instance_data;
 
-// The last choice for one of a scene's instances, which all of its blocks share.
+// The last choice for one of a scene's instances, which all of its levels share.
 typedef struct opr_stepping_memo {
     uint64_t transects_serial, transfer_serial; // or 0
     double given_step;

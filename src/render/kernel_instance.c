@@ -121,7 +121,7 @@ static double white_of(const opr_volume *volume, const opr_grid *brightness)
 {
     const opr_volume_params *header = opr_full_header(volume);
     double min = 0, max = 0;
-    opr_grid_data_range(brightness, &min, &max);
+    opr_grid_nominal_range(brightness, &min, &max);
     return fmax(header->type == OPR_U8 ? header->slope * UINT8_MAX + header->intercept : max, 1);
 }
 

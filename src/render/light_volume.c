@@ -66,7 +66,7 @@ static uint64_t place_instance(const layout *plan, const opr_instance *instance,
                                const opr_instance_data *data, opr_kernel_instance *out,
                                uint64_t print)
 {
-    const opr_matrix grid = opr_matrix_multiply(data->placement, opr_grid_space(instance->volume));
+    const opr_matrix grid = opr_matrix_multiply(data->placement, data->values->to_volume);
     const double texel_mm = plan->texel_mm / opr_scale_of(data->placement); // in its own space
     out->to_light = opr_affine_between(grid, plan->to_anchor);
     out->from_light = opr_affine_between(plan->to_anchor, grid);
@@ -96,7 +96,8 @@ static void take_shadow_map(opr_matrix to_world, const opr_shadow_map *map,
 
 opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, const opr_scene *scene,
                                   const opr_target *target, const opr_scene_data *data,
-                                  opr_kernel_instance *instances, opr_job *job, opr_error *err)
+                                  opr_kernel_instance *instances, bool finds_light, opr_job *job,
+                                  opr_error *err)
 {
     const layout plan = lay_out(scene, data, instances);
     uint64_t print = 1;
@@ -111,6 +112,11 @@ opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, con
         opr_take_lamps(scene, plan.to_anchor, light);
     if (!(job->features & OPR_FEATURE_SHADOWED))
         return OPR_OK;
+
+    if (!finds_light) {
+        memcpy(light->visibility, self->light_volume.light.visibility, sizeof light->visibility);
+        return OPR_OK;
+    }
 
     OPR_TRY(allocate(self, device, plan.size, light->lamp_count, err));
     opr_light_volume *light_volume = job->light_volume = &self->light_volume;

@@ -14,6 +14,7 @@ typedef struct opr_light_cache {
 // light volume.
 opr_status opr_light_cache_update(opr_light_cache *self, opr_device *device, const opr_scene *scene,
                                   const opr_target *target, const opr_scene_data *data,
-                                  opr_kernel_instance *instances, opr_job *job, opr_error *err);
+                                  opr_kernel_instance *instances, bool finds_light, opr_job *job,
+                                  opr_error *err);
 
 #endif

@@ -85,8 +85,8 @@ static opr_status patch_region(opr_device *device, const opr_volume *volume, opr
     return status;
 }
 
-static opr_status patch_entry(opr_voxel_cache *cache, opr_device *device, const opr_volume *volume,
-                              opr_cache_entry *entry, opr_error *err)
+static opr_status patch_entry(opr_device *device, const opr_volume *volume, opr_cache_entry *entry,
+                              opr_error *err)
 {
     opr_grid_key *key = &entry->key;
     opr_region regions[OPR_MAX_CHANGES];
@@ -96,7 +96,7 @@ static opr_status patch_entry(opr_voxel_cache *cache, opr_device *device, const 
         return OPR_OK;
     if (count) {
         entry->patched_serial = entry->load_serial;
-        entry->load_serial = ++cache->loads;
+        entry->load_serial = opr_next_serial();
         entry->patch_count = 0;
     }
     key->volume_serial = 0; // until all has gone well
@@ -110,15 +110,13 @@ static opr_status patch_entry(opr_voxel_cache *cache, opr_device *device, const 
 opr_status opr_patch_cache(opr_voxel_cache *cache, opr_device *device, const opr_grid_need *need,
                            opr_error *err)
 {
-    if (!opr_region_is_whole(need->volume, &need->key.region) ||
-        opr_full_header(need->volume)->streamed)
+    if (need->key.stride > 1 || opr_full_header(need->volume)->streamed)
         return OPR_OK;
-    for (opr_cache_entry *entry = cache->entries; entry < cache->entries + cache->entry_count;
-         entry++) {
+    for (opr_cache_entry *entry = cache->entries; entry < cache->entries + OPR_SLOTS; entry++) {
         opr_grid_key older = need->key;
         older.volume_serial = entry->key.volume_serial;
         if (older.volume_serial && opr_same_grid(&entry->key, &older))
-            OPR_TRY(patch_entry(cache, device, need->volume, entry, err));
+            OPR_TRY(patch_entry(device, need->volume, entry, err));
     }
     return OPR_OK;
 }

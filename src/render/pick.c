@@ -17,6 +17,7 @@ typedef struct picker {
     double direction[3], length; // in the world, from the scene's `view_origin_mm`
     double skipped;              // the way there from the near plane
     double voxel;                // the least, as a share of the length
+    double pixel_mm;             // of the picture; a pyramid is picked at the level that suits it
 } picker;
 
 static void look_along(picker *self)
@@ -29,7 +30,7 @@ static void look_along(picker *self)
     for (int i = 0; i < 9; i++)
         self->view[i / 3 * 4 + i % 3] = (float)axes[i % 3][i / 3];
     float *p = self->projection;
-    p[0] = p[5] = (float)(2 / (self->voxel * self->length));
+    p[0] = p[5] = (float)(2 / fmax(self->voxel * self->length, self->pixel_mm));
     p[10] = (float)(-2 / self->length);
     p[14] = -1;
     self->view[15] = p[15] = 1;
@@ -67,6 +68,9 @@ static opr_status aim(picker *self, const opr_pick_params *at, opr_error *err)
          one++)
         self->voxel =
             fmin(self->voxel, opr_least_spacing(one->volume, opr_model_of(one)) / self->length);
+    const opr_pixel_footprint pixel = opr_pixel_footprint_of(&lens, &space, at->width, at->height);
+    self->pixel_mm = (pixel.at_centre + pixel.growth * (pixel.nearest + pixel.farthest) / 2) *
+                     opr_scale_of(opr_anchor_of(scene));
     look_along(self);
     scene->view = self->view;
     scene->projection = self->projection;
@@ -202,9 +206,7 @@ static opr_status meet_extreme(picker *self, int index, double *strength, double
 static opr_status meet_projections(picker *self, opr_pick_result *out, double *place,
                                    opr_error *err)
 {
-    // They are marched many times, so they must not load every block of a large volume.
     opr_scene *scene = &self->request.scene;
-    scene->preview = true;
     scene->refinement = 16;
     double best = 1e-3;
     for (int i = 0; i < (int)scene->instance_count; i++) {

@@ -26,7 +26,7 @@ static unsigned features_for(const opr_kernel_instance *instances, int count,
                                                    : features & ~(unsigned)OPR_FEATURE_COMPOSITE;
 }
 
-// Doubling a long step shows, most of all where a block or a rank begins in single steps again.
+// Doubling a long step shows, most of all where a rank begins in single steps again.
 static bool may_double_step(const opr_scene *scene)
 {
     const double longest_voxels = 1.5;
@@ -67,10 +67,9 @@ static float share_light_unit(opr_kernel_instance *instances, int count)
 }
 
 opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       const opr_selection *regions, opr_prepared *out, opr_error *err)
+                       const opr_instance_voxels voxels[OPR_MAX_INSTANCES], bool finds_light,
+                       opr_prepared *out, opr_error *err)
 {
-    opr_instance_voxels voxels[OPR_MAX_INSTANCES];
-    OPR_TRY(opr_voxel_cache_load(&self->voxels, self->device, scene, regions, voxels, err));
     if (scene->display == OPR_DISPLAY_PICTURE && !self->probe.is_on) // or colour does not matter
         self->is_linear = target->color_space == OPR_COLOR_LINEAR;
     OPR_TRY(opr_instances_update(&self->instances, self->device, scene, voxels, self->is_linear,
@@ -103,5 +102,5 @@ opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_tar
     if (!(job->features & (OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)))
         return OPR_OK;
     return opr_light_cache_update(&self->light, self->device, scene, target, &out->data, instances,
-                                  job, err);
+                                  finds_light, job, err);
 }

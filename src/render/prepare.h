@@ -1,4 +1,5 @@
-// Gets one march ready: loads what it reads, and chooses its features and launch parameters.
+// Gets one march ready: brings its tables up to date, and chooses its features and launch
+// parameters.
 #ifndef OPR_RENDER_PREPARE_H
 #define OPR_RENDER_PREPARE_H
 
@@ -12,8 +13,9 @@ typedef struct opr_prepared {
     opr_scene_space space;
 } opr_prepared;
 
-// For those regions of a resolved scene.
+// For a resolved scene. Without `finds_light`, shadows are those that an earlier march has found.
 opr_status opr_prepare(opr_renderer *self, const opr_scene *scene, const opr_target *target,
-                       const opr_selection *regions, opr_prepared *out, opr_error *err);
+                       const opr_instance_voxels voxels[OPR_MAX_INSTANCES], bool finds_light,
+                       opr_prepared *out, opr_error *err);
 
 #endif

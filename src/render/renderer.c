@@ -2,13 +2,14 @@
 //
 //   request.c         checks the caller's scene and target
 //   downscale.c       makes a coarser target, if there are to be fewer rays than pixels
-//   draw.c            asks outofcore/plan.c whether the scene fits, or is drawn in blocks
+//   draw.c            asks outofcore/plan.c whether the scene fits, or is paged
 //   prepare.c         brings the caches up to date, and fills in the launch parameters
 //   backend/          runs the kernels
 #include "base/common.h"
 #include "core/filter.h"
 #include "render/downscale.h"
 #include "render/draw.h"
+#include "render/outofcore/brick_cache.h"
 #include "render/request.h"
 
 #include <stdlib.h>
@@ -77,6 +78,7 @@ void opr_renderer_destroy(opr_renderer **renderer)
         return;
     opr_renderer *self = *renderer;
     opr_instances_release(&self->instances, self->device);
+    opr_brick_cache_destroy(self->bricks, self->device);
     self->device->ops->close(self->device);
     opr_voxel_cache_release(&self->voxels);
     free(self->coarse.memory);
@@ -141,13 +143,15 @@ opr_status opr_renderer_stats(opr_renderer *renderer, bool wait, opr_render_stat
 {
     if (!renderer)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT, "opr_renderer_stats: the renderer is NULL");
-    opr_render_stats stats = {0};
-    renderer->device->ops->stats(renderer->device, wait, &stats);
-    const uint64_t held = stats.peak_voxel_bytes = stats.voxel_bytes;
-    if (renderer->of_blocks.peak_voxel_bytes)
-        stats = renderer->of_blocks;
-    stats.voxel_bytes = held;
-    stats.coarseness = renderer->coarseness;
+    opr_render_stats last = {0}, stats = renderer->paged;
+    renderer->device->ops->stats(renderer->device, wait, &last);
+    if (!stats.peak_voxel_bytes) { // it was one launch
+        stats.march_ms = last.march_ms;
+        stats.light_ms = last.light_ms;
+        stats.samples = last.samples;
+        stats.peak_voxel_bytes = last.voxel_bytes;
+    }
+    stats.voxel_bytes = last.voxel_bytes;
     stats.reversed_z = renderer->reversed_z;
     return OPR_STRUCT_OUT(opr_render_stats, out, &stats, err);
 }

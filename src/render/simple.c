@@ -25,7 +25,7 @@ opr_status opr_check_simple(const opr_scene *scene, const opr_target *target, co
                             opr_error *err)
 {
     const char *feature = scene->instance_count > 1 ? "several volumes or channels"
-                          : plan->is_split          ? "volumes in blocks"
+                          : plan->reason            ? "volumes that are paged"
                           : target->layers.count    ? "translucent meshes"
                           : opr_has_lamps(scene)    ? "the host's lights"
                           : scene->instance_count   ? unsupported_in_instance(scene->instances)

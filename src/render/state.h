@@ -20,6 +20,7 @@ struct opr_renderer {
 
     opr_budget budget;
     opr_voxel_cache voxels;
+    struct opr_brick_cache *bricks; // NULL until a scene is paged
     opr_instances instances;
     opr_light_cache light;
     opr_kernel_instance kernel_instances[OPR_MAX_INSTANCES];
@@ -30,8 +31,7 @@ struct opr_renderer {
     // Of the last render.
     bool reversed_z, is_linear;
     double ranges[OPR_MAX_INSTANCES][2]; // of the instances' data values
-    opr_render_stats of_blocks;          // if it had any
-    int coarseness;
+    opr_render_stats paged;              // its levels, and if it had several launches all the rest
 };
 
 #endif

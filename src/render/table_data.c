@@ -170,7 +170,7 @@ static double gradient_gain_for(const opr_transfer_params *transfer, const opr_g
     }
     const double size = fmax(fabs(low), fabs(high));
     const double shown = transfer->logarithmic ? fmin(size, 1e4 * low) : size;
-    const double range = fabs(grid->slope) * (grid->high - grid->low);
+    const double range = opr_nominal_span(grid);
     // A power of two scales without rounding, and this limit keeps squares finite.
     return shown > 0 ? exp2(floor(fmin(fmax(log2(range / (16 * shown)), 0), 48))) : 1;
 }
@@ -181,7 +181,7 @@ static bool fill_by_gradient(const opr_transfer_params *transfer, const opr_grid
 {
     const opr_opacity_point *points = transfer->gradient_opacity;
     const size_t count = transfer->gradient_opacity_count;
-    const double range = fabs(grid->slope) * (grid->high - grid->low);
+    const double range = opr_nominal_span(grid);
     const double unit = range / table->gradient_gain;
     const double top = fmax(fmin(points[count - 1].value, range / 4), unit * 1e-6);
     const double last = OPR_GRADIENT_TABLE_SIZE - 1;

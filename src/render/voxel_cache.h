@@ -10,25 +10,15 @@ typedef struct opr_instance_voxels {
     opr_cache_entry *values, *colors[3], *labels;
 } opr_instance_voxels;
 
-// Loads the selected regions of a resolved scene and, unless that is empty, evicts what the
-// selection leaves no room for. The entries in `out` last until the next call.
+// Loads the selected grids of a resolved scene and, unless that is empty, evicts all others. The
+// entries in `out` last until the next call.
 opr_status opr_voxel_cache_load(opr_voxel_cache *self, opr_device *device, const opr_scene *scene,
-                                const opr_selection *regions,
+                                const opr_selection *selection,
                                 opr_instance_voxels out[OPR_MAX_INSTANCES], opr_error *err);
-
-// Whether that would have nothing to load.
-bool opr_voxel_cache_has(const opr_voxel_cache *self, const opr_scene *scene,
-                         const opr_selection *regions);
 
 // Says that an entry will be lit, so that the back end may store its gradients.
 opr_status opr_cache_entry_want_gradients(opr_cache_entry *entry, opr_device *device,
                                           opr_error *err);
-
-// Blocks that a whole picture has not used are the first to be evicted.
-static inline void opr_voxel_cache_next_frame(opr_voxel_cache *self)
-{
-    self->frames++;
-}
 
 // Frees the host's side alone. Closing the back end frees the rest.
 void opr_voxel_cache_release(opr_voxel_cache *self);

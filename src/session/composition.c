@@ -13,10 +13,10 @@ page slice_page(const document *doc, int axis, const camera *view, double em,
     return (page){.doc = doc, .eye = view, .axis = axis, .em = em, .spheres = spheres};
 }
 
-opr_status slice_page_paint(const page *self, const picture *out, opr_error *err)
+opr_status slice_page_paint(const page *self, const picture *out, size_t *pending, opr_error *err)
 {
-    return slice_picture(&(slice_request){self->doc, self->eye, fmax(self->em / 9, 1.4), false},
-                         out, err);
+    return slice_picture(
+        &(slice_request){self->doc, self->eye, fmax(self->em / 9, 1.4), false, pending}, out, err);
 }
 
 static void put_pane(const picture *part, const layout_pane *place, const picture *out)
@@ -32,7 +32,7 @@ static opr_status add_slice(page on, const layout_pane *place, const picture *ou
     on = slice_page(on.doc, place->axis, &view, on.em, on.spheres);
     picture part;
     OPR_TRY(picture_create(&part, place->width, place->height, err));
-    opr_status status = slice_page_paint(&on, &part, err);
+    opr_status status = slice_page_paint(&on, &part, NULL, err);
     if (status == OPR_OK)
         status = annotate_picture(on, &part, err);
     put_pane(&part, place, out);

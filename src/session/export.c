@@ -98,7 +98,7 @@ static opr_status draw_frame(const export_run *run, document *doc, const movie *
         OPR_TRY(document_set_frame(doc, movie_time_point(plan, frame), err));
     errand reading = {0};
     time_point next = {doc, plays && !is_last ? movie_time_point(plan, frame + 1) : -1};
-    if (next.number >= 0 && !may_be_drawn_in_blocks(doc))
+    if (next.number >= 0 && !may_be_paged(doc))
         errand_start(&reading, read_ahead, &next);
     const camera eye = movie_camera(plan, frame);
     const opr_status status = draw_picture(run->drawer, doc, &eye, run->cancel, err);

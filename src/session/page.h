@@ -22,6 +22,7 @@ typedef struct page {
     int width, height;
     int cropped[2]; // pixels on the left and right that the window's panel hides
     double em;
+    bool is_refining; // parts of its slice are still coarse
     const captions *spheres;
     overlay_fn *take;
     void *user;

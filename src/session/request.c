@@ -16,7 +16,7 @@ void diagnostic_range(const draw_request *request, double range[2])
     }
 }
 
-bool may_be_drawn_in_blocks(const document *doc)
+bool may_be_paged(const document *doc)
 {
     bool may = doc->context.memory_budget > 0;
     for (int i = 0; i < doc->volume_count; i++)

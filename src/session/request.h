@@ -40,7 +40,7 @@ static inline int view_refinement(const view_settings *view)
 }
 
 // Whether it has a memory budget or a streamed volume.
-bool may_be_drawn_in_blocks(const document *doc);
+bool may_be_paged(const document *doc);
 
 // What the diagnostic displays span: millimetres or samples.
 void diagnostic_range(const draw_request *request, double range[2]);

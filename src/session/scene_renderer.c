@@ -47,6 +47,14 @@ void describe_backend(const opr_renderer *marcher, bool with_ordinal, char *line
              place, info->reason);
 }
 
+void describe_levels(const opr_render_stats *stats, char *text, size_t size)
+{
+    if (stats->finest_level == stats->coarsest_level)
+        snprintf(text, size, "level %d", stats->finest_level);
+    else
+        snprintf(text, size, "levels %d to %d", stats->finest_level, stats->coarsest_level);
+}
+
 void scene_renderer_reset_clipping(const scene_renderer *self)
 {
     if (self->has_clip_control)
@@ -79,7 +87,7 @@ static bool depth_has_samples(const scene_renderer *self, opr_depth_mode mode)
 }
 
 // By default, edges are smooth where that costs one more march at most: not in a moving frame, nor
-// where blocks would be read again or rays are averaged anyway.
+// where bricks might be read again or rays are averaged anyway.
 static int count_samples(const scene_renderer *self, const draw_request *request)
 {
     const document *doc = request->doc;
@@ -87,7 +95,7 @@ static int count_samples(const scene_renderer *self, const draw_request *request
         return request->view->msaa > 1 ? request->view->msaa : 0;
     const bool has_edges = geometry_has_meshes(doc, false) || self->plane.is_shown;
     return has_edges && !request->preview && request->supersample <= 1 && !doc->context.team &&
-                   request->view->display == OPR_DISPLAY_PICTURE && !may_be_drawn_in_blocks(doc) &&
+                   request->view->display == OPR_DISPLAY_PICTURE && !may_be_paged(doc) &&
                    depth_has_samples(self, (opr_depth_mode)request->view->depth_mode)
                ? 4
                : 0;
@@ -206,7 +214,7 @@ opr_status scene_renderer_draw(scene_renderer *self, const draw_request *request
     instance_list list;
     document_list_instances(doc, &list);
     OPR_TRY(geometry_update(&self->shapes, doc, err));
-    OPR_TRY(slice_plane_update(&self->plane, doc, request->revision, err));
+    OPR_TRY(slice_plane_update(&self->plane, doc, request->revision, request->preview, err));
     glDisable(GL_DITHER);
     opr_gl_begin_frame(self->gl);
     scene_renderer_reset_clipping(self);
@@ -261,7 +269,7 @@ json_t *scene_renderer_stats(scene_renderer *self)
     const opr_render_stats marcher = scene_renderer_march_stats(self, true);
     const json_int_t samples = (json_int_t)marcher.samples;
     // clang-format off
-    return json_pack("{ss so ss ss? si sb sI s[I] sf s{sI sI sI sf} s{sf sf sf sf} so so}",
+    return json_pack("{ss so ss ss? si sb sI s[I] sf s{sI sI sI sf} s[ii] s{sf sf sf sf} so so}",
         "backend", opr_backend_name(info->backend),
         "device", json_text(info->device),
         "depth_mode", opr_depth_mode_name(gl.depth_mode),
@@ -273,6 +281,7 @@ json_t *scene_renderer_stats(scene_renderer *self)
         "peak_mib", (double)marcher.peak_voxel_bytes / (1 << 20),
         "blocks", "total", (json_int_t)marcher.blocks, "drawn", (json_int_t)marcher.blocks_drawn,
                   "loaded", (json_int_t)marcher.blocks_loaded, "load_ms", marcher.load_ms,
+        "levels", marcher.finest_level, marcher.coarsest_level,
         "ms", "geometry", gl.geometry_ms, "depth", gl.depth_ms, "march", gl.march_ms,
               "composite", gl.composite_ms,
         "interop_failure", json_text(gl.interop_failure),

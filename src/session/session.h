@@ -23,6 +23,7 @@ typedef struct opr_session {
     bool counts_samples; // and keeps compiling and uploading out of the times; set by the owner
     uint64_t samples;    // of the last picture
     uint64_t peak_bytes; // of voxels, since it was created
+    int levels[2];       // the finest and the coarsest of a pyramid that it has last told of
 } session;
 
 // With `in_current_context` it draws there, off screen, and changes that context's state. Otherwise

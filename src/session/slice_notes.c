@@ -74,16 +74,16 @@ static void describe_coordinate(const page *self, char *text, size_t size)
 }
 
 // Lines about how the values show, each with its newline.
-static void describe_showing(const document *doc, char *text, size_t size)
+static void describe_showing(const page *self, char *text, size_t size)
 {
+    const document *doc = self->doc;
     instance_list list;
     char slab[48];
     double range[2];
     size_t used = 0;
     document_list_instances(doc, &list);
-    for (size_t i = 0; i < list.count && !used; i++)
-        if (opr_volume_header(list.instances[i].volume)->streamed)
-            used = (size_t)snprintf(text, size, "coarse level\n");
+    if (self->is_refining)
+        used = (size_t)snprintf(text, size, "refining\n");
     describe_length(doc, doc->settings.slices.slab, slab, sizeof slab);
     if (doc->settings.slices.slab > 0)
         used += (size_t)snprintf(text + used, size - used, "MIP %s\n", slab);
@@ -116,7 +116,7 @@ opr_status draw_slice_notes(const page *self, int taken, opr_error *err)
     char text[256] = "";
     picture title;
     describe_coordinate(self, text, sizeof text);
-    describe_showing(self->doc, text + strlen(text), sizeof text - strlen(text));
+    describe_showing(self, text + strlen(text), sizeof text - strlen(text));
     if (*text) {
         text[strlen(text) - 1] = '\0';
         OPR_TRY(page_write(self, text, 1, 0, err));

@@ -15,6 +15,7 @@ typedef struct painter {
     const picture *out;
     slice_layers layers;
     int apron; // pixels around a band that an outline looks at
+    atomic_size_t pending;
     atomic_flag has_failed;
     opr_error failure;
 } painter;
@@ -24,6 +25,7 @@ typedef struct band {
     const painter *by;
     int bottom, rows;
     double *values, *spare;
+    size_t *pending; // its own count, or NULL
 } band;
 
 // ---- Sampling ----
@@ -33,7 +35,10 @@ static opr_lattice lattice_of(const band *self, const opr_matrix *from_world, in
     const camera *eye = self->by->request->eye;
     const picture *out = self->by->out;
     const double pixel = eye->ortho_height / out->height;
-    opr_lattice made = {.width = out->width + 2 * apron, .height = self->rows + 2 * apron};
+    opr_lattice made = {.width = out->width + 2 * apron,
+                        .height = self->rows + 2 * apron,
+                        .is_picture = true,
+                        .pending = self->pending};
     double first[3];
     advance(eye->target, eye->right, (0.5 - apron - out->width / 2.0) * pixel, first);
     advance(first, eye->up, (self->bottom + 0.5 - apron - out->height / 2.0) * pixel, first);
@@ -47,15 +52,19 @@ static opr_lattice lattice_of(const band *self, const opr_matrix *from_world, in
     return made;
 }
 
-// The planes of a slab, a voxel apart and counted from its middle, as far as the volume reaches.
-static double find_slab(const slice_request *request, const document_volume *item, int ends[2])
+// The planes of a slab, a voxel apart and counted from its middle, as far as the volume reaches. A
+// large pyramid is read at the level of the pixels, so its planes are no closer than half of one.
+static double find_slab(const slice_request *request, const document_volume *item, double pixel_mm,
+                        int ends[2])
 {
     const double *back = request->eye->back, half = request->doc->settings.slices.slab / 2;
     const opr_matrix to_index = opr_matrix_inverse(document_volume_grid(item));
     const bounds box = document_volume_bounds(item);
     double rates[3];
     opr_matrix_map_direction(&to_index, back, rates);
-    const double step = 1 / length_of(rates), middle = dot(request->eye->target, back);
+    const double step =
+        fmax(1 / length_of(rates), opr_volume_summary_level(item->volume) ? pixel_mm / 2 : 0);
+    const double middle = dot(request->eye->target, back);
     const double low = -bounds_reach(box, (double[]){-back[0], -back[1], -back[2]}) - middle;
     ends[0] = (int)ceil(clamp(fmax(low, -half) / step - 1e-6, -1e9, 1e9));
     ends[1] =
@@ -85,7 +94,8 @@ static opr_status sample_band(const band *self, const slice_layer *layer, opr_er
         return OPR_OK;
     int ends[2];
     double back[3];
-    const double step = find_slab(request, layer->item, ends);
+    const double step =
+        find_slab(request, layer->item, request->eye->ortho_height / self->by->out->height, ends);
     opr_matrix_map_direction(&from_world, request->eye->back, back);
     for (int plane = ends[0]; plane <= ends[1]; plane++) {
         opr_lattice beside = middle;
@@ -182,25 +192,27 @@ static void paint_band(void *user, size_t index)
     const size_t count =
         (size_t)(self->out->width + 2 * self->apron) * (size_t)(BAND_ROWS + 2 * self->apron);
     double *room = malloc(2 * count * sizeof *room);
+    size_t pending = 0;
     opr_error err;
     const opr_status status =
-        room ? paint_layers(
-                   &(band){self, bottom, left < BAND_ROWS ? left : BAND_ROWS, room, room + count},
-                   &err)
+        room ? paint_layers(&(band){self, bottom, left < BAND_ROWS ? left : BAND_ROWS, room,
+                                    room + count, self->request->pending ? &pending : NULL},
+                            &err)
              : opr_fail_memory(&err, 2 * count * sizeof *room, "a slice");
     if (status != OPR_OK && !atomic_flag_test_and_set(&self->has_failed))
         self->failure = err;
+    self->pending += pending;
     free(room);
 }
 
 static opr_status paint_volumes(painter *self, opr_error *err)
 {
     OPR_TRY(slice_layers_list(self->request->doc, &self->layers, err));
-    for (int i = 0; i < self->layers.count; i++) { // so that no band waits for a file
+    for (int i = 0; i < self->layers.count; i++) { // so that no band waits for a whole file
         const slice_layer *layer = &self->layers.all[i];
         OPR_TRY(opr_volume_sample_lattice(layer->volume, layer->channel, layer->frame,
-                                          layer->sampling, &(opr_lattice){.width = 1, .height = 1},
-                                          &(double){0}, err));
+                                          layer->sampling, &(opr_lattice){.width = 0}, &(double){0},
+                                          err));
     }
     opr_parallel_for((size_t)(self->out->height + BAND_ROWS - 1) / BAND_ROWS, 1, paint_band, self);
     return self->failure.status ? OPR_FAIL(err, self->failure.status, "%s", self->failure.message)
@@ -263,8 +275,11 @@ opr_status slice_picture(const slice_request *request, const picture *out, opr_e
     self->out = out;
     self->apron = (int)clamp(round(request->line_pixels), 1, 64);
     self->failure.status = OPR_OK;
+    atomic_init(&self->pending, 0);
     atomic_flag_clear(&self->has_failed);
     const opr_status status = paint_volumes(self, err);
+    if (request->pending)
+        *request->pending += self->pending;
     free(self);
     OPR_TRY(status);
     for (int i = 0; i < request->doc->mesh_count && !request->is_cut_out; i++)

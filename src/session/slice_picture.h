@@ -10,6 +10,7 @@ typedef struct slice_request {
     const camera *eye; // orthographic, with its target in the plane
     double line_pixels;
     bool is_cut_out; // it has no meshes, and is transparent and not black around the volumes
+    size_t *pending; // as in opr_lattice
 } slice_request;
 
 opr_status slice_picture(const slice_request *request, const picture *out, opr_error *err);

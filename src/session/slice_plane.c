@@ -9,12 +9,13 @@ extern const char opr_shader_plane_vert[], opr_shader_plane_frag[];
 
 enum { SIDE = 1024 };
 
-static opr_status paint_texture(const slice_plane *self, const document *doc, opr_error *err)
+static opr_status paint_texture(const slice_plane *self, const document *doc, size_t *pending,
+                                opr_error *err)
 {
     picture image;
     OPR_TRY(picture_create(&image, SIDE, SIDE, err));
     const opr_status status =
-        slice_picture(&(slice_request){doc, &self->view, 3, true}, &image, err);
+        slice_picture(&(slice_request){doc, &self->view, 3, true, pending}, &image, err);
     glBindTexture(GL_TEXTURE_2D, self->texture);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -26,7 +27,7 @@ static opr_status paint_texture(const slice_plane *self, const document *doc, op
 }
 
 opr_status slice_plane_update(slice_plane *self, const document *doc, unsigned revision,
-                              opr_error *err)
+                              bool is_preview, opr_error *err)
 {
     const int axis = layout_axis(doc->settings.slices.plane);
     self->is_shown = false;
@@ -42,8 +43,9 @@ opr_status slice_plane_update(slice_plane *self, const document *doc, unsigned r
     if (!revision || revision != self->revision || !slice_views_agree(&view, &self->view)) {
         self->view = view;
         self->revision = 0;
-        OPR_TRY(paint_texture(self, doc, err));
-        self->revision = revision;
+        size_t pending = 0;
+        OPR_TRY(paint_texture(self, doc, is_preview ? &pending : NULL, err));
+        self->revision = pending ? 0 : revision;
     }
     self->is_shown = true;
     return OPR_OK;

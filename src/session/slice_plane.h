@@ -8,12 +8,13 @@ typedef struct slice_plane {
     bool is_shown;
     GLuint program, texture, vertex_array; // made when first needed
     camera view;                           // these two are what the texture shows
-    unsigned revision;
+    unsigned revision;                     // 0 while parts of it are coarse
 } slice_plane;
 
-// `revision` changes whenever the document does, or is 0 if that is not known.
+// `revision` changes whenever the document does, or is 0 if that is not known. A preview waits for
+// no read.
 opr_status slice_plane_update(slice_plane *self, const document *doc, unsigned revision,
-                              opr_error *err);
+                              bool is_preview, opr_error *err);
 void slice_plane_draw(const slice_plane *self, const geometry_pass *pass);
 void slice_plane_release(slice_plane *self);
 

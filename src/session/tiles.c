@@ -149,7 +149,7 @@ static opr_status draw_in_tiles(session *self, tiling plan, const draw_request *
 
 static opr_status draw_whole(session *self, const draw_request *request, opr_error *err)
 {
-    if (self->counts_samples && !may_be_drawn_in_blocks(request->doc)) {
+    if (self->counts_samples && !may_be_paged(request->doc)) {
         // A first, tiny march takes compiling and uploading out of the times that are reported.
         draw_request tiny = *request;
         tiny.downscale = 256;
@@ -158,6 +158,24 @@ static opr_status draw_whole(session *self, const draw_request *request, opr_err
     }
     OPR_TRY(draw_into(self, request, &self->result, err));
     return session_is_bare(self) ? filter_result(self, request->doc, err) : OPR_OK;
+}
+
+// A movie tells of its levels only when they go beyond those that it has told of.
+static void tell_levels(session *self, const document *doc)
+{
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    opr_renderer_stats(session_marcher(self), false, &stats, NULL);
+    const int finest = stats.finest_level, coarsest = stats.coarsest_level;
+    if (!coarsest || !leads_team(doc) || (finest >= self->levels[0] && coarsest <= self->levels[1]))
+        return;
+    self->levels[0] = finest;
+    self->levels[1] = coarsest;
+    char levels[48];
+    describe_levels(&stats, levels, sizeof levels);
+    opr_note(&self->params.log,
+             "full resolution exceeds the memory budget, so the picture shows %s of the pyramid, "
+             "where a voxel is no larger than a pixel; `level` insists on one",
+             levels);
 }
 
 // Fills `result` with the 3D view alone.
@@ -177,8 +195,10 @@ static opr_status draw_scene(session *self, const document *doc, const camera *e
                                   .count_samples = self->counts_samples,
                                   .cancel = cancel.is_wanted,
                                   .cancel_user = cancel.user};
-    return plan.is_whole ? draw_whole(self, &request, err)
-                         : draw_in_tiles(self, plan, &request, err);
+    OPR_TRY(plan.is_whole ? draw_whole(self, &request, err)
+                          : draw_in_tiles(self, plan, &request, err));
+    tell_levels(self, doc);
+    return OPR_OK;
 }
 
 opr_status draw_picture(session *self, const document *doc, const camera *eye, cancellation cancel,

@@ -7,6 +7,7 @@
 static const double rest_after_ms = 150;
 static const double moving_frame_ms = 48; // about 20 frames a second
 static const double band_ms = 200;
+static const double first_patience_ms = 500;
 enum { MAX_DOWNSCALE = 24, MAX_BANDS = 64 };
 
 static bool is_on_cpu(const viewer *self)
@@ -40,12 +41,10 @@ static int downscale_for_motion(const viewer *self, const pacing *pace)
     return downscale;
 }
 
-// Each band repeats the rest of a frame, and would read a volume's blocks again. Without depth,
-// nothing stops the rays outside it.
+// Each band repeats the rest of a frame. Without depth, nothing stops the rays outside it.
 static int count_bands(const viewer *self, const pacing *pace, int refinement)
 {
-    if (!is_on_cpu(self) || self->times.coarseness ||
-        self->edit.doc->settings.view.depth_mode == OPR_DEPTH_MODE_OFF)
+    if (!is_on_cpu(self) || self->edit.doc->settings.view.depth_mode == OPR_DEPTH_MODE_OFF)
         return 1;
     const double march_ms = pace->ray_ms * work_at(self, 1) * refinement;
     const double bands = floor(march_ms / fmax(band_ms, 4 * pace->overhead_ms));
@@ -124,7 +123,7 @@ bool frames_are_misfit(const viewer *self, const pacing *pace)
 // A moving frame is cheaper to draw again than to keep, unless panels or bands will lie over it.
 static opr_status present_new(viewer *self, pacing *pace, bool is_moving, opr_error *err)
 {
-    self->times.coarseness = scene_renderer_march_stats(&self->renderer, false).coarseness;
+    self->times.march = scene_renderer_march_stats(&self->renderer, false);
     pace->is_kept = !is_moving ||
                     count_bands(self, pace, view_refinement(&self->edit.doc->settings.view)) > 1 ||
                     picture_is_covered(&self->layout);
@@ -145,6 +144,7 @@ opr_status frames_draw_moving(viewer *self, pacing *pace, opr_error *err)
     const double start_ms = opr_now_ms();
     self->out.picture_is_stale = pace->at_rest = false;
     pace->bands_drawn = 0;
+    pace->patience_ms = first_patience_ms;
     pace->place = first_frame(&self->layout);
     if (pace->place.axis != PANE_3D) {
         pace->at_rest = true;
@@ -219,26 +219,58 @@ static opr_status draw_band(viewer *self, pacing *pace, draw_request frame, bool
         pace->at_rest = !is_sharp;
         self->times.downscale = 1;
         self->times.stats = stats;
+        self->times.march = scene_renderer_march_stats(&self->renderer, false);
     }
     return pace->bands > 1 ? present_band(self, pace, &frame, err)
                            : present_new(self, pace, false, err);
+}
+
+typedef struct deadline {
+    bool (*cancel)(void *user);
+    void *user;
+    double at_ms;
+    bool has_passed;
+} deadline;
+
+static bool is_cut_short(void *user)
+{
+    deadline *self = user;
+    if (self->cancel(self->user))
+        return true;
+    return self->has_passed = opr_now_ms() > self->at_ms;
+}
+
+// The next attempt has twice the time, since a view that exceeds the pool must begin all over.
+static opr_status show_progress(viewer *self, pacing *pace, opr_error *err)
+{
+    const double patience_ms = 2 * pace->patience_ms;
+    OPR_TRY(frames_draw_moving(self, pace, err));
+    pace->patience_ms = patience_ms;
+    pace->moved_ms -= rest_after_ms;
+    return OPR_OK;
 }
 
 opr_status frames_refine(viewer *self, pacing *pace, bool (*cancel)(void *user), void *user,
                          opr_error *err)
 {
     draw_request frame = viewer_request(self);
-    frame.cancel = cancel;
-    frame.cancel_user = user;
+    deadline limit = {cancel, user, INFINITY, false};
+    frame.cancel = is_cut_short;
+    frame.cancel_user = &limit;
     const int refinement = view_refinement(frame.view);
-    const bool is_sharp = self->times.downscale > 1 && !self->times.coarseness && refinement > 1;
+    const bool is_sharp =
+        self->times.downscale > 1 && !self->times.march.coarseness && refinement > 1;
     const bool has_backdrop =
         pace->is_kept && pace->kept.width == frame.width && pace->kept.height == frame.height;
     if (!pace->bands_drawn || !has_backdrop) {
         pace->bands = has_backdrop ? count_bands(self, pace, is_sharp ? 1 : refinement) : 1;
         pace->bands_drawn = 0;
     }
+    if (self->times.march.is_refining && pace->bands == 1)
+        limit.at_ms = opr_now_ms() + pace->patience_ms;
     const opr_status status = draw_band(self, pace, frame, is_sharp, err);
+    if (status == OPR_ERR_CANCELLED && limit.has_passed)
+        return show_progress(self, pace, err);
     if (status == OPR_ERR_CANCELLED)
         pace->moved_ms = opr_now_ms();
     else if (is_sharp && !pace->bands_drawn) // it says more of the cost than moving frames do

@@ -4,6 +4,9 @@
 // rate up. Once things have been still for a moment a resting frame follows, at full resolution and
 // with a refined step. Where that takes a while, a sharp frame with the moving step comes first,
 // and each is shown band by band. Frames are kept, to redraw the overlay and the panel on.
+//
+// A resting frame of a pyramid waits for its bricks. If they are slow to come, it is cut short now
+// and then for a moving frame, which shows those that have.
 #ifndef VIEWER_FRAMES_H
 #define VIEWER_FRAMES_H
 
@@ -17,6 +20,7 @@ typedef struct pacing {
     double moved_ms;    // when the last moving frame ended, or input cut a resting one short
     double ray_ms;      // what marching one pixel costs
     double overhead_ms; // what the rest of a frame costs
+    double patience_ms; // how long a resting frame may wait before that
     char title[700];
 
     // The sharp or resting frame under way.

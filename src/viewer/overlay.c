@@ -56,9 +56,13 @@ static void describe_notices(const viewer *self, text_box *box)
         text_line(box, INK_ACCENT,
                   "Samples per pixel: black is 0, red %.0f, yellow %.0f, white %.0f or more",
                   range[1] / 3, range[1] * 2 / 3, range[1]);
-    if (self->times.coarseness)
-        text_line(box, INK_ACCENT, "Coarse level, 1 voxel in %d a side; refining once still",
-                  self->times.coarseness);
+    const opr_render_stats *march = &self->times.march;
+    char levels[48];
+    describe_levels(march, levels, sizeof levels);
+    if (march->coarseness)
+        text_line(box, INK_ACCENT, "Refining from 1 voxel in %d a side", march->coarseness);
+    else if (march->coarsest_level && self->show_status)
+        text_line(box, INK_DIM, "Showing %s of the pyramid", levels);
     if (self->show_timings && *self->renderer.warning)
         text_line(box, INK_WARNING, "OpenGL: %s", self->renderer.warning);
     // After a drop the hint is the message too.

@@ -94,6 +94,7 @@ static void wait_for_work(const viewer *self, const pacing *pace)
     if (!pace->at_rest && !self->wants_screenshot)
         wake_ms = fmin(wake_ms, frames_rest_due_ms(pace));
     wake_ms = fmin(wake_ms, playback_due_ms(&self->player));
+    wake_ms = fmin(wake_ms, slices_due_ms(&self->side.sections, &self->layout));
     if (files_are_opening(&self->files) || self->files.job.running.busy)
         wake_ms = fmin(wake_ms, opr_now_ms() + loading_poll_ms);
     if (has_work(self) || self->edit.spinning || self->out.overlay_is_stale ||
@@ -134,6 +135,7 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
     // A screenshot waits for the files and the time point that were asked for before it.
     if (self->wants_screenshot && !files_are_opening(&self->files) && !self->player.seeking)
         save_screenshot(self, loop->params.screenshot_path);
+    self->out.overlay_is_stale |= now_ms >= slices_due_ms(&self->side.sections, &self->layout);
     if (self->out.overlay_is_stale && !self->out.picture_is_stale)
         frames_show_kept(self, pace);
     return OPR_OK;

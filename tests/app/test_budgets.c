@@ -45,12 +45,8 @@ static void every_budget_gives_the_same_picture(void **state)
                   "1");
 }
 
-static void what_cannot_be_split_is_refused_by_name(void **state)
+static void a_budget_that_is_too_small_is_refused(void **state)
 {
-    assert_int_equal(
-        opalray("render", SHELLS, "-o", "no.png", "--memory-budget", "1", "--lighting", "shadows"),
-        1);
-    assert_contains(file_text("err.txt"), "shadows cannot be split");
     assert_int_equal(opalray("render", SHELLS, "-o", "no.png", "--memory-budget", "0.001"), 1);
     assert_contains(file_text("err.txt"), "too small");
     assert_int_equal(opalray("render", SHELLS, "-o", "no.png", "--memory-budget", "0"), 2);
@@ -186,7 +182,7 @@ int main(int argc, char **argv)
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_budget_gives_the_same_picture),
-        cmocka_unit_test(what_cannot_be_split_is_refused_by_name),
+        cmocka_unit_test(a_budget_that_is_too_small_is_refused),
         cmocka_unit_test(host_memory_keeps_to_the_budget),
         cmocka_unit_test(a_marker_beyond_32_bits_is_at_its_corner),
         window_test(the_window_refines_to_what_render_writes),

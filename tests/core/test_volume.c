@@ -227,7 +227,7 @@ static void a_lattice_has_the_values_of_its_points(void **state)
         &volume, &err));
     for (size_t n = 0; n < 2 * COUNT(acrosses); n++) {
         const opr_sampling sampling = n % 2 ? OPR_SAMPLING_NEAREST : OPR_SAMPLING_LINEAR;
-        opr_lattice on = {{6.213, 0.817, 0.31}, {0}, {0.4, -0.3, 0.9}, WIDTH, HEIGHT};
+        opr_lattice on = {{6.213, 0.817, 0.31}, {0}, {0.4, -0.3, 0.9}, WIDTH, .height = HEIGHT};
         memcpy(on.across, acrosses[n / 2], sizeof on.across);
         double values[HEIGHT][WIDTH], p[3];
         int known = 0;

@@ -1,4 +1,4 @@
-// Pairs of features in random scenes: drawn in blocks, and by teams, against the whole.
+// Pairs of features in random scenes: paged, and drawn by teams, against the whole.
 #include "render/crew.h"
 #include "render/trial.h"
 #include "support/picture.h"
@@ -66,7 +66,7 @@ static void for_pairs(double (*compare)(trial t, int number))
 }
 
 // Draws the whole scene as a default renderer does. Returns the bytes of its voxels alone. On the
-// GPU light adds gradients, and linear sampling a packed copy of channels; blocks do without both.
+// GPU light adds gradients, and linear sampling a packed copy of channels; bricks do without both.
 static uint64_t draw_whole(trial t, pictures *out)
 {
     trial_create(&t);
@@ -92,7 +92,7 @@ static uint64_t draw_whole(trial t, pictures *out)
     return bytes;
 }
 
-static double compare_blocks(trial t, int number)
+static double compare_paged(trial t, int number)
 {
     static pictures whole, split;
     const uint64_t budget = draw_whole(t, &whole) * (number % 3 ? 0.95 : 0.75);
@@ -106,9 +106,9 @@ static double compare_blocks(trial t, int number)
     return decibels(&whole, &split);
 }
 
-static void blocks_match_the_whole(void **state)
+static void bricks_match_the_whole(void **state)
 {
-    for_pairs(compare_blocks);
+    for_pairs(compare_paged);
 }
 
 static bool projects(unsigned set)
@@ -155,7 +155,7 @@ int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_match_the_whole),
+        cmocka_unit_test(bricks_match_the_whole),
         cmocka_unit_test(teams_match_the_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -186,6 +186,14 @@ OPR_KERNEL float opr_tile_min(float own)
     return own;
 }
 
+// For a word that other threads write too. Most rays find the bits set already.
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it
+OPR_KERNEL void opr_set_bits(uint32_t *word, uint32_t bits)
+{
+    if (~__atomic_load_n(word, __ATOMIC_RELAXED) & bits)
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
 OPR_KERNEL int opr_lowest_bit(uint32_t bits)
 {
     return __builtin_ctz(bits);

@@ -5,7 +5,7 @@
 #include "kernels/device/cpu/bricks.h"
 #include "kernels/device/cpu/device.h"
 
-#include "kernels/vector.h"
+#include "kernels/paging/pages.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -30,8 +30,10 @@ OPR_KERNEL float opr_fetch_voxel(const opr_field *field, opr_type type, int x, i
 // For each sample, the voxel at or below it and how far it lies towards the next.
 typedef struct opr_taps {
     opr_type type;
+    int row; // voxels a side of a brick, with its apron
     const char *voxel[OPR_SPAN];
     opr_floats x, y, z;
+    opr_floats flat; // to add to the values of a paged field
 } opr_taps;
 
 OPR_KERNEL int opr_width_of(opr_type type)
@@ -51,8 +53,29 @@ OPR_KERNEL opr_ints opr_split(const float position[OPR_SPAN], int size, bool nea
     return voxel;
 }
 
-OPR_KERNEL opr_taps opr_find_taps(const opr_field *field, opr_type type, bool nearest,
-                                  const opr_batch *batch)
+// A pool's slots follow each other in memory. An absent page reads the first, as a flat one does.
+OPR_KERNEL void opr_find_paged_taps(const opr_field *field, opr_ints x, opr_ints y, opr_ints z,
+                                    opr_taps *taps)
+{
+    const int bits = field->page_bits, mask = (1 << bits) - 1;
+    const int row = taps->row = (1 << bits) + OPR_BRICK_APRON;
+    const int columns = (int)opr_page_count(field, 0), rows = (int)opr_page_count(field, 1);
+    const opr_ints page = ((z >> bits) * rows + (y >> bits)) * columns + (x >> bits);
+    const opr_ints place = (((z & mask) + 1) * row + (y & mask) + 1) * row + (x & mask) + 1;
+    float flat[OPR_SPAN];
+    OPR_UNROLL
+    for (int i = 0; i < OPR_SPAN; i++) {
+        const uint32_t state = field->paging.states[page[i]];
+        flat[i] = field->paging.pages[page[i]].value;
+        taps->voxel[i] = (const char *)field->cpu.bricks +
+                         (state - (state > 0)) * field->cpu.brick_bytes +
+                         (size_t)(uint32_t)place[i] * (size_t)opr_width_of(taps->type);
+    }
+    taps->flat = opr_floats_at(flat);
+}
+
+OPR_KERNEL opr_taps opr_find_taps(const opr_field *field, opr_type type, bool is_paged,
+                                  bool nearest, const opr_batch *batch)
 {
     enum { SHIFT = OPR_BRICK_BITS, MASK = OPR_BRICK - 1 };
     opr_taps taps;
@@ -60,6 +83,12 @@ OPR_KERNEL opr_taps opr_find_taps(const opr_field *field, opr_type type, bool ne
     const opr_ints x = opr_split(batch->x, field->size[0], nearest, &taps.x);
     const opr_ints y = opr_split(batch->y, field->size[1], nearest, &taps.y);
     const opr_ints z = opr_split(batch->z, field->size[2], nearest, &taps.z);
+    if (is_paged) {
+        opr_find_paged_taps(field, x + OPR_PAGE_LEAD, y + OPR_PAGE_LEAD, z + OPR_PAGE_LEAD, &taps);
+        return taps;
+    }
+    taps.row = OPR_BRICK_ROW;
+    taps.flat = -(opr_floats){0}; // the zero whose addition changes nothing, and so takes no code
     const int *counts = field->cpu.brick_counts;
     const opr_ints brick = ((z >> SHIFT) * counts[1] + (y >> SHIFT)) * counts[0] + (x >> SHIFT);
     const opr_ints place =
@@ -98,7 +127,7 @@ typedef struct opr_pair {
 OPR_KERNEL opr_pair opr_gather_pair(const opr_taps *taps, int x, int y, int z)
 {
     typedef uint32_t words __attribute__((vector_size(sizeof(opr_ints))));
-    const int offset = z * OPR_BRICK_SLICE + y * OPR_BRICK_ROW + x;
+    const int offset = (z * taps->row + y) * taps->row + x;
     const opr_ints word = opr_gather(taps, offset);
     if (taps->type == OPR_F32)
         return (opr_pair){(opr_floats)word, (opr_floats)opr_gather(taps, offset + 1)};
@@ -135,23 +164,25 @@ OPR_KERNEL opr_floats opr_row(const opr_taps *taps, int y, int z)
     return opr_lerp(taps, pair.first, pair.second, taps->x);
 }
 
-OPR_KERNEL void opr_fetch_values_of(const opr_field *field, opr_type type, opr_batch *batch)
+OPR_KERNEL void opr_fetch_values_of(const opr_field *field, opr_type type, bool is_paged,
+                                    opr_batch *batch)
 {
-    const opr_taps taps = opr_find_taps(field, type, field->nearest, batch);
+    const opr_taps taps = opr_find_taps(field, type, is_paged, field->nearest, batch);
     if (field->nearest) {
-        opr_put_floats(batch->value, opr_gather_pair(&taps, 0, 0, 0).first);
+        opr_put_floats(batch->value, opr_gather_pair(&taps, 0, 0, 0).first + taps.flat);
         return;
     }
     opr_floats rows[2][2] = {{opr_row(&taps, 0, 0), opr_row(&taps, 1, 0)},
                              {opr_row(&taps, 0, 1), opr_row(&taps, 1, 1)}};
-    opr_put_floats(batch->value, opr_lerp_rows(&taps, rows));
+    opr_put_floats(batch->value, opr_lerp_rows(&taps, rows) + taps.flat);
 }
 
 // Central differences one voxel each way, filtered like the values: 32 voxels in all. The value
 // comes with them.
-OPR_KERNEL void opr_fetch_gradients_of(const opr_field *field, opr_type type, opr_batch *batch)
+OPR_KERNEL void opr_fetch_gradients_of(const opr_field *field, opr_type type, bool is_paged,
+                                       opr_batch *batch)
 {
-    const opr_taps taps = opr_find_taps(field, type, false, batch);
+    const opr_taps taps = opr_find_taps(field, type, is_paged, false, batch);
     opr_floats rows[2][2], dx[2][2], dy[2][2], dz[2][2];
     OPR_UNROLL
     for (int i = 0; i < 4; i++) {
@@ -174,7 +205,7 @@ OPR_KERNEL void opr_fetch_gradients_of(const opr_field *field, opr_type type, op
     opr_put_floats(batch->gx, to_world[0].x * x + to_world[0].y * y + to_world[0].z * z);
     opr_put_floats(batch->gy, to_world[1].x * x + to_world[1].y * y + to_world[1].z * z);
     opr_put_floats(batch->gz, to_world[2].x * x + to_world[2].y * y + to_world[2].z * z);
-    opr_put_floats(batch->value, opr_lerp_rows(&taps, rows));
+    opr_put_floats(batch->value, opr_lerp_rows(&taps, rows) + taps.flat);
 }
 
 // Calls `function` with the voxels' type as a compile-time constant.
@@ -187,17 +218,30 @@ OPR_KERNEL void opr_fetch_gradients_of(const opr_field *field, opr_type type, op
 // These are too large to inline everywhere.
 #define OPR_CALLED static __attribute__((noinline, unused))
 
-OPR_CALLED void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
+OPR_CALLED void opr_fetch_from_pool(const opr_field *field, bool with_gradients, opr_batch *batch)
 {
-    OPR_BY_TYPE(opr_fetch_gradients_of, field, batch);
+    if (with_gradients)
+        OPR_BY_TYPE(opr_fetch_gradients_of, field, true, batch);
+    else
+        OPR_BY_TYPE(opr_fetch_values_of, field, true, batch);
+}
+
+OPR_CALLED void opr_fetch_gradients(const opr_field *field, unsigned features, opr_batch *batch)
+{
+    if (opr_is_paged(field, features))
+        opr_fetch_from_pool(field, true, batch);
+    else
+        OPR_BY_TYPE(opr_fetch_gradients_of, field, false, batch);
 }
 
 OPR_CALLED void opr_fetch_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
     if (features & OPR_FEATURE_FUSED)
-        opr_fetch_gradients(field, batch);
+        opr_fetch_gradients(field, features, batch);
+    else if (opr_is_paged(field, features))
+        opr_fetch_from_pool(field, false, batch);
     else
-        OPR_BY_TYPE(opr_fetch_values_of, field, batch);
+        OPR_BY_TYPE(opr_fetch_values_of, field, false, batch);
 }
 
 // A brick holds one channel, so the CPU never has OPR_FEATURE_CHANNELS.
@@ -211,11 +255,11 @@ OPR_KERNEL void opr_fetch_channels(const opr_field *field, opr_batch *batch,
 }
 
 // The voxels that the samples lie in, of a field of floats.
-OPR_CALLED void opr_fetch_nearest(const opr_field *field, const opr_batch *batch,
+OPR_CALLED void opr_fetch_nearest(const opr_field *field, unsigned features, const opr_batch *batch,
                                   float voxels[OPR_SPAN])
 {
-    const opr_taps taps = opr_find_taps(field, OPR_F32, true, batch);
-    opr_put_floats(voxels, (opr_floats)opr_gather(&taps, 0));
+    const opr_taps taps = opr_find_taps(field, OPR_F32, opr_is_paged(field, features), true, batch);
+    opr_put_floats(voxels, (opr_floats)opr_gather(&taps, 0) + taps.flat);
 }
 
 OPR_KERNEL uint32_t *opr_texel_address(const opr_texture3d *texture, int x, int y, int z)

@@ -21,6 +21,9 @@ typedef uint64_t opr_patch_fn(const opr_launch_params *params, unsigned features
                               int bottom);
 opr_patch_fn opr_cpu_patch_avx2, opr_cpu_patch_portable, opr_cpu_patch_simple;
 
+// For OPR_PASS_AIM and OPR_PASS_REPORT. It returns the number of stalled rays.
+opr_patch_fn opr_cpu_patch_walk;
+
 // Runs the passes of light/light_volume.h.
 typedef void opr_light_fn(const opr_light_volume *volume);
 opr_light_fn opr_cpu_light_avx2, opr_cpu_light_portable;

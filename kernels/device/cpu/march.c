@@ -43,11 +43,11 @@ static void march_patch(void *user, size_t index)
 bool opr_cpu_march(opr_patch_fn *patch, const opr_launch_params *params, unsigned features,
                    const opr_scene *scene, uint64_t *samples)
 {
-    // A block leaves the rest of the picture alone.
+    // A pass that writes no pixels has nothing to clear.
     const opr_film *film = &params->film;
     const int sides[2] = {OPR_TILE_WIDTH, OPR_TILE_HEIGHT};
     int first[2] = {0, 0}, end[2] = {film->width, film->height};
-    for (int axis = 0; axis < 2 && params->block.kind; axis++) {
+    for (int axis = 0; axis < 2 && params->pass.kind > OPR_PASS_END; axis++) {
         first[axis] = film->first_tile[axis] * sides[axis];
         end[axis] = first[axis] + film->tiles[axis] * sides[axis];
     }

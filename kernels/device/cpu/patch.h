@@ -23,7 +23,7 @@ OPR_KERNEL uint64_t opr_render_tiles(const opr_launch_params *shared, unsigned f
         for (int x = left; x < right; x++) {
             const int column = x / OPR_TILE_WIDTH, row = y / OPR_TILE_HEIGHT;
             const bool is_covered = opr_tile_is_covered(&params.film, column, row);
-            if (!is_covered && !params.block.kind)
+            if (!is_covered && opr_writes_pixels(&params.pass))
                 opr_clear_pixel(&params.film, x, y);
             else if (is_covered && x % OPR_TILE_WIDTH == 0 && y % OPR_TILE_HEIGHT == 0)
                 samples += opr_render_tile(&params, features, column, row);
@@ -44,8 +44,9 @@ OPR_CALLED uint64_t opr_render_plain(const opr_launch_params *params, unsigned f
 OPR_CALLED uint64_t opr_render_general(const opr_launch_params *params, unsigned features, int left,
                                        int bottom)
 {
-    return opr_render_tiles(params, (features & OPR_SAMPLING_FEATURES) | OPR_GENERAL_FEATURES, left,
-                            bottom);
+    return opr_render_tiles(
+        params, (features & (OPR_SAMPLING_FEATURES | OPR_FEATURE_PAGED)) | OPR_GENERAL_FEATURES,
+        left, bottom);
 }
 
 OPR_CALLED uint64_t opr_render_multi(const opr_launch_params *params, unsigned features, int left,
@@ -60,7 +61,8 @@ static uint64_t opr_render_patch(const opr_launch_params *params, unsigned featu
 {
     if (features & OPR_FEATURE_MULTI)
         return opr_render_multi(params, features, left, bottom);
-    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS)
+    return features & (OPR_GENERAL_FEATURES | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS |
+                       OPR_FEATURE_PAGED)
                ? opr_render_general(params, features, left, bottom)
                : opr_render_plain(params, features, left, bottom);
 }

@@ -188,6 +188,13 @@ OPR_KERNEL float opr_tile_min(float own)
 #endif
 }
 
+// For a word that other threads write too. Most rays find the bits set already.
+OPR_KERNEL void opr_set_bits(uint32_t *word, uint32_t bits)
+{
+    if (~__ldcg(word) & bits)
+        atomicOr(word, bits);
+}
+
 OPR_KERNEL int opr_lowest_bit(uint32_t bits)
 {
     return __ffs((int)bits) - 1;

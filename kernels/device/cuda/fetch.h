@@ -4,7 +4,7 @@
 
 #include "kernels/device/cuda/device.h"
 
-#include "kernels/vector.h"
+#include "kernels/paging/pages.h"
 
 template <typename T> OPR_KERNEL T opr_texel(cudaTextureObject_t texture, opr_vec3 p)
 {
@@ -16,17 +16,41 @@ OPR_KERNEL float opr_fetch_voxel(const opr_field *field, opr_type, int x, int y,
     return tex3D<float>(field->cuda.point, (float)x + 0.5F, (float)y + 0.5F, (float)z + 0.5F);
 }
 
-OPR_KERNEL float opr_fetch_value(const opr_field *field, opr_vec3 p)
+// A point's page. One outside the volume gets any.
+OPR_KERNEL float4 opr_page_at(const opr_field *field, opr_vec3 p)
 {
-    return opr_texel<float>(field->cuda.values, p);
+    // Adding 1.5 x 2^23 and rounding down leaves a whole number in the low bits of a float.
+    const float per_side = __int_as_float((127 - field->page_bits) << 23), magic = 0x1.8p23F;
+    const auto page = [&](float x) {
+        return (uint32_t)__float_as_int(__fmaf_rd(x + (OPR_PAGE_LEAD - 0.5F), per_side, magic));
+    };
+    const uint32_t columns = opr_page_count(field, 0), rows = opr_page_count(field, 1);
+    const uint32_t bias = (uint32_t)__float_as_int(magic) * ((rows + 1) * columns + 1);
+    const uint32_t index = (page(p.z) * rows + page(p.y)) * columns + page(p.x) - bias;
+    return __ldg(reinterpret_cast<const float4 *>(field->paging.pages) +
+                 min(index, opr_page_total(field) - 1));
 }
 
-// Central differences, one voxel each way, turned into a world gradient.
-OPR_KERNEL opr_vec3 opr_gradient_from_values(const opr_field *field, opr_vec3 at)
+OPR_KERNEL float opr_fetch_value(const opr_field *field, unsigned features,
+                                 cudaTextureObject_t texture, opr_vec3 p)
 {
-    const opr_vec3 p = opr_vec(opr_clamp(at.x, 0.5F, (float)field->size[0] - 0.5F),
-                               opr_clamp(at.y, 0.5F, (float)field->size[1] - 0.5F),
-                               opr_clamp(at.z, 0.5F, (float)field->size[2] - 0.5F));
+    if (!opr_is_paged(field, features))
+        return opr_texel<float>(texture, p);
+    const float4 page = opr_page_at(field, p);
+    return tex3D<float>(texture, p.x + page.x, p.y + page.y, p.z + page.z) + page.w;
+}
+
+// Central differences, one voxel each way, turned into a world gradient. A brick's apron has all
+// that they need.
+OPR_KERNEL opr_vec3 opr_gradient_from_values(const opr_field *field, unsigned features, opr_vec3 at)
+{
+    opr_vec3 p = opr_vec(opr_clamp(at.x, 0.5F, (float)field->size[0] - 0.5F),
+                         opr_clamp(at.y, 0.5F, (float)field->size[1] - 0.5F),
+                         opr_clamp(at.z, 0.5F, (float)field->size[2] - 0.5F));
+    if (opr_is_paged(field, features)) {
+        const float4 page = opr_page_at(field, p);
+        p = opr_vec(p.x + page.x, p.y + page.y, p.z + page.z);
+    }
     const auto difference = [&](opr_vec3 axis) {
         return opr_texel<float>(field->cuda.linear, opr_along(p, axis, 1)) -
                opr_texel<float>(field->cuda.linear, opr_along(p, axis, -1));
@@ -52,9 +76,13 @@ OPR_KERNEL void opr_fetch_values(const opr_field *field, unsigned features, opr_
     if (features & OPR_FEATURE_FUSED) {
         OPR_EACH_SAMPLE (i)
             batch->value[i] = opr_fetch_stored(field, batch, i);
+    } else if (opr_is_paged(field, features)) { // one branch for the batch
+        OPR_EACH_SAMPLE (i)
+            batch->value[i] =
+                opr_fetch_value(field, features, field->cuda.values, opr_position(batch, i));
     } else {
         OPR_EACH_SAMPLE (i)
-            batch->value[i] = opr_fetch_value(field, opr_position(batch, i));
+            batch->value[i] = opr_texel<float>(field->cuda.values, opr_position(batch, i));
     }
 }
 
@@ -72,27 +100,28 @@ OPR_KERNEL void opr_fetch_channels(const opr_field *field, const opr_batch *batc
 }
 
 // The voxels that the samples lie in, of a field of floats.
-OPR_KERNEL void opr_fetch_nearest(const opr_field *field, const opr_batch *batch,
+OPR_KERNEL void opr_fetch_nearest(const opr_field *field, unsigned features, const opr_batch *batch,
                                   float voxels[OPR_SPAN])
 {
     OPR_EACH_SAMPLE (i)
-        voxels[i] = opr_texel<float>(field->cuda.point, opr_position(batch, i));
+        voxels[i] = opr_fetch_value(field, features, field->cuda.point, opr_position(batch, i));
 }
 
 // For the samples that are visible.
-OPR_KERNEL void opr_fetch_gradients(const opr_field *field, opr_batch *batch)
+OPR_KERNEL void opr_fetch_gradients(const opr_field *field, unsigned features, opr_batch *batch)
 {
+    const bool are_stored = !(features & OPR_FEATURE_PAGED) && field->cuda.gradients;
     OPR_EACH_SAMPLE (i) {
         batch->gx[i] = batch->gy[i] = batch->gz[i] = 0;
-        if (batch->alpha[i] > 0 && field->cuda.gradients)
+        if (batch->alpha[i] > 0 && are_stored)
             opr_fetch_stored(field, batch, i);
     }
-    if (field->cuda.gradients)
+    if (are_stored)
         return;
     OPR_EACH_SAMPLE (i) {
         if (batch->alpha[i] > 0) {
             const opr_vec3 g =
-                opr_gradient_from_values(field, {batch->x[i], batch->y[i], batch->z[i]});
+                opr_gradient_from_values(field, features, {batch->x[i], batch->y[i], batch->z[i]});
             batch->gx[i] = g.x;
             batch->gy[i] = g.y;
             batch->gz[i] = g.z;

@@ -81,14 +81,27 @@ enum {
     OPR_CUDA_SLOT_BYTES = OPR_CUDA_TABLE_BYTES / 2
 };
 
-// The last two may have no kernel for the features.
+// The last three may have no kernel for the features.
 opr_cuda_marcher opr_cuda_single_marcher(unsigned features);
 opr_cuda_marcher opr_cuda_multi_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_paged_multi_marcher(unsigned features);
+opr_cuda_marcher opr_cuda_paged_single_marcher(unsigned features);
 opr_cuda_marcher opr_cuda_special_marcher(unsigned features);
 opr_cuda_marcher opr_cuda_pair_marcher(unsigned features);
 
 cudaError_t opr_cuda_march_simple(const opr_launch_params *params, unsigned features,
                                   opr_cuda_band band, cudaStream_t stream);
+
+// OPR_PASS_AIM or OPR_PASS_REPORT. The stalled rays are added to `stalled`, unless that is NULL.
+cudaError_t opr_cuda_walk(const opr_launch_params *params, unsigned long long *stalled,
+                          cudaStream_t stream);
+
+// Copies packed voxels into a box of a pool. Integers are stretched as by opr_cuda_stretch().
+cudaError_t opr_cuda_put_brick(const void *voxels, opr_type type, int low, int gain,
+                               const opr_index_box *box, cudaSurfaceObject_t pool,
+                               cudaStream_t stream);
+cudaError_t opr_cuda_update_pages(const opr_page_update *updates, size_t count, opr_page *pages,
+                                  uint32_t *states, cudaStream_t stream);
 
 // The first or the second pass.
 cudaError_t opr_cuda_downscale(const opr_downscaling *pass, bool upsamples, cudaStream_t stream);

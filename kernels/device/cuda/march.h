@@ -93,7 +93,7 @@ static __global__ __launch_bounds__(block_threads(features),
         if (leads && samples > 0)
             atomicAdd(band.samples, samples);
     }
-    if (band.first_row == 0 && (!(features & OPR_FEATURE_BLOCKS) || !params.block.kind))
+    if (band.first_row == 0 && (!(features & OPR_FEATURE_PAGED) || opr_writes_pixels(&params.pass)))
         clear_uncovered(film); // while other warps finish their tiles
 }
 

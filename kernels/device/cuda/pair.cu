@@ -11,8 +11,8 @@ constexpr unsigned two = OPR_FEATURE_PAIR | OPR_FEATURE_MULTI | OPR_FEATURE_COMP
 template <unsigned known> static opr_cuda_marcher with_the_rest(unsigned features)
 {
     constexpr unsigned specular = known | OPR_FEATURE_SPECULAR;
-    constexpr unsigned general = OPR_GENERAL_FEATURES & ~OPR_FEATURE_BLOCKS;
-    return first_that_serves<known, specular, specular | general>(features | OPR_FEATURE_PAIR);
+    return first_that_serves<known, specular, specular | OPR_GENERAL_FEATURES>(features |
+                                                                               OPR_FEATURE_PAIR);
 }
 
 opr_cuda_marcher opr_cuda_pair_marcher(unsigned features)

@@ -121,7 +121,7 @@ static __global__ void store_gradients(const __grid_constant__ opr_field field, 
     if (!find_position(box, &at))
         return;
     const opr_vec3 centre = opr_vec((float)at.x + 0.5F, (float)at.y + 0.5F, (float)at.z + 0.5F);
-    const opr_vec3 g = opr_gradient_from_values(&field, centre);
+    const opr_vec3 g = opr_gradient_from_values(&field, 0, centre);
     const float bias = field.cuda.gradient_bias, gain = field.cuda.gradient_gain;
     ushort4 texel = {to_level((g.x - bias) / gain), to_level((g.y - bias) / gain),
                      to_level((g.z - bias) / gain),

@@ -10,7 +10,7 @@
 
 enum {
     OPR_DEVICE_NAME_SIZE = 256,
-    OPR_SLOTS = 512, // one for each entry of the voxel cache; most are for blocks
+    OPR_SLOTS = 5 * OPR_MAX_INSTANCES, // one for each entry of the voxel cache
 };
 
 // voxel = fetched value x scale + offset
@@ -26,10 +26,11 @@ typedef struct opr_buffer {
 
 // What a back end's scratch memory is for. Each has its own.
 typedef enum opr_scratch {
-    OPR_SCRATCH_RAYS,   // between blocks
+    OPR_SCRATCH_RAYS,   // between the passes of a paged render
     OPR_SCRATCH_COARSE, // a downscaled picture
     OPR_SCRATCH_MARKS,  // of the macrocells around a patch
     OPR_SCRATCH_ROWS,   // of transects, on their way to the host
+    OPR_SCRATCH_UPLOAD, // a brick or some page updates, on their way into place
     OPR_SCRATCHES,
 } opr_scratch;
 
@@ -66,6 +67,7 @@ typedef struct opr_device {
 
 typedef struct opr_backend_ops {
     opr_backend backend;
+    const struct opr_paging_ops *paging;
     opr_status (*open)(const opr_renderer_params *params, opr_device **out, opr_error *err);
     void (*close)(opr_device *device);
 
@@ -188,6 +190,7 @@ static inline opr_texture3d *opr_light_texture_at(opr_light_volume *light_volume
 static inline void opr_set_field_size(opr_field *field, const int size[3], opr_type type)
 {
     field->type = type;
+    field->paging = (opr_paging){0};
     for (int axis = 0; axis < 3; axis++) {
         field->size[axis] = size[axis];
         field->macrocells[axis] = (size[axis] + OPR_MACROCELL_SIDE - 1) / OPR_MACROCELL_SIDE;
@@ -221,10 +224,10 @@ static inline size_t opr_ranges_bytes(const opr_field *field)
     return opr_macrocell_count(field) * sizeof(opr_range);
 }
 
-// An instance's three skip maps share one allocation of this size.
+// An instance's three skip maps share one allocation of this size. A paged field has none.
 static inline size_t opr_skip_maps_bytes(const opr_field *field)
 {
-    return 3 * opr_macrocell_count(field);
+    return field->paging.pages ? 0 : 3 * opr_macrocell_count(field);
 }
 
 // Points a medium at a back end's copy of the table and at the memory of its skip maps. Returns
@@ -232,6 +235,15 @@ static inline size_t opr_skip_maps_bytes(const opr_field *field)
 static inline opr_skip_maps opr_connect(opr_medium *medium, const opr_table_data *table,
                                         const opr_range *ranges, uint8_t *maps)
 {
+    medium->table.entries = table->entries;
+    medium->table.sums = table->sums;
+    medium->table.opacities = table->opacities;
+    medium->table.by_gradient = table->by_gradient;
+    if (medium->field.paging.pages) {
+        medium->visible_before = table->visible_before;
+        medium->dense_before = table->dense_before;
+        return (opr_skip_maps){0};
+    }
     const size_t count = opr_macrocell_count(&medium->field);
     const opr_index_box all = opr_whole_box(medium->field.macrocells);
     const opr_skip_maps passes = {ranges,
@@ -243,10 +255,6 @@ static inline opr_skip_maps opr_connect(opr_medium *medium, const opr_table_data
                                   all,
                                   all,
                                   {maps + 2 * count, NULL}};
-    medium->table.entries = table->entries;
-    medium->table.sums = table->sums;
-    medium->table.opacities = table->opacities;
-    medium->table.by_gradient = table->by_gradient;
     medium->to_visible = passes.to_visible;
     medium->to_dense = passes.to_dense;
     medium->octants = passes.octants;

@@ -4,7 +4,7 @@
 #include "core/filter.h"
 #include "kernels/device/cpu/bricks.h"
 #include "kernels/device/cpu/kernels.h"
-#include "render/backend/backend.h"
+#include "render/backend/paging.h"
 
 #include <stdlib.h>
 
@@ -223,8 +223,9 @@ static opr_status cpu_march(opr_device *device, const opr_job *job, const opr_sc
     const bool is_cubic = job->features & OPR_FEATURE_CUBIC;
     const unsigned fused =
         opr_may_fuse(&job->params, job->features) && !is_cubic ? OPR_FEATURE_FUSED : 0;
-    opr_patch_fn *patch =
-        job->integrator == OPR_INTEGRATOR_SIMPLE ? opr_cpu_patch_simple : self->marcher.patch;
+    opr_patch_fn *patch = job->params.pass.kind >= OPR_PASS_AIM      ? opr_cpu_patch_walk
+                          : job->integrator == OPR_INTEGRATOR_SIMPLE ? opr_cpu_patch_simple
+                                                                     : self->marcher.patch;
     if (!opr_cpu_march(patch, &job->params, job->features | fused, scene, &samples))
         return OPR_FAIL(err, OPR_ERR_CANCELLED, "the render was cancelled");
     self->stats.march_ms = opr_now_ms() - start;
@@ -259,6 +260,7 @@ static void cpu_stats(opr_device *device, bool wait, opr_render_stats *stats)
 
 const opr_backend_ops opr_cpu_backend = {
     .backend = OPR_BACKEND_CPU,
+    .paging = &opr_cpu_paging,
     .open = cpu_open,
     .close = cpu_close,
     .begin = cpu_begin,

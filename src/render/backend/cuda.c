@@ -2,6 +2,7 @@
 #include "kernels/device/cuda/kernels.h"
 #include "render/backend/cuda_device.h"
 #include "render/backend/cuda_select.h"
+#include "render/backend/paging.h"
 
 #include <stdlib.h>
 
@@ -133,13 +134,6 @@ static opr_status cuda_open(const opr_renderer_params *params, opr_device **out,
     return OPR_OK;
 }
 
-// Ends each operation, failed or not, so that `idle` covers whatever it queued.
-static opr_status queued(cuda_device *self, opr_status status)
-{
-    opr_cuda_ignore(cudaEventRecord(self->idle, self->stream));
-    return status;
-}
-
 static opr_status cuda_begin(opr_device *device, const opr_target *target, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
@@ -215,7 +209,7 @@ static opr_status cuda_set_grid(opr_device *device, int slot, opr_grid *grid, op
     const opr_status status =
         opr_cuda_volume_upload(volume, &self->uploader, grid, field, units, self->stream, err);
     count_bytes(self, volume, 1);
-    return queued(self, status);
+    return opr_cuda_queued(self, status);
 }
 
 static opr_status cuda_patch_grid(opr_device *device, int slot, const opr_patch *patch,
@@ -224,8 +218,8 @@ static opr_status cuda_patch_grid(opr_device *device, int slot, const opr_patch 
     cuda_device *self = (cuda_device *)device;
     if (opr_cuda_channels_hold(&self->channels, &self->volumes[slot]))
         opr_cuda_channels_outdate(&self->channels, patch->voxels);
-    return queued(self, opr_cuda_volume_patch(&self->volumes[slot], &self->uploader, patch, field,
-                                              fits, self->stream, err));
+    return opr_cuda_queued(self, opr_cuda_volume_patch(&self->volumes[slot], &self->uploader, patch,
+                                                       field, fits, self->stream, err));
 }
 
 static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *field,
@@ -244,7 +238,7 @@ static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *
         opr_cuda_volume_want_gradients(volume, field, &device->log, self->stream, err);
     count_bytes(self, volume, 1);
     field->cuda.gradients = status == OPR_OK ? volume->gradients.linear : 0;
-    return queued(self, status);
+    return opr_cuda_queued(self, status);
 }
 
 // An instance's allocation. Its skip maps follow.
@@ -278,7 +272,7 @@ static opr_status cuda_set_table(opr_device *device, int slot, opr_instance_memo
         result = opr_cuda_halve_entries(copy->data.entries, copy->half_entries, self->stream);
     if (result == cudaSuccess && remap)
         result = opr_cuda_build_skip_maps(medium, &maps, self->stream);
-    return queued(self, opr_cuda_check(result, "upload the transfer function", err));
+    return opr_cuda_queued(self, opr_cuda_check(result, "upload the transfer function", err));
 }
 
 static opr_status cuda_patch_maps(opr_device *device, int slot, opr_instance_memory *memory,
@@ -292,8 +286,9 @@ static opr_status cuda_patch_maps(opr_device *device, int slot, opr_instance_mem
     opr_skip_maps maps =
         opr_connect(medium, &copy->data, self->volumes[slot].ranges, (uint8_t *)(copy + 1));
     OPR_TRY(opr_confine(device, patched, &maps, err));
-    return queued(self, opr_cuda_check(opr_cuda_build_skip_maps(medium, &maps, self->stream),
-                                       "map empty space", err));
+    return opr_cuda_queued(self,
+                           opr_cuda_check(opr_cuda_build_skip_maps(medium, &maps, self->stream),
+                                          "map empty space", err));
 }
 
 static opr_status cuda_set_styles(opr_device *device, opr_instance_memory *memory,
@@ -306,7 +301,7 @@ static opr_status cuda_set_styles(opr_device *device, opr_instance_memory *memor
     const cudaError_t result =
         cudaMemcpyAsync(copy->memory, *styles, bytes, cudaMemcpyHostToDevice, self->stream);
     *styles = copy->memory;
-    return queued(self, opr_cuda_check(result, "upload the labels' styles", err));
+    return opr_cuda_queued(self, opr_cuda_check(result, "upload the labels' styles", err));
 }
 
 static opr_status cuda_set_light_volume(opr_device *device, opr_light_volume *light_volume,
@@ -330,15 +325,16 @@ static opr_status cuda_march(opr_device *device, const opr_job *job, const opr_s
                              const opr_target *target, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    return queued(self, opr_cuda_run(self, job, scene->count_samples, target->memory, err));
+    return opr_cuda_queued(self,
+                           opr_cuda_run(self, job, scene->count_samples, target->memory, err));
 }
 
 static opr_status cuda_downscale(opr_device *device, const opr_downscaling *pass, bool upsamples,
                                  opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    return queued(self, opr_cuda_check(opr_cuda_downscale(pass, upsamples, self->stream),
-                                       "scale the picture", err));
+    return opr_cuda_queued(self, opr_cuda_check(opr_cuda_downscale(pass, upsamples, self->stream),
+                                                "scale the picture", err));
 }
 
 static opr_status convolve(cuda_device *self, const opr_filter *filter, const void *source,
@@ -373,7 +369,7 @@ static opr_status cuda_filter(opr_device *device, const opr_filter *filter, cons
                               const opr_target *target, opr_error *err)
 {
     cuda_device *self = (cuda_device *)device;
-    return queued(self, convolve(self, filter, source, *target, err));
+    return opr_cuda_queued(self, convolve(self, filter, source, *target, err));
 }
 
 static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
@@ -407,6 +403,7 @@ static void cuda_stats(opr_device *device, bool wait, opr_render_stats *stats)
 
 const opr_backend_ops opr_cuda_backend = {
     .backend = OPR_BACKEND_CUDA,
+    .paging = &opr_cuda_paging,
     .open = cuda_open,
     .close = cuda_close,
     .begin = cuda_begin,

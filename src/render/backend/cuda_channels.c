@@ -21,7 +21,7 @@ bool opr_cuda_are_channels(const opr_launch_params *params, unsigned features)
     const unsigned plain = OPR_FEATURE_COMPOSITE | OPR_FEATURE_FINITE;
     const opr_kernel_instance *first = params->instances;
     if (params->instance_count < 2 || params->instance_count > OPR_TEXEL_CHANNELS ||
-        (features & OPR_FEATURE_BLOCKS))
+        (features & OPR_FEATURE_PAGED))
         return false;
     for (const opr_kernel_instance *one = first; one < first + params->instance_count; one++) {
         const opr_field *field = &one->medium.field;

@@ -47,6 +47,13 @@ typedef struct cuda_device {
     opr_render_stats stats;
 } cuda_device;
 
+// Ends each operation, failed or not, so that `idle` covers whatever it queued.
+static inline opr_status opr_cuda_queued(cuda_device *self, opr_status status)
+{
+    opr_cuda_ignore(cudaEventRecord(self->idle, self->stream));
+    return status;
+}
+
 // A buffer of a render to host memory, whose pointer is swapped for one on the device.
 typedef struct transfer {
     void *pointer; // the address of the pointer, which may be NULL

@@ -94,10 +94,27 @@ static size_t share_tables(const cuda_device *self, opr_launch_params *params)
     return (size_t)slots * OPR_CUDA_SLOT_BYTES;
 }
 
+// What the single-volume kernels for paging lack, the multi-volume integrator draws.
+static chosen_marcher choose_paged_marcher(const cuda_device *self, opr_job *job)
+{
+    unsigned features = job->features;
+    if (!(features & OPR_FEATURE_MULTI) && !job->params.media[0].field.has_missing)
+        features |= OPR_FEATURE_COMPLETE;
+    features |= features & OPR_FEATURE_COMPLETE ? OPR_FEATURE_FINITE : 0;
+    const opr_cuda_marcher single = opr_cuda_paged_single_marcher(features);
+    if (single.kernel)
+        return (chosen_marcher){single, OPR_CUDA_TABLE_BYTES};
+    features |= features & OPR_FEATURE_MULTI ? 0 : OPR_FEATURE_MULTI | OPR_FEATURE_COMPOSITE;
+    return (chosen_marcher){opr_cuda_paged_multi_marcher(features),
+                            share_tables(self, &job->params)};
+}
+
 static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job,
                                      opr_kernel_instance swapped[2])
 {
     unsigned features = job->features;
+    if (features & OPR_FEATURE_PAGED)
+        return choose_paged_marcher(self, job);
     if (opr_may_fuse(&job->params, features) && has_fused_texels(&job->params))
         features |= OPR_FEATURE_FUSED;
     if (!(features & OPR_FEATURE_MULTI))
@@ -108,7 +125,7 @@ static chosen_marcher choose_marcher(const cuda_device *self, opr_job *job,
     if (features & OPR_FEATURE_CHANNELS)
         return (chosen_marcher){opr_cuda_special_marcher(alone), share_tables(self, &job->params)};
     const opr_cuda_marcher special = opr_cuda_special_marcher(alone);
-    if (special.kernel && job->params.instance_count == 1 && !(features & OPR_FEATURE_BLOCKS))
+    if (special.kernel && job->params.instance_count == 1)
         return (chosen_marcher){special, OPR_CUDA_TABLE_BYTES};
     opr_cuda_marcher marcher = opr_cuda_pair_marcher(features);
     if (!marcher.kernel || !make_pair(&job->params, swapped))
@@ -143,6 +160,8 @@ static int rows_in_a_launch(const cuda_device *self, const opr_job *job, int til
 static cudaError_t launch_marcher(cuda_device *self, opr_job *job, chosen_marcher chosen,
                                   unsigned long long *samples)
 {
+    if (job->params.pass.kind >= OPR_PASS_AIM)
+        return opr_cuda_walk(&job->params, samples, self->stream);
     const opr_film *film = &job->params.film;
     const bool is_simple = job->integrator == OPR_INTEGRATOR_SIMPLE;
     const int rows = is_simple ? (film->height - 1) / OPR_TILE_HEIGHT + 1 : film->tiles[1];
@@ -173,8 +192,8 @@ static opr_status launch(cuda_device *self, opr_job *job, bool count, opr_error 
     opr_kernel_instance swapped[2];
     const chosen_marcher chosen = choose_marcher(self, job, swapped);
     OPR_TRY(load_marcher(self, chosen.marcher.kernel, err));
-    if (job->features &
-        (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED | OPR_FEATURE_LAMPS))
+    if (job->features & (OPR_GENERAL_FEATURES | OPR_FEATURE_MULTI | OPR_FEATURE_SHADOWED |
+                         OPR_FEATURE_LAMPS | OPR_FEATURE_PAGED))
         OPR_TRY(upload_instances(self, &job->params, err));
     if (count)
         OPR_TRY(opr_cuda_check(cudaMemsetAsync(samples, 0, sizeof *samples, self->stream),

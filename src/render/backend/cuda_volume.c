@@ -58,23 +58,37 @@ opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
     return opr_cuda_check(result, "create a texture", err);
 }
 
-// The texture unit filters integers in fixed point, so a volume that uses few of its type's values
-// would come out in stairs. Multiplying by a whole number uses the full width and loses nothing.
-static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
-                                   const opr_index_box *box, opr_units *units, cudaStream_t stream,
-                                   opr_error *err)
+struct cudaChannelFormatDesc opr_cuda_format_of(opr_type type)
 {
-    *units = (opr_units){1, 0};
-    if (grid->type == OPR_F32)
+    return (struct cudaChannelFormatDesc){.x = (int)opr_type_size(type) * 8, .f = kind_of(type)};
+}
+
+static double full_level_of(opr_type type)
+{
+    return type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
+}
+
+int opr_cuda_gain_of(const opr_grid *grid)
+{
+    return (int)(full_level_of(grid->type) / fmax(grid->high - grid->low, 1));
+}
+
+opr_units opr_cuda_units_of(const opr_grid *grid)
+{
+    return grid->type == OPR_F32
+               ? (opr_units){1, 0}
+               : (opr_units){full_level_of(grid->type) / opr_cuda_gain_of(grid), grid->low};
+}
+
+static opr_status stretch_integers(const opr_cuda_volume *volume, const opr_grid *grid,
+                                   const opr_index_box *box, cudaStream_t stream, opr_error *err)
+{
+    const int gain = opr_cuda_gain_of(grid);
+    if (grid->type == OPR_F32 || (gain == 1 && grid->low == 0))
         return OPR_OK;
-    const double full = grid->type == OPR_U8 ? UINT8_MAX : UINT16_MAX;
-    const double gain = floor(full / fmax(grid->high - grid->low, 1));
-    *units = (opr_units){full / gain, grid->low};
-    if (gain == 1 && grid->low == 0)
-        return OPR_OK;
-    return opr_cuda_check(opr_cuda_stretch(volume->voxels.surface, box, grid->type, (int)grid->low,
-                                           (int)gain, stream),
-                          "prepare the voxels", err);
+    return opr_cuda_check(
+        opr_cuda_stretch(volume->voxels.surface, box, grid->type, (int)grid->low, gain, stream),
+        "prepare the voxels", err);
 }
 
 bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid)
@@ -85,9 +99,8 @@ bool opr_cuda_volume_fits(const opr_cuda_volume *volume, const opr_grid *grid)
 static opr_status allocate(opr_cuda_volume *volume, const opr_grid *grid, const opr_field *field,
                            opr_error *err)
 {
-    const struct cudaChannelFormatDesc format = {.x = (int)opr_type_size(grid->type) * 8,
-                                                 .f = kind_of(grid->type)};
-    OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, format, "the voxels", err));
+    OPR_TRY(opr_cuda_texture_create(&volume->voxels, grid->size, opr_cuda_format_of(grid->type),
+                                    "the voxels", err));
     void *memory = NULL;
     const size_t bytes = opr_ranges_bytes(field) + OPR_CUDA_SCRATCH_BYTES;
     OPR_TRY(opr_cuda_check_memory(cudaMalloc(&memory, bytes), bytes, "the min-max grid", err));
@@ -136,7 +149,8 @@ opr_status opr_cuda_volume_upload(opr_cuda_volume *volume, opr_cuda_uploader *up
     const opr_index_box all = opr_whole_box(grid->size);
     volume->gradients_current = false;
     OPR_TRY(copy_voxels(volume, uploader, grid, &all, stream, err));
-    OPR_TRY(stretch_integers(volume, grid, &all, units, stream, err));
+    OPR_TRY(stretch_integers(volume, grid, &all, stream, err));
+    *units = opr_cuda_units_of(grid);
     field->cuda = (opr_cuda_voxels){.linear = volume->voxels.linear, .point = volume->voxels.point};
     field->has_missing = grid->stored.has_missing;
     if (field->has_missing) {
@@ -168,7 +182,7 @@ opr_status opr_cuda_volume_patch(const opr_cuda_volume *volume, opr_cuda_uploade
             (!part->stored.has_missing && part->low >= whole->low && part->high <= whole->high);
     if (!*fits)
         return OPR_OK;
-    OPR_TRY(stretch_integers(volume, whole, &patch->voxels, &(opr_units){0}, stream, err));
+    OPR_TRY(stretch_integers(volume, whole, &patch->voxels, stream, err));
     if (volume->gradients_current)
         OPR_TRY(store_gradients(volume, field, opr_grown_box(patch->voxels, 1, field->size), stream,
                                 err));

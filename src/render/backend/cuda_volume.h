@@ -11,6 +11,14 @@ typedef struct opr_cuda_texture {
     size_t bytes;
 } opr_cuda_texture;
 
+struct cudaChannelFormatDesc opr_cuda_format_of(opr_type type);
+
+// The texture unit filters integers in fixed point, so a volume that uses few of its type's values
+// would come out in stairs. They are therefore held as (voxel - low) x gain, which uses the full
+// width and loses nothing.
+int opr_cuda_gain_of(const opr_grid *grid);
+opr_units opr_cuda_units_of(const opr_grid *grid);
+
 // Release it even if this fails.
 opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
                                    struct cudaChannelFormatDesc format, const char *purpose,

@@ -46,19 +46,28 @@ opr_status opr_share_inputs(const opr_saved_rays *saved, opr_device *device, con
 }
 
 // A projection's saved value is in fetched units, which differ between the back ends.
-opr_status opr_check_team(const opr_plan *plan, opr_backend backend, opr_error *err)
+opr_status opr_check_team(const opr_slabs *slabs, const opr_stages *stages, opr_backend backend,
+                          opr_error *err)
 {
     bool is_same = false;
-    OPR_TRY(opr_team_compare(plan->team, backend, &is_same, err));
+    OPR_TRY(opr_team_compare(slabs->team, backend, &is_same, err));
     if (!is_same)
         return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
                         "some of the processes draw with CUDA and some on the CPU; choose one back "
                         "end for all");
-    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, plan->all), plan->to_anchor);
-    OPR_TRY(opr_team_compare(plan->team, print, &is_same, err));
+    const uint64_t print = OPR_FINGERPRINT(OPR_FINGERPRINT(1, slabs->size), slabs->to_anchor);
+    OPR_TRY(opr_team_compare(slabs->team, print, &is_same, err));
     if (!is_same)
         return OPR_FAIL(err, OPR_ERR_ARGUMENT,
                         "the processes' volumes differ in size or place; give all the same files");
+    uint64_t levels = 1;
+    for (const opr_stage *one = stages->list; one < stages->list + stages->count; one++)
+        levels = OPR_FINGERPRINT(OPR_FINGERPRINT(levels, one->values), one->labels);
+    OPR_TRY(opr_team_compare(slabs->team, levels, &is_same, err));
+    if (!is_same)
+        return OPR_FAIL(err, OPR_ERR_ARGUMENT,
+                        "the processes would draw different levels of a pyramid; give all the same "
+                        "view and the same memory budget");
     return OPR_OK;
 }
 

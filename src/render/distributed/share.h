@@ -3,11 +3,13 @@
 #ifndef OPR_RENDER_DISTRIBUTED_SHARE_H
 #define OPR_RENDER_DISTRIBUTED_SHARE_H
 
-#include "render/outofcore/plan.h"
+#include "render/distributed/slab.h"
+#include "render/outofcore/detail.h"
 #include "render/outofcore/saved_rays.h"
 
 // Fails unless all members have the same back end and volumes. Without a team it does nothing.
-opr_status opr_check_team(const opr_plan *plan, opr_backend backend, opr_error *err);
+opr_status opr_check_team(const opr_slabs *slabs, const opr_stages *stages, opr_backend backend,
+                          opr_error *err);
 
 // Gives every member the depths and layers of the first. Without a team it does nothing.
 opr_status opr_share_inputs(const opr_saved_rays *saved, opr_device *device, const opr_team *team,

@@ -1,266 +1,73 @@
 #include "render/outofcore/plan.h"
 
 #include "base/common.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "core/derived.h"
-#include "core/team.h"
+#include "core/levels.h"
 #include "render/fingerprint.h"
-#include "render/transforms.h"
+#include "render/outofcore/page_table.h"
 
 #include <math.h>
 
 enum {
-    GRADIENT_REACH = 3, // voxels from a sample
-    LEAST_SIDE = 8,     // of a block without its apron
-    LONG_ROWS = 8,      // blocks are this much longer along x, since files are read by the row
-
-    // Shares of the budget. What the back end holds leaves room for a block on its way there and
-    // for the volumes' overviews.
-    BLOCK_SHARE = 8,
-    COARSE_SHARE = 4,
-    MOST_BLOCK_BYTES = 512 << 20,
     SURELY_FITS = 64 << 20,
+
+    // Shares of the budget: for volumes that stay whole beside paged ones, for the overviews, for
+    // the page tables, and for the bricks on their way.
+    WHOLE_SHARE = 4,
+    OVERVIEW_SHARE = 8,
+    TABLE_SHARE = 4,
+    PENDING_SHARE = 16,
+
+    LEAST_TABLE_BYTES = 32 << 20, // page tables may have these, however small the budget
+    MOST_OVERVIEW_VOXELS = 1 << 27,
+    MOST_PENDING = 256,
+
+    // A ray wants eight bricks of a grid at once. With few more, each is read many times.
+    LEAST_BITS = OPR_CELL_BITS,
+    MOST_BITS = 6,
+    LEAST_SLOTS = 10,
+    AMPLE_SLOTS = 256,
 };
 
+// What a view at the level of its pixels could use. By default, a pool for that takes no more.
+static const uint64_t ample_pool_bytes = 8ULL << 30;
+
+static double mebibytes(uint64_t bytes)
+{
+    return (double)bytes / (1 << 20);
+}
+
+// ---- Whether to page ----
+
 typedef struct cost {
-    uint64_t device, passing; // the second is in host memory, while a region is loaded
+    uint64_t device, passing; // the second is in host memory, while a grid is loaded
     bool exceeds_texture;
 } cost;
 
-static cost cost_of(const opr_device *device, const opr_scene *scene, const opr_selection *regions)
+static void add_cost(const opr_device *device, const opr_grid_need *need, const int size[3],
+                     cost *total)
 {
-    opr_grid_needs needs;
-    opr_list_grid_needs(scene, regions, &needs);
+    const opr_volume_params *header = opr_full_header(need->volume);
+    const uint64_t voxels = (uint64_t)size[0] * (uint64_t)size[1] * (uint64_t)size[2];
+    const uint64_t bytes = opr_grid_need_bytes(device, need, size);
+    // A derived channel is made from up to three others, and all are in memory at once.
+    const uint64_t grids = opr_is_derived(need->key.channel) ? 4 : 1;
+    const uint64_t passing = header->streamed ? voxels * grids * opr_type_size(header->type) : 0;
+    total->exceeds_texture |= bytes == UINT64_MAX;
+    total->device += bytes == UINT64_MAX ? voxels * opr_type_size(opr_widest_type(need)) : bytes;
+    total->passing = passing > total->passing ? passing : total->passing;
+}
+
+// Of level 0 of one volume's grids, or with NULL of all.
+static cost whole_cost(const opr_device *device, const opr_grid_needs *needs,
+                       const opr_volume *volume)
+{
     cost total = {0};
-    for (const opr_grid_need *need = needs.list; need < needs.list + needs.count; need++) {
-        const opr_volume_params *header = opr_full_header(need->volume);
-        const opr_grid_region *region = &need->key.region;
-        const uint64_t bytes = opr_grid_need_bytes(device, need);
-        const bool is_copied = header->streamed || !opr_region_is_whole(need->volume, region);
-        // A derived channel is made from up to three others, and all are in memory at once.
-        const uint64_t grids = opr_is_derived(need->key.channel) ? 4 : 1;
-        const uint64_t passing =
-            is_copied * opr_region_voxels(region) * grids * opr_type_size(header->type);
-        total.exceeds_texture |= bytes == UINT64_MAX;
-        total.device += bytes == UINT64_MAX ? 0 : bytes;
-        total.passing = passing > total.passing ? passing : total.passing;
-    }
+    for (const opr_grid_need *need = needs->list; need < needs->list + needs->count; need++)
+        if (!volume || need->volume == volume)
+            add_cost(device, need, opr_whole_region(need->volume, 1).size, &total);
     return total;
-}
-
-opr_selection opr_select_whole(const opr_scene *scene)
-{
-    opr_selection all = {0};
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const opr_instance *one = &scene->instances[i];
-        all.values[i] = opr_whole_region(one->volume, 1);
-        if (one->labels)
-            all.labels[i] = opr_whole_region(one->labels->volume, 1);
-    }
-    return all;
-}
-
-// The box around a box of one space, in another.
-static bounds map_box(opr_matrix from, opr_matrix to, bounds box)
-{
-    const opr_matrix between = opr_matrix_between(from, to);
-    return opr_matrix_map_bounds(&between, box);
-}
-
-int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume, size_t instance)
-{
-    const double spacing = opr_least_spacing(volume, self->placements[instance]);
-    return (int)fmin(ceil(self->step_mm / spacing * 0.999), 1 << 20);
-}
-
-// Here and below, the volume is that instance's own or its labels.
-static int apron_of(const opr_plan *self, const opr_volume *volume, size_t instance)
-{
-    return opr_plan_overshoot(self, volume, instance) + GRADIENT_REACH;
-}
-
-static opr_matrix grid_of(const opr_plan *self, const opr_volume *volume, size_t instance)
-{
-    return opr_matrix_multiply(self->placements[instance], opr_grid_space(volume));
-}
-
-// A volume that the block misses gives its nearest voxels.
-static opr_grid_region region_around(const opr_plan *self, const opr_volume *volume,
-                                     size_t instance, const bounds *block)
-{
-    const bounds box = map_box(self->to_anchor, grid_of(self, volume, instance), *block);
-    const int apron = apron_of(self, volume, instance);
-    opr_grid_region region = {.stride = 1};
-    for (int axis = 0; axis < 3; axis++) {
-        const double size = (double)opr_full_header(volume)->size[axis];
-        const double low = fmin(fmax(floor(box.low[axis] + 1e-3) - apron, 0), size - 1);
-        region.origin[axis] = (int)low;
-        region.size[axis] = (int)fmax(fmin(ceil(box.high[axis] - 1e-3) + apron, size) - low, 1);
-    }
-    return region;
-}
-
-opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const bounds *block)
-{
-    opr_selection regions = {.room = self->room};
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const opr_instance *one = &scene->instances[i];
-        regions.values[i] = region_around(self, one->volume, i, block);
-        if (one->labels)
-            regions.labels[i] = region_around(self, one->labels->volume, i, block);
-    }
-    return regions;
-}
-
-opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene)
-{
-    opr_selection regions = opr_select_block(self, scene, &self->share);
-    regions.is_lasting = true;
-    for (size_t i = 0; i < 3 * scene->instance_count; i++)
-        regions.values[i / 3].size[i % 3] = regions.labels[i / 3].size[i % 3] = 1;
-    return regions;
-}
-
-static void coarsen(const opr_volume *volume, size_t most_voxels, opr_grid_region *region)
-{
-    const int unit = opr_volume_coarseness(volume);
-    *region = opr_whole_region(volume, unit);
-    while (opr_region_voxels(region) > most_voxels)
-        *region =
-            opr_whole_region(volume, region->stride + unit * (1 + region->stride / unit / 16));
-}
-
-opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
-                                const opr_scene *scene)
-{
-    opr_selection regions = {.room = self->room, .is_lasting = true};
-    for (size_t most = 1 << 27;; most /= 2) {
-        for (size_t i = 0; i < scene->instance_count; i++) {
-            const opr_instance *one = &scene->instances[i];
-            coarsen(one->volume, most, &regions.values[i]);
-            if (one->labels)
-                coarsen(one->labels->volume, most, &regions.labels[i]);
-        }
-        const cost total = cost_of(device, scene, &regions);
-        if (most == 1 || (!total.exceeds_texture && total.device <= self->room / COARSE_SHARE))
-            return regions;
-    }
-}
-
-bounds opr_plan_share_of(const opr_plan *self, int rank)
-{
-    const int64_t slices = opr_full_header(self->lead)->size[2];
-    bounds share = self->all;
-    if (rank > 0)
-        share.low[2] = opr_team_share(self->team, rank, slices);
-    if (self->team && rank + 1 < self->team->size)
-        share.high[2] = opr_team_share(self->team, rank + 1, slices);
-    return share;
-}
-
-bounds opr_plan_block(const opr_plan *self, const int index[3])
-{
-    bounds block;
-    for (int axis = 0; axis < 3; axis++) {
-        const double low = self->share.low[axis], length = self->share.high[axis] - low;
-        block.low[axis] = low + floor(length * index[axis] / self->counts[axis]);
-        block.high[axis] = low + floor(length * (index[axis] + 1) / self->counts[axis]);
-    }
-    return block;
-}
-
-static void lay_out(opr_plan *self, const opr_scene *scene)
-{
-    size_t most = 0;
-    const double step_voxels = scene->step_voxels > 0 ? scene->step_voxels / scene->refinement : 1;
-    self->least_spacing = INFINITY;
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const opr_volume *volume = scene->instances[i].volume;
-        self->placements[i] = opr_placement_of(scene, &scene->instances[i]);
-        self->least_spacing =
-            fmin(self->least_spacing, opr_least_spacing(volume, self->placements[i]));
-        const opr_grid_region all = opr_whole_region(volume, 1);
-        self->lead_instance = opr_region_voxels(&all) > most ? i : self->lead_instance;
-        most = opr_region_voxels(&all) > most ? opr_region_voxels(&all) : most;
-    }
-    self->step_mm = step_voxels * self->least_spacing;
-    self->lead = scene->instances[self->lead_instance].volume;
-    self->to_anchor = grid_of(self, self->lead, self->lead_instance);
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const int64_t *size = scene->instances[i].volume->header.size;
-        const bounds box =
-            map_box(grid_of(self, scene->instances[i].volume, i), self->to_anchor,
-                    (bounds){.high = {(double)size[0], (double)size[1], (double)size[2]}});
-        for (int axis = 0; axis < 3; axis++) {
-            self->all.low[axis] = fmin(self->all.low[axis], floor(box.low[axis] + 1e-3));
-            self->all.high[axis] = fmax(self->all.high[axis], ceil(box.high[axis] - 1e-3));
-        }
-    }
-    self->share = opr_plan_share_of(self, opr_team_rank(self->team));
-}
-
-static bool is_with_lead(const opr_plan *self, size_t instance)
-{
-    bool is_same = true;
-    for (int i = 0; i < 16; i++)
-        is_same &= self->placements[instance].m[i] == self->placements[self->lead_instance].m[i];
-    return is_same;
-}
-
-// The dearest block is taken to be one that lies in the middle of each volume at once.
-static cost cost_of_block(const opr_plan *self, const opr_device *device, const opr_scene *scene,
-                          const double sides[3])
-{
-    opr_selection regions = {0};
-    for (size_t i = 0; i < 2 * scene->instance_count; i++) {
-        const opr_instance *one = &scene->instances[i / 2];
-        const opr_volume *volume = i % 2 == 0    ? one->volume
-                                   : one->labels ? one->labels->volume
-                                                 : NULL;
-        if (!volume)
-            continue;
-        const bounds box = map_box(self->to_anchor, grid_of(self, volume, i / 2),
-                                   (bounds){.high = {sides[0], sides[1], sides[2]}});
-        opr_grid_region *region = i % 2 ? &regions.labels[i / 2] : &regions.values[i / 2];
-        const int margin = 2 * apron_of(self, volume, i / 2) +
-                           (volume != self->lead || !is_with_lead(self, i / 2));
-        for (int axis = 0; axis < 3; axis++)
-            region->size[axis] = (int)fmin(ceil(box.high[axis] - box.low[axis] - 1e-3) + margin,
-                                           (double)opr_full_header(volume)->size[axis]);
-    }
-    return cost_of(device, scene, &regions);
-}
-
-static opr_status count_blocks(opr_plan *self, const opr_device *device, const opr_scene *scene,
-                               const opr_budget *budget, opr_error *err)
-{
-    const uint64_t least = budget->device < budget->host ? budget->device : budget->host;
-    const uint64_t smallest =
-        cost_of_block(self, device, scene, (double[]){LEAST_SIDE, LEAST_SIDE, LEAST_SIDE}).device;
-    if (2 * smallest > self->room)
-        return OPR_FAIL(err, OPR_ERR_MEMORY,
-                        "a budget of %.3g MiB is too small even for blocks; raise it to %.3g MiB",
-                        (double)least / (1 << 20), 3 * (double)smallest / (1 << 20));
-    // Near the smallest, a block is mostly apron and padding.
-    const double wanted = fmax(fmin((double)least / BLOCK_SHARE, MOST_BLOCK_BYTES),
-                               fmin(2 * (double)smallest, (double)self->room / 2));
-    self->counts[0] = self->counts[1] = self->counts[2] = 1;
-    for (;;) {
-        double sides[3], longest = 0;
-        int axis = -1;
-        for (int i = 0; i < 3; i++) {
-            sides[i] = ceil((self->share.high[i] - self->share.low[i]) / self->counts[i]);
-            const double length = i == 0 && sides[i] <= 4096 ? sides[i] / LONG_ROWS : sides[i];
-            axis = sides[i] > LEAST_SIDE && length >= longest ? i : axis;
-            longest = axis == i ? length : longest;
-        }
-        const cost block = cost_of_block(self, device, scene, sides);
-        if (axis < 0 ||
-            (!block.exceeds_texture && fmax((double)block.device, (double)block.passing) <= wanted))
-            return OPR_OK;
-        self->counts[axis] += 1 + self->counts[axis] / 16;
-    }
 }
 
 // Asking what is free takes time, and the answer should not change from frame to frame.
@@ -298,30 +105,197 @@ static opr_status find_team(const opr_scene *scene, const opr_team **team, opr_e
     return OPR_OK;
 }
 
+// Small volumes stay whole, as those in device memory must. Returns their bytes.
+static uint64_t choose_paged(opr_plan *self, const opr_device *device, uint64_t room)
+{
+    const opr_grid_needs *needs = &self->needs;
+    uint64_t held = 0;
+    for (int n = 0; n < needs->count; n++) {
+        const opr_volume *volume = needs->list[n].volume;
+        int first = 0;
+        while (needs->list[first].volume != volume)
+            first++;
+        if (first < n) {
+            self->is_paged[n] = self->is_paged[first];
+            continue;
+        }
+        const cost own = whole_cost(device, needs, volume);
+        self->is_paged[n] = volume->header.memory == OPR_MEMORY_HOST &&
+                            (volume->header.streamed || own.exceeds_texture ||
+                             held + own.device > room / WHOLE_SHARE);
+        held += self->is_paged[n] ? 0 : own.device;
+    }
+    return held;
+}
+
+// ---- Overviews ----
+
+static int stride_for(const opr_volume *volume, size_t most_voxels)
+{
+    const opr_volume *summary = opr_summary_of(volume);
+    const int unit = opr_volume_coarseness(summary);
+    opr_grid_region all = opr_whole_region(summary, unit);
+    while (opr_region_voxels(&all) > most_voxels)
+        all = opr_whole_region(summary, all.stride + unit * (1 + all.stride / unit / 16));
+    return all.stride;
+}
+
+// Returns their bytes.
+static uint64_t choose_overviews(opr_plan *self, const opr_device *device, const opr_scene *scene,
+                                 uint64_t room)
+{
+    opr_grid_needs *needs = &self->needs;
+    cost total = {.exceeds_texture = true};
+    for (size_t most = MOST_OVERVIEW_VOXELS;
+         most && (total.exceeds_texture || total.device > room / OVERVIEW_SHARE); most /= 2) {
+        total = (cost){0};
+        for (int n = 0; n < needs->count; n++) {
+            opr_grid_need *need = &needs->list[n];
+            if (!self->is_paged[n])
+                continue;
+            need->key.stride = stride_for(need->volume, most);
+            add_cost(device, need, opr_region_of_need(need).size, &total);
+        }
+    }
+    self->held.is_for_paging = true;
+    for (size_t i = 0; i < scene->instance_count; i++) {
+        const int *of = needs->of[i];
+        self->held.values[i] = needs->list[of[OPR_GRID_VALUES]].key.stride;
+        if (of[OPR_GRID_LABELS] >= 0)
+            self->held.labels[i] = needs->list[of[OPR_GRID_LABELS]].key.stride;
+    }
+    return total.device;
+}
+
+// ---- Pages ----
+
+// Leaves out the finest levels of a pyramid until the tables of the rest fit.
+static bool fit_tables(opr_plan *self, int n, int bits, uint64_t room, uint64_t *bytes)
+{
+    const opr_volume *volume = self->needs.list[n].volume;
+    int *level = &self->finest_level[n];
+    const int levels = volume->summary ? volume->header.level_count : 1;
+    uint64_t own = 0;
+    self->pages[n] = 0;
+    for (*level = levels; *level > 0; --*level) {
+        const int64_t *size = volume->levels[*level - 1].size;
+        if (opr_page_table_bytes(size, bits) > room - own)
+            break;
+        own += opr_page_table_bytes(size, bits);
+        self->pages[n] += opr_count_pages(size, bits);
+    }
+    *bytes += own;
+    return *level < (opr_keeps_level(volume) ? 1 : levels);
+}
+
+// Returns how many slots each grid would get, or 0 if the page tables do not fit.
+static uint64_t try_bits(opr_plan *self, int bits, uint64_t room, uint64_t held, uint64_t *each)
+{
+    uint64_t grids = 0, tables = 0;
+    for (int n = 0; n < self->needs.count; n++)
+        grids += self->is_paged[n];
+    const uint64_t share = room / TABLE_SHARE;
+    const uint64_t allowed = share > LEAST_TABLE_BYTES ? share : LEAST_TABLE_BYTES;
+    bool all_fit = true;
+    *each = 0;
+    for (int n = 0; n < self->needs.count; n++)
+        if (self->is_paged[n]) {
+            all_fit &= fit_tables(self, n, bits, allowed / grids, &tables);
+            *each += opr_slot_bytes(bits, opr_type_size(opr_widest_type(&self->needs.list[n])));
+        }
+    held += tables < share ? tables : share;
+    self->bits = bits;
+    self->pool_bytes = held < room ? room - held : 0;
+    return all_fit && *each ? self->pool_bytes / *each : 0;
+}
+
+// A team's member should hold little beyond its slab.
+static int most_bits(const opr_plan *self)
+{
+    int64_t slices = 0;
+    for (int n = 0; n < self->needs.count; n++) {
+        const int64_t own = self->needs.list[n].volume->header.size[2];
+        slices = own > slices ? own : slices;
+    }
+    int bits = MOST_BITS;
+    while (self->team && bits > LEAST_BITS && 2 << bits > slices / self->team->size)
+        bits--;
+    return bits;
+}
+
+// Large bricks waste least on their aprons, but a small budget needs small ones.
+static opr_status choose_bits(opr_plan *self, const opr_budget *budget, uint64_t room,
+                              uint64_t held, opr_error *err)
+{
+    uint64_t each = 0, most = 0;
+    int best = MOST_BITS;
+    for (int bits = most_bits(self); bits >= LEAST_BITS && most < AMPLE_SLOTS; bits--) {
+        const uint64_t slots = try_bits(self, bits, room, held, &each);
+        best = slots > most ? bits : best;
+        most = slots > most ? slots : most;
+    }
+    if (most < LEAST_SLOTS)
+        return OPR_FAIL(
+            err, OPR_ERR_MEMORY,
+            "a budget of %.3g MiB is too small to page these volumes; raise it to %.3g "
+            "MiB or more",
+            mebibytes(budget->device),
+            mebibytes(2 * (room > held + LEAST_SLOTS * each ? room : held + LEAST_SLOTS * each)));
+    try_bits(self, best, room, held, &each);
+    self->most_pending =
+        (uint32_t)fmin(fmax((double)(budget->host / PENDING_SHARE / each), 2), MOST_PENDING);
+    return OPR_OK;
+}
+
+// On the CPU the same budget also holds the volumes' chunks and overviews.
+static opr_status share_out(opr_plan *self, const opr_budget *budget, const opr_device *device,
+                            const opr_scene *scene, opr_error *err)
+{
+    const bool on_host = device->ops->backend == OPR_BACKEND_CPU;
+    const uint64_t room = budget->device / 16 * (on_host ? 10 : 15);
+    const uint64_t whole = choose_paged(self, device, room);
+    bool pages_any = false, keeps_any = self->fits;
+    for (int n = 0; n < self->needs.count; n++) {
+        pages_any |= self->is_paged[n];
+        keeps_any |= self->is_paged[n] && opr_keeps_level(self->needs.list[n].volume);
+    }
+    if (!pages_any || whole >= room)
+        return OPR_FAIL(err, OPR_ERR_UNSUPPORTED,
+                        "a volume in device memory cannot be split, and the scene is paged because "
+                        "%s; keep it on the host",
+                        self->reason);
+    OPR_TRY(
+        choose_bits(self, budget, room, whole + choose_overviews(self, device, scene, room), err));
+    if (!budget->given && !keeps_any && self->pool_bytes > ample_pool_bytes)
+        self->pool_bytes = ample_pool_bytes;
+    return OPR_OK;
+}
+
 opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
                           opr_plan *out, opr_error *err)
 {
-    *out = (opr_plan){.room = UINT64_MAX};
+    *out = (opr_plan){.gradient_room = UINT64_MAX, .held = opr_select_whole()};
     if (!scene->instance_count)
         return OPR_OK;
     OPR_TRY(find_team(scene, &out->team, err));
-    const opr_selection all = opr_select_whole(scene);
-    const cost whole = cost_of(device, scene, &all);
-    if (!budget->given && !out->team && !whole.exceeds_texture && whole.device < SURELY_FITS)
+    opr_list_grid_needs(scene, &out->held, &out->needs);
+    const cost whole = whole_cost(device, &out->needs, NULL);
+    bool has_pyramid = false;
+    for (int n = 0; n < out->needs.count; n++)
+        has_pyramid |= out->needs.list[n].volume->summary != NULL;
+    if (!budget->given && !out->team && !has_pyramid && !whole.exceeds_texture &&
+        whole.device < SURELY_FITS)
         return OPR_OK;
     find_budget(budget, device, scene, out->team);
     const bool on_host = device->ops->backend == OPR_BACKEND_CPU;
     const uint64_t in_host = whole.passing + (on_host ? whole.device : 0);
+    out->fits = whole.device / (uint64_t)(out->team ? out->team->size : 1) <= budget->device;
     out->reason = out->team               ? "several processes share it"
                   : whole.exceeds_texture ? "it exceeds this GPU's largest texture"
-                  : whole.device > budget->device || in_host > budget->host / 16 * 15
-                      ? "it exceeds the memory budget"
-                      : NULL;
-    out->is_split = out->reason != NULL;
-    out->room = budget->given ? budget->given - whole.device : UINT64_MAX;
-    if (!out->is_split)
-        return OPR_OK;
-    out->room = on_host ? budget->device / 4 * 3 : budget->device;
-    lay_out(out, scene);
-    return count_blocks(out, device, scene, budget, err);
+                  : !out->fits || in_host > budget->host / 16 * 15 ? "it exceeds the memory budget"
+                  : has_pyramid                                    ? "it is a large pyramid"
+                                                                   : NULL;
+    if (budget->given || out->reason)
+        out->gradient_room = out->reason ? 0 : budget->given - whole.device;
+    return out->reason ? share_out(out, budget, device, scene, err) : OPR_OK;
 }

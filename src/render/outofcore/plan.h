@@ -1,12 +1,9 @@
-// Decides whether a scene is drawn whole, and if not, cuts it into blocks that keep to the budget.
-//
-// The blocks divide the grid of the lead volume, which is the one with most voxels, extended to
-// hold all the others. For each block, every volume loads the box of its own voxels around it.
+// Decides whether a scene is held whole. If not, it chooses the volumes to page, and shares the
+// budget out among their overviews, their page tables and the brick pool.
 #ifndef OPR_RENDER_OUTOFCORE_PLAN_H
 #define OPR_RENDER_OUTOFCORE_PLAN_H
 
 #include "render/grid_needs.h"
-#include "render/transforms.h"
 
 typedef struct opr_budget {
     uint64_t given;        // 0 for the default
@@ -15,37 +12,31 @@ typedef struct opr_budget {
 } opr_budget;
 
 typedef struct opr_plan {
-    bool is_split;
-    const char *reason; // completes "it is drawn in blocks because"
+    const char *reason; // completes "it is paged because"; NULL if it is not
     const opr_team *team;
+    uint64_t gradient_room;
 
-    // Bytes for the blocks that the back end holds, or beside whole volumes for their gradients.
-    uint64_t room;
+    // What the voxel cache holds: all of each volume, or the overview of one that is paged.
+    opr_selection held;
 
-    opr_matrix placements[OPR_MAX_INSTANCES];
-    double least_spacing, step_mm; // the step is at most this
-    size_t lead_instance;
-    const opr_volume *lead;
-    opr_matrix to_anchor; // from its grid space
-    bounds all, share;    // in that space: what holds all volumes, and this member's part of it
-    int counts[3];        // of the blocks in the share
+    // The rest is for a scene that is paged. The arrays go by the list of needs.
+    opr_grid_needs needs;
+    bool is_paged[OPR_MAX_NEEDS];
+    int finest_level[OPR_MAX_NEEDS]; // whose page table is not too large
+    uint64_t pages[OPR_MAX_NEEDS];   // in the levels from there on
+    bool fits;                       // level 0 of everything would be within the budget
+    int bits;                        // of a page's side
+    uint64_t pool_bytes;
+    uint32_t most_pending; // bricks on their way at once
 } opr_plan;
 
 opr_status opr_plan_scene(opr_budget *budget, opr_device *device, const opr_scene *scene,
                           opr_plan *out, opr_error *err);
 
-// How many of a volume's voxels a sample may lie outside its block.
-int opr_plan_overshoot(const opr_plan *self, const opr_volume *volume, size_t instance);
-
-bounds opr_plan_share_of(const opr_plan *self, int rank);
-bounds opr_plan_block(const opr_plan *self, const int index[3]);
-
-// What to load: everything; a block with its apron; one voxel of each volume, which is enough to
-// set up the tables; and coarser levels that fit beside the blocks.
-opr_selection opr_select_whole(const opr_scene *scene);
-opr_selection opr_select_block(const opr_plan *self, const opr_scene *scene, const bounds *block);
-opr_selection opr_select_least(const opr_plan *self, const opr_scene *scene);
-opr_selection opr_select_coarse(const opr_plan *self, const opr_device *device,
-                                const opr_scene *scene);
+// Whether a finished picture must show level 0 of a volume.
+static inline bool opr_keeps_level(const opr_volume *volume)
+{
+    return !volume->summary || volume->header.keeps_level;
+}
 
 #endif

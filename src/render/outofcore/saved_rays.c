@@ -27,8 +27,10 @@ opr_status opr_saved_rays_create(opr_saved_rays *self, opr_device *device, const
                              inputs[3] ? plane : 0};
     const size_t input_bytes = sizes[0] + sizes[1] + sizes[2] + sizes[3];
     void *memory = NULL;
-    OPR_TRY(device->ops->reserve(device, OPR_SCRATCH_RAYS,
-                                 (size_t)self->buffers * ray_bytes + input_bytes, &memory, err));
+    OPR_TRY(device->ops->reserve(
+        device, OPR_SCRATCH_RAYS,
+        (size_t)self->buffers * (ray_bytes + self->rays * sizeof(opr_ray_progress)) + input_bytes,
+        &memory, err));
     char *next = memory;
     self->inputs = (opr_buffer){next, input_bytes};
     for (int i = 0; i < 4; next += sizes[i++]) {
@@ -39,6 +41,8 @@ opr_status opr_saved_rays_create(opr_saved_rays *self, opr_device *device, const
     for (int buffer = 0; buffer < self->buffers; buffer++) {
         opr_target *own = &self->targets[buffer];
         self->of[buffer] = next + (size_t)buffer * ray_bytes;
+        self->progress[buffer] = (opr_ray_progress *)(next + (size_t)self->buffers * ray_bytes) +
+                                 (size_t)buffer * self->rays;
         *own = *target;
         own->memory = device->ops->backend == OPR_BACKEND_CPU ? OPR_MEMORY_HOST : OPR_MEMORY_DEVICE;
         own->depth = inputs[2 + buffer];

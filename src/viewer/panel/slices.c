@@ -12,6 +12,27 @@ void slices_release(slices *self)
     }
 }
 
+// One that has stopped getting better needs more than its volume can keep, or cannot be read.
+static double due_ms(const struct slice_texture *kept)
+{
+    const double poll_ms = 60, patience_ms = 5000;
+    return kept->pending && kept->painted_ms < kept->improved_ms + patience_ms
+               ? kept->painted_ms + poll_ms
+               : INFINITY;
+}
+
+static opr_status paint(struct slice_texture *kept, const page *on, bool is_new, opr_error *err)
+{
+    kept->pending = 0;
+    OPR_TRY(slice_page_paint(on, &kept->bare, &kept->pending, err));
+    kept->painted_ms = opr_now_ms();
+    if (is_new || kept->pending < kept->least_pending) {
+        kept->least_pending = kept->pending;
+        kept->improved_ms = kept->painted_ms;
+    }
+    return OPR_OK;
+}
+
 // While the cursor moves within a slice, only its annotations change.
 static opr_status refresh(struct slice_texture *kept, editor *edit, double em, const pane *slice,
                           opr_error *err)
@@ -22,7 +43,8 @@ static opr_status refresh(struct slice_texture *kept, editor *edit, double em, c
     const bool is_same = kept->annotated.width == width && kept->annotated.height == height &&
                          kept->revision == edit->revision && kept->em == em &&
                          slice_views_agree(&kept->eye, &slice->eye);
-    if (!kept->name || (is_same && distance_between(cursor, kept->cursor) == 0))
+    const bool repaints = !is_same || due_ms(kept) <= opr_now_ms();
+    if (!kept->name || (!repaints && distance_between(cursor, kept->cursor) == 0))
         return OPR_OK;
     kept->revision = edit->revision;
     kept->eye = slice->eye;
@@ -30,9 +52,10 @@ static opr_status refresh(struct slice_texture *kept, editor *edit, double em, c
     memcpy(kept->cursor, cursor, sizeof cursor);
     OPR_TRY(picture_fit(&kept->bare, width, height, err));
     OPR_TRY(picture_fit(&kept->annotated, width, height, err));
-    const page on = slice_page(edit->doc, slice->axis, &slice->eye, em, editor_captions(edit));
-    if (!is_same)
-        OPR_TRY(slice_page_paint(&on, &kept->bare, err));
+    page on = slice_page(edit->doc, slice->axis, &slice->eye, em, editor_captions(edit));
+    if (repaints)
+        OPR_TRY(paint(kept, &on, !is_same, err));
+    on.is_refining = kept->pending > 0;
     memcpy(kept->annotated.pixels, kept->bare.pixels, 4 * (size_t)width * (size_t)height);
     OPR_TRY(annotate_picture(on, &kept->annotated, err));
     glBindTexture(GL_TEXTURE_2D, kept->name);
@@ -51,6 +74,15 @@ void slices_refresh(slices *self, editor *edit, const window_layout *layout)
         feedback_check(
             edit->out,
             refresh(&self->textures[all[i].axis], edit, picture_em(layout), &all[i], &err), &err);
+}
+
+double slices_due_ms(const slices *self, const window_layout *layout)
+{
+    pane all[MAX_PANES];
+    double first = INFINITY;
+    for (int i = panes_list(layout, all) - 1; i >= 0 && all[i].axis != PANE_3D; i--)
+        first = fmin(first, due_ms(&self->textures[all[i].axis]));
+    return first;
 }
 
 void slice_paint(slices *self, const window_layout *layout, const pane *slice)

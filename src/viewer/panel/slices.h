@@ -13,6 +13,10 @@ typedef struct slices {
         camera eye; // the rest is what they show
         unsigned revision;
         double em, cursor[3];
+
+        // Of a streamed volume: the parts that are still coarse, and the fewest that there were.
+        size_t pending, least_pending;
+        double painted_ms, improved_ms;
     } textures[3];
 } slices;
 
@@ -21,5 +25,8 @@ void slices_release(slices *self);
 void slice_paint(slices *self, const window_layout *layout, const pane *slice);
 // Brings up to date the textures that slice_paint() has named.
 void slices_refresh(slices *self, editor *edit, const window_layout *layout);
+
+// When one should be painted again, because its voxels are being read; or infinity.
+double slices_due_ms(const slices *self, const window_layout *layout);
 
 #endif

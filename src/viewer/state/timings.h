@@ -16,7 +16,8 @@ typedef struct frame_rate {
 
 typedef struct timings {
     opr_gl_stats stats; // these three are of the frame on screen
-    int downscale, coarseness;
+    opr_render_stats march;
+    int downscale;
     frame_rate rate;
 
     double stages[KEPT_FRAMES][STAGE_TIMES]; // wrapping around

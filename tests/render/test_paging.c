@@ -1,4 +1,4 @@
-// What a render in blocks reads, keeps and refuses.
+// What a paged render of a volume without a pyramid reads, keeps and refuses.
 #include "render/crew.h"
 #include "support/picture.h"
 
@@ -43,8 +43,6 @@ static opr_status read_source(void *user, const opr_region *region, void *voxels
         else
             ((double *)voxels)[i] = value;
     }
-    if (count == 1) // to set up the tables
-        return OPR_OK;
     self->low_z = self->read && self->low_z < origin[2] ? self->low_z : origin[2];
     self->high_z = fmax(self->high_z, origin[2] + size[2]);
     self->read += count;
@@ -86,7 +84,7 @@ static int close_both(void **state)
     return close_renderer(state);
 }
 
-// Draws it both ways, and gives the figures of the one in blocks.
+// Draws it both ways, and gives the figures of the one that is paged.
 static opr_render_stats compare(setup *s, const depth_map *depth, double levels)
 {
     const picture split = render_with(thrifty, s, depth), whole = render(s, depth);
@@ -97,7 +95,7 @@ static opr_render_stats compare(setup *s, const depth_map *depth, double levels)
     return stats;
 }
 
-static void empty_blocks_are_never_read_and_some_others_are_kept(void **state)
+static void empty_bricks_are_never_read_and_some_others_are_kept(void **state)
 {
     source from = {.type = OPR_U8, .value = ball_in_a_corner};
     setup s;
@@ -115,7 +113,7 @@ static void empty_blocks_are_never_read_and_some_others_are_kept(void **state)
     release_setup(&s);
 }
 
-static void blocks_behind_geometry_or_matter_are_never_read(void **state)
+static void bricks_behind_geometry_or_matter_are_never_read(void **state)
 {
     source from = {.type = OPR_U8, .value = waves};
     setup s;
@@ -217,12 +215,6 @@ static void refusals_and_failures_leave_the_renderer_usable(void **state)
     source from = {.type = OPR_U8, .value = waves};
     setup s;
     make_scene(&s, &from, BUDGET, NULL);
-    RESTYLE(&s, p.lighting = OPR_LIGHTING_SHADOWS);
-    assert_fails(opr_render(thrifty, scene_of(&s), target, &err), OPR_ERR_UNSUPPORTED,
-                 "shadows cannot be split");
-    assert_contains(err.message, "memory budget");
-    RESTYLE(&s, p.lighting = OPR_LIGHTING_OFF);
-
     s.scene.cancel = cancel_soon;
     s.scene.cancel_user = &(int){0};
     assert_fails(opr_render(thrifty, scene_of(&s), target, &err), OPR_ERR_CANCELLED, "cancelled");
@@ -259,7 +251,8 @@ static void check_team(int size, int slices, vec3 eye)
     }
     assert_ok(crew_render(&team));
     for (int rank = 0; rank < size; rank++) {
-        const int apron = 4, low = slices * rank / size, high = slices * (rank + 1) / size;
+        const int low = slices * rank / size, high = slices * (rank + 1) / size;
+        const int apron = fmax((high - low) * 5 / 8.0, 9) + 6; // a brick, its margins and a chunk
         assert_true((!sources[rank].read || sources[rank].low_z >= low - apron) &&
                     sources[rank].high_z <= high + apron);
         opr_volume_destroy(&own[rank].volume);
@@ -277,7 +270,7 @@ static void check_team(int size, int slices, vec3 eye)
     crew_release(&team);
 }
 
-static void each_member_reads_only_its_slab_wherever_the_eye_is(void **state)
+static void each_member_reads_only_around_its_slab_wherever_the_eye_is(void **state)
 {
     check_team(4, N, (vec3){0.1F, -0.5F, 0.2F});
     check_team(2, N, (vec3){0, -2, 0}); // on the face between the two
@@ -289,13 +282,13 @@ int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(empty_blocks_are_never_read_and_some_others_are_kept),
-        cmocka_unit_test(blocks_behind_geometry_or_matter_are_never_read),
+        cmocka_unit_test(empty_bricks_are_never_read_and_some_others_are_kept),
+        cmocka_unit_test(bricks_behind_geometry_or_matter_are_never_read),
         cmocka_unit_test(a_preview_is_coarse_says_so_and_reads_nothing),
         cmocka_unit_test(a_streamed_volume_has_the_same_figures_and_functions),
         cmocka_unit_test(the_volumes_depth_is_the_same),
         cmocka_unit_test(refusals_and_failures_leave_the_renderer_usable),
-        cmocka_unit_test(each_member_reads_only_its_slab_wherever_the_eye_is),
+        cmocka_unit_test(each_member_reads_only_around_its_slab_wherever_the_eye_is),
     };
     return cmocka_run_group_tests(tests, open_both, close_both);
 }

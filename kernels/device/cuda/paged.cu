@@ -1,0 +1,31 @@
+// The marchers for scenes that are paged. No other kernel has any code for that.
+#include "kernels/device/cuda/kernels.h"
+
+#include "kernels/device/cuda/march.h"
+
+constexpr unsigned always = OPR_FEATURE_PAGED | OPR_GENERAL_FEATURES;
+constexpr unsigned phong = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
+constexpr unsigned complete = OPR_FEATURE_COMPLETE | OPR_FEATURE_FINITE;
+
+// The single-volume integrator uses every feature that it is compiled with.
+template <unsigned known> static opr_cuda_marcher with_lighting(unsigned features)
+{
+    return first_that_serves<known, known | phong>(features);
+}
+
+opr_cuda_marcher opr_cuda_paged_single_marcher(unsigned features)
+{
+    return features & OPR_FEATURE_PREINTEGRATED
+               ? with_lighting<always | complete | OPR_FEATURE_PREINTEGRATED>(features)
+               : with_lighting<always | complete>(features);
+}
+
+opr_cuda_marcher opr_cuda_paged_multi_marcher(unsigned features)
+{
+    constexpr unsigned multi = always | OPR_FEATURE_MULTI;
+    constexpr unsigned unlit = multi | complete | OPR_FEATURE_COMPOSITE;
+    return first_that_serves<multi | complete | OPR_FEATURE_PROJECTION | OPR_FEATURE_PROJECTIONS,
+                             unlit, unlit | phong | OPR_FEATURE_SHADOWED | OPR_FEATURE_TINTED,
+                             multi | (OPR_SAMPLING_FEATURES & ~OPR_PROMISES) | OPR_MULTI_FEATURES>(
+        features);
+}

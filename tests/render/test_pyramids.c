@@ -1,0 +1,531 @@
+// Pyramids that are paged: which levels and bricks are read, and what the pictures then show.
+#include "render/crew.h"
+#include "render/pyramid.h"
+#include "support/picture.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
+// Two shells in fog, which differ by channel and frame.
+static double shells(const double p[3], const opr_region *of)
+{
+    const double x = p[0] - 0.1 * of->channel, y = p[1] + 0.1 * of->frame, z = p[2];
+    const double r2 = x * x + y * y + z * z + 0.3 * x * y * z, a = r2 - 0.5, b = r2 - 0.1;
+    return 20 + 10 * x + 230 / (1 + 300 * a * a) * (z < 0.4 - x) +
+           200 / (1 + 900 * b * b) * (r2 < 0.2);
+}
+
+static double smooth(const double p[3], const opr_region *of)
+{
+    const double r2 = p[0] * p[0] + 2 * p[1] * p[1] + 1.5 * p[2] * p[2];
+    return 250 / (1 + 6 * r2 * r2) * (1 - 0.2 * p[0] * p[0]);
+}
+
+static opr_renderer *renderer_within(uint64_t budget)
+{
+    opr_renderer *made = NULL;
+    assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend, .memory_budget = budget),
+                                  &made, &err));
+    return made;
+}
+
+static opr_render_stats stats_of(opr_renderer *from)
+{
+    opr_render_stats stats = {.struct_size = sizeof stats};
+    assert_ok(opr_renderer_stats(from, true, &stats, &err));
+    return stats;
+}
+
+// The blobs' camera, and a lit function with a step of its own.
+static void make_scene(setup *s, opr_volume *volume)
+{
+    make_blobs(s, OPR_U8);
+    release_setup(s);
+    s->volume = volume;
+    s->transfer = ramp_transfer(60, 220, 0.5,
+                                (opr_transfer_params){.lighting = OPR_LIGHTING_PHONG,
+                                                      .material = {0.3, 0.7, 0.2, 20},
+                                                      .opacity_unit_mm = 0.08});
+    s->scene.step_voxels = 0.5;
+}
+
+static picture render_other(setup *s, opr_volume *volume, const depth_map *depth)
+{
+    opr_volume *own = s->volume;
+    s->volume = volume;
+    const picture made = render(s, depth);
+    s->volume = own;
+    return made;
+}
+
+static double decibels(const picture *a, const picture *b)
+{
+    double sum = 0;
+    FOR_PIXELS (x, y)
+        for (int c = 0; c < 4; c++)
+            sum += pow(a->at[y][x][c] - b->at[y][x][c], 2);
+    assert_true(mean_alpha(b) > 0.01);
+    return -10 * log10(fmax(sum, 1e-12) / (4 * SIDE * SIDE));
+}
+
+// A seam would be a few pixels that are far off, which the mean could hide.
+static void assert_same(const picture *paged, const picture *whole)
+{
+    const double figure = decibels(paged, whole), worst = largest_difference(paged, whole) / LEVEL;
+    if (!(figure >= 60 && worst <= 3))
+        fail_msg("%.1f dB, and %.1f levels at worst", figure, worst);
+}
+
+static void look_straight(setup *s, float half_width)
+{
+    look_at(s, (vec3){0, 0, 3}, GLM_VEC3_ZERO, GLM_YUP);
+    glm_ortho(-half_width, half_width, -half_width, half_width, 1, 5, s->projection);
+}
+
+static void opening_reads_only_a_coarse_level(void **state)
+{
+    pyramid from = {16384, OPR_U16, .value = smooth, .budget = 16 * MIB};
+    opr_volume *volume = pyramid_open(&from, 0);
+    assert_int_equal(pyramid_reads(&from), 0);
+    opr_statistics figures = {.struct_size = sizeof figures};
+    opr_transfer *look = NULL;
+    uint64_t counts[2];
+    double reach = 0;
+    assert_ok(opr_volume_statistics(volume, 0, 0, &figures, &err));
+    assert_ok(opr_volume_histogram(volume, 0, 0, 0, 250, counts, 2, &err));
+    assert_ok(opr_transfer_create_automatic(volume, 0, 0, &look, &err));
+    assert_ok(opr_instance_reach(opr_instance(.volume = volume, .transfer = look),
+                                 (double[]){1, 0, 0}, 1, &reach, &err));
+    assert_int_equal(opr_volume_summary_level(volume), 8);
+    assert_int_equal(from.chunks_read[8], 1);
+    assert_int_equal(pyramid_reads(&from), 1);
+    assert_near(figures.max, 249, 1);
+    assert_near(figures.centroid_lps[0], 0, 1e-3);
+    assert_int_equal(counts[0] + counts[1], 64 * 64 * 64);
+    assert_true(reach > 0.5 && reach <= 1);
+    opr_transfer_destroy(&look);
+    opr_volume_destroy(&volume);
+}
+
+// The smallest budget holds a twentieth of what the view needs.
+static void every_budget_gives_the_picture_of_the_whole_level(void **state)
+{
+    static const uint64_t budgets[] = {200 * KIB, 1200 * KIB, 11 * MIB};
+    pyramid from = {256, OPR_U16, .value = shells, .keeps_level = true, .budget = 11 * MIB};
+    opr_volume *whole = pyramid_level(&from, 1);
+    setup s;
+    make_scene(&s, pyramid_open(&from, 1));
+    const depth_map slope = wall(&s, (double[]){0.6, 0, 0.8}, -0.2);
+    const picture expected = render_other(&s, whole, &slope);
+    for (size_t i = 0; i < COUNT(budgets); i++) {
+        opr_renderer *thrifty = renderer_within(budgets[i]);
+        const picture cold = render_with(thrifty, &s, &slope);
+        const opr_render_stats stats = stats_of(thrifty);
+        const picture warm = render_with(thrifty, &s, &slope);
+        print_message("%6d KiB: %.1f dB, %d bricks loaded\n", (int)(budgets[i] / KIB),
+                      decibels(&cold, &expected), (int)stats.blocks_loaded);
+        assert_same(&cold, &expected);
+        assert_same(&warm, &expected);
+        assert_in_range(stats.peak_voxel_bytes, 1, budgets[i]);
+        assert_int_equal(stats.coarsest_level, 0);
+        assert_int_equal(stats_of(thrifty).blocks_loaded == 0, i == 2);
+        opr_renderer_destroy(&thrifty);
+    }
+    opr_volume_destroy(&whole);
+    release_setup(&s);
+}
+
+static void a_picture_ends_at_the_level_of_its_pixels_unless_all_fits(void **state)
+{
+    pyramid from = {128, OPR_U8, .value = shells, .budget = MIB};
+    setup s;
+    make_scene(&s, pyramid_open(&from, 0));
+    RESTYLE(&s, p.lighting = OPR_LIGHTING_OFF);
+    look_straight(&s, 1); // a pixel is 2.6 voxels
+    for (int level = 0; level < 2; level++) {
+        opr_renderer *chosen = renderer_within(level ? MIB : 8 * MIB);
+        opr_volume *whole = pyramid_level(&from, level);
+        const picture paged = render_with(chosen, &s, NULL),
+                      expected = render_other(&s, whole, NULL);
+        assert_same(&paged, &expected);
+        assert_int_equal(stats_of(chosen).finest_level, level);
+        assert_int_equal(stats_of(chosen).coarsest_level, level);
+        assert_int_equal(from.chunks_read[0] == 0, level);
+        pyramid_reads(&from);
+        opr_volume_destroy(&whole);
+        opr_renderer_destroy(&chosen);
+    }
+    release_setup(&s);
+}
+
+// From within, each ray crosses many levels. They all sample one smooth function, so a gap or an
+// overlap between two would show against one level held whole.
+static void rays_pass_from_level_to_level_without_a_seam(void **state)
+{
+    static const opr_mode modes[] = {OPR_MODE_COMPOSITE, OPR_MODE_AVERAGE, OPR_MODE_MAXIMUM,
+                                     OPR_MODE_ISO};
+    static depth_map depths[2];
+    static picture unseen;
+    pyramid from = {4096, OPR_F32, .value = smooth, .budget = 16 * MIB};
+    opr_renderer *thrifty = renderer_within(from.budget);
+    opr_volume *whole = pyramid_level(&from, 5);
+    setup s;
+    make_scene(&s, pyramid_open(&from, 0));
+    look_at(&s, (vec3){0.3F, 0.1F, 0.8F}, GLM_VEC3_ZERO, GLM_YUP);
+    glm_perspective(glm_rad(40), 1, 0.1F, 5, s.projection);
+    s.scene.step_voxels = 0.25;
+    for (size_t i = 0; i < COUNT(modes); i++) {
+        RESTYLE(&s, p.mode = modes[i], p.lighting = OPR_LIGHTING_OFF, p.opacity_unit_mm = 0.5,
+                p.isosurfaces = &(opr_isosurface){130, 0.5}, p.isosurface_count = 1);
+        const picture paged = render_with(thrifty, &s, NULL),
+                      expected = render_other(&s, whole, NULL);
+        assert_near(largest_difference(&paged, &expected), 0, 1.5 * LEVEL);
+        assert_true(stats_of(thrifty).coarsest_level - stats_of(thrifty).finest_level >= 3);
+    }
+    RESTYLE(&s, p.mode = OPR_MODE_COMPOSITE);
+    for (int i = 0; i < 2; i++) {
+        opr_volume *own = s.volume;
+        s.volume = i ? whole : own;
+        assert_ok(opr_render(i ? renderer : thrifty, scene_of(&s),
+                             opr_target(.width = SIDE, .height = SIDE, .pixels = &unseen,
+                                        .surface_depth = *depths[i].at, .surface_opacity = 0.2),
+                             &err));
+        s.volume = own;
+    }
+    FOR_PIXELS (x, y)
+        assert_near(depths[0].at[y][x], depths[1].at[y][x], 2e-3);
+    opr_volume_destroy(&whole);
+    opr_renderer_destroy(&thrifty);
+    release_setup(&s);
+}
+
+// It is in level 0 alone, and far above all that the summary holds.
+static double one_bright_voxel(const double p[3], const opr_region *of)
+{
+    const bool is_it =
+        fabs(p[0] - 1 / 128.0) + fabs(p[1] - 1 / 128.0) + fabs(p[2] + 65 / 128.0) < 1e-6;
+    return is_it && of->level == 0 ? 60000 : 3 + (p[0] > 0);
+}
+
+static void no_coarse_level_proves_a_region_empty(void **state)
+{
+    static const opr_type types[] = {OPR_U16, OPR_I32, OPR_F32};
+    for (size_t i = 0; i < COUNT(types); i++) {
+        pyramid from = {128, types[i], .value = one_bright_voxel, .budget = MIB};
+        opr_renderer *thrifty = renderer_within(from.budget);
+        setup s;
+        make_scene(&s, pyramid_open(&from, 0));
+        opr_transfer_destroy(&s.transfer);
+        s.transfer = ramp_transfer(
+            1000, 20000, 1,
+            (opr_transfer_params){.mode = i % 2 ? OPR_MODE_MAXIMUM : 0, .opacity_unit_mm = 0.002});
+        look_straight(&s, 1);
+        const picture afar = render_with(thrifty, &s, NULL);
+        assert_true(mean_alpha(&afar) == 0);
+        look_straight(&s, 0.1F);
+        const picture close = render_with(thrifty, &s, NULL);
+        assert_near(close.at[MIDDLE + 2][MIDDLE + 2][3], 1, LEVEL);
+        assert_true(close.at[MIDDLE - 4][MIDDLE][3] == 0);
+
+        opr_pick_result found = {.struct_size = sizeof found};
+        assert_ok(opr_pick(
+            thrifty, scene_of(&s),
+            opr_pick_params(.width = SIDE, .height = SIDE, .x = MIDDLE + 2.5, .y = MIDDLE + 2.5),
+            &found, &err));
+        assert_near(found.point_mm[2], -65 / 128.0, 1 / 64.0);
+        assert_true(found.value > 1000);
+        opr_renderer_destroy(&thrifty);
+        release_setup(&s);
+    }
+}
+
+// Only level 0 has the screen, so nothing coarser could tell that rays end there.
+static double fog_with_a_screen(const double p[3], const opr_region *of)
+{
+    return of->level == 0 && fabs(p[2] - 0.6) < 0.03 && of->frame ? 255 : 62 + 2 * p[0] * p[1];
+}
+
+static void nothing_is_read_behind_a_wall_or_opaque_matter(void **state)
+{
+    size_t chunks[3];
+    uint64_t bricks[3];
+    for (int i = 0; i < 3; i++) {
+        pyramid from = {128,
+                        OPR_U8,
+                        .frames = 2,
+                        .value = fog_with_a_screen,
+                        .keeps_level = true,
+                        .budget = 5 * MIB};
+        opr_renderer *thrifty = renderer_within(2 * MIB);
+        setup s;
+        make_scene(&s, pyramid_open(&from, 0));
+        opr_transfer_destroy(&s.transfer);
+        s.transfer = ramp_transfer(60, 250, 1, (opr_transfer_params){.opacity_unit_mm = 0.03});
+        look_straight(&s, 1);
+        const depth_map near = wall(&s, (double[]){0, 0, 1}, 0.6);
+        s.instance.frame = i == 2;
+        assert_ok(opr_volume_load(s.volume, 0, s.instance.frame, &err));
+        pyramid_reads(&from);
+        render_with(thrifty, &s, i == 1 ? &near : NULL);
+        assert_true(i ? from.lowest_z >= 0 : from.lowest_z == -1);
+        chunks[i] = pyramid_reads(&from);
+        bricks[i] = stats_of(thrifty).blocks_loaded;
+        opr_renderer_destroy(&thrifty);
+        release_setup(&s);
+    }
+    print_message("bricks: %d in all, %d before a wall, %d before a screen\n", (int)bricks[0],
+                  (int)bricks[1], (int)bricks[2]);
+    assert_true(2 * bricks[1] < bricks[0] && 2 * bricks[2] < bricks[0]);
+    assert_true(chunks[1] < chunks[0] && chunks[2] < chunks[0]);
+}
+
+static picture settle(opr_renderer *chosen, setup *s)
+{
+    for (int frames = 0; frames < 20000; frames++, usleep(2000)) {
+        const picture made = render_with(chosen, s, NULL);
+        if (!stats_of(chosen).is_refining)
+            return made;
+    }
+    fail_msg("the preview never stopped refining");
+    return (picture){0};
+}
+
+static bool has_got_stuck(void *user)
+{
+    return ((pyramid *)user)->reads_stuck > 0;
+}
+
+static void a_slow_read_blocks_no_preview_and_can_be_cancelled(void **state)
+{
+    static picture pixels;
+    pyramid from = {128, OPR_F32, .value = smooth, .budget = 4 * MIB, .is_stuck = true};
+    opr_renderer *thrifty = renderer_within(from.budget);
+    setup s;
+    make_scene(&s, pyramid_open(&from, 0));
+    RESTYLE(&s, p.lighting = OPR_LIGHTING_OFF, p.opacity_unit_mm = 0.5);
+    look_straight(&s, 0.5F);
+    s.scene.cancel = has_got_stuck;
+    s.scene.cancel_user = &from;
+    assert_fails(opr_render(thrifty, scene_of(&s),
+                            opr_target(.width = SIDE, .height = SIDE, .pixels = &pixels), &err),
+                 OPR_ERR_CANCELLED, "cancelled");
+    s.scene.cancel = NULL;
+    s.scene.preview = true;
+    const picture coarse = render_with(thrifty, &s, NULL);
+    assert_true(stats_of(thrifty).is_refining);
+    assert_int_equal(stats_of(thrifty).coarseness, 4);
+
+    // On the way, some rays pass from a fine level to a coarse one.
+    from.is_stuck = false;
+    for (int frame = 0; frame < 10; frame++, usleep(1000)) {
+        const picture between = render_with(thrifty, &s, NULL);
+        assert_near(largest_difference(&between, &coarse), 0, 2 * LEVEL);
+    }
+    look_straight(&s, 0.2F);
+    const picture settled = settle(thrifty, &s);
+    assert_int_equal(stats_of(thrifty).coarseness, 0);
+    s.scene.preview = false;
+    const picture finished = render_with(thrifty, &s, NULL);
+    assert_same(&settled, &finished);
+    assert_int_equal(stats_of(thrifty).blocks_loaded, 0);
+
+    // Either may go first while reads are under way.
+    s.scene.preview = from.is_stuck = true;
+    look_straight(&s, 0.5F);
+    render_with(thrifty, &s, NULL);
+    opr_renderer_destroy(&thrifty);
+    from.is_stuck = false;
+    thrifty = renderer_within(from.budget);
+    render_with(thrifty, &s, NULL);
+    release_setup(&s);
+    opr_renderer_destroy(&thrifty);
+}
+
+static void keep_note(void *user, const char *message)
+{
+    snprintf(user, 64, "%s", message);
+}
+
+static void a_failing_read_is_reported_and_tried_again(void **state)
+{
+    static picture pixels;
+    char note[64] = "";
+    pyramid from = {128,           OPR_U8,       .value = shells, .keeps_level = true,
+                    .budget = MIB, .fails = true};
+    opr_renderer *thrifty = NULL;
+    assert_ok(opr_renderer_create(
+        opr_renderer_params(.backend = backend, .memory_budget = MIB, .log = {keep_note, note}),
+        &thrifty, &err));
+    setup s;
+    make_scene(&s, pyramid_open(&from, 0));
+    look_straight(&s, 0.4F);
+    s.scene.preview = true;
+    for (int frame = 0; frame < 5000 && !*note; frame++, usleep(1000))
+        assert_true(centre_alpha(render_with(thrifty, &s, NULL)) > 0.5);
+    assert_contains(note, "the disk is gone");
+    s.scene.preview = false;
+    assert_fails(opr_render(thrifty, scene_of(&s),
+                            opr_target(.width = SIDE, .height = SIDE, .pixels = &pixels), &err),
+                 OPR_ERR_IO, "the disk is gone");
+    from.fails = false;
+    opr_volume *whole = pyramid_level(&from, 0);
+    const picture paged = render_with(thrifty, &s, NULL), expected = render_other(&s, whole, NULL);
+    assert_same(&paged, &expected);
+    opr_volume_destroy(&whole);
+    opr_renderer_destroy(&thrifty);
+    release_setup(&s);
+}
+
+// The greatest label is too thin for any coarser level.
+static double octants(const double p[3], const opr_region *of)
+{
+    return of->level == 0 && fabs(p[0] - 0.3) < 0.04
+               ? 2000000001
+               : (p[0] > 0) + 2 * (p[1] > 0) + 70000 * (p[2] > 0);
+}
+
+static double with_holes(const double p[3], const opr_region *of)
+{
+    return of->level == 0 && fabs(p[1] + 0.3 * p[0]) < 0.1 ? NAN : shells(p, of);
+}
+
+static void channels_labels_time_points_and_holes_match_the_whole(void **state)
+{
+    pyramid values = {64, OPR_F32, 3, 2, true, 700 * KIB, .value = with_holes};
+    pyramid labels = {64, OPR_I32, .keeps_level = true, .budget = 700 * KIB, .value = octants};
+    opr_volume *volumes[2][2] = {{pyramid_open(&values, 0), pyramid_open(&labels, 0)},
+                                 {pyramid_level(&values, 0), pyramid_level(&labels, 0)}};
+    opr_renderer *thrifty = renderer_within(2 * MIB);
+    setup s;
+    make_scene(&s, NULL);
+    for (int turn = 0; turn < 3; turn++) {
+        picture pictures[2];
+        for (int i = 0; i < 2; i++) {
+            const opr_instance both[2] = {
+                *opr_instance(.volume = volumes[i][0], .transfer = s.transfer, .frame = turn % 2,
+                              .labels = opr_label_map(.volume = volumes[i][1])),
+                *opr_instance(.volume = volumes[i][0], .transfer = s.transfer, .frame = turn % 2,
+                              .channel = turn == 2 ? OPR_CHANNEL_MAGNITUDE : 2)};
+            opr_scene scene = *scene_of(&s);
+            scene.instances = both;
+            scene.instance_count = 2;
+            assert_ok(opr_render(i ? renderer : thrifty, &scene,
+                                 opr_target(.width = SIDE, .height = SIDE, .pixels = &pictures[i],
+                                            .pixel_format = OPR_PIXEL_RGBA32F),
+                                 &err));
+        }
+        assert_true(decibels(&pictures[0], &pictures[1]) >= 60);
+    }
+    for (int i = 0; i < 4; i++)
+        opr_volume_destroy(&volumes[i / 2][i % 2]);
+    opr_renderer_destroy(&thrifty);
+    release_setup(&s);
+}
+
+static void shadows_come_from_the_summary(void **state)
+{
+    pyramid from = {128, OPR_U8, .value = smooth, .keeps_level = true, .budget = 5 * MIB};
+    opr_renderer *thrifty = renderer_within(8 * MIB);
+    opr_volume *whole = pyramid_level(&from, 0);
+    setup s;
+    make_scene(&s, pyramid_open(&from, 0));
+    const picture plain = render_other(&s, whole, NULL);
+    RESTYLE(&s, p.lighting = OPR_LIGHTING_SHADOWS);
+    const picture paged = render_with(thrifty, &s, NULL), expected = render_other(&s, whole, NULL);
+    print_message("%.1f dB, and %.1f dB without shadows\n", decibels(&paged, &expected),
+                  decibels(&plain, &expected));
+    assert_true(decibels(&paged, &expected) > 50 && decibels(&plain, &expected) < 35);
+    opr_volume_destroy(&whole);
+    opr_renderer_destroy(&thrifty);
+    release_setup(&s);
+}
+
+// The level shows in the value.
+static double ramp_by_level(const double p[3], const opr_region *of)
+{
+    return 1000 * of->level + 100 * (p[0] + 2 * p[1] + 3 * p[2]);
+}
+
+static void a_slice_reads_the_level_of_its_pixels(void **state)
+{
+    enum { N = 40 };
+    static double values[N * N];
+    pyramid from = {4096, OPR_F32, .value = ramp_by_level, .budget = 32 * MIB};
+    opr_volume *volume = pyramid_open(&from, 0);
+    const double pixel = 9 / 2048.0;
+    size_t pending = 0;
+    opr_lattice plane = {{0.1, -0.2, 0.3}, {0.6 * pixel, 0, 0.8 * pixel}, {0, pixel, 0}, N, N, true,
+                         &pending};
+    assert_ok(opr_volume_load(volume, 0, 0, &err));
+    from.is_stuck = true;
+    const int levels[] = {opr_volume_summary_level(volume), 3, 0};
+    for (int i = 0; i < 3; i++) {
+        plane.is_picture = i < 2;
+        plane.pending = i < 2 ? &pending : NULL;
+        do {
+            pending = 0;
+            assert_ok(opr_volume_sample_lattice(volume, 0, 0, 0, &plane, values, &err));
+        } while (i && pending && !usleep(1000));
+        assert_int_equal(pending > 0, i == 0);
+        for (int y = 0; y < N; y++)
+            for (int x = 0; x < N; x++)
+                assert_near(values[y * N + x], 1000 * levels[i] + 60 + pixel * (300 * x + 200 * y),
+                            0.01);
+        from.is_stuck = false;
+    }
+    opr_volume_destroy(&volume);
+}
+
+// One member alone meets the bright voxel, and the others must take its range.
+static void a_team_pages_a_pyramid(void **state)
+{
+    static crew team;
+    static setup own[3];
+    static picture pictures[3];
+    static pyramid sources[3];
+    crew_create(&team, 3, 500 * KIB);
+    for (int rank = 0; rank < 3; rank++) {
+        member *one = &team.members[rank];
+        sources[rank] = (pyramid){128, OPR_U16, .value = one_bright_voxel, .budget = 500 * KIB,
+                                  .team = &one->team};
+        make_scene(&own[rank], pyramid_open(&sources[rank], 0));
+        opr_transfer_destroy(&own[rank].transfer);
+        own[rank].transfer =
+            ramp_transfer(0, 60000, 1, (opr_transfer_params){.mode = OPR_MODE_MAXIMUM});
+        look_straight(&own[rank], 0.1F);
+        one->scene = scene_of(&own[rank]);
+        one->target = *opr_target(.width = SIDE, .height = SIDE, .pixels = &pictures[rank],
+                                  .pixel_format = OPR_PIXEL_RGBA32F);
+    }
+    assert_ok(crew_render(&team));
+    opr_volume *whole = pyramid_level(sources, 0);
+    const picture expected = render_other(own, whole, NULL);
+    assert_true(expected.at[MIDDLE + 2][MIDDLE + 2][3] > 0.5);
+    assert_near(largest_difference(&pictures[2], &expected), 0, LEVEL);
+    opr_volume_destroy(&whole);
+    for (int rank = 0; rank < 3; rank++)
+        release_setup(&own[rank]);
+    crew_release(&team);
+}
+
+int main(int argc, char **argv)
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(opening_reads_only_a_coarse_level),
+        cmocka_unit_test(every_budget_gives_the_picture_of_the_whole_level),
+        cmocka_unit_test(a_picture_ends_at_the_level_of_its_pixels_unless_all_fits),
+        cmocka_unit_test(rays_pass_from_level_to_level_without_a_seam),
+        cmocka_unit_test(no_coarse_level_proves_a_region_empty),
+        cmocka_unit_test(nothing_is_read_behind_a_wall_or_opaque_matter),
+        cmocka_unit_test(a_slow_read_blocks_no_preview_and_can_be_cancelled),
+        cmocka_unit_test(a_failing_read_is_reported_and_tried_again),
+        cmocka_unit_test(channels_labels_time_points_and_holes_match_the_whole),
+        cmocka_unit_test(shadows_come_from_the_summary),
+        cmocka_unit_test(a_slice_reads_the_level_of_its_pixels),
+        cmocka_unit_test(a_team_pages_a_pyramid),
+    };
+    return cmocka_run_group_tests(tests, open_renderer, close_renderer);
+}
