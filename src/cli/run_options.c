@@ -68,7 +68,7 @@ static const struct {
     {"depth-mode", {0, "integrator", 0, "simple is the plain loop, for learning (default fast)",
                     RUN(integrator), CHOICE(integrators, 0)}},
     {"depth-mode", {0, "memory-budget", "MIB",
-                    "for voxels; more is drawn in blocks (default: what is free)", RUN(budget_mib),
+                    "for voxels; more is paged (default: what is free)", RUN(budget_mib),
                     NUMBERS(1, 0.001, 1e12)}},
 
     {0, {"Reports", "stats", "FILE", "write what was used and each stage's time, as JSON",

@@ -1,6 +1,6 @@
 # The library `opalray`. src/render adds the renderer to it.
 add_library(opalray STATIC automatic.c background.c chunk_cache.c colormap.c common.c content.c
-            defaults.c derived.c facts.c filter.c grid.c grid_cache.c label_colors.c labels.c
+            create.c defaults.c derived.c facts.c filter.c grid.c grid_cache.c label_colors.c labels.c
             lattice.c levels.c minmax.c missing.c overview.c parts.c percentiles.c ramp.c sample.c
             scan.c statistics.c strides.c tally.c team.c threads.c transects.c transfer.c update.c
             volume.c)

@@ -1,7 +1,5 @@
 #include "core/background.h"
 
-#include "core/volume.h"
-
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,17 +11,21 @@ bool opr_is_in_background(void)
     return is_in_background;
 }
 
-void opr_background_init(opr_background *self)
+void opr_background_init(opr_background *self, const opr_volume *volume, bool works_alone)
 {
-    *self = (opr_background){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                             PTHREAD_COND_INITIALIZER, .process = getpid()};
+    *self = (opr_background){PTHREAD_MUTEX_INITIALIZER,
+                             PTHREAD_COND_INITIALIZER,
+                             PTHREAD_COND_INITIALIZER,
+                             .process = getpid(),
+                             volume,
+                             works_alone};
 }
 
 // A forked child has none of the threads.
 static void lock(opr_background *self)
 {
     if (self->process != getpid())
-        opr_background_init(self);
+        opr_background_init(self, self->volume, self->works_alone);
     pthread_mutex_lock(&self->lock);
 }
 
@@ -48,18 +50,16 @@ static opr_background_job *await_job(opr_background *self)
     return take(self);
 }
 
-// Calls that cannot overlap may each use all cores.
 static void *work(void *user)
 {
-    opr_volume *volume = user;
-    opr_background *self = &volume->background;
+    opr_background *self = user;
     pthread_setname_np(pthread_self(), "opalray-read");
     is_in_background = true;
-    opr_limit_threads(volume->header.concurrent || !volume->header.streamed);
+    opr_limit_threads(self->works_alone);
     pthread_mutex_lock(&self->lock);
     for (opr_background_job *job; (job = await_job(self));) {
         pthread_mutex_unlock(&self->lock);
-        job->run(job, volume);
+        job->run(job, self->volume);
         pthread_mutex_lock(&self->lock);
     }
     self->threads--;
@@ -69,25 +69,24 @@ static void *work(void *user)
 }
 
 // It takes none of the host's signals.
-static bool start_thread(opr_volume *volume)
+static bool start_thread(opr_background *self)
 {
     sigset_t all, before;
     pthread_t thread;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool has_started = pthread_create(&thread, NULL, work, volume) == 0;
+    const bool has_started = pthread_create(&thread, NULL, work, self) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (has_started)
         pthread_detach(thread);
     return has_started;
 }
 
-void opr_background_post(const opr_volume *volume, opr_background_job *job)
+void opr_background_post(opr_background *self, opr_background_job *job)
 {
-    opr_background *self = &opr_volume_insides(volume)->background;
     lock(self);
     if (self->waiting >= self->idle && self->threads < opr_thread_count())
-        self->threads += start_thread(opr_volume_insides(volume));
+        self->threads += start_thread(self);
     const bool has_threads = self->threads > 0;
     if (has_threads) {
         job->next = NULL;
@@ -99,7 +98,7 @@ void opr_background_post(const opr_volume *volume, opr_background_job *job)
     if (has_threads)
         pthread_cond_signal(&self->posted);
     else
-        job->run(job, volume);
+        job->run(job, self->volume);
 }
 
 void opr_background_stop(opr_background *self)

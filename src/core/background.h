@@ -21,12 +21,14 @@ typedef struct opr_background {
     int threads, idle, waiting; // the last counts jobs
     bool is_stopping;
     pid_t process; // that the threads run in
+    const opr_volume *volume;
+    bool works_alone; // a job has no threads of the pool to help it
 } opr_background;
 
-void opr_background_init(opr_background *self);
+void opr_background_init(opr_background *self, const opr_volume *volume, bool works_alone);
 
 // Jobs begin in the order of these calls. Where no thread can be started, the job runs at once.
-void opr_background_post(const opr_volume *volume, opr_background_job *job);
+void opr_background_post(opr_background *self, opr_background_job *job);
 
 // Drops the jobs that have not begun, and waits for the others.
 void opr_background_stop(opr_background *self);

@@ -307,7 +307,7 @@ static bool request_chunk(const opr_volume *volume, const opr_region *region)
     pthread_mutex_unlock(&self->lock);
     if (job) {
         *job = (chunk_job){{run_chunk_job, NULL}, *region};
-        opr_background_post(volume, &job->base);
+        opr_background_post(&opr_volume_insides(volume)->background, &job->base);
     }
     return is_loaded;
 }

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "core/chunk_cache.h"
 #include "core/derived.h"
 #include "core/levels.h"
 #include "core/missing.h"
@@ -172,6 +173,18 @@ opr_status opr_volume_load(const opr_volume *volume, int channel, int frame, opr
     OPR_TRY(opr_volume_grid(volume, channel, frame, &grid, err));
     opr_grid_release(&grid);
     return OPR_OK;
+}
+
+void opr_volume_forget_grids(opr_volume *volume)
+{
+    for (opr_volume *one = volume; one; one = one->summary) {
+        opr_background_stop(&one->background);
+        opr_chunk_cache_clear(one->chunks);
+        for (int i = 0; i < OPR_KEPT_GRIDS; i++) {
+            opr_grid_release(&one->kept[i].grid);
+            opr_grid_release(&one->ahead[i].grid);
+        }
+    }
 }
 
 typedef struct region_copy {

@@ -27,4 +27,7 @@ opr_status opr_volume_coarse_grid(const opr_volume *volume, int channel, int fra
 opr_status opr_grid_copy_box(const opr_grid *from, const opr_grid_region *box, opr_grid **out,
                              opr_error *err);
 
+// Ends its background reads, and drops all that it has read.
+void opr_volume_forget_grids(opr_volume *volume);
+
 #endif

@@ -13,7 +13,7 @@ const char *opr_volume_label(const opr_volume *volume, int channel, int64_t labe
     enum { LAYER_SHIFT = 101 }; // layers often all use label 1
     const opr_volume_facts *facts = opr_volume_describe(volume);
     const char *name = NULL;
-    opr_label_color(label + LAYER_SHIFT * (int64_t)channel, rgb);
+    opr_label_color((int64_t)((uint64_t)label + LAYER_SHIFT * (uint64_t)channel), rgb);
     for (const opr_label_facts *own = facts->labels;
          own && own < facts->labels + facts->label_count; own++) {
         if (own->label != label || own->channel != channel)

@@ -1,6 +1,7 @@
 #include "core/update.h"
 
 #include "base/common.h"
+#include "core/grid_cache.h"
 #include "core/strides.h"
 
 #include <stdlib.h>

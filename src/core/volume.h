@@ -60,9 +60,6 @@ size_t opr_grid_bytes(const opr_volume_params *header);
 opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *region,
                                    opr_error *err);
 
-// Ends its background reads, and drops all that it has read.
-void opr_volume_forget_grids(opr_volume *volume);
-
 // For a caller that holds `reading`.
 opr_status opr_volume_read_locked(const opr_volume_params *header, const opr_region *region,
                                   void *voxels, opr_error *err);

@@ -91,7 +91,7 @@ void opr_inbox_order(opr_inbox *self, const opr_volume *volume, opr_delivery *de
     delivery->render = self->render;
     self->under_way++;
     pthread_mutex_unlock(&self->lock);
-    opr_background_post(volume, &delivery->job);
+    opr_background_post(&opr_volume_insides(volume)->background, &delivery->job);
 }
 
 opr_delivery *opr_inbox_take(opr_inbox *self, int wait_ms)
