@@ -119,7 +119,8 @@ static opr_status time_orbit(flight *self, opr_error *err)
         OPR_TRY(draw(self, *opr_scene(.preview = true), &stats, &frames[i], err));
         nanosleep(&(struct timespec){0, (long)(1e6 * fmax(1000 / 60.0 - frames[i], 0))}, NULL);
         if ((i + 1) % FRAMES_BETWEEN == 0)
-            OPR_TRY(draw(self, *opr_scene(.refinement = 4), &stats, &stops[i / FRAMES_BETWEEN], err));
+            OPR_TRY(
+                draw(self, *opr_scene(.refinement = 4), &stats, &stops[i / FRAMES_BETWEEN], err));
     }
     print_times("orbit", frames, OPR_COUNT(frames));
     print_times("finished after a stop", stops, STOPS);
@@ -153,8 +154,8 @@ static opr_status watch_memory(flight *self, opr_error *err)
         }
         struct rusage usage;
         if (i % 2500 == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
-            printf("after %d frames and %d bricks: at most %ld MiB on the host, %.0f on the GPU\n", i,
-                   (int)loaded, usage.ru_maxrss >> 10, most_gpu);
+            printf("after %d frames and %d bricks: at most %ld MiB on the host, %.0f on the GPU\n",
+                   i, (int)loaded, usage.ru_maxrss >> 10, most_gpu);
     }
     print_times("flight", frames, FLIGHT_FRAMES);
     return OPR_OK;
@@ -200,24 +201,26 @@ static opr_status restyle(flight *self, opr_lighting lighting, double gain, opr_
     return status;
 }
 
-// The whole is drawn within the budget too, and then with all that the GPU has, which lets it store
+// Both are drawn within the budget, and then with all that the GPU has, which lets them store
 // gradients.
 static opr_status compare(flight *self, opr_volume *paged, opr_volume *whole, opr_error *err)
 {
-    static uint8_t pictures[3][BYTES];
+    static uint8_t pictures[4][BYTES];
     orbit_to(self, 30);
     for (int style = 0; style < 4; style++) {
         OPR_TRY(restyle(self, style % 2 ? OPR_LIGHTING_PHONG : OPR_LIGHTING_OFF,
                         style == 2 ? 0.05 : 1, err));
-        double ms[3];
-        for (int i = 0; i < 3; i++) {
-            self->volume = i ? whole : paged;
+        double ms[4];
+        for (int i = 0; i < 4; i++) {
+            self->volume = i % 2 ? whole : paged;
             OPR_TRY(use_renderer(self, i < 2 ? self->budget : 0, err));
             OPR_TRY(time_march(self, &ms[i], pictures[i], err));
         }
-        printf("%s, %s: paged %.2f ms, whole %.2f ms, whole without a budget %.2f ms; %.1f dB\n",
-               style < 2 ? "automatic" : "a twentieth as dense", style % 2 ? "lit" : "unlit", ms[0],
-               ms[1], ms[2], decibels(pictures[0], pictures[1]));
+        printf("%s, %s:", style < 2 ? "automatic" : "a twentieth as dense",
+               style % 2 ? "lit" : "unlit");
+        for (int i = 0; i < 4; i += 2)
+            printf(" paged %.2f ms, whole %.2f ms, %.1f dB%s", ms[i], ms[i + 1],
+                   decibels(pictures[i], pictures[i + 1]), i ? "\n" : "; without a budget,");
     }
     return OPR_OK;
 }

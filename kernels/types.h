@@ -40,6 +40,7 @@ enum {
     OPR_PAGE_LEAD = 8,   // voxels by which the first page begins before the volume
     OPR_BRICK_APRON = 3, // one layer of voxels below, and two above
 
+    OPR_GRADIENT_BYTES = 8, // of one that is stored
     OPR_TEXEL_CHANNELS = 4, // the most that one fetch gives
 
     OPR_BOX_FACES = 6,
@@ -48,8 +49,8 @@ enum {
     OPR_VISIBILITY_TEXTURES = OPR_MAX_LIGHTS / 2 + 1,
 };
 
-// Along an axis of so many voxels, whose far face is in the last of them.
-#define OPR_PAGES_ALONG(size, bits) ((((size) + OPR_PAGE_LEAD) >> (bits)) + 1)
+// Along an axis of so many voxels, and two more: samples reach a little beyond a level.
+#define OPR_PAGES_ALONG(size, bits) (((OPR_PAGE_LEAD + (size) + 2) >> (bits)) + 1)
 
 typedef struct opr_vec3 {
     float x, y, z;

@@ -51,53 +51,83 @@ OPR_KERNEL bool opr_box_is_clear(const opr_field *field, const uint8_t *distance
     return 2 * distances[middle] > widest + 1;
 }
 
-// The range of values in one cell of a paged field. That of an absent page may be any.
-OPR_KERNEL opr_range opr_cell_range(const opr_field *field, int x, int y, int z)
+OPR_KERNEL void opr_widen_range(opr_range *all, opr_range one)
 {
-    const int bits = field->page_bits - OPR_CELL_BITS, mask = (1 << bits) - 1;
-    const uint32_t page = opr_page_index(field, x >> bits, y >> bits, z >> bits);
-    const uint32_t state = field->paging.states[page];
-    const uint32_t cell = (uint32_t)((((z & mask) << bits | (y & mask)) << bits) | (x & mask));
-    if (state > OPR_PAGE_FLAT)
-        return field->paging.cells[(size_t)(state - 1) << 3 * bits | cell];
-    const float value = field->paging.pages[page].value;
-    const opr_range range = {state ? value : -FLT_MAX / 16, state ? value : FLT_MAX / 16};
-    return range;
+    all->low = one.low < all->low ? one.low : all->low; // NaN has no part in it
+    all->high = one.high > all->high ? one.high : all->high;
+}
+
+// Widens `all` by what one page holds of a box of cells. An absent page may hold anything, and so
+// may one of which the box has too many cells to look at.
+OPR_KERNEL void opr_add_page_to_range(const opr_field *field, const int page[3], const int low[3],
+                                      const int high[3], opr_range *all)
+{
+    enum { MOST_CELLS = 64 };
+    const int bits = field->page_bits - OPR_CELL_BITS;
+    const uint32_t index = opr_page_index(field, page[0], page[1], page[2]);
+    const uint32_t state = field->paging.states[index];
+    if (state == OPR_PAGE_FLAT) {
+        const opr_range flat = {field->paging.pages[index].value, field->paging.pages[index].value};
+        opr_widen_range(all, flat);
+        return;
+    }
+    int first[3], count[3];
+    OPR_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const int corner = page[axis] << bits;
+        first[axis] = opr_max_int(low[axis] - corner, 0);
+        count[axis] = opr_min_int(high[axis] - corner + 1, 1 << bits) - first[axis];
+    }
+    if (state == OPR_PAGE_ABSENT || count[0] * count[1] * count[2] > MOST_CELLS) {
+        const opr_range any = {-FLT_MAX / 16, FLT_MAX / 16};
+        opr_widen_range(all, any);
+        return;
+    }
+    // Four at a time, so that their loads overlap. Those beyond the box repeat its last.
+    const opr_range *cells = field->paging.cells + ((size_t)(state - 1) << 3 * bits) +
+                             (((first[2] << bits | first[1]) << bits) | first[0]);
+    OPR_ROLLED
+    for (int z = 0; z < count[2]; z++) {
+        OPR_ROLLED
+        for (int y = 0; y < count[1]; y += 2) {
+            OPR_ROLLED
+            for (int x = 0; x < count[0]; x += 2) {
+                const opr_range *at = cells + (((z << bits) + y) << bits) + x;
+                const int right = x + 1 < count[0], up = (y + 1 < count[1]) << bits;
+                const opr_range four[4] = {at[0], at[right], at[up], at[up + right]};
+                OPR_UNROLL
+                for (int i = 0; i < 4; i++)
+                    opr_widen_range(all, four[i]);
+            }
+        }
+    }
 }
 
 // True only if no value in a box of a paged field counts. Bricks come and go, so they have no maps:
-// the ranges of their cells are classified here. A wide box is cleared only by flat pages.
+// the ranges of their cells are classified here. A cubic sample reaches into the next macrocell.
 OPR_KERNEL bool opr_paged_box_is_clear(const opr_medium *medium, const uint16_t *before,
                                        opr_macrocell_box box)
 {
-    enum { MOST_MORE = 3 };
+    enum { MOST_PAGES = 4 }; // along each axis
     const opr_field *field = &medium->field;
-    const int widest = opr_max_int(opr_max_int(box.more[0], box.more[1]), box.more[2]);
-    const bool by_pages = widest > 2 * MOST_MORE;
-    const int bits = by_pages ? field->page_bits - OPR_CELL_BITS : 0;
-    if (widest >> bits > 2 * MOST_MORE)
-        return false;
-    int low[3], high[3];
+    const int bits = field->page_bits - OPR_CELL_BITS, lead = OPR_PAGE_LEAD / OPR_MACROCELL_SIDE;
+    int low[3], high[3], page[3];
     OPR_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const int first = box.low[axis] + OPR_PAGE_LEAD / OPR_MACROCELL_SIDE;
-        low[axis] = first >> (1 + bits);
-        high[axis] = (first + box.more[axis]) >> (1 + bits);
+        const int last = box.low[axis] + box.more[axis] + field->cubic;
+        low[axis] = (opr_max_int(box.low[axis] - field->cubic, 0) + lead) >> 1;
+        high[axis] = (opr_min_int(last, field->macrocells[axis] - 1) + lead) >> 1;
+        if ((high[axis] >> bits) - (low[axis] >> bits) >= MOST_PAGES)
+            return false;
     }
     opr_range all = {FLT_MAX, -FLT_MAX};
     OPR_ROLLED
-    for (int z = low[2]; z <= high[2]; z++) {
+    for (page[2] = low[2] >> bits; page[2] <= high[2] >> bits; page[2]++) {
         OPR_ROLLED
-        for (int y = low[1]; y <= high[1]; y++) {
+        for (page[1] = low[1] >> bits; page[1] <= high[1] >> bits; page[1]++) {
             OPR_ROLLED
-            for (int x = low[0]; x <= high[0]; x++) {
-                if (by_pages &&
-                    field->paging.states[opr_page_index(field, x, y, z)] > OPR_PAGE_FLAT)
-                    return false;
-                const opr_range one = opr_cell_range(field, x << bits, y << bits, z << bits);
-                all.low = one.low < all.low ? one.low : all.low; // NaN has no part in it
-                all.high = one.high > all.high ? one.high : all.high;
-            }
+            for (page[0] = low[0] >> bits; page[0] <= high[0] >> bits; page[0]++)
+                opr_add_page_to_range(field, page, low, high, &all);
         }
     }
     return !opr_range_counts(&medium->table, before, all);

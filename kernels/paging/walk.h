@@ -28,10 +28,12 @@ typedef struct opr_visit {
     float t_next;   // up to here, the path reads no other page
 } opr_visit;
 
+// The GPU does not clamp a sample to the volume, since the bricks repeat its faces.
 OPR_KERNEL int opr_page_along(const opr_field *field, int axis, float position)
 {
-    const float voxel = opr_clamp(position - 0.5F, 0, (float)field->size[axis]);
-    return ((int)voxel + OPR_PAGE_LEAD) >> field->page_bits;
+    const int page =
+        (int)opr_clamp(position + (OPR_PAGE_LEAD - 0.5F), 0, 1 << 30) >> field->page_bits;
+    return opr_min_int(page, (int)opr_page_count(field, axis) - 1);
 }
 
 // Looks at the pages around the piece of a path that begins at `t`, and gives them `mark` unless

@@ -58,7 +58,8 @@ def address():
 
 
 def run_cell(page):
-    """Jupyter drops a run that comes before its kernel or its widgets are ready."""
+    """Jupyter drops a run that comes before its kernel or its widgets are ready, and may say so."""
+    page.add_locator_handler(page.locator(".jp-Dialog"), lambda: page.keyboard.press("Escape"))
     image = page.locator("img.opalray-picture")
     for _ in range(12):
         page.locator(".jp-CodeCell .cm-content").first.click()

@@ -109,10 +109,11 @@ static void opening_reads_only_a_coarse_level(void **state)
     opr_volume_destroy(&volume);
 }
 
-// The smallest budget holds a twentieth of what the view needs.
+// The smallest budget holds a twentieth of what the view needs. Without any, a GPU stores
+// gradients.
 static void every_budget_gives_the_picture_of_the_whole_level(void **state)
 {
-    static const uint64_t budgets[] = {200 * KIB, 1200 * KIB, 11 * MIB};
+    static const uint64_t budgets[] = {200 * KIB, 1200 * KIB, 11 * MIB, 0};
     pyramid from = {256, OPR_U16, .value = shells, .keeps_level = true, .budget = 11 * MIB};
     opr_volume *whole = pyramid_level(&from, 1);
     setup s;
@@ -128,9 +129,9 @@ static void every_budget_gives_the_picture_of_the_whole_level(void **state)
                       decibels(&cold, &expected), (int)stats.blocks_loaded);
         assert_same(&cold, &expected);
         assert_same(&warm, &expected);
-        assert_in_range(stats.peak_voxel_bytes, 1, budgets[i]);
+        assert_in_range(stats.peak_voxel_bytes, 1, budgets[i] ? budgets[i] : 128 * MIB);
         assert_int_equal(stats.coarsest_level, 0);
-        assert_int_equal(stats_of(thrifty).blocks_loaded == 0, i == 2);
+        assert_int_equal(stats_of(thrifty).blocks_loaded == 0, i >= 2);
         opr_renderer_destroy(&thrifty);
     }
     opr_volume_destroy(&whole);

@@ -219,7 +219,7 @@ static void what_it_does_not_draw_is_refused_by_name(void **state)
         opr_renderer_params(.backend = backend, .integrator = OPR_INTEGRATOR_SIMPLE,
                             .memory_budget = backend == OPR_BACKEND_CPU ? 300000 : 50000),
         &thrifty, &err));
-    assert_fails(opr_render(thrifty, &t.scene, &target, &err), OPR_ERR_UNSUPPORTED, "blocks");
+    assert_fails(opr_render(thrifty, &t.scene, &target, &err), OPR_ERR_UNSUPPORTED, "paged");
     opr_renderer_destroy(&thrifty);
     trial_release(&t);
 

@@ -31,13 +31,18 @@ OPR_KERNEL float4 opr_page_at(const opr_field *field, opr_vec3 p)
                  min(index, opr_page_total(field) - 1));
 }
 
+OPR_KERNEL opr_vec3 opr_shifted(opr_vec3 p, float4 page)
+{
+    return opr_vec(p.x + page.x, p.y + page.y, p.z + page.z);
+}
+
 OPR_KERNEL float opr_fetch_value(const opr_field *field, unsigned features,
                                  cudaTextureObject_t texture, opr_vec3 p)
 {
     if (!opr_is_paged(field, features))
         return opr_texel<float>(texture, p);
     const float4 page = opr_page_at(field, p);
-    return tex3D<float>(texture, p.x + page.x, p.y + page.y, p.z + page.z) + page.w;
+    return opr_texel<float>(texture, opr_shifted(p, page)) + page.w;
 }
 
 // Central differences, one voxel each way, turned into a world gradient. A brick's apron has all
@@ -47,10 +52,8 @@ OPR_KERNEL opr_vec3 opr_gradient_from_values(const opr_field *field, unsigned fe
     opr_vec3 p = opr_vec(opr_clamp(at.x, 0.5F, (float)field->size[0] - 0.5F),
                          opr_clamp(at.y, 0.5F, (float)field->size[1] - 0.5F),
                          opr_clamp(at.z, 0.5F, (float)field->size[2] - 0.5F));
-    if (opr_is_paged(field, features)) {
-        const float4 page = opr_page_at(field, p);
-        p = opr_vec(p.x + page.x, p.y + page.y, p.z + page.z);
-    }
+    if (opr_is_paged(field, features))
+        p = opr_shifted(p, opr_page_at(field, p));
     const auto difference = [&](opr_vec3 axis) {
         return opr_texel<float>(field->cuda.linear, opr_along(p, axis, 1)) -
                opr_texel<float>(field->cuda.linear, opr_along(p, axis, -1));
@@ -61,10 +64,9 @@ OPR_KERNEL opr_vec3 opr_gradient_from_values(const opr_field *field, unsigned fe
 
 // Filtering and differencing commute, so a stored gradient gives the same in one fetch. For integer
 // voxels the texel's fourth number is the value, and the texture unit filters four as fast as one.
-OPR_KERNEL float opr_fetch_stored(const opr_field *field, opr_batch *batch, int i)
+OPR_KERNEL float opr_fetch_stored(const opr_field *field, opr_vec3 p, opr_batch *batch, int i)
 {
-    const float4 texel =
-        tex3D<float4>(field->cuda.gradients, batch->x[i], batch->y[i], batch->z[i]);
+    const float4 texel = opr_texel<float4>(field->cuda.gradients, p);
     batch->gx[i] = texel.x * field->cuda.gradient_gain + field->cuda.gradient_bias;
     batch->gy[i] = texel.y * field->cuda.gradient_gain + field->cuda.gradient_bias;
     batch->gz[i] = texel.z * field->cuda.gradient_gain + field->cuda.gradient_bias;
@@ -73,9 +75,15 @@ OPR_KERNEL float opr_fetch_stored(const opr_field *field, opr_batch *batch, int 
 
 OPR_KERNEL void opr_fetch_values(const opr_field *field, unsigned features, opr_batch *batch)
 {
-    if (features & OPR_FEATURE_FUSED) {
+    if ((features & OPR_FEATURE_FUSED) && opr_is_paged(field, features)) {
+        OPR_EACH_SAMPLE (i) {
+            const opr_vec3 p = opr_position(batch, i);
+            const float4 page = opr_page_at(field, p);
+            batch->value[i] = opr_fetch_stored(field, opr_shifted(p, page), batch, i) + page.w;
+        }
+    } else if (features & OPR_FEATURE_FUSED) {
         OPR_EACH_SAMPLE (i)
-            batch->value[i] = opr_fetch_stored(field, batch, i);
+            batch->value[i] = opr_fetch_stored(field, opr_position(batch, i), batch, i);
     } else if (opr_is_paged(field, features)) { // one branch for the batch
         OPR_EACH_SAMPLE (i)
             batch->value[i] =
@@ -114,7 +122,7 @@ OPR_KERNEL void opr_fetch_gradients(const opr_field *field, unsigned features, o
     OPR_EACH_SAMPLE (i) {
         batch->gx[i] = batch->gy[i] = batch->gz[i] = 0;
         if (batch->alpha[i] > 0 && are_stored)
-            opr_fetch_stored(field, batch, i);
+            opr_fetch_stored(field, opr_position(batch, i), batch, i);
     }
     if (are_stored)
         return;

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-enum { OPR_CUDA_GRADIENT_BYTES = 8, OPR_CUDA_SCRATCH_BYTES = 12 };
+enum { OPR_CUDA_SCRATCH_BYTES = 12 };
 
 // Succeeds if this build has code that the current device can run.
 cudaError_t opr_cuda_check_kernels(void);
@@ -30,8 +30,11 @@ cudaError_t opr_cuda_gather_runs(const void *first, opr_type type, const opr_vox
 // Replaces integer voxels by the unsigned (voxel - low) x gain.
 cudaError_t opr_cuda_stretch(cudaSurfaceObject_t voxels, const opr_index_box *box, opr_type type,
                              int low, int gain, cudaStream_t stream);
+
+// Those outside `inner` repeat the nearest within it.
 cudaError_t opr_cuda_store_gradients(const opr_field *field, const opr_index_box *box,
-                                     cudaSurfaceObject_t gradients, cudaStream_t stream);
+                                     const opr_index_box *inner, cudaSurfaceObject_t gradients,
+                                     cudaStream_t stream);
 cudaError_t opr_cuda_find_ranges(const opr_field *field, const opr_index_box *macrocells,
                                  opr_range *ranges, cudaStream_t stream);
 

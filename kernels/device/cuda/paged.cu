@@ -8,16 +8,13 @@ constexpr unsigned phong = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
 constexpr unsigned complete = OPR_FEATURE_COMPLETE | OPR_FEATURE_FINITE;
 
 // The single-volume integrator uses every feature that it is compiled with.
-template <unsigned known> static opr_cuda_marcher with_lighting(unsigned features)
-{
-    return first_that_serves<known, known | phong>(features);
-}
-
 opr_cuda_marcher opr_cuda_paged_single_marcher(unsigned features)
 {
+    constexpr unsigned points = always | complete, segments = points | OPR_FEATURE_PREINTEGRATED;
     return features & OPR_FEATURE_PREINTEGRATED
-               ? with_lighting<always | complete | OPR_FEATURE_PREINTEGRATED>(features)
-               : with_lighting<always | complete>(features);
+               ? first_that_serves<segments, segments | phong>(features)
+               : first_that_serves<points, points | phong | OPR_FEATURE_FUSED, points | phong>(
+                     features);
 }
 
 opr_cuda_marcher opr_cuda_paged_multi_marcher(unsigned features)

@@ -115,12 +115,17 @@ OPR_KERNEL unsigned short to_level(float x)
 }
 
 static __global__ void store_gradients(const __grid_constant__ opr_field field, opr_index_box box,
-                                       cudaSurfaceObject_t gradients)
+                                       opr_index_box inner, cudaSurfaceObject_t gradients)
 {
     int3 at;
     if (!find_position(box, &at))
         return;
-    const opr_vec3 centre = opr_vec((float)at.x + 0.5F, (float)at.y + 0.5F, (float)at.z + 0.5F);
+    const auto within_inner = [&](int index, int axis) {
+        return (float)min(max(index, inner.first[axis]), inner.first[axis] + inner.size[axis] - 1) +
+               0.5F;
+    };
+    const opr_vec3 centre =
+        opr_vec(within_inner(at.x, 0), within_inner(at.y, 1), within_inner(at.z, 2));
     const opr_vec3 g = opr_gradient_from_values(&field, 0, centre);
     const float bias = field.cuda.gradient_bias, gain = field.cuda.gradient_gain;
     ushort4 texel = {to_level((g.x - bias) / gain), to_level((g.y - bias) / gain),
@@ -130,13 +135,14 @@ static __global__ void store_gradients(const __grid_constant__ opr_field field, 
         const auto half = [](float x) { return __half_as_ushort(__float2half_rn(x)); };
         texel = {half(g.x), half(g.y), half(g.z), 0};
     }
-    surf3Dwrite(texel, gradients, at.x * OPR_CUDA_GRADIENT_BYTES, at.y, at.z);
+    surf3Dwrite(texel, gradients, at.x * OPR_GRADIENT_BYTES, at.y, at.z);
 }
 
 cudaError_t opr_cuda_store_gradients(const opr_field *field, const opr_index_box *box,
-                                     cudaSurfaceObject_t gradients, cudaStream_t stream)
+                                     const opr_index_box *inner, cudaSurfaceObject_t gradients,
+                                     cudaStream_t stream)
 {
-    return launch_over(store_gradients, box->size, stream, *field, *box, gradients);
+    return launch_over(store_gradients, box->size, stream, *field, *box, *inner, gradients);
 }
 
 static __global__ void find_ranges(const __grid_constant__ opr_field field, opr_index_box box,

@@ -33,7 +33,6 @@ static opr_status open_pool(opr_device *device, opr_pool_memory *pool, opr_error
     memset(pool->own, 0, brick_bytes);
     pool->columns = 1;
     pool->bytes = bytes;
-    pool->handles.cpu = (opr_cpu_voxels){.bricks = pool->own, .brick_bytes = brick_bytes};
     return OPR_OK;
 }
 
@@ -43,6 +42,12 @@ static void close_pool(opr_device *device, opr_pool_memory *pool)
     free(pool->own);
 }
 
+static void connect_field(const opr_pool_memory *pool, opr_field *field)
+{
+    field->cpu = (opr_cpu_voxels){.bricks = pool->own,
+                                  .brick_bytes = opr_brick_voxels(pool->bits) * pool->width};
+}
+
 static opr_units units_of(const opr_grid *model)
 {
     (void)model;
@@ -50,13 +55,12 @@ static opr_units units_of(const opr_grid *model)
 }
 
 static opr_status put_brick(opr_device *device, const opr_pool_memory *pool, uint32_t slot,
-                            const opr_grid *model, const void *voxels, const opr_range *cells,
-                            opr_error *err)
+                            const opr_brick_upload *brick, opr_error *err)
 {
-    (void)device, (void)model, (void)err;
-    const size_t bytes = pool->handles.cpu.brick_bytes, count = opr_brick_cells(pool->bits);
-    memcpy((char *)pool->own + slot * bytes, voxels, bytes);
-    memcpy((opr_range *)pool->cells.memory + slot * count, cells, count * sizeof *cells);
+    (void)device, (void)err;
+    const size_t bytes = brick->field->cpu.brick_bytes, count = opr_brick_cells(pool->bits);
+    memcpy((char *)pool->own + slot * bytes, brick->voxels, bytes);
+    memcpy((opr_range *)pool->cells.memory + slot * count, brick->cells, count * sizeof(opr_range));
     return OPR_OK;
 }
 
@@ -77,6 +81,7 @@ const opr_paging_ops opr_cpu_paging = {
     .clear = clear,
     .open_pool = open_pool,
     .close_pool = close_pool,
+    .connect = connect_field,
     .units_of = units_of,
     .put_brick = put_brick,
     .update_pages = update_pages,

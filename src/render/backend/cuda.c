@@ -228,7 +228,7 @@ static opr_status cuda_store_gradients(opr_device *device, int slot, opr_field *
     cuda_device *self = (cuda_device *)device;
     opr_cuda_volume *volume = &self->volumes[slot];
     const uint64_t wanted = (uint64_t)field->size[0] * (uint64_t)field->size[1] *
-                            (uint64_t)field->size[2] * OPR_CUDA_GRADIENT_BYTES;
+                            (uint64_t)field->size[2] * OPR_GRADIENT_BYTES;
     if (!volume->gradients.array) // a lit scene has no use for them
         opr_cuda_drop_channels(self);
     if (!volume->gradients.array && self->gradient_bytes + wanted > device->gradient_room)

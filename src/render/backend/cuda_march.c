@@ -101,7 +101,9 @@ static chosen_marcher choose_paged_marcher(const cuda_device *self, opr_job *job
     if (!(features & OPR_FEATURE_MULTI) && !job->params.media[0].field.has_missing)
         features |= OPR_FEATURE_COMPLETE;
     features |= features & OPR_FEATURE_COMPLETE ? OPR_FEATURE_FINITE : 0;
-    const opr_cuda_marcher single = opr_cuda_paged_single_marcher(features);
+    const bool fuses = opr_may_fuse(&job->params, features) && has_fused_texels(&job->params);
+    const opr_cuda_marcher single =
+        opr_cuda_paged_single_marcher(features | (fuses ? OPR_FEATURE_FUSED : 0));
     if (single.kernel)
         return (chosen_marcher){single, OPR_CUDA_TABLE_BYTES};
     features |= features & OPR_FEATURE_MULTI ? 0 : OPR_FEATURE_MULTI | OPR_FEATURE_COMPOSITE;

@@ -168,7 +168,7 @@ static opr_status store_gradients(const opr_cuda_volume *volume, const opr_field
     opr_field unfiltered = *field;
     unfiltered.cuda.linear = volume->voxels.point;
     return opr_cuda_check(
-        opr_cuda_store_gradients(&unfiltered, &box, volume->gradients.surface, stream),
+        opr_cuda_store_gradients(&unfiltered, &box, &box, volume->gradients.surface, stream),
         "store gradients", err);
 }
 
@@ -199,7 +199,7 @@ bool opr_cuda_can_spare(uint64_t bytes)
 static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
 {
     const struct cudaExtent extent = extent_of(volume->size);
-    const size_t bytes = extent.width * extent.height * extent.depth * OPR_CUDA_GRADIENT_BYTES;
+    const size_t bytes = extent.width * extent.height * extent.depth * OPR_GRADIENT_BYTES;
     const struct cudaChannelFormatDesc format = {16, 16, 16, 16, kind_of(volume->type)};
     if (opr_cuda_can_spare(bytes) && opr_cuda_texture_create(&volume->gradients, volume->size,
                                                              format, "gradients", NULL) == OPR_OK)
@@ -214,7 +214,7 @@ static bool allocate_gradients(opr_cuda_volume *volume, const opr_log *log)
 
 // Beside integer voxels, gradients are 16-bit levels with zero in the middle. The gain is a power
 // of two, so that this level comes back as exactly zero.
-static void scale_gradients(opr_field *field)
+void opr_cuda_scale_gradients(opr_field *field)
 {
     float steepest = FLT_MIN;
     for (const opr_vec3 *row = field->to_gradient; row < field->to_gradient + 3; row++)
@@ -227,7 +227,7 @@ static void scale_gradients(opr_field *field)
 opr_status opr_cuda_volume_want_gradients(opr_cuda_volume *volume, opr_field *field,
                                           const opr_log *log, cudaStream_t stream, opr_error *err)
 {
-    scale_gradients(field);
+    opr_cuda_scale_gradients(field);
     if (!volume->gradients.array && !volume->gradients_refused)
         volume->gradients_refused = !allocate_gradients(volume, log);
     if (volume->gradients_refused || volume->gradients_current)

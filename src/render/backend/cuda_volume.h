@@ -19,6 +19,9 @@ struct cudaChannelFormatDesc opr_cuda_format_of(opr_type type);
 int opr_cuda_gain_of(const opr_grid *grid);
 opr_units opr_cuda_units_of(const opr_grid *grid);
 
+// Sets the gain and the bias of a field's stored gradients.
+void opr_cuda_scale_gradients(opr_field *field);
+
 // Release it even if this fails.
 opr_status opr_cuda_texture_create(opr_cuda_texture *texture, const int size[3],
                                    struct cudaChannelFormatDesc format, const char *purpose,

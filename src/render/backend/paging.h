@@ -6,13 +6,13 @@
 
 // The memory of a brick pool. Its first slot holds zeros.
 typedef struct opr_pool_memory {
-    size_t width;      // of a voxel
-    int bits;          // of a page's side
-    uint32_t slots;    // the back end may round this down a little
-    uint32_t columns;  // on the GPU, slots lie in layers of so many a side
-    opr_field handles; // only those of the voxels are set
+    size_t width;       // of a voxel
+    int bits;           // of a page's side
+    bool has_gradients; // stored beside the voxels, which must be integers
+    uint32_t slots;     // the back end may round this down a little
+    uint32_t columns;   // on the GPU, slots lie in layers of so many a side
     opr_buffer cells;
-    uint64_t bytes; // of the voxels
+    uint64_t bytes; // of the voxels and gradients
     void *own;
 } opr_pool_memory;
 
@@ -32,9 +32,10 @@ static inline size_t opr_brick_cells(int bits)
     return (size_t)1 << 3 * (bits - OPR_CELL_BITS);
 }
 
-static inline size_t opr_slot_bytes(int bits, size_t width)
+static inline size_t opr_slot_bytes(int bits, size_t width, bool has_gradients)
 {
-    return opr_brick_voxels(bits) * width + opr_brick_cells(bits) * sizeof(opr_range);
+    return opr_brick_voxels(bits) * (width + (has_gradients ? OPR_GRADIENT_BYTES : 0)) +
+           opr_brick_cells(bits) * sizeof(opr_range);
 }
 
 static inline opr_index_box opr_slot_box(const opr_pool_memory *pool, uint32_t slot)
@@ -46,6 +47,15 @@ static inline opr_index_box opr_slot_box(const opr_pool_memory *pool, uint32_t s
         {side, side, side}};
 }
 
+// A brick on its way into a slot. Its cells are in fetched units.
+typedef struct opr_brick_upload {
+    const opr_grid *model;  // has the voxels' type and range
+    const opr_field *field; // of its level
+    int first[3];           // the page's first voxel there
+    const void *voxels;
+    const opr_range *cells;
+} opr_brick_upload;
+
 typedef struct opr_paging_ops {
     // Memory for the kernels that starts as zeros, and a way to clear some of it again.
     opr_status (*allocate)(opr_device *device, size_t bytes, opr_buffer *out, opr_error *err);
@@ -56,14 +66,15 @@ typedef struct opr_paging_ops {
     opr_status (*open_pool)(opr_device *device, opr_pool_memory *pool, opr_error *err);
     void (*close_pool)(opr_device *device, opr_pool_memory *pool);
 
+    // Points a level's field, which has its scale of gradients, to the pool.
+    void (*connect)(const opr_pool_memory *pool, opr_field *field);
+
     // In which it fetches voxels of this type and range.
     opr_units (*units_of)(const opr_grid *model);
 
-    // The voxels are like the model's, and the cells are in fetched units. Both may be freed once
-    // this returns, as may the updates, no two of which are for one page.
+    // What these take may be freed once they return. No two updates are for one page.
     opr_status (*put_brick)(opr_device *device, const opr_pool_memory *pool, uint32_t slot,
-                            const opr_grid *model, const void *voxels, const opr_range *cells,
-                            opr_error *err);
+                            const opr_brick_upload *brick, opr_error *err);
     opr_status (*update_pages)(opr_device *device, opr_page *pages, uint32_t *states,
                                const opr_page_update *updates, size_t count, opr_error *err);
 } opr_paging_ops;

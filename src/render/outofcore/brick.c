@@ -59,15 +59,17 @@ static opr_status read_voxels(const opr_volume *volume, const opr_grid_region *b
     return OPR_OK;
 }
 
-// Gives the field its sizes, and its min-max grid to the caller to free.
+// Gives the field that size, and its min-max grid to the caller to free. The voxels lie in a box of
+// the size `stored`.
 static opr_status find_ranges(const void *voxels, opr_type type, const int size[3],
-                              opr_field *field, opr_range **out, opr_error *err)
+                              const int stored[3], opr_field *field, opr_range **out,
+                              opr_error *err)
 {
     *field = (opr_field){.cpu.rows = voxels};
     opr_set_field_size(field, size, type);
     if (!(*out = malloc(opr_ranges_bytes(field))))
         return opr_fail_memory(err, opr_ranges_bytes(field), "a brick");
-    const opr_index_box all = opr_whole_box(size), macrocells = opr_whole_box(field->macrocells);
+    const opr_index_box all = opr_whole_box(stored), macrocells = opr_whole_box(field->macrocells);
     opr_cpu_find_ranges(field, &all, &macrocells, *out);
     return OPR_OK;
 }
@@ -76,7 +78,7 @@ static opr_status add_stand_ins(opr_grid *part, opr_error *err)
 {
     opr_field field;
     opr_range *ranges = NULL;
-    OPR_TRY(find_ranges(part->voxels, part->type, part->size, &field, &ranges, err));
+    OPR_TRY(find_ranges(part->voxels, part->type, part->size, part->size, &field, &ranges, err));
     float *marked = malloc(part->count * sizeof *marked);
     if (marked) {
         opr_cpu_add_stand_ins(&field, ranges, marked);
@@ -105,20 +107,21 @@ static void cut_out(const opr_grid *part, const int first[3], int side, char *to
     }
 }
 
-// A sample in a cell reads 11 voxels a side at most, and three macrocells of the brick hold those.
+// The brick's macrocells begin within its apron.
 static opr_status find_cells(opr_brick *self, opr_type type, opr_error *err)
 {
-    const int side = opr_brick_side(self->order.bits);
-    const size_t n = (size_t)1 << (self->order.bits - OPR_CELL_BITS);
+    const int side = opr_brick_side(self->order.bits), inner = 1 << self->order.bits;
+    const size_t n = (size_t)inner >> OPR_CELL_BITS, m = 2 * n;
+    const size_t apron = (size_t)((side + 1) * side + 1) * opr_type_size(type);
     opr_field field;
     opr_range *ranges = NULL;
-    OPR_TRY(find_ranges(self->voxels, type, (int[]){side, side, side}, &field, &ranges, err));
-    const size_t m = (size_t)field.macrocells[0];
+    OPR_TRY(find_ranges((char *)self->voxels + apron, type, (int[]){inner, inner, inner},
+                        (int[]){side, side, side}, &field, &ranges, err));
     for (size_t cell = 0; cell < n * n * n; cell++) {
         const opr_range *first = ranges + 2 * ((cell / n / n * m + cell / n % n) * m + cell % n);
         opr_range all = {FLT_MAX, -FLT_MAX};
-        for (size_t i = 0; i < 27; i++) {
-            const opr_range one = first[(i / 9 * m + i / 3 % 3) * m + i % 3];
+        for (size_t i = 0; i < 8; i++) {
+            const opr_range one = first[(i / 4 * m + i / 2 % 2) * m + i % 2];
             all.low = one.low < all.low ? one.low : all.low;
             all.high = one.high > all.high ? one.high : all.high;
         }

@@ -82,7 +82,8 @@ static opr_status open_pools(opr_brick_cache *self, opr_device *device, const op
         grid->pool = &self->pools[pool_of(grid)];
         grids[pool_of(grid)]++;
         pages[pool_of(grid)] += plan->pages[n];
-        bytes_each += opr_slot_bytes(plan->bits, opr_type_size(grid->model.type));
+        bytes_each +=
+            opr_slot_bytes(plan->bits, opr_type_size(grid->model.type), plan->stores_gradients);
     }
     uint64_t slots[OPR_POOLS];
     for (int i = 0; i < OPR_POOLS; i++) {
@@ -90,8 +91,8 @@ static opr_status open_pools(opr_brick_cache *self, opr_device *device, const op
         const uint64_t most = grids[i] ? grids[i] * (plan->pool_bytes / bytes_each) : 0;
         slots[i] =
             (uint64_t)fmin((double)(most - most / 32), (double)(pages[i] + pages[i] / 16 + 1));
-        if (held->bits == plan->bits && held->slots <= most &&
-            held->slots >= slots[i] - slots[i] / 8)
+        if (held->bits == plan->bits && held->has_gradients == plan->stores_gradients &&
+            held->slots <= most && held->slots >= slots[i] - slots[i] / 8)
             continue;
         for (opr_paged_grid *grid = self->grids; grid < self->grids + OPR_MAX_NEEDS; grid++)
             if (grid->pool == &self->pools[i])
@@ -99,10 +100,14 @@ static opr_status open_pools(opr_brick_cache *self, opr_device *device, const op
         opr_pool_close(&self->pools[i], device);
     }
     for (int i = 0; i < OPR_POOLS; i++) {
-        const opr_status status = slots[i] && !self->pools[i].slots
-                                      ? opr_pool_open(&self->pools[i], device, (size_t)1 << i,
-                                                      plan->bits, (uint32_t)slots[i], err)
-                                      : OPR_OK;
+        const opr_status status =
+            slots[i] && !self->pools[i].slots
+                ? opr_pool_open(&self->pools[i], device,
+                                (opr_pool_memory){(size_t)1 << i, plan->bits,
+                                                  plan->stores_gradients,
+                                                  .slots = (uint32_t)slots[i]},
+                                err)
+                : OPR_OK;
         if (status != OPR_OK)
             opr_pool_close(&self->pools[i], device);
         OPR_TRY(status);
@@ -175,6 +180,8 @@ opr_status opr_brick_cache_collect(opr_brick_cache *self, opr_device *device,
                                    const opr_tables_in_use *tables, double *crowding,
                                    opr_error *err)
 {
+    for (int i = 0; i < OPR_POOLS; i++)
+        self->pools[i].round++;
     for (int i = 0; i < tables->count; i++) {
         opr_page_table *table = &tables->grids[i]->levels[tables->levels[i]];
         OPR_TRY(opr_page_table_collect(table, device, err));

@@ -29,18 +29,25 @@ static opr_status order(opr_brick_cache *cache, opr_paged_grid *grid, int level,
 }
 
 static opr_status upload(opr_brick_cache *cache, opr_device *device, opr_page_table *table,
-                         opr_delivery *delivery, opr_error *err)
+                         opr_delivery *delivery, bool is_preview, opr_error *err)
 {
     const opr_units units = table->entry.units;
     opr_range *cells = delivery->brick.cells;
     for (size_t i = 0; i < opr_brick_cells(delivery->brick.order.bits); i++)
         cells[i] = (opr_range){(float)((cells[i].low - units.offset) / units.scale),
                                (float)((cells[i].high - units.offset) / units.scale)};
-    const uint32_t slot = opr_page_table_take_slot(table, delivery->page, cache->render);
+    const uint32_t slot = opr_pool_choose(table->pool, cache->render, is_preview);
+    opr_page_table_take_slot(table, delivery->page, slot);
+    opr_pool_touch(table->pool, slot, cache->render);
     cache->drawn++;
+    const int *first = delivery->brick.order.first;
+    const opr_brick_upload brick = {&table->entry.measured,
+                                    &table->entry.field,
+                                    {first[0], first[1], first[2]},
+                                    delivery->brick.voxels,
+                                    cells};
     const opr_status status =
-        device->ops->paging->put_brick(device, &table->pool->memory, slot, &table->entry.measured,
-                                       delivery->brick.voxels, cells, err);
+        device->ops->paging->put_brick(device, &table->pool->memory, slot, &brick, err);
     if (status != OPR_OK) {
         table->records[delivery->page].slot = 0;
         opr_pool_free(table->pool, slot);
@@ -89,7 +96,7 @@ static opr_status accept(opr_brick_cache *cache, opr_device *device, opr_deliver
     if (!is_needed ||
         (is_preview && !opr_pool_count_spare(table->pool, first_recent_render(cache), 1)))
         return OPR_OK;
-    return upload(cache, device, table, delivery, err);
+    return upload(cache, device, table, delivery, is_preview, err);
 }
 
 static opr_status take(opr_brick_cache *cache, opr_device *device, opr_delivery *delivery,

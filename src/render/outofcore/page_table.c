@@ -42,10 +42,7 @@ opr_status opr_page_table_open(opr_page_table *self, opr_device *device, opr_poo
     opr_page *pages = self->memory.memory;
     field->paging =
         (opr_paging){pages, (uint32_t *)(pages + self->count), pool->memory.cells.memory};
-    if (device->ops->backend == OPR_BACKEND_CUDA)
-        field->cuda = pool->memory.handles.cuda;
-    else
-        field->cpu = pool->memory.handles.cpu;
+    device->ops->paging->connect(&pool->memory, field);
     return OPR_OK;
 }
 
@@ -81,16 +78,14 @@ opr_page_record *opr_page_table_edit(opr_page_table *self, uint32_t page)
     return record;
 }
 
-uint32_t opr_page_table_take_slot(opr_page_table *self, uint32_t page, uint64_t render)
+void opr_page_table_take_slot(opr_page_table *self, uint32_t page, uint32_t number)
 {
-    const uint32_t number = opr_pool_oldest(self->pool);
     opr_slot *slot = &self->pool->slots[number];
     if (slot->table)
         opr_page_table_edit(slot->table, slot->page)->slot = 0;
     slot->table = self;
     slot->page = page;
-    opr_pool_touch(self->pool, number, render);
-    return opr_page_table_edit(self, page)->slot = number;
+    opr_page_table_edit(self, page)->slot = number;
 }
 
 // A page that shows nothing is as good as flat, at any of its values. That of a field with missing

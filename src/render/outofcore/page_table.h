@@ -47,8 +47,8 @@ static inline bool opr_page_is_absent(const opr_page_record *record)
 // Gives the record to change, which then counts as known.
 opr_page_record *opr_page_table_edit(opr_page_table *self, uint32_t page);
 
-// Takes the pool's oldest slot for a page, from whichever page has it.
-uint32_t opr_page_table_take_slot(opr_page_table *self, uint32_t page, uint64_t render);
+// Takes a slot for a page, from whichever page has it.
+void opr_page_table_take_slot(opr_page_table *self, uint32_t page, uint32_t number);
 
 // Hands the changes to the back end. This must come between a change and the next walk.
 opr_status opr_page_table_publish(opr_page_table *self, opr_device *device, opr_error *err);

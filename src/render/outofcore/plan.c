@@ -201,7 +201,8 @@ static uint64_t try_bits(opr_plan *self, int bits, uint64_t room, uint64_t held,
     for (int n = 0; n < self->needs.count; n++)
         if (self->is_paged[n]) {
             all_fit &= fit_tables(self, n, bits, allowed / grids, &tables);
-            *each += opr_slot_bytes(bits, opr_type_size(opr_widest_type(&self->needs.list[n])));
+            *each +=
+                opr_slot_bytes(bits, opr_type_size(opr_widest_type(&self->needs.list[n])), false);
         }
     held += tables < share ? tables : share;
     self->bits = bits;
@@ -247,6 +248,28 @@ static opr_status choose_bits(opr_plan *self, const opr_budget *budget, uint64_t
     return OPR_OK;
 }
 
+// For a lit volume of integers alone, stored gradients save six fetches in seven. But they take
+// most of the pool, so the rest of it must still be ample. A modest pool is no more than ample.
+static void size_pool(opr_plan *self, const opr_device *device, const opr_scene *scene,
+                      bool is_modest)
+{
+    const opr_transfer_params *transfer = opr_transfer_describe(scene->instances->transfer);
+    const size_t width = opr_type_size(opr_widest_type(self->needs.list));
+    const uint64_t plain = opr_slot_bytes(self->bits, width, false);
+    const uint64_t fused = opr_slot_bytes(self->bits, width, true);
+    const double slots =
+        fmin(1.1 * (double)self->pages[0], (double)ample_pool_bytes / (double)plain);
+    self->stores_gradients = device->ops->store_gradients && scene->instance_count == 1 &&
+                             self->needs.count == 1 && width < sizeof(float) &&
+                             transfer->mode == OPR_MODE_COMPOSITE &&
+                             transfer->lighting == OPR_LIGHTING_PHONG &&
+                             slots * (double)fused <= (double)self->pool_bytes;
+    const uint64_t most =
+        self->stores_gradients ? ample_pool_bytes / plain * fused : ample_pool_bytes;
+    if (is_modest && self->pool_bytes > most)
+        self->pool_bytes = most;
+}
+
 // On the CPU the same budget also holds the volumes' chunks and overviews.
 static opr_status share_out(opr_plan *self, const opr_budget *budget, const opr_device *device,
                             const opr_scene *scene, opr_error *err)
@@ -266,8 +289,7 @@ static opr_status share_out(opr_plan *self, const opr_budget *budget, const opr_
                         self->reason);
     OPR_TRY(
         choose_bits(self, budget, room, whole + choose_overviews(self, device, scene, room), err));
-    if (!budget->given && !keeps_any && self->pool_bytes > ample_pool_bytes)
-        self->pool_bytes = ample_pool_bytes;
+    size_pool(self, device, scene, !budget->given && !keeps_any);
     return OPR_OK;
 }
 

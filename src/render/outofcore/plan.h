@@ -26,6 +26,7 @@ typedef struct opr_plan {
     uint64_t pages[OPR_MAX_NEEDS];   // in the levels from there on
     bool fits;                       // level 0 of everything would be within the budget
     int bits;                        // of a page's side
+    bool stores_gradients;
     uint64_t pool_bytes;
     uint32_t most_pending; // bricks on their way at once
 } opr_plan;
