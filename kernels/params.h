@@ -33,8 +33,9 @@ typedef struct __attribute__((aligned(16))) opr_page {
     float value;
 } opr_page;
 
-// A page's state. From OPR_PAGE_FLAT on, it is 1 + the slot of its brick in the pool.
-enum { OPR_PAGE_ABSENT = 0, OPR_PAGE_FLAT = 1 };
+// A page's state. An empty one is flat, and shows in no instance. From OPR_PAGE_FLAT on, the excess
+// is the slot of its brick in the pool.
+enum { OPR_PAGE_ABSENT = 0, OPR_PAGE_EMPTY = 1, OPR_PAGE_FLAT = 2 };
 
 // What rays report of a page, in two bits.
 enum { OPR_PAGE_USED = 1, OPR_PAGE_WANTED = 2, OPR_MARKS_IN_WORD = 16 };

@@ -66,6 +66,8 @@ OPR_KERNEL void opr_add_page_to_range(const opr_field *field, const int page[3],
     const int bits = field->page_bits - OPR_CELL_BITS;
     const uint32_t index = opr_page_index(field, page[0], page[1], page[2]);
     const uint32_t state = field->paging.states[index];
+    if (state == OPR_PAGE_EMPTY)
+        return;
     if (state == OPR_PAGE_FLAT) {
         const opr_range flat = {field->paging.pages[index].value, field->paging.pages[index].value};
         opr_widen_range(all, flat);
@@ -84,7 +86,7 @@ OPR_KERNEL void opr_add_page_to_range(const opr_field *field, const int page[3],
         return;
     }
     // Four at a time, so that their loads overlap. Those beyond the box repeat its last.
-    const opr_range *cells = field->paging.cells + ((size_t)(state - 1) << 3 * bits) +
+    const opr_range *cells = field->paging.cells + ((size_t)(state - OPR_PAGE_FLAT) << 3 * bits) +
                              (((first[2] << bits | first[1]) << bits) | first[0]);
     OPR_ROLLED
     for (int z = 0; z < count[2]; z++) {

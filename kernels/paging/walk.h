@@ -8,9 +8,8 @@
 #ifndef OPR_KERNELS_PAGING_WALK_H
 #define OPR_KERNELS_PAGING_WALK_H
 
-#include "kernels/accel/skip.h"
-#include "kernels/film/layers.h"
-#include "kernels/paging/records.h"
+#include "kernels/paging/begin.h"
+#include "kernels/paging/pages.h"
 #include "kernels/volume/clip.h"
 
 // In voxels: how far from a ray a cubic sample fetches, and some more for rounding.
@@ -24,7 +23,7 @@ OPR_KERNEL float opr_piece_at(const opr_paged_pass *pass, float t)
 
 typedef struct opr_visit {
     bool is_absent; // some page is
-    bool may_show;  // some page is not flat and invisible
+    bool may_show;  // some page is not empty
     float t_next;   // up to here, the path reads no other page
 } opr_visit;
 
@@ -37,10 +36,9 @@ OPR_KERNEL int opr_page_along(const opr_field *field, int axis, float position)
 }
 
 // Looks at the pages around the piece of a path that begins at `t`, and gives them `mark` unless
-// that is 0. `medium` is NULL for a field of colours or labels.
+// that is 0.
 OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field *field,
-                                     const opr_medium *medium, const opr_path *path, float t,
-                                     uint32_t mark)
+                                     const opr_path *path, float t, uint32_t mark)
 {
     const float end = opr_min(opr_piece_at(pass, t) + pass->piece, path->t_max);
     const float origin[3] = {path->origin.x, path->origin.y, path->origin.z};
@@ -68,27 +66,21 @@ OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field
                 const uint32_t page = opr_page_index(field, x, y, z);
                 const uint32_t state = field->paging.states[page];
                 visit.is_absent |= state == OPR_PAGE_ABSENT;
-                visit.may_show |= state > OPR_PAGE_FLAT;
-                if (medium && state == OPR_PAGE_FLAT && !visit.may_show) {
-                    const float value = field->paging.pages[page].value;
-                    const opr_range range = {value, value};
-                    visit.may_show =
-                        opr_range_counts(&medium->table, medium->visible_before, range);
-                }
-                if (mark && state != OPR_PAGE_FLAT)
+                visit.may_show |= state != OPR_PAGE_EMPTY;
+                if (mark && (state == OPR_PAGE_ABSENT || state > OPR_PAGE_FLAT))
                     opr_set_bits(&marks[page / OPR_MARKS_IN_WORD],
                                  mark << 2 * (page % OPR_MARKS_IN_WORD));
             }
     return visit;
 }
 
-// These two return the t of the first piece with an absent page, or FLT_MAX.
+// Returns the t of the first piece with an absent page, or FLT_MAX.
 OPR_KERNEL float opr_walk_attribute(const opr_paged_pass *pass, const opr_field *field,
                                     const opr_path *path, uint32_t mark)
 {
     float t = path->t_min;
     while (field->paging.pages && t < path->t_max) {
-        const opr_visit visit = opr_visit_pages(pass, field, NULL, path, t, mark);
+        const opr_visit visit = opr_visit_pages(pass, field, path, t, mark);
         if (visit.is_absent)
             return t;
         t = visit.t_next;
@@ -96,51 +88,57 @@ OPR_KERNEL float opr_walk_attribute(const opr_paged_pass *pass, const opr_field 
     return FLT_MAX;
 }
 
-// Colours and labels are needed only where the values may show.
-OPR_KERNEL float opr_walk_instance(const opr_paged_pass *pass, const opr_kernel_instance *instance,
-                                   const opr_path *path, uint32_t mark)
+// The t of the first piece that may show, and of the first with an absent page; or FLT_MAX.
+typedef struct opr_ahead {
+    float shown, absent;
+} opr_ahead;
+
+OPR_KERNEL float opr_walk_attributes(const opr_paged_pass *pass,
+                                     const opr_kernel_instance *instance, const opr_path *path,
+                                     uint32_t mark)
 {
-    const opr_medium *medium = &instance->medium;
-    const bool is_tinted = medium->features & OPR_FEATURE_TINTED;
-    opr_path part = *path;
-    while (part.t_min < path->t_max) {
-        opr_visit visit = {false, true, path->t_max};
-        if (medium->field.paging.pages)
-            visit = opr_visit_pages(pass, &medium->field, is_tinted ? medium : NULL, path,
-                                    part.t_min, mark);
-        if (visit.is_absent)
-            return part.t_min;
-        part.t_max = visit.t_next;
-        float absent = FLT_MAX;
-        OPR_ROLLED
-        for (int n = instance->has_colors ? 0 : 3; n < 4 && is_tinted && visit.may_show; n++) {
-            const opr_labelling *labelling = &instance->labelling;
-            opr_path own = part;
-            if (n == 3) {
-                own.origin = opr_map(&labelling->to_labels, part.origin);
-                own.step = opr_transform(labelling->to_labels.rows, part.step);
-            }
-            const opr_field *field = n < 3 ? &instance->colors[n].field : &labelling->labels.field;
-            absent = opr_min(opr_walk_attribute(pass, field, &own, mark), absent);
-        }
-        if (absent < FLT_MAX)
-            return absent;
-        part.t_min = part.t_max;
-    }
-    return FLT_MAX;
+    const opr_labelling *labelling = &instance->labelling;
+    opr_path on_labels = *path;
+    on_labels.origin = opr_map(&labelling->to_labels, path->origin);
+    on_labels.step = opr_transform(labelling->to_labels.rows, path->step);
+    float absent = opr_walk_attribute(pass, &labelling->labels.field, &on_labels, mark);
+    OPR_ROLLED
+    for (int c = 0; c < 3; c++)
+        absent = opr_min(opr_walk_attribute(pass, &instance->colors[c].field, path, mark), absent);
+    return absent;
 }
 
-// One pixel's ray, as far as the walks need it.
-typedef struct opr_walker {
-    opr_ray ray;
-    float jitter, t_stop;
-} opr_walker;
-
-// Walks all instances along a stretch of the ray, and returns where the first absent page is.
-OPR_KERNEL float opr_walk_ray(const opr_launch_params *params, const opr_walker *walker, float from,
-                              float to, uint32_t mark)
+// Colours and labels are needed only where the values may show. The search for isosurfaces must see
+// all of a ray, to know which solids it is in.
+OPR_KERNEL opr_ahead opr_walk_instance(const opr_paged_pass *pass,
+                                       const opr_kernel_instance *instance, const opr_path *path,
+                                       uint32_t mark)
 {
-    float absent = FLT_MAX;
+    const opr_medium *medium = &instance->medium;
+    const bool skips = medium->skip_empty && !(medium->features & OPR_FEATURE_ISOSURFACE);
+    opr_ahead ahead = {FLT_MAX, FLT_MAX};
+    opr_path part = *path;
+    while (part.t_min < path->t_max && ahead.absent == FLT_MAX) {
+        opr_visit visit = {false, true, path->t_max};
+        if (medium->field.paging.pages)
+            visit = opr_visit_pages(pass, &medium->field, path, part.t_min, mark);
+        part.t_max = visit.t_next;
+        if (visit.may_show || !skips)
+            ahead.shown = opr_min(part.t_min, ahead.shown);
+        if (visit.is_absent)
+            ahead.absent = part.t_min;
+        else if (visit.may_show && (medium->features & OPR_FEATURE_TINTED))
+            ahead.absent = opr_walk_attributes(pass, instance, &part, mark);
+        part.t_min = part.t_max;
+    }
+    return ahead;
+}
+
+// Walks all instances along a stretch of the ray.
+OPR_KERNEL opr_ahead opr_walk_ray(const opr_launch_params *params, const opr_walker *walker,
+                                  float from, float to, uint32_t mark)
+{
+    opr_ahead all = {FLT_MAX, FLT_MAX};
     OPR_ROLLED
     for (int n = 0; n < params->instance_count && from < to; n++) {
         const opr_kernel_instance *instance = &params->instances[n];
@@ -149,86 +147,44 @@ OPR_KERNEL float opr_walk_ray(const opr_launch_params *params, const opr_walker 
         opr_jitter_path(&path, walker->jitter);
         path.t_min = opr_max(path.t_min, from);
         path.t_max = opr_min(path.t_max, to);
-        if (instance->medium.features)
-            absent = opr_min(opr_walk_instance(&params->pass, instance, &path, mark), absent);
-    }
-    return absent;
-}
-
-// ---- Beginning a stage ----
-
-// The nearest even point of the lattice, so that no double step is divided.
-OPR_KERNEL float opr_round_to_lattice(float t)
-{
-    return 2 * opr_floor(opr_clamp(t, -(float)OPR_MAX_STEPS, (float)OPR_MAX_STEPS) / 2 + 0.5F);
-}
-
-// Saves a fresh ray where it enters this process's box. Neighbours compute the same t for the face
-// that they share, so they leave no gap and no overlap. The layers before are another's to draw,
-// and only that other process knows which isosurfaces enclose the ray.
-OPR_KERNEL void opr_begin_ray(const opr_launch_params *params, const opr_walker *walker, int x,
-                              int y)
-{
-    const opr_paged_pass *pass = &params->pass;
-    opr_path path = {opr_map(&pass->to_grid, walker->ray.origin),
-                     opr_transform(pass->to_grid.rows, walker->ray.direction),
-                     walker->ray.direction,
-                     -FLT_MAX,
-                     FLT_MAX,
-                     0};
-    opr_clip_to_box(&path, pass->low, pass->high);
-    const float first = opr_round_to_lattice(path.t_min - walker->jitter);
-    const float last = opr_round_to_lattice(path.t_max - walker->jitter);
-    const opr_ray_progress progress = {first, first, first < last ? last : -(float)OPR_MAX_STEPS,
-                                       0,     0,     0};
-    *opr_progress_of(params, x, y) = progress;
-
-    opr_saved_ray ray = {{0, 0, 0}, 1, FLT_MAX, 0, 0};
-    while (opr_next_layer(params, x, y, &ray.layers_passed) < first)
-        ray.layers_passed++;
-    const opr_saved_instance instance = {
-        {0, 0, {0, 0, 0, 0}}, first > -OPR_MAX_STEPS ? OPR_BAND_UNKNOWN : OPR_BAND_EMPTY};
-    opr_saved_ray *saved = opr_saved_ray_of(params, x, y);
-    *saved = ray;
-    for (size_t n = 0; n < ((size_t)pass->record_bytes - sizeof ray) / sizeof instance; n++)
-        opr_saved_instances_of(saved)[n] = instance;
-}
-
-// What lies beyond all volumes stays there.
-OPR_KERNEL float opr_carried_t(const opr_paged_pass *pass, const opr_walker *walker, float t)
-{
-    const float carried = (t + walker->jitter) * pass->height_gain +
-                          pass->height_shift * walker->ray.steps_per_height - walker->jitter;
-    return fabsf(t) < OPR_MAX_STEPS ? carried : t;
-}
-
-// Takes a saved ray over to this stage's step and units.
-OPR_KERNEL void opr_carry_ray(const opr_launch_params *params, const opr_walker *walker, int x,
-                              int y)
-{
-    const opr_paged_pass *pass = &params->pass;
-    opr_ray_progress *progress = opr_progress_of(params, x, y);
-    opr_saved_ray *saved = opr_saved_ray_of(params, x, y);
-    progress->t = opr_carried_t(pass, walker, progress->t);
-    progress->t_end = opr_carried_t(pass, walker, progress->t_end);
-    progress->last_alpha = 0;
-    if (saved->t_surface < FLT_MAX)
-        saved->t_surface = opr_carried_t(pass, walker, saved->t_surface);
-    for (int n = 0; n < params->instance_count; n++) {
-        const opr_kernel_instance *instance = &params->instances[n];
-        if (!(instance->medium.features & OPR_FEATURE_PROJECTION))
+        if (!instance->medium.features)
             continue;
-        opr_reduction *sum = &opr_saved_instances_of(saved)[n].reduction;
-        const float k = instance->mode == OPR_MODE_AVERAGE ? pass->height_gain : 1;
-        const opr_reduction carried = {
-            k * sum->weight,
-            k * (sum->value * instance->carried_gain + sum->weight * instance->carried_bias),
-            {k * sum->tint.r, k * sum->tint.g, k * sum->tint.b, k * sum->tint.a}};
-        *sum = carried;
+        const opr_ahead own = opr_walk_instance(&params->pass, instance, &path, mark);
+        all.shown = opr_min(own.shown, all.shown);
+        all.absent = opr_min(own.absent, all.absent);
     }
+    return all;
 }
 
 // ---- The two passes ----
+
+// The ray leaps over the empty pages ahead of it, which saves the marcher and the report that way.
+OPR_KERNEL void opr_aim_ray(const opr_launch_params *params, const opr_walker *walker, float end,
+                            opr_ray_progress *progress)
+{
+    const opr_paged_pass *pass = &params->pass;
+    const float t = progress->t;
+    const opr_ahead ahead = opr_walk_ray(params, walker, t, end, 0);
+    progress->t = ahead.shown < FLT_MAX ? opr_max(opr_piece_at(pass, ahead.shown), t) : end;
+    progress->t_limit = ahead.absent < FLT_MAX ? opr_max(opr_piece_at(pass, ahead.absent), t) : end;
+    progress->t_reached = progress->t < end ? FLT_MAX : end;
+    if (progress->t > t)
+        progress->last_alpha = 0;
+}
+
+OPR_KERNEL bool opr_report_ray(const opr_launch_params *params, const opr_walker *walker, float end,
+                               opr_ray_progress *progress)
+{
+    const float limit = progress->t_limit, piece = params->pass.piece;
+    opr_walk_ray(params, walker, progress->t, opr_min(progress->t_reached, limit), OPR_PAGE_USED);
+    const bool has_stalled = limit < end;
+    progress->t = limit;
+    progress->t_reached = has_stalled ? FLT_MAX : limit;
+    if (has_stalled)
+        opr_walk_ray(params, walker, limit,
+                     opr_min(opr_piece_at(&params->pass, limit) + piece, end), OPR_PAGE_WANTED);
+    return has_stalled;
+}
 
 // Returns whether the ray has stalled, which only a report tells.
 OPR_KERNEL bool opr_walk_pixel(const opr_launch_params *params, int x, int y)
@@ -245,28 +201,14 @@ OPR_KERNEL bool opr_walk_pixel(const opr_launch_params *params, int x, int y)
     else if (begins)
         opr_carry_ray(params, &walker, x, y);
 
-    const float t = progress->t;
+    // A ray that has ended goes no further.
     const float far = pass->far_height * walker.ray.steps_per_height - walker.jitter;
-    const float end = opr_max(opr_min(far, progress->t_end), t);
-    const bool has_ended =
-        !(opr_saved_ray_of(params, x, y)->transmittance > params->end_transmittance);
-    if (aims) {
-        const float absent = has_ended ? FLT_MAX : opr_walk_ray(params, &walker, t, end, 0);
-        progress->t_limit = has_ended          ? t
-                            : absent < FLT_MAX ? opr_max(opr_piece_at(pass, absent), t)
-                                               : end;
-        progress->t_reached = has_ended || t >= end ? t : FLT_MAX;
-        return false;
-    }
-    const float limit = progress->t_limit;
-    opr_walk_ray(params, &walker, t, opr_min(progress->t_reached, limit), OPR_PAGE_USED);
-    const bool has_stalled = !has_ended && limit < end;
-    progress->t = limit;
-    progress->t_reached = has_stalled ? FLT_MAX : limit;
-    if (has_stalled)
-        opr_walk_ray(params, &walker, limit, opr_min(opr_piece_at(pass, limit) + pass->piece, end),
-                     OPR_PAGE_WANTED);
-    return has_stalled;
+    const bool goes_on = opr_saved_ray_of(params, x, y)->transmittance > params->end_transmittance;
+    const float end = goes_on ? opr_max(opr_min(far, progress->t_end), progress->t) : progress->t;
+    if (!aims)
+        return opr_report_ray(params, &walker, end, progress);
+    opr_aim_ray(params, &walker, end, progress);
+    return false;
 }
 
 #endif

@@ -67,9 +67,10 @@ OPR_KERNEL void opr_find_paged_taps(const opr_field *field, opr_ints x, opr_ints
     for (int i = 0; i < OPR_SPAN; i++) {
         const uint32_t state = field->paging.states[page[i]];
         flat[i] = field->paging.pages[page[i]].value;
-        taps->voxel[i] = (const char *)field->cpu.bricks +
-                         (state - (state > 0)) * field->cpu.brick_bytes +
-                         (size_t)(uint32_t)place[i] * (size_t)opr_width_of(taps->type);
+        taps->voxel[i] =
+            (const char *)field->cpu.bricks +
+            (state > OPR_PAGE_FLAT ? state - OPR_PAGE_FLAT : 0) * field->cpu.brick_bytes +
+            (size_t)(uint32_t)place[i] * (size_t)opr_width_of(taps->type);
     }
     taps->flat = opr_floats_at(flat);
 }

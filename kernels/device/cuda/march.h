@@ -15,6 +15,8 @@ static __host__ __device__ constexpr unsigned block_threads(unsigned features)
         (shaded && (features & (OPR_FEATURE_MULTI | OPR_FEATURE_CUBIC | OPR_FEATURE_TINTED))) ||
         (shaded && !(features & OPR_FEATURE_FUSED)))
         return 512;
+    if (features & OPR_FEATURE_PAGED)
+        return shaded ? 512 : 640;
     if (!(features & OPR_GENERAL_FEATURES))
         return shaded ? 768 : 896;
     return shaded || (features & OPR_FEATURE_PREINTEGRATED) ? 640 : 768;

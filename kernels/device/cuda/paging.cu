@@ -4,6 +4,7 @@
 #include "kernels/device/cuda/fetch.h"
 #include "kernels/device/cuda/launch.h"
 
+#include "kernels/accel/macrocell.h"
 #include "kernels/paging/walk.h"
 
 static __global__ void walk(const __grid_constant__ opr_launch_params params,

@@ -2,7 +2,7 @@
 
 enum {
     POLL_MS = 5,   // between two questions whether to cancel
-    UPLOAD_MS = 5, // that a preview may spend
+    UPLOAD_MS = 4, // that a preview may spend
 };
 
 // A frame may be two renders: one from the light, and one from the eye.

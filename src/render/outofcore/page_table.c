@@ -114,7 +114,9 @@ static opr_page_update update_of(const opr_page_table *self, uint32_t page)
                             (float)(box.first[2] + 1 - at[2])};
     return (opr_page_update){{shift, is_flat ? flat_value(&self->entry, record->range) : 0},
                              page,
-                             opr_page_is_absent(record) ? OPR_PAGE_ABSENT : OPR_PAGE_FLAT + slot};
+                             opr_page_is_absent(record) ? OPR_PAGE_ABSENT
+                             : record->shows            ? OPR_PAGE_FLAT + slot
+                                                        : OPR_PAGE_EMPTY};
 }
 
 opr_status opr_page_table_publish(opr_page_table *self, opr_device *device, opr_error *err)

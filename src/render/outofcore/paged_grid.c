@@ -78,6 +78,12 @@ opr_status opr_paged_grid_assume(opr_paged_grid *self, opr_device *device,
 
 // ---- Opening and closing ----
 
+// A volume without a summary has been read once, so its min-max grid bounds every page.
+static bool is_bounded(const opr_volume *volume, const opr_grid_key *key)
+{
+    return !volume->summary && !key->is_labels;
+}
+
 static opr_status open_grid(opr_paged_grid *self, opr_error *err)
 {
     const opr_grid_key *key = &self->key;
@@ -102,7 +108,8 @@ opr_status opr_paged_grid_begin(opr_paged_grid *self, const opr_grid_need *need,
     const opr_grid_key *key = &need->key;
     self->volume = need->volume;
     opr_grid_release(&self->kept);
-    OPR_TRY(opr_volume_grid_with_minmax(self->volume, key->channel, key->frame, &self->kept, err));
+    OPR_TRY((is_bounded(need->volume, key) ? opr_volume_grid_with_minmax : opr_volume_grid)(
+        self->volume, key->channel, key->frame, &self->kept, err));
     if (self->key.volume_serial)
         return OPR_OK;
     self->key = *key;
@@ -175,7 +182,6 @@ opr_status opr_paged_grid_classify(opr_paged_grid *self, const opr_transfer *con
     return OPR_OK;
 }
 
-// A volume without a summary has been read once, so its min-max grid bounds every page.
 static void bound_pages(const opr_paged_grid *self, opr_page_table *table)
 {
     for (uint32_t page = 0; page < table->count; page++) {
@@ -212,7 +218,7 @@ opr_status opr_paged_grid_level(opr_paged_grid *self, opr_device *device, int le
     const opr_status status = opr_page_table_open(table, device, self->pool, err);
     if (status != OPR_OK)
         opr_page_table_close(table, device);
-    else if (!self->volume->summary && !self->key.is_labels)
+    else if (is_bounded(self->volume, &self->key))
         bound_pages(self, table);
     return status;
 }
