@@ -301,7 +301,10 @@ static bool request_chunk(const opr_volume *volume, const opr_region *region)
     const bool is_loaded = one && one->state == LOADED;
     if (is_loaded)
         make_newest(self, one);
-    chunk_job *job = !one && self->queued < MOST_QUEUED ? malloc(sizeof *job) : NULL;
+    // With more on their way, they would push each other out before they are used.
+    const uint64_t most = self->capacity / 4 / bytes_of(volume, self->shapes[region->level]);
+    const bool has_room = (uint64_t)self->queued <= most && self->queued < MOST_QUEUED;
+    chunk_job *job = !one && has_room ? malloc(sizeof *job) : NULL;
     if (job)
         add(self, region);
     pthread_mutex_unlock(&self->lock);

@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "document/slicing.h"
 #include "session/marks.h"
-#include "session/slice_picture.h"
 
 #include <stdlib.h>
 
@@ -13,10 +12,11 @@ page slice_page(const document *doc, int axis, const camera *view, double em,
     return (page){.doc = doc, .eye = view, .axis = axis, .em = em, .spheres = spheres};
 }
 
-opr_status slice_page_paint(const page *self, const picture *out, size_t *pending, opr_error *err)
+opr_status slice_page_paint(const page *self, const picture *out, slice_progress *progress,
+                            opr_error *err)
 {
     return slice_picture(
-        &(slice_request){self->doc, self->eye, fmax(self->em / 9, 1.4), false, pending}, out, err);
+        &(slice_request){self->doc, self->eye, fmax(self->em / 9, 1.4), false, progress}, out, err);
 }
 
 static void put_pane(const picture *part, const layout_pane *place, const picture *out)

@@ -8,14 +8,14 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { BAND_ROWS = 16, KNOWN_LABELS = 256 };
+enum { BAND_ROWS = SLICE_BAND_ROWS, KNOWN_LABELS = 256 };
 
 typedef struct painter {
     const slice_request *request;
     const picture *out;
     slice_layers layers;
-    int apron; // pixels around a band that an outline looks at
-    atomic_size_t pending;
+    int apron;           // pixels around a band that an outline looks at
+    const bool *is_kept; // for each band that has progress, or NULL
     atomic_flag has_failed;
     opr_error failure;
 } painter;
@@ -188,6 +188,9 @@ static opr_status paint_layers(const band *self, opr_error *err)
 static void paint_band(void *user, size_t index)
 {
     painter *self = user;
+    slice_progress *progress = index < MOST_SLICE_BANDS ? self->request->progress : NULL;
+    if (progress && self->is_kept && self->is_kept[index])
+        return;
     const int bottom = (int)index * BAND_ROWS, left = self->out->height - bottom;
     const size_t count =
         (size_t)(self->out->width + 2 * self->apron) * (size_t)(BAND_ROWS + 2 * self->apron);
@@ -196,12 +199,13 @@ static void paint_band(void *user, size_t index)
     opr_error err;
     const opr_status status =
         room ? paint_layers(&(band){self, bottom, left < BAND_ROWS ? left : BAND_ROWS, room,
-                                    room + count, self->request->pending ? &pending : NULL},
+                                    room + count, progress ? &pending : NULL},
                             &err)
              : opr_fail_memory(&err, 2 * count * sizeof *room, "a slice");
     if (status != OPR_OK && !atomic_flag_test_and_set(&self->has_failed))
         self->failure = err;
-    self->pending += pending;
+    if (progress)
+        progress->is_sharp[index] = status == OPR_OK && !pending;
     free(room);
 }
 
@@ -266,7 +270,8 @@ static void add_outline(const slice_request *request, int index, const picture *
     }
 }
 
-opr_status slice_picture(const slice_request *request, const picture *out, opr_error *err)
+static opr_status paint_all(const slice_request *request, const bool *is_kept, const picture *out,
+                            opr_error *err)
 {
     painter *self = malloc(sizeof *self); // its tables are large, and few are used
     if (!self)
@@ -275,15 +280,52 @@ opr_status slice_picture(const slice_request *request, const picture *out, opr_e
     self->out = out;
     self->apron = (int)clamp(round(request->line_pixels), 1, 64);
     self->failure.status = OPR_OK;
-    atomic_init(&self->pending, 0);
+    self->is_kept = is_kept;
     atomic_flag_clear(&self->has_failed);
     const opr_status status = paint_volumes(self, err);
-    if (request->pending)
-        *request->pending += self->pending;
     free(self);
     OPR_TRY(status);
     for (int i = 0; i < request->doc->mesh_count && !request->is_cut_out; i++)
         if (document_mesh_is_visible(&request->doc->meshes[i]))
             add_outline(request, i, out);
     return OPR_OK;
+}
+
+// Tries the first few coarse bands again. The others must not get their outlines twice.
+static opr_status paint_more(const slice_request *request, int bands, const picture *out,
+                             opr_error *err)
+{
+    const slice_progress *progress = request->progress;
+    bool is_kept[MOST_SLICE_BANDS];
+    for (int i = 0, tried = 0; i < bands; i++)
+        is_kept[i] = progress->is_sharp[i] || tried++ >= progress->at_once;
+    const size_t row_bytes = 4 * (size_t)out->width;
+    picture before;
+    OPR_TRY(picture_create(&before, out->width, out->height, err));
+    memcpy(before.pixels, out->pixels, row_bytes * (size_t)out->height);
+    const opr_status status = paint_all(request, is_kept, out, err);
+    for (int y = 0; y < out->height && y < BAND_ROWS * bands; y++)
+        if (is_kept[y / BAND_ROWS])
+            memcpy(picture_at(out, 0, y), picture_at(&before, 0, y), row_bytes);
+    picture_release(&before);
+    return status;
+}
+
+// While no band gets sharp, they may be pushing each other's voxels out, so fewer are tried.
+opr_status slice_picture(const slice_request *request, const picture *out, opr_error *err)
+{
+    slice_progress *progress = request->progress;
+    if (!progress)
+        return paint_all(request, NULL, out, err);
+    const int bands = (int)fmin(ceil((double)out->height / BAND_ROWS), MOST_SLICE_BANDS);
+    const int before = progress->pending;
+    const opr_status status =
+        before ? paint_more(request, bands, out, err) : paint_all(request, NULL, out, err);
+    progress->pending = 0;
+    for (int i = 0; i < bands; i++)
+        progress->pending += !progress->is_sharp[i];
+    const int more = before ? 2 * progress->at_once : bands;
+    progress->at_once =
+        (int)clamp(progress->pending == before ? progress->at_once / 2 : more, 1, bands);
+    return status;
 }

@@ -9,13 +9,13 @@ extern const char opr_shader_plane_vert[], opr_shader_plane_frag[];
 
 enum { SIDE = 1024 };
 
-static opr_status paint_texture(const slice_plane *self, const document *doc, size_t *pending,
-                                opr_error *err)
+static opr_status paint_texture(const slice_plane *self, const document *doc,
+                                slice_progress *progress, opr_error *err)
 {
     picture image;
     OPR_TRY(picture_create(&image, SIDE, SIDE, err));
     const opr_status status =
-        slice_picture(&(slice_request){doc, &self->view, 3, true, pending}, &image, err);
+        slice_picture(&(slice_request){doc, &self->view, 3, true, progress}, &image, err);
     glBindTexture(GL_TEXTURE_2D, self->texture);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -43,9 +43,9 @@ opr_status slice_plane_update(slice_plane *self, const document *doc, unsigned r
     if (!revision || revision != self->revision || !slice_views_agree(&view, &self->view)) {
         self->view = view;
         self->revision = 0;
-        size_t pending = 0;
-        OPR_TRY(paint_texture(self, doc, is_preview ? &pending : NULL, err));
-        self->revision = pending ? 0 : revision;
+        slice_progress progress = {0};
+        OPR_TRY(paint_texture(self, doc, is_preview ? &progress : NULL, err));
+        self->revision = progress.pending ? 0 : revision;
     }
     self->is_shown = true;
     return OPR_OK;

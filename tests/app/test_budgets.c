@@ -177,6 +177,53 @@ static void the_window_refines_to_what_render_writes(void **state)
     free(expected.pixels);
 }
 
+static bool convert_shells(void)
+{
+    return access("shells.ome.zarr", F_OK) == 0 ||
+           opalray("convert", "shells.nrrd", "shells.ome.zarr") == 0;
+}
+
+#define PYRAMID "shells.ome.zarr", "--tf", "shells.vp", "--mesh", "wall.obj", "--refine", "1"
+
+static int finest_level_drawn(void)
+{
+    return (int)json_integer_value(
+        json_array_get(json_object_get(file_json("stats.json"), "levels"), 0));
+}
+
+static void a_pyramid_is_drawn_at_full_resolution_unless_that_is_too_large(void **state)
+{
+    if (!convert_shells())
+        skip();
+#define SMALL PYRAMID, OUTSIDE, "--size", "32x24", "--step", "0.5", "--stats", "stats.json"
+    assert_int_equal(opalray("render", SMALL, "-o", "whole.png", "--memory-budget", "5"), 0);
+    check_budget("3", WORDS(SMALL));
+    check_budget("0.5", WORDS(SMALL, "--level", "0"));
+    assert_null(strstr(file_text("err.txt"), "level"));
+    assert_int_equal(opalray("render", SMALL, "-o", "coarse.png", "--memory-budget", "0.5"), 0);
+    assert_contains(file_text("err.txt"), "shows level 1 of the pyramid");
+    assert_int_equal(finest_level_drawn(), 1);
+}
+
+#define CHECK_WINDOW(...)                                                                          \
+    do {                                                                                           \
+        assert_int_equal(opalray("render", __VA_ARGS__, "--box", "on", "-o", "rest.png"), 0);      \
+        const image expected = load_png("rest.png");                                               \
+        open_window(WORDS(__VA_ARGS__, "--overlay", "off"));                                       \
+        AWAIT(compare_and_free(grab_window(), expected) <= 1);                                     \
+        close_window();                                                                            \
+        free(expected.pixels);                                                                     \
+    } while (0)
+
+// The three slices need several times what the budget keeps.
+static void the_window_refines_pyramids_and_slices(void **state)
+{
+    if (!desktop_connect() || !convert_shells())
+        skip();
+    CHECK_WINDOW(PYRAMID, "--size", "240x180", "--memory-budget", "3");
+    CHECK_WINDOW(SHELLS, "--size", "480x360", "--memory-budget", "2", "--layout", "four");
+}
+
 int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
@@ -186,6 +233,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(host_memory_keeps_to_the_budget),
         cmocka_unit_test(a_marker_beyond_32_bits_is_at_its_corner),
         window_test(the_window_refines_to_what_render_writes),
+        cmocka_unit_test(a_pyramid_is_drawn_at_full_resolution_unless_that_is_too_large),
+        window_test(the_window_refines_pyramids_and_slices),
     };
     return cmocka_run_group_tests(tests, prepare_shells, NULL);
 }

@@ -15,22 +15,22 @@ void slices_release(slices *self)
 // One that has stopped getting better needs more than its volume can keep, or cannot be read.
 static double due_ms(const struct slice_texture *kept)
 {
-    const double poll_ms = 60, patience_ms = 5000;
-    return kept->pending && kept->painted_ms < kept->improved_ms + patience_ms
+    const double poll_ms = 60, patience_ms = 30000;
+    return kept->progress.pending && kept->painted_ms < kept->improved_ms + patience_ms
                ? kept->painted_ms + poll_ms
                : INFINITY;
 }
 
 static opr_status paint(struct slice_texture *kept, const page *on, bool is_new, opr_error *err)
 {
-    kept->pending = 0;
-    OPR_TRY(slice_page_paint(on, &kept->bare, &kept->pending, err));
+    if (is_new)
+        kept->progress = (slice_progress){0};
+    const int before = kept->progress.pending;
+    const opr_status status = slice_page_paint(on, &kept->bare, &kept->progress, err);
     kept->painted_ms = opr_now_ms();
-    if (is_new || kept->pending < kept->least_pending) {
-        kept->least_pending = kept->pending;
+    if (is_new || kept->progress.pending < before)
         kept->improved_ms = kept->painted_ms;
-    }
-    return OPR_OK;
+    return status;
 }
 
 // While the cursor moves within a slice, only its annotations change.
@@ -55,7 +55,7 @@ static opr_status refresh(struct slice_texture *kept, editor *edit, double em, c
     page on = slice_page(edit->doc, slice->axis, &slice->eye, em, editor_captions(edit));
     if (repaints)
         OPR_TRY(paint(kept, &on, !is_same, err));
-    on.is_refining = kept->pending > 0;
+    on.is_refining = kept->progress.pending > 0;
     memcpy(kept->annotated.pixels, kept->bare.pixels, 4 * (size_t)width * (size_t)height);
     OPR_TRY(annotate_picture(on, &kept->annotated, err));
     glBindTexture(GL_TEXTURE_2D, kept->name);

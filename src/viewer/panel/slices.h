@@ -3,6 +3,7 @@
 #define VIEWER_PANEL_SLICES_H
 
 #include "session/opengl.h"
+#include "session/slice_picture.h"
 #include "viewer/state/editor.h"
 #include "viewer/state/panes.h"
 
@@ -14,8 +15,8 @@ typedef struct slices {
         unsigned revision;
         double em, cursor[3];
 
-        // Of a streamed volume: the parts that are still coarse, and the fewest that there were.
-        size_t pending, least_pending;
+        // Of a streamed volume: what is still coarse, and when that last became less.
+        slice_progress progress;
         double painted_ms, improved_ms;
     } textures[3];
 } slices;
