@@ -14,6 +14,10 @@
 enum { WIDTH = 1920, HEIGHT = 1080, BYTES = WIDTH * HEIGHT * 4 };
 enum { STOPS = 6, FRAMES_BETWEEN = 100, FLIGHT_FRAMES = 10000, REPEATS = 9 };
 
+// As the window draws them.
+#define MOVING (*opr_scene(.preview = true, .step_voxels = 1))
+#define AT_REST (*opr_scene(.refinement = 4))
+
 typedef struct flight {
     const char *path;
     uint64_t budget;
@@ -100,9 +104,9 @@ static opr_status time_first_picture(flight *self, opr_error *err)
     }
     opr_render_stats stats;
     orbit_to(self, 0);
-    OPR_TRY(draw(self, *opr_scene(.preview = true), &stats, &ms, err));
+    OPR_TRY(draw(self, MOVING, &stats, &ms, err));
     printf("first picture after %.0f ms\n", opr_now_ms() - start_ms);
-    OPR_TRY(draw(self, *opr_scene(.refinement = 4), &stats, &ms, err));
+    OPR_TRY(draw(self, AT_REST, &stats, &ms, err));
     printf("finished %.0f ms later, at levels %d to %d, with %d bricks loaded and %d drawn\n", ms,
            stats.finest_level, stats.coarsest_level, (int)stats.blocks_loaded,
            (int)stats.blocks_drawn);
@@ -116,11 +120,10 @@ static opr_status time_orbit(flight *self, opr_error *err)
     opr_render_stats stats;
     for (int i = 0; i < STOPS * FRAMES_BETWEEN; i++) {
         orbit_to(self, 360.0F * (float)(i + 1) / (STOPS * FRAMES_BETWEEN));
-        OPR_TRY(draw(self, *opr_scene(.preview = true), &stats, &frames[i], err));
+        OPR_TRY(draw(self, MOVING, &stats, &frames[i], err));
         nanosleep(&(struct timespec){0, (long)(1e6 * fmax(1000 / 60.0 - frames[i], 0))}, NULL);
         if ((i + 1) % FRAMES_BETWEEN == 0)
-            OPR_TRY(
-                draw(self, *opr_scene(.refinement = 4), &stats, &stops[i / FRAMES_BETWEEN], err));
+            OPR_TRY(draw(self, AT_REST, &stats, &stops[i / FRAMES_BETWEEN], err));
     }
     print_times("orbit", frames, OPR_COUNT(frames));
     print_times("finished after a stop", stops, STOPS);
@@ -145,10 +148,10 @@ static opr_status watch_memory(flight *self, opr_error *err)
         look(self, (vec3){0.9F * sinf(t), 0.9F * cosf(0.73F * t), 0.5F * sinf(0.41F * t)},
              (vec3){0.3F * sinf(1.7F * t), 0.3F * sinf(0.9F * t), 0.2F * cosf(1.3F * t)});
         opr_render_stats stats;
-        OPR_TRY(draw(self, *opr_scene(.preview = true), &stats, &frames[i - 1], err));
+        OPR_TRY(draw(self, MOVING, &stats, &frames[i - 1], err));
         loaded += stats.blocks_loaded;
         if (i % 500 == 0) {
-            OPR_TRY(draw(self, *opr_scene(.refinement = 4), &stats, &ms, err));
+            OPR_TRY(draw(self, AT_REST, &stats, &ms, err));
             loaded += stats.blocks_loaded;
             most_gpu = fmax(most_gpu, gpu_mib_in_use());
         }

@@ -159,6 +159,9 @@ opr_status frames_draw_moving(viewer *self, pacing *pace, opr_error *err)
     coarse.depth_mode = timings_mode(&self->times, &self->renderer, coarse.depth_mode);
     if (coarse.display == OPR_DISPLAY_PICTURE && frame.downscale > 1)
         coarse.step_voxels = fmin(view_step_voxels(&coarse) * step_factor(frame.downscale), 1024);
+    // The voxels of a paged volume are about as small as pixels, so one sample in each will do.
+    if (coarse.display == OPR_DISPLAY_PICTURE && self->times.march.blocks)
+        coarse.step_voxels = fmax(view_step_voxels(&coarse), 1);
     frame.view = &coarse;
     frame.preview = true;
     const bool is_first =

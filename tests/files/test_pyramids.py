@@ -56,8 +56,8 @@ def test_labels_are_a_pyramid_too(cells):
 
 def test_a_sphere_is_measured_at_full_resolution_or_not_at_all(cells):
     def measure(name, radius, *words):
-        sphere = f"30,30,40,{radius}"
-        return run("render", cells / name, "--sphere", sphere, "--save-measurements", "m.json", *words)
+        words += ("--sphere", f"30,30,40,{radius}")
+        return run("render", cells / name, "--save-measurements", "m.json", *words)
 
     assert measure("a.ome.tif", 6).returncode == 0
     whole = json.loads(Path("m.json").read_text())["spheres"][0]["values"]
@@ -88,7 +88,7 @@ def test_terabytes_open_at_once():
     said = succeed("render", "vast.zarr", "--size", "64x64", "-o", "far.png").stderr
     assert "of the pyramid" in said
     # From 300 voxels away, only level 0 has the cube as small as this.
-    near = draw("vast.zarr", "--eye", "8208,8208,8508", "--target", "8208,8208,8208", "--up", "0,1,0",
-                "--ortho", 128, "--crop", "8000,8000,8000,8400,8400,8400")  # fmt: skip
+    view = "--eye 8208,8208,8508 --target 8208,8208,8208 --up 0,1,0 --ortho 128"
+    near = draw("vast.zarr", *view.split(), "--crop", "8000,8000,8000,8400,8400,8400")
     assert covered(near) == approx((32 / 128) ** 2, rel=0.2)
     assert time.monotonic() - start < 100

@@ -232,7 +232,8 @@ static void refusals_and_failures_leave_the_renderer_usable(void **state)
     release_setup(&s);
 }
 
-static void check_team(int size, int slices, vec3 eye)
+// Returns the first member's figures.
+static opr_render_stats check_team(int size, int slices, vec3 eye)
 {
     static crew team;
     static setup own[MOST_MEMBERS];
@@ -267,15 +268,25 @@ static void check_team(int size, int slices, vec3 eye)
     release_setup(&alone);
     for (int rank = 0; rank < size; rank++)
         release_setup(&own[rank]);
+    opr_render_stats stats = OPR_INIT(opr_render_stats);
+    assert_ok(opr_renderer_stats(team.members->renderer, true, &stats, &err));
     crew_release(&team);
+    return stats;
 }
 
 static void each_member_reads_only_around_its_slab_wherever_the_eye_is(void **state)
 {
     check_team(4, N, (vec3){0.1F, -0.5F, 0.2F});
     check_team(2, N, (vec3){0, -2, 0}); // on the face between the two
-    check_team(7, N, (vec3){1, -1, -2});
     check_team(5, 3, (vec3){0, -1, 1}); // more members than slices
+}
+
+// Members that share a GPU would otherwise run out of its memory.
+static void a_member_has_a_pool_for_its_slab_alone(void **state)
+{
+    const opr_render_stats stats = check_team(7, N, (vec3){1, -1, -2});
+    const uint64_t least_brick_bytes = 11 * 11 * 11;
+    assert_in_range(stats.peak_voxel_bytes, 1, stats.blocks * least_brick_bytes * 3 / 4);
 }
 
 int main(int argc, char **argv)
@@ -289,6 +300,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_volumes_depth_is_the_same),
         cmocka_unit_test(refusals_and_failures_leave_the_renderer_usable),
         cmocka_unit_test(each_member_reads_only_around_its_slab_wherever_the_eye_is),
+        cmocka_unit_test(a_member_has_a_pool_for_its_slab_alone),
     };
     return cmocka_run_group_tests(tests, open_both, close_both);
 }

@@ -59,9 +59,9 @@ typedef struct opr_job {
 typedef struct opr_device {
     const struct opr_backend_ops *ops;
     opr_log log;
-    int cuda_ordinal;
-    uint64_t gradient_room; // bytes that stored gradients may take, all together
-    uint64_t voxel_bytes;   // that it holds, those included
+    int cuda_ordinal, gpu_count; // the second counts all of the machine's
+    uint64_t gradient_room;      // bytes that stored gradients may take, all together
+    uint64_t voxel_bytes;        // that it holds, those included
     char name[OPR_DEVICE_NAME_SIZE];
 } opr_device;
 

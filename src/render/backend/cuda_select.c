@@ -73,6 +73,7 @@ opr_status opr_cuda_select(const int *wanted, opr_device *device, opr_error *err
 {
     int count = 0;
     OPR_TRY(count_devices(&count, err));
+    device->gpu_count = count;
     opr_error why = {0};
     int current = 0;
     opr_cuda_ignore(cudaGetDevice(&current));

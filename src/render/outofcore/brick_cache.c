@@ -81,7 +81,7 @@ static opr_status open_pools(opr_brick_cache *self, opr_device *device, const op
             continue;
         grid->pool = &self->pools[pool_of(grid)];
         grids[pool_of(grid)]++;
-        pages[pool_of(grid)] += plan->pages[n];
+        pages[pool_of(grid)] += plan->reached[n];
         bytes_each +=
             opr_slot_bytes(plan->bits, opr_type_size(grid->model.type), plan->stores_gradients);
     }

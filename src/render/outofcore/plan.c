@@ -4,10 +4,12 @@
 #include "base/memory.h"
 #include "core/derived.h"
 #include "core/levels.h"
+#include "render/distributed/slab.h"
 #include "render/fingerprint.h"
 #include "render/outofcore/page_table.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     SURELY_FITS = 64 << 20,
@@ -85,11 +87,15 @@ static void find_budget(opr_budget *self, opr_device *device, const opr_scene *s
     self->device = self->host = self->given;
     if (self->given)
         return;
-    self->host = opr_host_room() / (uint64_t)(team ? team->neighbours : 1);
-    if (device->ops->backend == OPR_BACKEND_CPU)
+    const int neighbours = team ? team->neighbours : 1;
+    self->host = opr_host_room() / (uint64_t)neighbours;
+    if (device->ops->backend == OPR_BACKEND_CPU) {
         self->device = self->host += device->voxel_bytes;
-    else
-        self->device = device->ops->room(device) + device->voxel_bytes;
+        return;
+    }
+    // Where a machine has more members than GPUs, they take them in turn.
+    const int sharers = (neighbours + device->gpu_count - 1) / device->gpu_count;
+    self->device = device->ops->room(device) / (uint64_t)sharers + device->voxel_bytes;
 }
 
 static opr_status find_team(const opr_scene *scene, const opr_team **team, opr_error *err)
@@ -248,6 +254,20 @@ static opr_status choose_bits(opr_plan *self, const opr_budget *budget, uint64_t
     return OPR_OK;
 }
 
+// A team's slabs divide its largest volume, and each member reaches a page further on either side.
+static void count_reached(opr_plan *self, const opr_scene *scene)
+{
+    const opr_slabs slabs = opr_slabs_of(scene, self->team);
+    const double share =
+        self->team ? fmin(1.0 / self->team->size + (2 << self->bits) / (double)slabs.size[2], 1)
+                   : 1;
+    for (int n = 0; n < self->needs.count; n++) {
+        const int64_t *size = self->needs.list[n].volume->header.size;
+        const bool is_divided = memcmp(size, slabs.size, sizeof slabs.size) == 0;
+        self->reached[n] = (uint64_t)ceil((double)self->pages[n] * (is_divided ? share : 1));
+    }
+}
+
 // For a lit volume of integers alone, stored gradients save six fetches in seven. But they take
 // most of the pool, so the rest of it must still be ample. A modest pool is no more than ample.
 static void size_pool(opr_plan *self, const opr_device *device, const opr_scene *scene,
@@ -258,7 +278,7 @@ static void size_pool(opr_plan *self, const opr_device *device, const opr_scene 
     const uint64_t plain = opr_slot_bytes(self->bits, width, false);
     const uint64_t fused = opr_slot_bytes(self->bits, width, true);
     const double slots =
-        fmin(1.1 * (double)self->pages[0], (double)ample_pool_bytes / (double)plain);
+        fmin(1.1 * (double)self->reached[0], (double)ample_pool_bytes / (double)plain);
     self->stores_gradients = device->ops->store_gradients && scene->instance_count == 1 &&
                              self->needs.count == 1 && width < sizeof(float) &&
                              transfer->mode == OPR_MODE_COMPOSITE &&
@@ -289,6 +309,7 @@ static opr_status share_out(opr_plan *self, const opr_budget *budget, const opr_
                         self->reason);
     OPR_TRY(
         choose_bits(self, budget, room, whole + choose_overviews(self, device, scene, room), err));
+    count_reached(self, scene);
     size_pool(self, device, scene, !budget->given && !keeps_any);
     return OPR_OK;
 }

@@ -24,6 +24,7 @@ typedef struct opr_plan {
     bool is_paged[OPR_MAX_NEEDS];
     int finest_level[OPR_MAX_NEEDS]; // whose page table is not too large
     uint64_t pages[OPR_MAX_NEEDS];   // in the levels from there on
+    uint64_t reached[OPR_MAX_NEEDS]; // those of them that this process's rays can get to
     bool fits;                       // level 0 of everything would be within the budget
     int bits;                        // of a page's side
     bool stores_gradients;
