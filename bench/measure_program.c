@@ -138,8 +138,8 @@ static opr_status run_ffmpeg_alone(const process_job *job, opr_error *err)
 
 // ---- Several at once ----
 
-// In blocks, a frame is many short parallel loops: the worst case for threads that wait.
-static opr_status render_in_blocks(const process_job *job, opr_error *err)
+// A paged frame is many short parallel loops: the worst case for threads that wait.
+static opr_status render_paged(const process_job *job, opr_error *err)
 {
     char more[96];
     const double voxels_mib = 2 * pow(job->side, 3) / (1 << 20);
@@ -214,9 +214,9 @@ void measure_program(const benchmark *self)
         job.height = (job.height + 7) / 8;
         first_picture.name = "start-up on the cpu";
         append(self, "program", time_contest(&first_picture, &job));
-        append(self, "program",
-               time_contest(
-                   &(contest){"three on the cpu", render_in_blocks, render_in_blocks, 3, 3}, &job));
+        append(
+            self, "program",
+            time_contest(&(contest){"three on the cpu", render_paged, render_paged, 3, 3}, &job));
     }
     process_job_release(&job);
 }

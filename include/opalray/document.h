@@ -99,7 +99,8 @@ OPR_API opr_status opr_document_volume(opr_document *doc, int index, const opr_v
                                        opr_error *err);
 
 /// Loads the document, and gives what its marks and labels measure, as JSON. Release it with
-/// free(). Errors: as opr_document_load(), and OPR_ERR_UNSUPPORTED for a streamed volume.
+/// free(). Errors: as opr_document_load(), and OPR_ERR_UNSUPPORTED for more of a streamed volume
+/// than its budget allows.
 OPR_API opr_status opr_document_measure(opr_document *doc, char **json, opr_error *err);
 
 /// The 3D view, with all that the options leave open filled in.

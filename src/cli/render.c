@@ -28,7 +28,7 @@ static json_t *stats_of_all(session *drawer, const uint64_t *samples, const uint
     return stats;
 }
 
-// The times and blocks are those of the first rank's last tile of the last frame.
+// The times and bricks are those of the first rank's last tile of the last frame.
 static opr_status write_stats(session *drawer, const command_line *given, opr_error *err)
 {
     uint64_t *samples = NULL, *peaks = NULL;

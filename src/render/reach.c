@@ -4,7 +4,6 @@
 #include "base/common.h"
 #include "core/footprint.h"
 #include "core/grid_cache.h"
-#include "core/levels.h"
 #include "core/minmax.h"
 #include "render/request.h"
 #include "render/table_data.h"
@@ -64,7 +63,8 @@ opr_status opr_instance_reach(const opr_instance *instance, const double *direct
     for (size_t n = 0; n < count; n++)
         reach[n] = -INFINITY;
     opr_grid *grid = NULL;
-    own.volume = opr_summary_of(own.volume);
+    if (own.volume->summary)
+        own.volume = own.volume->summary;
     OPR_TRY(opr_volume_grid_with_minmax(own.volume, own.channel, own.frame, &grid, err));
     opr_table_data *table = malloc(sizeof *table);
     const opr_status status =

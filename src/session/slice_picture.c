@@ -296,7 +296,7 @@ static opr_status paint_more(const slice_request *request, int bands, const pict
                              opr_error *err)
 {
     const slice_progress *progress = request->progress;
-    bool is_kept[MOST_SLICE_BANDS];
+    bool is_kept[MOST_SLICE_BANDS] = {false};
     for (int i = 0, tried = 0; i < bands; i++)
         is_kept[i] = progress->is_sharp[i] || tried++ >= progress->at_once;
     const size_t row_bytes = 4 * (size_t)out->width;

@@ -333,7 +333,8 @@ static void a_slow_read_blocks_no_preview_and_can_be_cancelled(void **state)
     assert_int_equal(stats_of(thrifty).blocks_loaded, 0);
 
     // Either may go first while reads are under way.
-    s.scene.preview = from.is_stuck = true;
+    s.scene.preview = true;
+    from.is_stuck = true;
     look_straight(&s, 0.5F);
     render_with(thrifty, &s, NULL);
     opr_renderer_destroy(&thrifty);

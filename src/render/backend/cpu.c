@@ -76,7 +76,7 @@ static opr_status resize(opr_buffer *held, size_t wanted, const char *purpose, o
     if (held->bytes == wanted)
         return OPR_OK;
     free(held->memory);
-    held->memory = opr_allocate_large(wanted);
+    held->memory = opr_allocate_large(wanted ? wanted : 1);
     held->bytes = held->memory ? wanted : 0;
     return held->memory ? OPR_OK : opr_fail_memory(err, wanted, purpose);
 }

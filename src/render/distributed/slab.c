@@ -17,7 +17,7 @@ opr_slabs opr_slabs_of(const opr_scene *scene, const opr_team *team)
     opr_slabs self = {team, {0, 0, 0}, OPR_IDENTITY};
     for (const opr_instance *one = scene->instances; one < scene->instances + scene->instance_count;
          one++) {
-        const int64_t *size = opr_full_header(one->volume)->size;
+        const int64_t *size = one->volume->header.size;
         if (size[0] * size[1] * size[2] <= self.size[0] * self.size[1] * self.size[2])
             continue;
         memcpy(self.size, size, sizeof self.size);

@@ -67,7 +67,7 @@ static opr_status find_ranges(const void *voxels, opr_type type, const int size[
 {
     *field = (opr_field){.cpu.rows = voxels};
     opr_set_field_size(field, size, type);
-    if (!(*out = malloc(opr_ranges_bytes(field))))
+    if (!(*out = reallocarray(NULL, opr_macrocell_count(field), sizeof **out)))
         return opr_fail_memory(err, opr_ranges_bytes(field), "a brick");
     const opr_index_box all = opr_whole_box(stored), macrocells = opr_whole_box(field->macrocells);
     opr_cpu_find_ranges(field, &all, &macrocells, *out);
@@ -113,10 +113,10 @@ static opr_status find_cells(opr_brick *self, opr_type type, opr_error *err)
     const int side = opr_brick_side(self->order.bits), inner = 1 << self->order.bits;
     const size_t n = (size_t)inner >> OPR_CELL_BITS, m = 2 * n;
     const size_t apron = (size_t)((side + 1) * side + 1) * opr_type_size(type);
+    const int size[3] = {inner, inner, inner}, stored[3] = {side, side, side};
     opr_field field;
     opr_range *ranges = NULL;
-    OPR_TRY(find_ranges((char *)self->voxels + apron, type, (int[]){inner, inner, inner},
-                        (int[]){side, side, side}, &field, &ranges, err));
+    OPR_TRY(find_ranges((char *)self->voxels + apron, type, size, stored, &field, &ranges, err));
     for (size_t cell = 0; cell < n * n * n; cell++) {
         const opr_range *first = ranges + 2 * ((cell / n / n * m + cell / n % n) * m + cell % n);
         opr_range all = {FLT_MAX, -FLT_MAX};

@@ -89,8 +89,8 @@ static opr_status open_pools(opr_brick_cache *self, opr_device *device, const op
     for (int i = 0; i < OPR_POOLS; i++) {
         const opr_pool_memory *held = &self->pools[i].memory;
         const uint64_t most = grids[i] ? grids[i] * (plan->pool_bytes / bytes_each) : 0;
-        slots[i] =
-            (uint64_t)fmin((double)(most - most / 32), (double)(pages[i] + pages[i] / 16 + 1));
+        const uint64_t allowed = most - most / 32, enough = pages[i] + pages[i] / 16 + 1;
+        slots[i] = allowed < enough ? allowed : enough;
         if (held->bits == plan->bits && held->has_gradients == plan->stores_gradients &&
             held->slots <= most && held->slots >= slots[i] - slots[i] / 8)
             continue;

@@ -250,7 +250,7 @@ static opr_status choose_bits(opr_plan *self, const opr_budget *budget, uint64_t
             mebibytes(2 * (room > held + LEAST_SLOTS * each ? room : held + LEAST_SLOTS * each)));
     try_bits(self, best, room, held, &each);
     self->most_pending =
-        (uint32_t)fmin(fmax((double)(budget->host / PENDING_SHARE / each), 2), MOST_PENDING);
+        (uint32_t)fmin(fmax((double)budget->host / PENDING_SHARE / (double)each, 2), MOST_PENDING);
     return OPR_OK;
 }
 
