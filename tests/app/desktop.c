@@ -26,7 +26,7 @@ static int ignore_error(Display *connection, XErrorEvent *error)
 bool desktop_connect(void)
 {
     XSetErrorHandler(ignore_error);
-    x11 = XOpenDisplay(NULL);
+    x11 = x11 ? x11 : XOpenDisplay(NULL);
     return x11 != NULL;
 }
 

@@ -18,7 +18,7 @@ static void fill(const pyramid *self, opr_region region, void *voxels)
             p[axis] = (region.origin[axis] + at[axis] + 0.5) * 2 / side - 1;
         const double value = self->value(p, &region);
         if (self->type == OPR_U8)
-            ((uint8_t *)voxels)[i] = value;
+            ((uint8_t *)voxels)[i] = fmin(value, UINT8_MAX);
         else if (self->type == OPR_U16)
             ((uint16_t *)voxels)[i] = value;
         else if (self->type == OPR_I32)

@@ -69,7 +69,7 @@ MOCK(int, cudaFreeArray, void *array)
 enum { WIDE = 20, DEEP = 72, PICTURE_SIDE = 16 };
 
 typedef struct attempt {
-    bool in_blocks;
+    bool is_paged;
     opr_renderer *renderer;
     opr_volume *volume, *labels;
     opr_transfer *transfer;
@@ -83,8 +83,8 @@ static opr_status try_all(attempt *self, const setup *view)
         voxels[i] = i / WIDE % 7 + i / WIDE / WIDE / 3;
     const opr_volume_params *params =
         opr_volume_params(.size = {WIDE, WIDE, DEEP}, .spacing_mm = {0.04, 0.04, 0.01},
-                          .type = OPR_I32, .voxels = voxels, .streamed = self->in_blocks);
-    const uint64_t budget = !self->in_blocks ? 0 : backend == OPR_BACKEND_CPU ? 400000 : 60000;
+                          .type = OPR_I32, .voxels = voxels, .streamed = self->is_paged);
+    const uint64_t budget = !self->is_paged ? 0 : backend == OPR_BACKEND_CPU ? 400000 : 130000;
     opr_status status = opr_renderer_create(
         opr_renderer_params(.backend = backend, .memory_budget = budget), &self->renderer, &err);
     status = status ? status : opr_volume_create(params, &self->volume, &err);
@@ -114,23 +114,23 @@ static void check_and_release(attempt *self, setup *slab)
     assert_int_equal(on_device, 0); // the sanitizer checks the host's
 }
 
-static void fail_each_in_turn(bool in_blocks)
+static void fail_each_in_turn(bool is_paged)
 {
     setup slab;
     make_slab(&slab);
-    attempt right = {.in_blocks = in_blocks};
+    attempt right = {.is_paged = is_paged};
     countdown = 1 << 30;
     assert_ok(try_all(&right, &slab));
     const int allocations = (1 << 30) - atomic_exchange(&countdown, 0);
     opr_render_stats stats = {.struct_size = sizeof stats};
     assert_ok(opr_renderer_stats(right.renderer, true, &stats, &err));
-    assert_int_equal(stats.blocks_drawn > 1, in_blocks);
+    assert_int_equal(stats.blocks_drawn > 1, is_paged);
     check_and_release(&right, &slab);
 
     int failures = 0;
     for (int turn = 1; turn <= allocations;
-         turn += 1 + turn / 64) { // later blocks repeat the first
-        attempt one = {.in_blocks = in_blocks};
+         turn += 1 + turn / 64) { // later bricks repeat the first
+        attempt one = {.is_paged = is_paged};
         countdown = turn;
         const opr_status status = try_all(&one, &slab);
         countdown = 0;
@@ -150,7 +150,7 @@ static void a_whole_volume_survives_every_failure(void **state)
     fail_each_in_turn(false);
 }
 
-static void blocks_survive_every_failure(void **state)
+static void paging_survives_every_failure(void **state)
 {
     fail_each_in_turn(true);
 }
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_whole_volume_survives_every_failure),
-        cmocka_unit_test(blocks_survive_every_failure),
+        cmocka_unit_test(paging_survives_every_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
