@@ -211,13 +211,13 @@ static void what_it_does_not_draw_is_refused_by_name(void **state)
     }
     assert_int_equal(accepted, COUNT(drawn));
 
-    trial t = {.seed = 1, .least_side = 80};
+    trial t = {.seed = 1, .least_side = 40};
     trial_create(&t);
     const opr_target target = trial_target(&t, &out);
     opr_renderer *thrifty = NULL;
     assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend,
                                                       .integrator = OPR_INTEGRATOR_SIMPLE,
-                                                      .memory_budget = 300000),
+                                                      .memory_budget = 200000),
                                   &thrifty, &err));
     assert_fails(opr_render(thrifty, &t.scene, &target, &err), OPR_ERR_UNSUPPORTED, "paged");
     opr_renderer_destroy(&thrifty);
