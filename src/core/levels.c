@@ -1,7 +1,7 @@
 #include "core/levels.h"
 
 #include "base/common.h"
-#include "base/matrix.h"
+#include "base/level.h"
 
 #include <math.h>
 
@@ -96,11 +96,10 @@ opr_status opr_create_summary(opr_volume *volume, opr_error *err)
         level++;
     volume->summary_level = (int)(level - volume->levels);
 
-    opr_matrix to_finest = opr_matrix_scaling(level->scale);
-    for (int axis = 0; axis < 3; axis++) // indices count from a voxel's centre
-        to_finest.m[12 + axis] = level->shift[axis] + (level->scale[axis] - 1) / 2;
     memcpy(header.index_to_lps,
-           opr_matrix_multiply(opr_matrix_of(header.index_to_lps), to_finest).m,
+           opr_matrix_multiply(opr_matrix_of(header.index_to_lps),
+                               opr_level_to_finest(level->scale, level->shift))
+               .m,
            sizeof header.index_to_lps);
     memcpy(header.size, level->size, sizeof header.size);
     header.streamed = bytes_of(&header, level->size) > share;

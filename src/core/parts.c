@@ -1,6 +1,7 @@
 #include "core/parts.h"
 
 #include "base/common.h"
+#include "base/level.h"
 #include "core/chunk_cache.h"
 #include "core/derived.h"
 #include "core/levels.h"
@@ -53,9 +54,10 @@ bool opr_request_part(const opr_volume *volume, const opr_part_source *from,
 
 opr_placed_grid opr_place_level(const opr_level *level)
 {
+    const opr_matrix to_finest = opr_level_to_finest(level->scale, level->shift);
     opr_placed_grid placed = {0};
     for (int axis = 0; axis < 3; axis++) {
-        placed.first[axis] = level->shift[axis] + (level->scale[axis] - 1) / 2;
+        placed.first[axis] = to_finest.m[12 + axis];
         placed.spacing[axis] = level->scale[axis];
     }
     return placed;

@@ -4,7 +4,7 @@
 #include "document/scissors.h"
 
 #include "base/common.h"
-#include "base/matrix.h"
+#include "base/level.h"
 #include "base/vector.h"
 #include "document/outline.h"
 #include "document/shared.h"
@@ -118,17 +118,8 @@ typedef struct mask_job {
     const masker *from;
     const opr_region *region;
     void *voxels;
+    opr_matrix grid; // from the indices of the region's level
 } mask_job;
-
-// From the indices of its voxels.
-static opr_matrix grid_of_level(const opr_volume *volume, int number)
-{
-    const opr_level *level = opr_volume_level(volume, number);
-    opr_matrix to_finest = opr_matrix_scaling(level->scale);
-    for (int axis = 0; axis < 3; axis++)
-        to_finest.m[12 + axis] = level->shift[axis] + (level->scale[axis] - 1) / 2;
-    return opr_matrix_multiply(opr_matrix_of(opr_volume_header(volume)->index_to_lps), to_finest);
-}
 
 static void make_row(void *user, size_t index)
 {
@@ -136,7 +127,7 @@ static void make_row(void *user, size_t index)
     const mask_job *job = user;
     const masker *self = job->from;
     const int64_t *origin = job->region->origin, *size = job->region->size;
-    const opr_matrix grid = grid_of_level(self->scan->volume, job->region->level);
+    const opr_matrix grid = job->grid;
     const int64_t y = origin[1] + (int64_t)index % size[1],
                   z = origin[2] + (int64_t)index / size[1];
     for (int64_t x = 0; x < size[0]; x += RUN) {
@@ -167,8 +158,13 @@ static opr_status read_mask(void *user, const opr_region *region, void *voxels, 
     if (self->labels)
         OPR_TRY(opr_volume_load(self->labels->map.volume, self->labels->map.channel, region->frame,
                                 err));
+    const opr_volume *scan = self->scan->volume;
+    const opr_level *level = opr_volume_level(scan, region->level);
+    const opr_matrix grid =
+        opr_matrix_multiply(opr_matrix_of(opr_volume_header(scan)->index_to_lps),
+                            opr_level_to_finest(level->scale, level->shift));
     opr_parallel_for((size_t)(region->size[1] * region->size[2]), 64, make_row,
-                     &(mask_job){self, region, voxels});
+                     &(mask_job){self, region, voxels, grid});
     return OPR_OK;
 }
 

@@ -44,10 +44,10 @@ opr_status scene_renderer_filter(scene_renderer *self, const draw_request *reque
 // Whether a depth mode works on the framebuffer that scene_renderer_draw() uses.
 opr_status scene_renderer_check_mode(scene_renderer *self, opr_depth_mode mode, opr_error *err);
 
-// For the newest frame that is finished, or with `wait` the last.
 // "level 1", or "levels 0 to 2".
 void describe_levels(const opr_render_stats *stats, char *text, size_t size);
 
+// For the newest frame that is finished, or with `wait` the last.
 opr_render_stats scene_renderer_march_stats(const scene_renderer *self, bool wait);
 
 // What was used and how long each stage took, for the last frame.
