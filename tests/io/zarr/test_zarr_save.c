@@ -258,6 +258,14 @@ static void labels_are_never_averaged(void **state)
     }
 }
 
+static void a_mask_keeps_its_two_values(void **state)
+{
+    (void)state;
+    const float cells[][8] = {{0, 0, 0, 0, 0, 255, 255, 255}, {255, 255, 255, 255, 255, 0, 0, 0}};
+    opr_volume *copy = assert_cells_become(cells, (float[]){0, 255}, COUNT(cells), NULL, 0);
+    opr_volume_destroy(&copy);
+}
+
 static int speck_at(int64_t x, int64_t y, int64_t z)
 {
     (void)y, (void)z;
@@ -460,6 +468,7 @@ int main(void)
         cmocka_unit_test(every_type_keeps_its_bits),
         cmocka_unit_test(missing_values_stay_out_of_means),
         cmocka_unit_test(labels_are_never_averaged),
+        cmocka_unit_test(a_mask_keeps_its_two_values),
         cmocka_unit_test(blank_chunks_and_shards_are_left_out),
         cmocka_unit_test(facts_and_geometry_come_back),
         cmocka_unit_test(failures_leave_the_older_store_and_nothing_else),

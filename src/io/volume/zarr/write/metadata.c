@@ -166,8 +166,10 @@ static json_t *dataset_of(const opr_zarr_plan *plan, const opr_volume_facts *fac
     // clang-format on
 }
 
-static json_t *multiscale_of(const opr_zarr_plan *plan, const opr_volume_facts *facts)
+static json_t *multiscale_of(const opr_zarr_survey *survey)
 {
+    const opr_zarr_plan *plan = survey->plan;
+    const opr_volume_facts *facts = &survey->facts;
     json_t *datasets = json_array();
     for (int level = 0; level < plan->level_count; level++)
         opr_zarr_json_append(&datasets, dataset_of(plan, facts, level));
@@ -177,7 +179,7 @@ static json_t *multiscale_of(const opr_zarr_plan *plan, const opr_volume_facts *
         "name", "image",
         "axes", axes_of(plan->header, facts),
         "datasets", datasets,
-        "type", facts->content == OPR_CONTENT_LABELS ? "mode" : "mean",
+        "type", opr_zarr_keeps_values(survey) ? "mode" : "mean",
         "metadata", "method", "opalray convert", "version", opr_version());
     // clang-format on
 }
@@ -286,7 +288,7 @@ opr_status opr_zarr_write_group(const opr_zarr_draft *draft, const opr_zarr_surv
         "attributes",
             "ome",
                 "version", "0.5",
-                "multiscales", multiscale_of(survey->plan, facts),
+                "multiscales", multiscale_of(survey),
                 "omero", omero_of(survey),
                 "image-label", is_label_image ? image_label_of(facts) : NULL,
             OPR_ZARR_FACTS_KEY, opr_zarr_describe_facts(header, facts)), err);

@@ -89,8 +89,7 @@ static opr_status read_reduced(void *user, const opr_region *chunk, void *voxels
     const opr_zarr_grid *own = &self->plan.levels[self->level], *finer = own - 1;
     const double *missing =
         opr_zarr_findings_of(&self->survey, chunk->channel, chunk->frame)->missing;
-    opr_zarr_reduction rule = {self->plan.header->type,
-                               self->survey.facts.content == OPR_CONTENT_LABELS,
+    opr_zarr_reduction rule = {self->plan.header->type, opr_zarr_keeps_values(&self->survey),
                                .missing = {missing[0], missing[1]}};
     opr_region cells = *chunk;
     for (int axis = 0; axis < 3; axis++) {

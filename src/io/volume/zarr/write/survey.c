@@ -154,6 +154,8 @@ opr_status opr_zarr_survey_end_frame(opr_zarr_survey *self, int channel, int fra
     opr_zarr_findings *found = opr_zarr_findings_of(self, channel, frame);
     *found = (opr_zarr_findings){{self->ends[0].value, -self->ends[1].value},
                                  {self->stated[0], self->stated[1]}};
+    const double low = found->range[0], high = found->range[1];
+    self->has_shades |= self->ends[0].next < high || low != rint(low) || high != rint(high);
     int end = -1;
     if (self->facts.missing == OPR_MISSING_DETECT && is_real(self->plan->header->type) &&
         found->range[0] < found->range[1])

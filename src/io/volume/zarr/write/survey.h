@@ -27,6 +27,7 @@ typedef struct opr_zarr_survey {
     opr_volume_facts facts;      // to write; the volume's, with what was learnt
     opr_zarr_findings *findings; // by frame, and within that by channel
     double stated[2];
+    bool has_shades; // some frame has over two values, or one that is not whole
 
     pthread_mutex_t lock; // guards the rest
     opr_zarr_end ends[2]; // of the channel and frame that are being written
@@ -55,6 +56,13 @@ opr_status opr_zarr_survey_end_frame(opr_zarr_survey *self, int channel, int fra
 // After all of those. `finest` is level 0 as it was written.
 opr_status opr_zarr_survey_conclude(opr_zarr_survey *self, const opr_volume *finest,
                                     opr_error *err);
+
+// Whether coarser levels take one of a cell's values, and not their mean. In a mask, a mean would
+// be a label that it does not have.
+static inline bool opr_zarr_keeps_values(const opr_zarr_survey *self)
+{
+    return self->facts.content ? self->facts.content == OPR_CONTENT_LABELS : !self->has_shades;
+}
 
 static inline opr_zarr_findings *opr_zarr_findings_of(const opr_zarr_survey *self, int channel,
                                                       int frame)
