@@ -55,9 +55,11 @@ OPR_KERNEL void opr_integrate_batch(const opr_launch_params *params, unsigned fe
 OPR_KERNEL void opr_advance_single(const opr_launch_params *params, unsigned features, int span,
                                    opr_ray_state *ray)
 {
-    // Inside a medium the next span is hardly ever empty, so the lookup is saved.
+    // Inside a medium the next span is hardly ever empty, so the lookup is saved. In a brick, it
+    // would take a warp longer than the fetches.
     const opr_medium *medium = &params->media[0];
-    if (!opr_is_in_medium(ray) && medium->skip_empty &&
+    const bool looks = OPR_OWN_RAYS > 1 || !opr_is_paged(&medium->field, features);
+    if (looks && !opr_is_in_medium(ray) && medium->skip_empty &&
         opr_batch_is_empty(medium, features, &ray->path, opr_segments_from(span, 1)))
         return;
 

@@ -60,8 +60,11 @@ OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field
     opr_visit visit = {false, false,
                        t_exit < path->t_max ? opr_max(opr_piece_at(pass, t_exit), end) : t_exit};
     uint32_t *marks = field->paging.states + opr_page_total(field);
-    for (int z = low[2]; z <= high[2]; z++)
-        for (int y = low[1]; y <= high[1]; y++)
+    OPR_ROLLED
+    for (int z = low[2]; z <= high[2]; z++) {
+        OPR_ROLLED
+        for (int y = low[1]; y <= high[1]; y++) {
+            OPR_ROLLED
             for (int x = low[0]; x <= high[0]; x++) {
                 const uint32_t page = opr_page_index(field, x, y, z);
                 const uint32_t state = field->paging.states[page];
@@ -71,6 +74,8 @@ OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field
                     opr_set_bits(&marks[page / OPR_MARKS_IN_WORD],
                                  mark << 2 * (page % OPR_MARKS_IN_WORD));
             }
+        }
+    }
     return visit;
 }
 
@@ -110,11 +115,11 @@ OPR_KERNEL float opr_walk_attributes(const opr_paged_pass *pass,
 
 // Colours and labels are needed only where the values may show. The search for isosurfaces must see
 // all of a ray, to know which solids it is in.
-OPR_KERNEL opr_ahead opr_walk_instance(const opr_paged_pass *pass,
-                                       const opr_kernel_instance *instance, const opr_path *path,
+OPR_KERNEL opr_ahead opr_walk_instance(const opr_launch_params *params, int n, const opr_path *path,
                                        uint32_t mark)
 {
-    const opr_medium *medium = &instance->medium;
+    const opr_paged_pass *pass = &params->pass;
+    const opr_medium *medium = &params->media[n];
     const bool skips = medium->skip_empty && !(medium->features & OPR_FEATURE_ISOSURFACE);
     opr_ahead ahead = {FLT_MAX, FLT_MAX};
     opr_path part = *path;
@@ -128,7 +133,7 @@ OPR_KERNEL opr_ahead opr_walk_instance(const opr_paged_pass *pass,
         if (visit.is_absent)
             ahead.absent = part.t_min;
         else if (visit.may_show && (medium->features & OPR_FEATURE_TINTED))
-            ahead.absent = opr_walk_attributes(pass, instance, &part, mark);
+            ahead.absent = opr_walk_attributes(pass, &params->instances[n], &part, mark);
         part.t_min = part.t_max;
     }
     return ahead;
@@ -141,15 +146,16 @@ OPR_KERNEL opr_ahead opr_walk_ray(const opr_launch_params *params, const opr_wal
     opr_ahead all = {FLT_MAX, FLT_MAX};
     OPR_ROLLED
     for (int n = 0; n < params->instance_count && from < to; n++) {
-        const opr_kernel_instance *instance = &params->instances[n];
-        opr_path path = opr_path_through(&instance->medium, &walker->ray, walker->t_stop);
-        opr_clip_to_planes(instance, &path);
+        const opr_medium *medium = &params->media[n];
+        if (!medium->features)
+            continue;
+        opr_path path = opr_path_through(medium, &walker->ray, walker->t_stop);
+        if (medium->features & OPR_FEATURE_CLIPPED)
+            opr_clip_to_planes(&params->instances[n], &path);
         opr_jitter_path(&path, walker->jitter);
         path.t_min = opr_max(path.t_min, from);
         path.t_max = opr_min(path.t_max, to);
-        if (!instance->medium.features)
-            continue;
-        const opr_ahead own = opr_walk_instance(&params->pass, instance, &path, mark);
+        const opr_ahead own = opr_walk_instance(params, n, &path, mark);
         all.shown = opr_min(own.shown, all.shown);
         all.absent = opr_min(own.absent, all.absent);
     }
@@ -186,11 +192,11 @@ OPR_KERNEL bool opr_report_ray(const opr_launch_params *params, const opr_walker
     return has_stalled;
 }
 
-// Returns whether the ray has stalled, which only a report tells.
-OPR_KERNEL bool opr_walk_pixel(const opr_launch_params *params, int x, int y)
+// Aims the ray, or reports it. Returns whether it has stalled, which only a report tells.
+OPR_KERNEL bool opr_walk_pixel(const opr_launch_params *params, bool aims, int x, int y)
 {
     const opr_paged_pass *pass = &params->pass;
-    const bool aims = pass->kind == OPR_PASS_AIM, begins = aims && pass->begins_stage;
+    const bool begins = aims && pass->begins_stage;
     opr_ray_progress *progress = opr_progress_of(params, x, y);
     if (!begins && !(progress->t < progress->t_limit) && progress->t_reached < FLT_MAX)
         return false;

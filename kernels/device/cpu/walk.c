@@ -15,6 +15,6 @@ uint64_t opr_cpu_patch_walk(const opr_launch_params *params, unsigned features, 
     uint64_t stalled = 0;
     for (int y = opr_max_int(bottom, pixels[1][0]); y < top; y++)
         for (int x = opr_max_int(left, pixels[0][0]); x < right; x++)
-            stalled += opr_walk_pixel(params, x, y);
+            stalled += opr_walk_pixel(params, params->pass.kind == OPR_PASS_AIM, x, y);
     return stalled;
 }

@@ -188,10 +188,11 @@ OPR_KERNEL float opr_tile_min(float own)
 #endif
 }
 
-// For a word that other threads write too. Most rays find the bits set already.
+// For a word that other threads write too. Most rays find the bits set already, in their own
+// multiprocessor's cache. A stale copy there only costs an atomic.
 OPR_KERNEL void opr_set_bits(uint32_t *word, uint32_t bits)
 {
-    if (~__ldcg(word) & bits)
+    if (~__ldca(word) & bits)
         atomicOr(word, bits);
 }
 

@@ -7,13 +7,15 @@ constexpr unsigned always = OPR_FEATURE_PAGED | OPR_GENERAL_FEATURES;
 constexpr unsigned phong = OPR_FEATURE_SHADED | OPR_FEATURE_SPECULAR;
 constexpr unsigned complete = OPR_FEATURE_COMPLETE | OPR_FEATURE_FINITE;
 
-// The single-volume integrator uses every feature that it is compiled with.
+// The single-volume integrator uses every feature that it is compiled with. The two quickest
+// kernels also come without the general features, which would cost them a twentieth.
 opr_cuda_marcher opr_cuda_paged_single_marcher(unsigned features)
 {
+    constexpr unsigned lean = OPR_FEATURE_PAGED | complete, fused = phong | OPR_FEATURE_FUSED;
     constexpr unsigned points = always | complete, segments = points | OPR_FEATURE_PREINTEGRATED;
     return features & OPR_FEATURE_PREINTEGRATED
                ? first_that_serves<segments, segments | phong>(features)
-               : first_that_serves<points, points | phong | OPR_FEATURE_FUSED, points | phong>(
+               : first_that_serves<lean, points, lean | fused, points | fused, points | phong>(
                      features);
 }
 

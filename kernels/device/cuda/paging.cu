@@ -7,15 +7,17 @@
 #include "kernels/accel/macrocell.h"
 #include "kernels/paging/walk.h"
 
+// A warp has a tile of rays, which meet much the same pages.
+template <bool aims>
 static __global__ void walk(const __grid_constant__ opr_launch_params params,
                             unsigned long long *stalled)
 {
     const int3 at = opr_thread_position();
     const int x = params.pass.pixels[0][0] + at.x, y = params.pass.pixels[1][0] + at.y;
-    const int count =
-        __syncthreads_count(x < params.pass.pixels[0][1] && y < params.pass.pixels[1][1] &&
-                            opr_walk_pixel(&params, x, y));
-    if (stalled && count && threadIdx.x == 0 && threadIdx.y == 0)
+    const bool has_stalled = x < params.pass.pixels[0][1] && y < params.pass.pixels[1][1] &&
+                             opr_walk_pixel(&params, aims, x, y);
+    const int count = aims ? 0 : __popc(__ballot_sync(opr_whole_warp, has_stalled));
+    if (stalled && count && threadIdx.x == 0 && threadIdx.y % OPR_TILE_HEIGHT == 0)
         atomicAdd(stalled, (unsigned long long)count);
 }
 
@@ -23,8 +25,9 @@ cudaError_t opr_cuda_walk(const opr_launch_params *params, unsigned long long *s
                           cudaStream_t stream)
 {
     const auto &pixels = params->pass.pixels;
-    return opr_launch(walk, dim3(pixels[0][1] - pixels[0][0], pixels[1][1] - pixels[1][0]),
-                      dim3(16, 8), stream, *params, stalled);
+    return opr_launch(params->pass.kind == OPR_PASS_AIM ? walk<true> : walk<false>,
+                      dim3(pixels[0][1] - pixels[0][0], pixels[1][1] - pixels[1][0]),
+                      dim3(OPR_TILE_WIDTH, 2 * OPR_TILE_HEIGHT), stream, *params, stalled);
 }
 
 template <typename T>
