@@ -162,7 +162,8 @@ static void the_window_refines_to_what_render_writes(void **state)
                      0);
     const image expected = load_png("rest.png");
     open_window(WORDS(SHELLS, "--size", "480x240", "--memory-budget", "0.5", "--overlay", "off"));
-    AWAIT(compare_and_free(grab_window(), expected) == 0);
+    // A GPU rounds a sample's place in the pool, and bricks take their slots as they arrive.
+    AWAIT(compare_and_free(grab_window(), expected) <= (backend == OPR_BACKEND_CUDA));
 
     // The notice has the corner, where the scene has only background.
     xdotool("key", "space");
