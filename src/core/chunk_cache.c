@@ -137,15 +137,10 @@ void opr_chunk_cache_destroy(opr_chunk_cache *self)
 
 // ---- Loading ----
 
-static size_t bytes_of(const opr_volume *volume, const int64_t size[3])
-{
-    return (size_t)(size[0] * size[1] * size[2]) * opr_type_size(volume->header.type);
-}
-
 static opr_status decode(const opr_volume *volume, chunk *one, size_t *kept, opr_error *err)
 {
     const size_t width = opr_type_size(volume->header.type);
-    *kept = bytes_of(volume, one->region.size);
+    *kept = opr_box_bytes(&volume->header, one->region.size);
     if (!(one->voxels = malloc(*kept)))
         return opr_fail_memory(err, *kept, "the voxels");
     OPR_TRY(opr_volume_read(volume, &one->region, one->voxels, err));
@@ -168,7 +163,7 @@ static opr_status load(const opr_volume *volume, chunk *one, opr_error *err)
     size_t kept = 0;
     one->state = LOADING;
     self->queued--;
-    take_room(self, one, sizeof *one + bytes_of(volume, one->region.size));
+    take_room(self, one, sizeof *one + opr_box_bytes(&volume->header, one->region.size));
     pthread_mutex_unlock(&self->lock);
     const opr_status status = decode(volume, one, &kept, err);
     pthread_mutex_lock(&self->lock);
@@ -214,8 +209,9 @@ static void let_go(opr_chunk_cache *self, chunk *one)
 
 static bool is_cached(const opr_volume *volume, int level)
 {
-    return volume->chunks && sizeof(chunk) + bytes_of(volume, volume->chunks->shapes[level]) <=
-                                 volume->chunks->capacity;
+    return volume->chunks &&
+           sizeof(chunk) + opr_box_bytes(&volume->header, volume->chunks->shapes[level]) <=
+               volume->chunks->capacity;
 }
 
 // Finds the region's chunk of that number, with x fastest. False beyond the last.
@@ -302,7 +298,8 @@ static bool request_chunk(const opr_volume *volume, const opr_region *region)
     if (is_loaded)
         make_newest(self, one);
     // With more on their way, they would push each other out before they are used.
-    const uint64_t most = self->capacity / 4 / bytes_of(volume, self->shapes[region->level]);
+    const uint64_t most =
+        self->capacity / 4 / opr_box_bytes(&volume->header, self->shapes[region->level]);
     const bool has_room = (uint64_t)self->queued <= most && self->queued < MOST_QUEUED;
     chunk_job *job = !one && has_room ? malloc(sizeof *job) : NULL;
     if (job)

@@ -64,14 +64,15 @@ int opr_volume_summary_level(const opr_volume *volume)
 
 // ---- The summary ----
 
-static uint64_t bytes_of(const opr_volume_params *header, const int64_t size[3])
+uint64_t opr_box_bytes(const opr_volume_params *header, const int64_t size[3])
 {
     return (uint64_t)(size[0] * size[1] * size[2]) * opr_type_size(header->type);
 }
 
 bool opr_opens_coarsely(const opr_volume_params *header)
 {
-    const uint64_t bytes = bytes_of(header, header->size) * (uint64_t)opr_kept_channels(header);
+    const uint64_t bytes =
+        opr_box_bytes(header, header->size) * (uint64_t)opr_kept_channels(header);
     return header->level_count > 1 &&
            (bytes > MOST_EXACT_BYTES || bytes > header->memory_budget / 3);
 }
@@ -92,7 +93,8 @@ opr_status opr_create_summary(opr_volume *volume, opr_error *err)
         header.memory_budget / SUMMARY_SHARE / (uint64_t)opr_kept_channels(&header);
     const uint64_t most = share < MOST_SUMMARY_BYTES ? share : MOST_SUMMARY_BYTES;
     const opr_level *level = volume->levels + 1;
-    while (level + 1 < volume->levels + header.level_count && bytes_of(&header, level->size) > most)
+    while (level + 1 < volume->levels + header.level_count &&
+           opr_box_bytes(&header, level->size) > most)
         level++;
     volume->summary_level = (int)(level - volume->levels);
 
@@ -102,7 +104,7 @@ opr_status opr_create_summary(opr_volume *volume, opr_error *err)
                .m,
            sizeof header.index_to_lps);
     memcpy(header.size, level->size, sizeof header.size);
-    header.streamed = bytes_of(&header, level->size) > share;
+    header.streamed = opr_box_bytes(&header, level->size) > share;
     header.level_count = 0;
     header.team = NULL;
     header.read = read_summary;
@@ -132,6 +134,16 @@ int opr_level_for_pixel(const opr_volume *volume, double pixel_mm)
     return level;
 }
 
+// A read from a file costs as much as copying some 4 KiB, so one that spans many whole rows is
+// cheaper than one for a part of each. But rays then need room for all slices under a brick.
+static bool takes_whole_rows(const opr_volume_params *header, const int64_t size[3],
+                             uint64_t capacity)
+{
+    enum { MOST_ROW_BYTES = 8 << 10, LEAST_SLICES = 96 };
+    return opr_box_bytes(header, (int64_t[]){size[0], 1, 1}) <= MOST_ROW_BYTES &&
+           opr_box_bytes(header, (int64_t[]){size[0], size[1], LEAST_SLICES}) <= capacity;
+}
+
 // Each read has a fixed cost, so small chunks are taken several at a time. Files of rows are read
 // in long ones, and a compressed stream in whole slices. A team's member should read little beyond
 // its slab.
@@ -141,11 +153,12 @@ void opr_choose_chunk(const opr_volume_params *header, int level, uint64_t capac
     enum { LEAST_BYTES = 64 << 10, SLAB_BYTES = 16 << 20, LEAST_COUNT = 64 };
     const opr_level *own = &header->levels[level];
     const bool is_stated = own->chunk[0] && own->chunk[1] && own->chunk[2];
-    const int64_t bias[3] = {is_stated ? 1 : 16, 1, 1};
+    const int whole_axes = header->sequential ? 2 : takes_whole_rows(header, own->size, capacity);
+    const int64_t bias[3] = {is_stated ? 1 : 16, !is_stated && whole_axes ? 4 : 1, 1};
     uint64_t wanted = is_stated ? LEAST_BYTES : header->sequential ? SLAB_BYTES : 16 * LEAST_BYTES;
     wanted = wanted < capacity / LEAST_COUNT ? wanted : capacity / LEAST_COUNT;
     for (int axis = 0; axis < 3; axis++)
-        shape[axis] = is_stated ? own->chunk[axis] : header->sequential && axis < 2 ? INT32_MAX : 1;
+        shape[axis] = is_stated ? own->chunk[axis] : axis < whole_axes ? INT32_MAX : 1;
     const int64_t deepest = header->team ? own->size[2] / header->team->size / 8 : INT64_MAX;
     for (;;) {
         int shortest = -1;
@@ -155,7 +168,7 @@ void opr_choose_chunk(const opr_volume_params *header, int level, uint64_t capac
             else if ((axis < 2 || 2 * shape[2] <= deepest) &&
                      (shortest < 0 || shape[axis] * bias[shortest] < shape[shortest] * bias[axis]))
                 shortest = axis;
-        if (shortest < 0 || 2 * bytes_of(header, shape) > wanted)
+        if (shortest < 0 || 2 * opr_box_bytes(header, shape) > wanted)
             return;
         shape[shortest] *= 2;
     }

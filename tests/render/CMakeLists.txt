@@ -1,11 +1,11 @@
 foreach(name rays placement values agreement targets live filters sampling projections isosurfaces
-        multi cuts shadows pairs simple split paging pyramids scarcity sharing models lamps upsampling regions
-        pick hosts stepping)
+        multi cuts shadows pairs simple split paging pyramids reads scarcity sharing models lamps
+        upsampling regions pick hosts stepping)
   opalray_backend_test(${name})
 endforeach()
-add_library(test-trials STATIC crew.c pyramid.c trial.c)
+add_library(test-trials STATIC crew.c pyramid.c pyramid_scene.c trial.c)
 target_link_libraries(test-trials PUBLIC test-support)
-foreach(name pairs simple split paging pyramids)
+foreach(name pairs simple split paging pyramids reads)
   target_link_libraries(test_${name} PRIVATE test-trials)
 endforeach()
 foreach(name malloc calloc cudaMalloc cudaMalloc3DArray cudaFree cudaFreeArray)

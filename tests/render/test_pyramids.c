@@ -1,113 +1,9 @@
-// Pyramids that are paged: which levels and bricks are read, and what the pictures then show.
+// Pyramids that are paged: which levels are drawn, and what the pictures then show.
 #include "render/crew.h"
-#include "render/pyramid.h"
-#include "support/picture.h"
+#include "render/pyramid_scene.h"
 
 #include <string.h>
 #include <unistd.h>
-
-enum { KIB = 1 << 10, MIB = 1 << 20 };
-
-// Two shells in fog, which differ by channel and frame.
-static double shells(const double p[3], const opr_region *of)
-{
-    const double x = p[0] - 0.1 * of->channel, y = p[1] + 0.1 * of->frame, z = p[2];
-    const double r2 = x * x + y * y + z * z + 0.3 * x * y * z, a = r2 - 0.5, b = r2 - 0.1;
-    return 20 + 10 * x + 230 / (1 + 300 * a * a) * (z < 0.4 - x) +
-           200 / (1 + 900 * b * b) * (r2 < 0.2);
-}
-
-static double smooth(const double p[3], const opr_region *of)
-{
-    const double r2 = p[0] * p[0] + 2 * p[1] * p[1] + 1.5 * p[2] * p[2];
-    return 250 / (1 + 6 * r2 * r2) * (1 - 0.2 * p[0] * p[0]);
-}
-
-static opr_renderer *renderer_within(uint64_t budget)
-{
-    opr_renderer *made = NULL;
-    assert_ok(opr_renderer_create(opr_renderer_params(.backend = backend, .memory_budget = budget),
-                                  &made, &err));
-    return made;
-}
-
-static opr_render_stats stats_of(opr_renderer *from)
-{
-    opr_render_stats stats = {.struct_size = sizeof stats};
-    assert_ok(opr_renderer_stats(from, true, &stats, &err));
-    return stats;
-}
-
-// The blobs' camera, and a lit function with a step of its own.
-static void make_scene(setup *s, opr_volume *volume)
-{
-    make_blobs(s, OPR_U8);
-    release_setup(s);
-    s->volume = volume;
-    s->transfer = ramp_transfer(60, 220, 0.5,
-                                (opr_transfer_params){.lighting = OPR_LIGHTING_PHONG,
-                                                      .material = {0.3, 0.7, 0.2, 20},
-                                                      .opacity_unit_mm = 0.08});
-    s->scene.step_voxels = 0.5;
-}
-
-static picture render_other(setup *s, opr_volume *volume, const depth_map *depth)
-{
-    opr_volume *own = s->volume;
-    s->volume = volume;
-    const picture made = render(s, depth);
-    s->volume = own;
-    return made;
-}
-
-static double decibels(const picture *a, const picture *b)
-{
-    double sum = 0;
-    FOR_PIXELS (x, y)
-        for (int c = 0; c < 4; c++)
-            sum += pow(a->at[y][x][c] - b->at[y][x][c], 2);
-    assert_true(mean_alpha(b) > 0.01);
-    return -10 * log10(fmax(sum, 1e-12) / (4 * SIDE * SIDE));
-}
-
-// A seam would be a few pixels that are far off, which the mean could hide.
-static void assert_same(const picture *paged, const picture *whole)
-{
-    const double figure = decibels(paged, whole), worst = largest_difference(paged, whole) / LEVEL;
-    if (!(figure >= 60 && worst <= 3))
-        fail_msg("%.1f dB, and %.1f levels at worst", figure, worst);
-}
-
-static void look_straight(setup *s, float half_width)
-{
-    look_at(s, (vec3){0, 0, 3}, GLM_VEC3_ZERO, GLM_YUP);
-    glm_ortho(-half_width, half_width, -half_width, half_width, 1, 5, s->projection);
-}
-
-static void opening_reads_only_a_coarse_level(void **state)
-{
-    pyramid from = {16384, OPR_U16, .value = smooth, .budget = 16 * MIB};
-    opr_volume *volume = pyramid_open(&from, 0);
-    assert_int_equal(pyramid_reads(&from), 0);
-    opr_statistics figures = {.struct_size = sizeof figures};
-    opr_transfer *look = NULL;
-    uint64_t counts[2];
-    double reach = 0;
-    assert_ok(opr_volume_statistics(volume, 0, 0, &figures, &err));
-    assert_ok(opr_volume_histogram(volume, 0, 0, 0, 250, counts, 2, &err));
-    assert_ok(opr_transfer_create_automatic(volume, 0, 0, &look, &err));
-    assert_ok(opr_instance_reach(opr_instance(.volume = volume, .transfer = look),
-                                 (double[]){1, 0, 0}, 1, &reach, &err));
-    assert_int_equal(opr_volume_summary_level(volume), 8);
-    assert_int_equal(from.chunks_read[8], 1);
-    assert_int_equal(pyramid_reads(&from), 1);
-    assert_near(figures.max, 249, 1);
-    assert_near(figures.centroid_lps[0], 0, 1e-3);
-    assert_int_equal(counts[0] + counts[1], 64 * 64 * 64);
-    assert_true(reach > 0.5 && reach <= 1);
-    opr_transfer_destroy(&look);
-    opr_volume_destroy(&volume);
-}
 
 // The smallest budget holds a twentieth of what the view needs. Without any, a GPU stores
 // gradients.
@@ -240,144 +136,6 @@ static void no_coarse_level_proves_a_region_empty(void **state)
         opr_renderer_destroy(&thrifty);
         release_setup(&s);
     }
-}
-
-// Only level 0 has the screen, so nothing coarser could tell that rays end there.
-static double fog_with_a_screen(const double p[3], const opr_region *of)
-{
-    return of->level == 0 && fabs(p[2] - 0.6) < 0.03 && of->frame ? 255 : 62 + 2 * p[0] * p[1];
-}
-
-static void nothing_is_read_behind_a_wall_or_opaque_matter(void **state)
-{
-    size_t chunks[3];
-    uint64_t bricks[3];
-    for (int i = 0; i < 3; i++) {
-        pyramid from = {128,
-                        OPR_U8,
-                        .frames = 2,
-                        .value = fog_with_a_screen,
-                        .keeps_level = true,
-                        .budget = 5 * MIB};
-        opr_renderer *thrifty = renderer_within(2 * MIB);
-        setup s;
-        make_scene(&s, pyramid_open(&from, 0));
-        opr_transfer_destroy(&s.transfer);
-        s.transfer = ramp_transfer(60, 250, 1, (opr_transfer_params){.opacity_unit_mm = 0.03});
-        look_straight(&s, 1);
-        const depth_map near = wall(&s, (double[]){0, 0, 1}, 0.6);
-        s.instance.frame = i == 2;
-        assert_ok(opr_volume_load(s.volume, 0, s.instance.frame, &err));
-        pyramid_reads(&from);
-        render_with(thrifty, &s, i == 1 ? &near : NULL);
-        assert_true(i ? from.lowest_z >= 0 : from.lowest_z == -1);
-        chunks[i] = pyramid_reads(&from);
-        bricks[i] = stats_of(thrifty).blocks_loaded;
-        opr_renderer_destroy(&thrifty);
-        release_setup(&s);
-    }
-    print_message("bricks: %d in all, %d before a wall, %d before a screen\n", (int)bricks[0],
-                  (int)bricks[1], (int)bricks[2]);
-    assert_true(2 * bricks[1] < bricks[0] && 2 * bricks[2] < bricks[0]);
-    assert_true(chunks[1] < chunks[0] && chunks[2] < chunks[0]);
-}
-
-static picture settle(opr_renderer *chosen, setup *s)
-{
-    for (int frames = 0; frames < 20000; frames++, usleep(2000)) {
-        const picture made = render_with(chosen, s, NULL);
-        if (!stats_of(chosen).is_refining)
-            return made;
-    }
-    fail_msg("the preview never stopped refining");
-    return (picture){0};
-}
-
-static bool has_got_stuck(void *user)
-{
-    return ((pyramid *)user)->reads_stuck > 0;
-}
-
-static void a_slow_read_blocks_no_preview_and_can_be_cancelled(void **state)
-{
-    static picture pixels;
-    pyramid from = {128, OPR_F32, .value = smooth, .budget = 4 * MIB, .is_stuck = true};
-    opr_renderer *thrifty = renderer_within(from.budget);
-    setup s;
-    make_scene(&s, pyramid_open(&from, 0));
-    RESTYLE(&s, p.lighting = OPR_LIGHTING_OFF, p.opacity_unit_mm = 0.5);
-    look_straight(&s, 0.5F);
-    s.scene.cancel = has_got_stuck;
-    s.scene.cancel_user = &from;
-    assert_fails(opr_render(thrifty, scene_of(&s),
-                            opr_target(.width = SIDE, .height = SIDE, .pixels = &pixels), &err),
-                 OPR_ERR_CANCELLED, "cancelled");
-    s.scene.cancel = NULL;
-    s.scene.preview = true;
-    const picture coarse = render_with(thrifty, &s, NULL);
-    assert_true(stats_of(thrifty).is_refining);
-    assert_int_equal(stats_of(thrifty).coarseness, 4);
-
-    // On the way, some rays pass from a fine level to a coarse one.
-    from.is_stuck = false;
-    for (int frame = 0; frame < 10; frame++, usleep(1000)) {
-        const picture between = render_with(thrifty, &s, NULL);
-        assert_near(largest_difference(&between, &coarse), 0, 2 * LEVEL);
-    }
-    look_straight(&s, 0.2F);
-    const picture settled = settle(thrifty, &s);
-    assert_int_equal(stats_of(thrifty).coarseness, 0);
-    s.scene.preview = false;
-    const picture finished = render_with(thrifty, &s, NULL);
-    assert_same(&settled, &finished);
-    assert_int_equal(stats_of(thrifty).blocks_loaded, 0);
-
-    // Either may go first while reads are under way.
-    s.scene.preview = true;
-    from.is_stuck = true;
-    look_straight(&s, 0.5F);
-    render_with(thrifty, &s, NULL);
-    opr_renderer_destroy(&thrifty);
-    from.is_stuck = false;
-    thrifty = renderer_within(from.budget);
-    render_with(thrifty, &s, NULL);
-    release_setup(&s);
-    opr_renderer_destroy(&thrifty);
-}
-
-static void keep_note(void *user, const char *message)
-{
-    snprintf(user, 64, "%s", message);
-}
-
-static void a_failing_read_is_reported_and_tried_again(void **state)
-{
-    static picture pixels;
-    char note[64] = "";
-    pyramid from = {128,           OPR_U8,       .value = shells, .keeps_level = true,
-                    .budget = MIB, .fails = true};
-    opr_renderer *thrifty = NULL;
-    assert_ok(opr_renderer_create(
-        opr_renderer_params(.backend = backend, .memory_budget = MIB, .log = {keep_note, note}),
-        &thrifty, &err));
-    setup s;
-    make_scene(&s, pyramid_open(&from, 0));
-    look_straight(&s, 0.4F);
-    s.scene.preview = true;
-    for (int frame = 0; frame < 5000 && !*note; frame++, usleep(1000))
-        assert_true(centre_alpha(render_with(thrifty, &s, NULL)) > 0.5);
-    assert_contains(note, "the disk is gone");
-    s.scene.preview = false;
-    assert_fails(opr_render(thrifty, scene_of(&s),
-                            opr_target(.width = SIDE, .height = SIDE, .pixels = &pixels), &err),
-                 OPR_ERR_IO, "the disk is gone");
-    from.fails = false;
-    opr_volume *whole = pyramid_level(&from, 0);
-    const picture paged = render_with(thrifty, &s, NULL), expected = render_other(&s, whole, NULL);
-    assert_same(&paged, &expected);
-    opr_volume_destroy(&whole);
-    opr_renderer_destroy(&thrifty);
-    release_setup(&s);
 }
 
 // The greatest label is too thin for any coarser level.
@@ -516,14 +274,10 @@ int main(int argc, char **argv)
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(opening_reads_only_a_coarse_level),
         cmocka_unit_test(every_budget_gives_the_picture_of_the_whole_level),
         cmocka_unit_test(a_picture_ends_at_the_level_of_its_pixels_unless_all_fits),
         cmocka_unit_test(rays_pass_from_level_to_level_without_a_seam),
         cmocka_unit_test(no_coarse_level_proves_a_region_empty),
-        cmocka_unit_test(nothing_is_read_behind_a_wall_or_opaque_matter),
-        cmocka_unit_test(a_slow_read_blocks_no_preview_and_can_be_cancelled),
-        cmocka_unit_test(a_failing_read_is_reported_and_tried_again),
         cmocka_unit_test(channels_labels_time_points_and_holes_match_the_whole),
         cmocka_unit_test(shadows_come_from_the_summary),
         cmocka_unit_test(a_slice_reads_the_level_of_its_pixels),
