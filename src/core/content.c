@@ -128,8 +128,7 @@ opr_status opr_volume_find_content(const opr_volume *volume, int channel, int fr
     const opr_scan middle = {volume, channel, frame == OPR_ALL_FRAMES ? header->frames / 2 : frame,
                              .kept = NULL};
     OPR_TRY(run_probe(middle, count_slab, &found, COUNTS, err));
-    const bool has_components =
-        header->channels == 3 && (header->type == OPR_F32 || header->type == OPR_F64);
+    const bool has_components = header->channels == 3 && opr_type_is_real(header->type);
     *out = has_components && found.min < -0.2 * fabs(found.max) ? OPR_CONTENT_VECTOR_FIELD
            : is_ct(&found)                                      ? OPR_CONTENT_CT
            : header->channels == 1 && are_labels(&found)        ? OPR_CONTENT_LABELS

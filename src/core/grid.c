@@ -8,38 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define WIDEN(type)                                                                                \
-    for (size_t i = 0; i < count; i++)                                                             \
-        out[i] = (double)((const type *)voxels)[first + i];                                        \
-    return
-
-void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out)
-{
-    switch (type) {
-    case OPR_U8:
-        WIDEN(uint8_t);
-    case OPR_I16:
-        WIDEN(int16_t);
-    case OPR_U16:
-        WIDEN(uint16_t);
-    case OPR_F32:
-        WIDEN(float);
-    case OPR_I8:
-        WIDEN(int8_t);
-    case OPR_I32:
-        WIDEN(int32_t);
-    case OPR_U32:
-        WIDEN(uint32_t);
-    case OPR_I64:
-        WIDEN(int64_t);
-    case OPR_U64:
-        WIDEN(uint64_t);
-    case OPR_F64:
-    default:
-        WIDEN(double);
-    }
-}
-
 typedef struct range {
     double low, high;
 } range;

@@ -88,9 +88,6 @@ static inline double opr_nominal_span(const opr_grid *grid)
                                    : slope * (grid->high - grid->low);
 }
 
-// Widens `count` voxels, from index `first` on, to doubles.
-void opr_voxels_widen(opr_type type, const void *voxels, size_t first, size_t count, double *out);
-
 // The data value of the voxel at an index.
 static inline double opr_grid_value(const opr_grid *grid, size_t index)
 {

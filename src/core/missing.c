@@ -6,23 +6,12 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_real(opr_type type)
-{
-    return type == OPR_F32 || type == OPR_F64;
-}
-
-// A fill value is often written with fewer digits than the voxels hold, such as 9.96921e36.
 opr_extremes opr_extremes_start(const opr_volume_params *header)
 {
     opr_extremes self = {.stated = {INFINITY, -INFINITY},
                          .ends = {{INFINITY, INFINITY, 0}, {INFINITY, INFINITY, 0}}};
-    if (!opr_states_missing(header))
-        return self;
-    const double a = (header->facts->missing_range[0] - header->intercept) / header->slope;
-    const double b = (header->facts->missing_range[1] - header->intercept) / header->slope;
-    const double low = fmin(a, b), high = fmax(a, b);
-    self.stated[0] = low - (is_real(header->type) ? 2e-7 * fabs(low) : 1e-3);
-    self.stated[1] = high + (is_real(header->type) ? 2e-7 * fabs(high) : 1e-3);
+    if (opr_states_missing(header))
+        opr_find_stated(header, header->facts->missing_range, self.stated);
     return self;
 }
 
@@ -138,7 +127,7 @@ static void search_part(void *user, size_t part)
 
 void opr_extremes_add(opr_extremes *self, const opr_grid *slab)
 {
-    if (!is_real(slab->type) && add_range_alone(self, slab))
+    if (!opr_type_is_real(slab->type) && add_range_alone(self, slab))
         return;
     opr_extremes start = *self;
     start.stated_count = start.not_finite_count = start.ends[0].count = start.ends[1].count = 0;
@@ -183,7 +172,7 @@ opr_value_ranges opr_extremes_finish(const opr_extremes *self, const opr_volume_
                               .missing = {INFINITY, -INFINITY}};
     if (self->stated_count)
         memcpy(found.missing, self->stated, sizeof found.missing);
-    const bool detects = is_real(header->type) && header->facts &&
+    const bool detects = opr_type_is_real(header->type) && header->facts &&
                          header->facts->missing == OPR_MISSING_DETECT &&
                          found.valid[0] < found.valid[1];
     for (int end = 0; end < 2 && detects && !opr_ranges_mask(&found); end++) {

@@ -144,7 +144,7 @@ void opr_correct_header(opr_volume_params *header, const opr_open_params *params
         facts->missing = params->missing;
         facts->missing_range[0] = facts->missing_range[1] = params->missing_value;
     } else if (!facts->missing && !opr_header_draft(header)->has_missing_rule &&
-               (header->type == OPR_F32 || header->type == OPR_F64)) {
+               opr_type_is_real(header->type)) {
         facts->missing = OPR_MISSING_DETECT;
     }
 }

@@ -34,7 +34,7 @@ static inline void opr_header_guess_rgb(opr_volume_params *header)
 // integers.
 static inline void opr_header_guess_vectors(opr_volume_params *header)
 {
-    if ((header->type == OPR_F32 || header->type == OPR_F64) && !header->is_rgb &&
+    if (opr_type_is_real(header->type) && !header->is_rgb &&
         (header->channels == 2 || header->channels == 3))
         opr_header_facts(header)->content = OPR_CONTENT_VECTOR_FIELD;
 }

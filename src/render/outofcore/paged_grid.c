@@ -37,7 +37,7 @@ static opr_value_ranges with_room(opr_value_ranges ranges, opr_type type)
     double *valid = ranges.valid;
     if (valid[0] > valid[1])
         return ranges;
-    const bool is_real = type == OPR_F32 || type == OPR_F64;
+    const bool is_real = opr_type_is_real(type);
     const double half = valid[1] / 2 - valid[0] / 2;
     const double room = is_real ? half : ceil(half);
     const bool has_limits = (size_t)type < OPR_COUNT(limits);

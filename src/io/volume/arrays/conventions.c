@@ -100,7 +100,7 @@ opr_status opr_array_take_valid_range(opr_array_reader *reader, const char *name
                                       opr_volume_params *header, opr_error *err)
 {
     const double below_default_fill = 9.969e36;
-    const bool is_float = header->type == OPR_F32 || header->type == OPR_F64;
+    const bool is_float = opr_type_is_real(header->type);
     double valid[2] = {-INFINITY, INFINITY};
     if (is_float && *reader->array.dimensions[0] && !header->facts->missing)
         valid[1] = below_default_fill;

@@ -122,7 +122,7 @@ static bool integer_bits(const json_t *fill, opr_type type, uint64_t *bits)
 static opr_status set_fill(const json_t *fill, opr_zarr_array *array, opr_error *err)
 {
     uint64_t bits = 0;
-    const bool real = array->is_half || array->type == OPR_F32 || array->type == OPR_F64;
+    const bool real = array->is_half || opr_type_is_real(array->type);
     if (fill && !json_is_null(fill) &&
         !(real ? float_bits : integer_bits)(fill, array->type, &bits))
         return opr_zarr_invalid("fill_value", err);

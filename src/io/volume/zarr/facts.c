@@ -24,22 +24,6 @@ bool opr_zarr_is_aligned(const opr_volume_params *header)
     return is_aligned;
 }
 
-json_t *opr_zarr_json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    char *utf8 = text && !string ? malloc(2 * strlen(text) + 1) : NULL, *end = utf8;
-    if (!utf8)
-        return string;
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c >= 0x80)
-            *end++ = (char)(0xc0 | *c >> 6);
-        *end++ = (char)(*c >= 0x80 ? 0x80 | (*c & 0x3f) : *c);
-    }
-    string = json_stringn(utf8, (size_t)(end - utf8));
-    free(utf8);
-    return string;
-}
-
 void opr_zarr_json_append(json_t **list, json_t *item)
 {
     if (json_array_append_new(*list, item) == 0)
@@ -84,8 +68,8 @@ static json_t *describe_channels(const opr_volume_params *header, const opr_volu
         const bool has_color = rgb && (rgb[0] != 0 || rgb[1] != 0 || rgb[2] != 0);
         // clang-format off
         opr_zarr_json_append(&list, json_pack("{so* so* so* so*}",
-            "name", opr_zarr_json_text(own.name),
-            "unit", opr_zarr_json_text(own.unit),
+            "name", json_string(own.name),
+            "unit", json_string(own.unit),
             "window", own.window[0] < own.window[1] ? opr_zarr_json_numbers(own.window, 2) : NULL,
             "color", has_color ? describe_color(rgb) : NULL));
         // clang-format on
@@ -102,7 +86,7 @@ static json_t *describe_labels(const opr_volume_facts *facts)
         opr_zarr_json_append(&list, json_pack("{sI si so* so*}",
             "label", (json_int_t)own->label,
             "channel", own->channel,
-            "name", opr_zarr_json_text(own->name),
+            "name", json_string(own->name),
             "color", own->has_color ? describe_color(own->rgb) : NULL));
         // clang-format on
     }

@@ -48,26 +48,21 @@ static json_t *shape_of(const opr_volume_params *header, const int64_t size[3], 
                                              json_integer(frames)});
 }
 
-static bool is_real(opr_type type)
-{
-    return type == OPR_F32 || type == OPR_F64;
-}
-
 bool opr_zarr_can_fill_with(opr_type type, const void *voxel)
 {
     const double value = opr_load_number(voxel, type, 0);
     if (isnan(value)) // "NaN" stands for this one alone
         return opr_unpack(voxel, opr_type_size(type), OPR_HOST_BIG_ENDIAN) ==
                (type == OPR_F32 ? 0x7FC00000U : 0x7FF8000000000000U);
-    return value != 0 && (is_real(type) ? isfinite(value) : fabs(value) < 0x1p53);
+    return value != 0 && (opr_type_is_real(type) ? isfinite(value) : fabs(value) < 0x1p53);
 }
 
 static json_t *fill_of(const opr_zarr_plan *plan)
 {
     const double value = opr_load_number(plan->fill, plan->header->type, 0);
-    return isnan(value)                  ? json_string("NaN")
-           : is_real(plan->header->type) ? json_real(value)
-                                         : json_integer((json_int_t)value);
+    return isnan(value)                           ? json_string("NaN")
+           : opr_type_is_real(plan->header->type) ? json_real(value)
+                                                  : json_integer((json_int_t)value);
 }
 
 static json_t *sharding_of(const opr_zarr_plan *plan, const opr_zarr_grid *grid)
@@ -234,7 +229,7 @@ static json_t *omero_of(const opr_zarr_survey *survey)
     for (int c = 0; c < header->channels; c++)
         // clang-format off
         opr_zarr_json_append(&channels, json_pack("{so* so so sb sb}",
-            "label", opr_zarr_json_text(facts->channels ? facts->channels[c].name : NULL),
+            "label", json_string(facts->channels ? facts->channels[c].name : NULL),
             "color", color_of(header, c),
             "window", window_of(survey, c),
             "active", !header->is_rgb || c < 3,
@@ -260,7 +255,7 @@ static json_t *image_label_of(const opr_volume_facts *facts)
         if (own->name)
             json_object_set_new(
                 names, key,
-                json_pack("{sI so}", "label-value", label, "name", opr_zarr_json_text(own->name)));
+                json_pack("{sI so*}", "label-value", label, "name", json_string(own->name)));
     }
     for (int i = 0; i < 2; i++) {
         json_t *entries = i ? names : colors, *list = json_array(), *entry = NULL;
@@ -280,7 +275,8 @@ opr_status opr_zarr_write_group(const opr_zarr_draft *draft, const opr_zarr_surv
 {
     const opr_volume_params *header = survey->plan->header;
     const opr_volume_facts *facts = &survey->facts;
-    const bool is_label_image = facts->content == OPR_CONTENT_LABELS && !is_real(header->type);
+    const bool is_label_image =
+        facts->content == OPR_CONTENT_LABELS && !opr_type_is_real(header->type);
     // clang-format off
     return write_json(draft, "zarr.json", json_pack("{si ss s{s{ss s[o] so so*} so}}",
         "zarr_format", 3,

@@ -20,24 +20,11 @@ typedef struct cell_rows {
 // clang-format on
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
-#define WIDEN(name, T)                                                                             \
-    case name:                                                                                     \
-        _Pragma("omp simd") for (size_t i = 0; i < count; i++) values[i] =                         \
-            (double)((const T *)voxels)[i];                                                        \
-        break;
-
 #define NARROW(name, T)                                                                            \
     case name:                                                                                     \
         *(T *)voxel = (T)value;                                                                    \
         break;
 // NOLINTEND(bugprone-macro-parentheses)
-
-void opr_zarr_widen(opr_type type, const void *voxels, size_t count, double *values)
-{
-    switch (type) {
-        EACH_TYPE(WIDEN) // NOLINT(bugprone-branch-clone): they differ in their types
-    }
-}
 
 static inline void narrow(opr_type type, double value, void *voxel)
 {
@@ -101,7 +88,7 @@ static void average(const opr_zarr_reduction *rule, const cell_rows *rows, char 
 static void reduce_row(const opr_zarr_reduction *rule, cell_rows *rows, char *out)
 {
     for (size_t row = 0; row < rows->count; row++)
-        opr_zarr_widen(rule->type, rows->stored[row], rows->width, rows->values[row]);
+        opr_voxels_widen(rule->type, rows->stored[row], 0, rows->width, rows->values[row]);
     if (!rule->are_labels)
         average(rule, rows, out);
     for (size_t x = 0; rule->are_labels && x < rows->width;

@@ -16,7 +16,4 @@ typedef struct opr_zarr_reduction {
 void opr_zarr_reduce(const opr_zarr_reduction *rule, const void *from, const int64_t size[3],
                      void *to);
 
-// Stored values as doubles, as fast as their type allows.
-void opr_zarr_widen(opr_type type, const void *voxels, size_t count, double *values);
-
 #endif

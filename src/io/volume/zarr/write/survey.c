@@ -6,28 +6,13 @@
 
 static const opr_zarr_end no_end = {INFINITY, INFINITY, 0};
 
-static bool is_real(opr_type type)
-{
-    return type == OPR_F32 || type == OPR_F64;
-}
-
-// With the slack that the core allows, since a file may state the value with fewer digits.
-static void find_stated(const opr_volume_params *header, const double range[2], double stated[2])
-{
-    const double a = (range[0] - header->intercept) / header->slope;
-    const double b = (range[1] - header->intercept) / header->slope;
-    const double low = fmin(a, b), high = fmax(a, b);
-    stated[0] = low - (is_real(header->type) ? 2e-7 * fabs(low) : 1e-3);
-    stated[1] = high + (is_real(header->type) ? 2e-7 * fabs(high) : 1e-3);
-}
-
 opr_status opr_zarr_survey_open(opr_zarr_survey *self, const opr_zarr_plan *plan,
                                 const opr_volume_facts *facts, opr_error *err)
 {
     *self = (opr_zarr_survey){plan, *facts, .stated = {INFINITY, -INFINITY},
                               .lock = PTHREAD_MUTEX_INITIALIZER, .ends = {no_end, no_end}};
     if (facts->missing == OPR_MISSING_STATED)
-        find_stated(plan->header, facts->missing_range, self->stated);
+        opr_find_stated(plan->header, facts->missing_range, self->stated);
     const size_t count = (size_t)plan->header->channels * (size_t)plan->header->frames;
     self->findings = calloc(count, sizeof *self->findings);
     return self->findings ? OPR_OK
@@ -61,7 +46,7 @@ static void find_ends(const opr_zarr_survey *self, const char *voxels, size_t co
     for (size_t first = 0; first < count; first += RUN) {
         double run[RUN];
         const size_t length = opr_min(RUN, count - first);
-        opr_zarr_widen(self->plan->header->type, voxels + first * self->plan->item, length, run);
+        opr_voxels_widen(self->plan->header->type, voxels, first, length, run);
         for (size_t i = 0; i < length; i++) {
             // Whether a value occurs once or more often is all that matters of its count.
             const double value = run[i];
@@ -157,7 +142,7 @@ opr_status opr_zarr_survey_end_frame(opr_zarr_survey *self, int channel, int fra
     const double low = found->range[0], high = found->range[1];
     self->has_shades |= self->ends[0].next < high || low != rint(low) || high != rint(high);
     int end = -1;
-    if (self->facts.missing == OPR_MISSING_DETECT && is_real(self->plan->header->type) &&
+    if (self->facts.missing == OPR_MISSING_DETECT && opr_type_is_real(self->plan->header->type) &&
         found->range[0] < found->range[1])
         OPR_TRY(find_sentinel(self, &end, err));
     if (end >= 0) {
