@@ -53,10 +53,13 @@ const char *value_unit_of(const document_volume *item, int channel)
 
 // Without a unit, it is followed by its name as a label, if it has one.
 static void append_value(const opr_volume *volume, int channel, int frame, const char *unit,
-                         const double point[3], char *text, size_t size)
+                         const opr_lattice *point, char *text, size_t size)
 {
     double value = NAN;
-    opr_volume_sample(volume, channel, frame, OPR_SAMPLING_NEAREST, point, 1, &value, NULL);
+    const size_t before = point->pending ? *point->pending : 0;
+    opr_volume_sample_lattice(volume, channel, frame, OPR_SAMPLING_NEAREST, point, &value, NULL);
+    if (point->pending && *point->pending > before && !isnan(value))
+        append(text, size, "about ");
     const char *meaning = opr_volume_describe(volume)->label_count && fabs(value) < 0x1p53
                               ? opr_volume_label(volume, channel, llround(value), (double[3]){0})
                               : unit;
@@ -67,7 +70,8 @@ static void append_value(const opr_volume *volume, int channel, int frame, const
                value, meaning ? " " : "", meaning ? meaning : "");
 }
 
-void describe_values(const document *doc, const double point[3], char *text, size_t size)
+void describe_values(const document *doc, const double point[3], size_t *pending, char *text,
+                     size_t size)
 {
     instance_list list;
     document_list_instances(doc, &list);
@@ -76,19 +80,20 @@ void describe_values(const document *doc, const double point[3], char *text, siz
         const opr_instance *what = &list.instances[i];
         const document_volume *item = list.items[i];
         const opr_matrix from_world = opr_matrix_inverse(document_volume_pose(item));
-        double own[3];
-        opr_matrix_map_point(&from_world, point, own);
+        opr_lattice own = {.width = 1, .height = 1};
+        own.pending = pending;
+        opr_matrix_map_point(&from_world, point, own.first);
         const bool is_rgb = what->channel == OPR_CHANNEL_RGB;
         for (int part = 0; part < (is_rgb ? 3 : 1); part++) {
             append(text, size, "%s%s", *text ? ", " : "",
                    instance_has_values(&list, i) ? "" : "label ");
             append_value(what->volume, is_rgb ? part : what->channel, what->frame,
-                         value_unit_of(item, what->channel), own, text, size);
+                         value_unit_of(item, what->channel), &own, text, size);
         }
         if (item->labels && (i + 1 == list.count || list.items[i + 1] != item)) {
             const opr_volume *labels = item->labels->map.volume;
             append(text, size, ", label ");
-            append_value(labels, 0, nearest_frame(labels, item->frame), NULL, own, text, size);
+            append_value(labels, 0, nearest_frame(labels, item->frame), NULL, &own, text, size);
         }
     }
 }

@@ -14,8 +14,10 @@ void describe_position(const document *doc, const double point[3], char *text, s
 // The unit of a channel's values, or NULL.
 const char *value_unit_of(const document_volume *item, int channel);
 
-// The value of the nearest voxel in each channel that shows, and its label.
-void describe_values(const document *doc, const double point[3], char *text, size_t size);
+// The value of the nearest voxel in each channel that shows, and its label. With `pending` it waits
+// for no read: what has yet to come is counted there, and given as "about" the overview's value.
+void describe_values(const document *doc, const double point[3], size_t *pending, char *text,
+                     size_t size);
 
 // Mean and deviation for each instance of the list that has values, each after a newline.
 void describe_regions(const instance_list *list, const region_values *values, char *text,

@@ -93,6 +93,8 @@ static void wait_for_work(const viewer *self, const pacing *pace)
     double wake_ms = *self->out.message ? self->out.message_until_ms : INFINITY;
     if (!pace->at_rest && !self->wants_screenshot)
         wake_ms = fmin(wake_ms, frames_rest_due_ms(pace));
+    if (self->out.overlay_due_ms > 0)
+        wake_ms = fmin(wake_ms, self->out.overlay_due_ms);
     wake_ms = fmin(wake_ms, playback_due_ms(&self->player));
     wake_ms = fmin(wake_ms, slices_due_ms(&self->side.sections, &self->layout));
     if (files_are_opening(&self->files) || self->files.job.running.busy)
@@ -118,6 +120,10 @@ static opr_status draw_what_is_due(window_loop *loop, opr_error *err)
     const double now_ms = opr_now_ms();
     if (*self->out.message && now_ms >= self->out.message_until_ms) {
         *self->out.message = '\0';
+        self->out.overlay_is_stale = true;
+    }
+    if (self->out.overlay_due_ms > 0 && now_ms >= self->out.overlay_due_ms) {
+        self->out.overlay_due_ms = 0;
         self->out.overlay_is_stale = true;
     }
     if (self->edit.spinning) {

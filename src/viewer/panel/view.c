@@ -5,6 +5,8 @@
 #include "viewer/panel/fields.h"
 #include "viewer/tools/slice_tools.h"
 
+static const double value_poll_ms = 200; // while the cursor's voxel is being read
+
 static void cursor(editor *self)
 {
     static const char *const conventions[] = {"LPS", "RAS (MNI)", NULL};
@@ -22,7 +24,10 @@ static void cursor(editor *self)
         slices_set_cursor(self, point, true);
     if (!self->doc->volume_count)
         return;
-    describe_values(self->doc, point, values, sizeof values);
+    size_t pending = 0;
+    describe_values(self->doc, point, &pending, values, sizeof values);
+    if (pending)
+        self->out->overlay_due_ms = opr_now_ms() + value_poll_ms;
     ui_label("Value");
     ui_text("%s", values);
 }

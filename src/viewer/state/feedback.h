@@ -11,6 +11,7 @@ typedef enum ink { INK_PLAIN, INK_DIM, INK_ACCENT, INK_WARNING } ink;
 typedef struct feedback {
     bool picture_is_stale;
     bool overlay_is_stale; // only what is drawn over the picture is
+    double overlay_due_ms; // when it will be, or 0
     char message[MESSAGE_BYTES];
     ink message_ink;
     double message_until_ms;

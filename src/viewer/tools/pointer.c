@@ -109,7 +109,7 @@ static void click(mouse_state *mouse, const ui_event *event)
         edits_click(mouse->edit, point);
     } else {
         slices_click(mouse->edit, point, over->axis < 0);
-        describe_values(mouse->edit->doc, point, values, sizeof values);
+        describe_values(mouse->edit->doc, point, NULL, values, sizeof values);
         char place[112];
         describe_position(mouse->edit->doc, point, place, sizeof place);
         feedback_tell(mouse->edit->out, INK_PLAIN, "At %s%s%s", place, *values ? ": " : "", values);
