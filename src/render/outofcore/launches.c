@@ -89,7 +89,7 @@ static opr_status prepare(opr_paged_render *self, const opr_target *target, opr_
     OPR_TRY(find_voxels(self, voxels, err));
     OPR_TRY(opr_prepare(self->renderer, self->scene, target, voxels, false, &self->ready, err));
     opr_job *job = &self->ready.job;
-    job->features |= OPR_FEATURE_PAGED;
+    job->features |= OPR_FEATURE_PAGED | (self->finds_surface ? OPR_FEATURE_SURFACE_DEPTH : 0);
     opr_film_cover(&job->params.film, self->covered);
     job->params.pass.record_bytes = self->saved.record_bytes;
     opr_confine_to_slab(&self->slabs, &self->ready.space, &job->params.pass);

@@ -20,6 +20,7 @@ typedef struct opr_paged_render {
     opr_slabs slabs;
     opr_saved_rays saved;
     opr_rectangle covered; // in whole tiles, but within the picture
+    bool finds_surface;    // in every march, although only the last pass writes its depth
     opr_instance_voxels held[OPR_MAX_INSTANCES];
 
     // Of the stage at hand.

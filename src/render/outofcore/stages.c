@@ -208,8 +208,12 @@ opr_status opr_draw_paged(opr_renderer *self, const opr_scene *scene, const opr_
     // With a longer step, a ray would need many pages at once.
     opr_scene own = *scene;
     own.step_voxels = fmin(own.step_voxels, fmax(8, (1 << plan->bits) / 4.0) * own.refinement);
-    opr_paged_render one = {self, &own, plan, opr_slabs_of(scene, plan->team),
-                            .covered = covered_tiles(scene, target, plan->team != NULL)};
+    opr_paged_render one = {self,
+                            &own,
+                            plan,
+                            opr_slabs_of(scene, plan->team),
+                            .covered = covered_tiles(scene, target, plan->team != NULL),
+                            .finds_surface = target->surface_depth != NULL};
     const opr_status status = draw(&one, target, stages, err);
     for (int n = 0; n < plan->needs.count; n++)
         self->paged.blocks += plan->pages[n];
