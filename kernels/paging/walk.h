@@ -35,8 +35,41 @@ OPR_KERNEL int opr_page_along(const opr_field *field, int axis, float position)
     return opr_min_int(page, (int)opr_page_count(field, axis) - 1);
 }
 
-// Looks at the pages around the piece of a path that begins at `t`, and gives them `mark` unless
-// that is 0.
+// Gives the page `mark`, unless that is 0.
+OPR_KERNEL void opr_visit_page(const opr_field *field, const int at[3], uint32_t mark,
+                               opr_visit *visit)
+{
+    const uint32_t page = opr_page_index(field, at[0], at[1], at[2]);
+    const uint32_t state = field->paging.states[page];
+    uint32_t *marks = field->paging.states + opr_page_total(field);
+    visit->is_absent |= state == OPR_PAGE_ABSENT;
+    visit->may_show |= state != OPR_PAGE_EMPTY;
+    if (mark && (state == OPR_PAGE_ABSENT || state > OPR_PAGE_FLAT))
+        opr_set_bits(&marks[page / OPR_MARKS_IN_WORD], mark << 2 * (page % OPR_MARKS_IN_WORD));
+}
+
+// Most pieces cross one face at most, and need no loops.
+OPR_KERNEL void opr_visit_box(const opr_field *field, const int low[3], const int high[3],
+                              uint32_t mark, opr_visit *visit)
+{
+    if (high[0] - low[0] + high[1] - low[1] + high[2] - low[2] <= 1) {
+        opr_visit_page(field, low, mark, visit);
+        opr_visit_page(field, high, mark, visit);
+        return;
+    }
+    int at[3];
+    OPR_ROLLED
+    for (at[2] = low[2]; at[2] <= high[2]; at[2]++) {
+        OPR_ROLLED
+        for (at[1] = low[1]; at[1] <= high[1]; at[1]++) {
+            OPR_ROLLED
+            for (at[0] = low[0]; at[0] <= high[0]; at[0]++)
+                opr_visit_page(field, at, mark, visit);
+        }
+    }
+}
+
+// Visits the pages around the piece of a path that begins at `t`.
 OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field *field,
                                      const opr_path *path, float t, uint32_t mark)
 {
@@ -59,23 +92,7 @@ OPR_KERNEL opr_visit opr_visit_pages(const opr_paged_pass *pass, const opr_field
     }
     opr_visit visit = {false, false,
                        t_exit < path->t_max ? opr_max(opr_piece_at(pass, t_exit), end) : t_exit};
-    uint32_t *marks = field->paging.states + opr_page_total(field);
-    OPR_ROLLED
-    for (int z = low[2]; z <= high[2]; z++) {
-        OPR_ROLLED
-        for (int y = low[1]; y <= high[1]; y++) {
-            OPR_ROLLED
-            for (int x = low[0]; x <= high[0]; x++) {
-                const uint32_t page = opr_page_index(field, x, y, z);
-                const uint32_t state = field->paging.states[page];
-                visit.is_absent |= state == OPR_PAGE_ABSENT;
-                visit.may_show |= state != OPR_PAGE_EMPTY;
-                if (mark && (state == OPR_PAGE_ABSENT || state > OPR_PAGE_FLAT))
-                    opr_set_bits(&marks[page / OPR_MARKS_IN_WORD],
-                                 mark << 2 * (page % OPR_MARKS_IN_WORD));
-            }
-        }
-    }
+    opr_visit_box(field, low, high, mark, &visit);
     return visit;
 }
 

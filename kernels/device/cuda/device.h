@@ -189,10 +189,17 @@ OPR_KERNEL float opr_tile_min(float own)
 }
 
 // For a word that other threads write too. Most rays find the bits set already, in their own
-// multiprocessor's cache. A stale copy there only costs an atomic.
+// multiprocessor's cache, which may be stale. Atomics on one word queue up, so of the threads of a
+// warp that would set the same bits, only the first does.
 OPR_KERNEL void opr_set_bits(uint32_t *word, uint32_t bits)
 {
-    if (~__ldca(word) & bits)
+    if (!(~__ldca(word) & bits))
+        return;
+    const unsigned active = __activemask();
+    const unsigned alike = __match_any_sync(active, reinterpret_cast<uintptr_t>(word)) &
+                           __match_any_sync(active, bits);
+    const int lane = (int)((threadIdx.y * blockDim.x + threadIdx.x) % OPR_TILE_RAYS);
+    if (lane == __ffs((int)alike) - 1)
         atomicOr(word, bits);
 }
 
