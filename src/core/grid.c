@@ -12,21 +12,23 @@ typedef struct range {
     double low, high;
 } range;
 
-// Comparing voxels in their own type lets one instruction take many of them.
-#define DEFINE_RANGE_OF(name, type, least, most)                                                   \
+// Comparing voxels in their own width lets one instruction take many of them. Every x86-64 has one
+// for signed 16-bit numbers, but not for unsigned ones, so those are compared less an offset.
+#define DEFINE_RANGE_OF(name, type, key, offset, least, most)                                      \
     static range name(const type voxels[], size_t count)                                           \
     {                                                                                              \
-        type low = (most), high = (least);                                                         \
+        key low = (most), high = (least);                                                          \
         for (size_t i = 0; i < count; i++) {                                                       \
-            low = (type)(voxels[i] < low ? voxels[i] : low);                                       \
-            high = (type)(voxels[i] > high ? voxels[i] : high);                                    \
+            const key own = (key)(voxels[i] - (offset));                                           \
+            low = (key)(own < low ? own : low);                                                    \
+            high = (key)(own > high ? own : high);                                                 \
         }                                                                                          \
-        return (range){low, high};                                                                 \
+        return (range){low + (offset), high + (offset)};                                           \
     }
 
-DEFINE_RANGE_OF(range_of_u8, uint8_t, 0, UINT8_MAX)
-DEFINE_RANGE_OF(range_of_i16, int16_t, INT16_MIN, INT16_MAX)
-DEFINE_RANGE_OF(range_of_u16, uint16_t, 0, UINT16_MAX)
+DEFINE_RANGE_OF(range_of_u8, uint8_t, uint8_t, 0, 0, UINT8_MAX)
+DEFINE_RANGE_OF(range_of_i16, int16_t, int16_t, 0, INT16_MIN, INT16_MAX)
+DEFINE_RANGE_OF(range_of_u16, uint16_t, int16_t, -INT16_MIN, INT16_MIN, INT16_MAX)
 
 static range range_of_any(const opr_grid *grid, size_t first, size_t length)
 {

@@ -40,14 +40,15 @@ typedef struct ranging {
 } ranging;
 
 // Folds the 25 rows of voxels into one of least and one of greatest values, and then those into
-// macrocells. `at` is the first voxel. An integer is always finite.
+// macrocells. `at` is the first voxel. An integer is always finite. They are compared as a `key`,
+// less an offset, since x86-64 is quicker with signed 16-bit numbers.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define DEFINE_RANGES_OF(name, type, least, most, counts)                                          \
+#define DEFINE_RANGES_OF(name, type, key, offset, least, most, counts)                             \
     static void name(const type *voxels, const int size[3], const int at[3], int cells,            \
                      opr_range *out)                                                               \
     {                                                                                              \
         enum { SIDE = OPR_MACROCELL_SIDE };                                                        \
-        type low[STRETCH * SIDE + 1], high[STRETCH * SIDE + 1];                                    \
+        key low[STRETCH * SIDE + 1], high[STRETCH * SIDE + 1];                                     \
         const int width = opr_min_int(cells * SIDE + 1, size[0] - at[0]);                          \
         for (int x = 0; x <= STRETCH * SIDE; x++)                                                  \
             low[x] = (most), high[x] = (least);                                                    \
@@ -56,26 +57,27 @@ typedef struct ranging {
                 const type *row =                                                                  \
                     voxels + ((size_t)z * (size_t)size[1] + (size_t)y) * (size_t)size[0] + at[0];  \
                 for (int x = 0; x < width; x++) {                                                  \
-                    low[x] = (type)((counts(row[x]) & (row[x] < low[x])) ? row[x] : low[x]);       \
-                    high[x] = (type)((counts(row[x]) & (row[x] > high[x])) ? row[x] : high[x]);    \
+                    const key own = (key)(row[x] - (offset));                                      \
+                    low[x] = (key)((counts(own) & (own < low[x])) ? own : low[x]);                 \
+                    high[x] = (key)((counts(own) & (own > high[x])) ? own : high[x]);              \
                 }                                                                                  \
             }                                                                                      \
         for (int i = 0; i < cells; i++) {                                                          \
-            type a = (most), b = (least);                                                          \
+            key a = (most), b = (least);                                                           \
             for (int x = i * SIDE; x <= (i + 1) * SIDE; x++) {                                     \
-                a = (type)(low[x] < a ? low[x] : a);                                               \
-                b = (type)(high[x] > b ? high[x] : b);                                             \
+                a = (key)(low[x] < a ? low[x] : a);                                                \
+                b = (key)(high[x] > b ? high[x] : b);                                              \
             }                                                                                      \
-            out[i] = (opr_range){(float)a, (float)b};                                              \
+            out[i] = (opr_range){(float)(a + (offset)), (float)(b + (offset))};                    \
         }                                                                                          \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 #define ALWAYS(voxel) 1
 
-DEFINE_RANGES_OF(ranges_of_u8, uint8_t, 0, UINT8_MAX, ALWAYS)
-DEFINE_RANGES_OF(ranges_of_i16, int16_t, INT16_MIN, INT16_MAX, ALWAYS)
-DEFINE_RANGES_OF(ranges_of_u16, uint16_t, 0, UINT16_MAX, ALWAYS)
-DEFINE_RANGES_OF(ranges_of_f32, float, -FLT_MAX, FLT_MAX, opr_is_finite)
+DEFINE_RANGES_OF(ranges_of_u8, uint8_t, uint8_t, 0, 0, UINT8_MAX, ALWAYS)
+DEFINE_RANGES_OF(ranges_of_i16, int16_t, int16_t, 0, INT16_MIN, INT16_MAX, ALWAYS)
+DEFINE_RANGES_OF(ranges_of_u16, uint16_t, int16_t, -INT16_MIN, INT16_MIN, INT16_MAX, ALWAYS)
+DEFINE_RANGES_OF(ranges_of_f32, float, float, 0, -FLT_MAX, FLT_MAX, opr_is_finite)
 
 static void find_row_ranges(const void *context, const opr_index_box *box, int y, int z)
 {
