@@ -301,7 +301,8 @@ static opr_status collect(const dcm_files *files, const groups *all, const group
 // A UID opens the largest of the groups that have it.
 static void offer_groups(const opr_input *input, const groups *all, const group *chosen)
 {
-    for (const group *g = all->items; g < all->items + all->count && input->offers.hear; g++) {
+    for (size_t i = 0; i < all->count && input->offers.hear; i++) {
+        const group *g = &all->items[i];
         const dcm_file *file = g->first->file;
         if (*file->series && find_largest(all, file->series, false) == g)
             opr_dicom_offer(input, file, g->count,
