@@ -1,8 +1,8 @@
 #include "document/json.h"
 
 #include "base/common.h"
+#include "base/transcode.h"
 
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,23 +35,11 @@ json_t *json_text(const char *text)
     return string;
 }
 
-static bool transcode(const char *text, const char *from, const char *to, char *out, size_t room)
-{
-    iconv_t converter = iconv_open(to, from);
-    if ((intptr_t)converter == -1)
-        return false;
-    char *in = (char *)(uintptr_t)text;
-    size_t left = strlen(text) + 1;
-    const bool is_whole = iconv(converter, &in, &left, &out, &room) == 0;
-    iconv_close(converter);
-    return is_whole;
-}
-
 json_t *json_bytes(const char *text)
 {
     json_t *string = json_string(text);
     char wide[2 * PATH_MAX];
-    if (string || !transcode(text, "ISO-8859-1", "UTF-8", wide, sizeof wide))
+    if (string || !opr_transcode(text, "ISO-8859-1", "UTF-8", wide, sizeof wide))
         return string;
     return json_pack("{ss}", "latin1", wide);
 }
@@ -59,7 +47,7 @@ json_t *json_bytes(const char *text)
 const char *json_bytes_value(const json_t *value, char room[PATH_MAX])
 {
     const char *wide = json_string_value(json_object_get(value, "latin1"));
-    return wide && transcode(wide, "UTF-8", "ISO-8859-1", room, PATH_MAX)
+    return wide && opr_transcode(wide, "UTF-8", "ISO-8859-1", room, PATH_MAX)
                ? room
                : json_string_value(value);
 }

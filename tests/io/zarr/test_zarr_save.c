@@ -303,8 +303,7 @@ static void blank_chunks_and_shards_are_left_out(void **state)
 static void facts_and_geometry_come_back(void **state)
 {
     (void)state;
-    const opr_channel_facts channels[] = {
-        {"DAPI", "\xC2\xB5g", {-5, 40}}, {.name = "\xB5"}, {.name = "\"x\""}};
+    const opr_channel_facts channels[] = {{"DAPI", "\xB5g", {-5, 40}}, {0}, {.name = "\"x\""}};
     const opr_label_facts labels[] = {{INT64_MAX / 2, 2, true, {0.1F, 0.2F, 0.3F}, "liver"},
                                       {.label = -4}};
     const double times[] = {0.5, 0.7, 2};

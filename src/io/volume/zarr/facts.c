@@ -1,5 +1,7 @@
 #include "io/volume/zarr/facts.h"
 
+#include "base/transcode.h"
+
 #include <float.h>
 
 enum { VERSION = 1 };
@@ -22,6 +24,19 @@ bool opr_zarr_is_aligned(const opr_volume_params *header)
             is_aligned &= row == column ? entry > 0 : entry == 0;
         }
     return is_aligned;
+}
+
+json_t *opr_zarr_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string || !text)
+        return string;
+    const size_t room = 2 * strlen(text) + 1;
+    char *utf8 = malloc(room);
+    if (utf8 && opr_transcode(text, "ISO-8859-1", "UTF-8", utf8, room))
+        string = json_string(utf8);
+    free(utf8);
+    return string;
 }
 
 void opr_zarr_json_append(json_t **list, json_t *item)
@@ -68,8 +83,8 @@ static json_t *describe_channels(const opr_volume_params *header, const opr_volu
         const bool has_color = rgb && (rgb[0] != 0 || rgb[1] != 0 || rgb[2] != 0);
         // clang-format off
         opr_zarr_json_append(&list, json_pack("{so* so* so* so*}",
-            "name", json_string(own.name),
-            "unit", json_string(own.unit),
+            "name", opr_zarr_json_text(own.name),
+            "unit", opr_zarr_json_text(own.unit),
             "window", own.window[0] < own.window[1] ? opr_zarr_json_numbers(own.window, 2) : NULL,
             "color", has_color ? describe_color(rgb) : NULL));
         // clang-format on
@@ -86,7 +101,7 @@ static json_t *describe_labels(const opr_volume_facts *facts)
         opr_zarr_json_append(&list, json_pack("{sI si so* so*}",
             "label", (json_int_t)own->label,
             "channel", own->channel,
-            "name", json_string(own->name),
+            "name", opr_zarr_json_text(own->name),
             "color", own->has_color ? describe_color(own->rgb) : NULL));
         // clang-format on
     }

@@ -11,6 +11,8 @@
 // Whether OME's scale and translation can place a volume: it is neither rotated nor mirrored.
 bool opr_zarr_is_aligned(const opr_volume_params *header);
 
+// JSON holds only Unicode, so other bytes are taken as Latin-1. NULL for no text.
+json_t *opr_zarr_json_text(const char *text);
 json_t *opr_zarr_json_numbers(const double *values, size_t count);
 
 // Appends to a list, or on failure releases the list and sets it to NULL, so that whatever is

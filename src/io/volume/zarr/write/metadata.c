@@ -229,7 +229,7 @@ static json_t *omero_of(const opr_zarr_survey *survey)
     for (int c = 0; c < header->channels; c++)
         // clang-format off
         opr_zarr_json_append(&channels, json_pack("{so* so so sb sb}",
-            "label", json_string(facts->channels ? facts->channels[c].name : NULL),
+            "label", opr_zarr_json_text(facts->channels ? facts->channels[c].name : NULL),
             "color", color_of(header, c),
             "window", window_of(survey, c),
             "active", !header->is_rgb || c < 3,
@@ -255,7 +255,7 @@ static json_t *image_label_of(const opr_volume_facts *facts)
         if (own->name)
             json_object_set_new(
                 names, key,
-                json_pack("{sI so*}", "label-value", label, "name", json_string(own->name)));
+                json_pack("{sI so}", "label-value", label, "name", opr_zarr_json_text(own->name)));
     }
     for (int i = 0; i < 2; i++) {
         json_t *entries = i ? names : colors, *list = json_array(), *entry = NULL;
