@@ -21,7 +21,6 @@ OPR_LINT_INTRINSIC(int, __float_as_int);
 OPR_LINT_INTRINSIC(float, __int_as_float);
 OPR_LINT_INTRINSIC(float, __fmaf_rd);
 OPR_LINT_INTRINSIC(unsigned, __byte_perm);
-OPR_LINT_INTRINSIC(int, __syncthreads_count);
 OPR_LINT_INTRINSIC(void, __syncthreads);
 OPR_LINT_INTRINSIC(void, surf3Dwrite);
 OPR_LINT_INTRINSIC(void, surf2Dwrite);

@@ -64,15 +64,9 @@ int opr_volume_summary_level(const opr_volume *volume)
 
 // ---- The summary ----
 
-uint64_t opr_box_bytes(const opr_volume_params *header, const int64_t size[3])
-{
-    return (uint64_t)(size[0] * size[1] * size[2]) * opr_type_size(header->type);
-}
-
 bool opr_opens_coarsely(const opr_volume_params *header)
 {
-    const uint64_t bytes =
-        opr_box_bytes(header, header->size) * (uint64_t)opr_kept_channels(header);
+    const uint64_t bytes = opr_grid_bytes(header) * (uint64_t)opr_kept_channels(header);
     return header->level_count > 1 &&
            (bytes > MOST_EXACT_BYTES || bytes > header->memory_budget / 3);
 }

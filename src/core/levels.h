@@ -8,9 +8,6 @@
 opr_status opr_resolve_levels(opr_volume_params *header, opr_level levels[OPR_MAX_LEVELS],
                               opr_error *err);
 
-// Of so many voxels of one channel.
-uint64_t opr_box_bytes(const opr_volume_params *header, const int64_t size[3]);
-
 // Whether a volume whose budget is resolved is a pyramid that is too large to open by reading it.
 bool opr_opens_coarsely(const opr_volume_params *header);
 

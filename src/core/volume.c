@@ -18,10 +18,14 @@ uint64_t opr_volume_serial(const opr_volume *volume)
     return volume->serial;
 }
 
+size_t opr_box_bytes(const opr_volume_params *header, const int64_t size[3])
+{
+    return (size_t)(size[0] * size[1] * size[2]) * opr_type_size(header->type);
+}
+
 size_t opr_grid_bytes(const opr_volume_params *header)
 {
-    return (size_t)(header->size[0] * header->size[1] * header->size[2]) *
-           opr_type_size(header->type);
+    return opr_box_bytes(header, header->size);
 }
 
 const opr_volume_params *opr_volume_header(const opr_volume *volume)

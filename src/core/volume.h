@@ -55,7 +55,8 @@ uint64_t opr_volume_serial(const opr_volume *volume);
 opr_status opr_volume_check_grid(const opr_volume *volume, int channel, int frame, opr_error *err);
 opr_status opr_volume_check_on_host(const opr_volume *volume, opr_error *err);
 
-// Of one channel of one time point.
+// Of one channel of one time point: a box of it, or all.
+size_t opr_box_bytes(const opr_volume_params *header, const int64_t size[3]);
 size_t opr_grid_bytes(const opr_volume_params *header);
 opr_status opr_volume_check_region(const opr_volume *volume, const opr_region *region,
                                    opr_error *err);
